@@ -1,0 +1,1 @@
+"""What the mechanisms are built on: summarisers, extractors, retrievers and model clients."""
