@@ -1,0 +1,105 @@
+"""Read conversations from exports, data sets, CSV and pasted text. See docs/formats.md."""
+
+import os
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any
+
+from memsim.conversation import Conversation
+from memsim.errors import MemsimError
+from memsim.message import valid_text
+from memsim.readers.archives import File, clean_path, find_files
+from memsim.readers.decoding import decode
+from memsim.readers.detection import chats_in
+from memsim.readers.notices import LoadNotice, Notices
+
+__all__ = ["LoadNotice", "Loaded", "iter_chats", "load", "read", "read_text"]
+
+Source = str | os.PathLike[str] | bytes | bytearray | memoryview
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """The chats that were read, and a line for each kind of thing that was skipped or guessed."""
+
+    chats: list[Conversation]
+    notices: list[str]
+
+
+def load(path: str | os.PathLike[str]) -> list[Conversation]:
+    """The conversations in a file, a zip or a folder, whatever their format.
+
+    Anything skipped or guessed is reported as a `LoadNotice` warning.
+    """
+    loaded = read(path)
+    for notice in loaded.notices:
+        warnings.warn(notice, LoadNotice, stacklevel=2)
+    return loaded.chats
+
+
+def read(source: Source) -> Loaded:
+    """Like `load`, with the notices returned and no warnings. Bytes are an uploaded file."""
+    notices: list[str] = []
+    return Loaded(list(iter_chats(source, notices)), notices)
+
+
+def read_text(text: str) -> Loaded:
+    """Read pasted text: a labelled transcript, JSON, JSONL or CSV."""
+    if not isinstance(text, str):
+        raise MemsimError(f"Give the pasted text as a string, not {type(text).__name__}.")
+    notices: list[str] = []
+    return Loaded(list(_stream(valid_text(text).encode(), "the text", notices)), notices)
+
+
+def iter_chats(source: Source, notices: list[str]) -> Iterator[Conversation]:
+    """Yield chats as they are read, holding one at a time. `notices` is filled at the end."""
+    if isinstance(source, bytes | bytearray | memoryview):
+        return _stream(bytes(source), "the file", notices)
+    if not isinstance(source, str | os.PathLike):
+        raise MemsimError(f"Give the path of a file, or its bytes, not {type(source).__name__}.")
+    path = clean_path(source)
+    return _stream(path, repr(path.name or str(path)), notices)
+
+
+def _stream(source: Any, label: str, lines: list[str]) -> Iterator[Conversation]:
+    notices, count = Notices(), 0
+    try:
+        with ExitStack() as stack:
+            for chat in _chats(find_files(source, stack, notices), notices):
+                count += 1
+                yield chat
+    except MemsimError as error:
+        if not count:
+            causes = [f"{error}.", *notices.lines()[:2]]
+            raise MemsimError(f"Cannot read {label}: {' '.join(causes)}") from None
+        notices.file = notices.place = ""
+        notices.add("Stopped early, and the rest is lost", str(error))
+    finally:
+        lines += notices.lines()
+    if not count:
+        raise MemsimError(" ".join([f"Found no conversation in {label}.", *notices.lines()[:3]]))
+
+
+def _chats(files: list[File], notices: Notices) -> Iterator[Conversation]:
+    from memsim.progress import progress  # tqdm is slow to import
+
+    seen: set[str] = set()
+    total = sum(file.size for file in files)
+    with progress(None, "Reading", total=total, unit="B", unit_scale=True) as bar:
+
+        def counted(blocks: Iterable[bytes]) -> Iterator[bytes]:
+            for block in blocks:
+                bar.update(len(block))
+                yield block
+
+        for file in files:
+            notices.file = file.name if len(files) > 1 else ""
+            try:
+                yield from chats_in(decode(counted(file.blocks()), notices), seen, notices)
+            except MemsimError as error:
+                if len(files) == 1:
+                    raise
+                notices.place = ""
+                notices.add("Could not read # file(s) to the end", str(error))

@@ -1,0 +1,155 @@
+"""Telling formats apart by their content, and passing each record to its reader."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
+from typing import Any
+
+from memsim.conversation import Conversation
+from memsim.errors import MemsimError
+from memsim.readers import limits, locomo, openai, records
+from memsim.readers.fields import as_dict, as_list, as_text, plain_keys
+from memsim.readers.notices import Notices, quoted
+
+Reader = Callable[[Mapping[str, Any], Notices], Conversation]
+
+HEAD = 1 << 19  # characters that decide a file's format
+JSON_START = re.compile(
+    r"""[\s\ufeff]*(```\w*\s*)?(\{\s*(["'}]|$)|\[\s*([\[\]{"]|null|[\d.]+\s*[,\]]\s*[\d{]|$))"""
+)
+HTML_START = re.compile(r"\s*<(!doctype html|html)", re.I)
+LINKS = (
+    "it is a list of download links, not the chats: download the zip whose name begins with "
+    "'conversations', and load that"
+)
+
+
+def chats_in(chunks: Iterable[str], seen: set[str], notices: Notices) -> Iterator[Conversation]:
+    """The chats in a text of any format. `seen` holds the ids of those already read."""
+    chunks, head = iter(chunks), ""
+    for chunk in chunks:
+        head += chunk
+        if len(head) >= HEAD:
+            break
+    head = head.lstrip("\ufeff")
+    text = chain([head], chunks)
+    if JSON_START.match(head):
+        found = _from_json(head, text, seen, notices)
+    else:
+        found = _from_other_text(head, text, seen, notices)
+    for chat in found:
+        if any(m.content.strip() or m.tool_calls for m in chat.messages if m.role != "system"):
+            yield chat
+        else:
+            notices.add("Skipped # chat(s) with no text")
+        notices.place = ""
+
+
+def _from_other_text(
+    head: str, text: Iterable[str], seen: set[str], notices: Notices
+) -> Iterable[Conversation]:
+    raise MemsimError("it is not JSON")
+
+
+def _from_json(
+    head: str, text: Iterable[str], seen: set[str], notices: Notices
+) -> Iterator[Conversation]:
+    lines = records.is_json_lines(head)
+    found = records.line_records(text, notices) if lines else records.Document(text, notices)
+    unknown = 0
+    for place, record in _chat_records(found):
+        notices.place = place
+        reader = _reader(record)
+        unknown = 0 if reader else unknown + 1
+        limits.check_bad_records(unknown)
+        if reader is None:
+            _report_unknown(record, notices)
+        elif _is_repeat(record, seen):
+            notices.add("Skipped # repeated chat(s)")
+        else:
+            try:
+                yield reader(record, notices)
+            except RecursionError:
+                notices.add("Skipped # record(s) nested deeper than the limit")
+        notices.place = ""
+
+
+def _chat_records(found: Iterable[records.Record]) -> Iterator[records.Record]:
+    """Open wrappers, and gather messages that stand alone into a chat."""
+    loose: list[Any] = []
+    for place, value in chain(found, [("", records.END)]):
+        if value is records.END:
+            if loose:
+                yield "", {"conversations" if "from" in plain_keys(loose[0]) else "messages": loose}
+            loose = []
+        elif _is_message(value):
+            loose.append(value)
+        elif isinstance(value, list) and any(map(_is_message, value)):
+            yield place, {"conversations" if "from" in plain_keys(value[0]) else "messages": value}
+        else:
+            yield from ((place, record) for record in _unwrapped(value))
+
+
+def _is_message(value: Any) -> bool:
+    item = plain_keys(value)
+    is_chat = any(isinstance(item.get(key), dict | list) for key in records.CHAT_KEYS)
+    return not is_chat and (openai.is_message(item) or item.keys() >= {"from", "value"})
+
+
+def _unwrapped(value: Any, depth: int = 0) -> Iterator[Any]:
+    """The record itself, or the records in it if it is only a wrapper."""
+    if depth > 3 or not isinstance(value, dict | list) or not value:
+        yield value
+        return
+    inside = value
+    if isinstance(value, dict):
+        record = plain_keys(value)
+        if isinstance(record.get("body"), dict):  # a line of a batch file
+            record = {**record, **plain_keys(record["body"])}
+        inside = [] if _reader(record) else [x for v in record.values() for x in as_list(v)]
+        inside = [item for item in inside if _reader(plain_keys(item))]
+        if not inside:
+            yield record
+    for item in inside:
+        yield from _unwrapped(item, depth + 1)
+
+
+def _reader(value: Any) -> Reader | None:
+    record = as_dict(value)
+    if "speaker_a" in record or "speaker_a" in as_dict(record.get("conversation")):
+        return locomo.read
+    if isinstance(record.get("messages"), list) or any(
+        map(_is_message, as_list(record.get("input")))
+    ):
+        return openai.read
+    return None
+
+
+def _is_repeat(record: Mapping[str, Any], seen: set[str]) -> bool:
+    """Only the products' own ids are unique: data sets reuse theirs."""
+    if "mapping" in record:
+        key = as_text(record.get("conversation_id")) or as_text(record.get("id"))
+    else:
+        key = as_text(record.get("uuid")) if "chat_messages" in record else ""
+    repeated = key in seen
+    if key:
+        seen.add(key)
+    return repeated
+
+
+def _report_unknown(record: Any, notices: Notices) -> None:
+    if re.search(r"https?://\S*(claude\.ai|anthropic)|conversations[-\w]*\.zip", _flat(record)):
+        notices.add(f"Skipped # record(s): {LINKS}")
+    elif isinstance(record, dict):
+        keys = ", ".join(quoted(key, 20) for key in list(record)[:6]) or "nothing"
+        notices.add("Skipped # record(s) with no messages or mapping", f"which has {keys}")
+    else:
+        notices.add("Skipped # record(s) with no messages or mapping", "which is not an object")
+
+
+def _flat(value: Any, depth: int = 4) -> str:
+    """The first strings in a record, however it is laid out."""
+    if isinstance(value, dict | list) and depth:
+        items = list(value.values() if isinstance(value, dict) else value)[:20]
+        return " ".join(_flat(item, depth - 1) for item in items)
+    return as_text(value)[:300]

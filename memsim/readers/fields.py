@@ -1,0 +1,107 @@
+"""Fields that several formats share. Any of them may be absent, null or of the wrong type."""
+
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from memsim.message import ROLES, valid_text
+from memsim.readers.notices import Notices, quoted
+
+ASSISTANTS = "ai gpt chatgpt claude copilot bing bard gemini model bot chatbot"
+SPEAKERS = {
+    **ROLES,
+    **dict.fromkeys(["human", "you", "me", "prompter"], "user"),
+    **dict.fromkeys(ASSISTANTS.split(), "assistant"),
+    "observation": "tool",
+}
+YEAR_2200 = 7_258_118_400
+
+
+def as_dict(value: Any) -> Mapping[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: Any) -> list[Any]:
+    """A list. A lone value is a list of one."""
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def as_text(value: Any) -> str:
+    """Text or a number as text. Anything else is empty, never the word "None"."""
+    if isinstance(value, str):
+        return valid_text(value)
+    return str(value) if isinstance(value, int | float) and not isinstance(value, bool) else ""
+
+
+def plain_keys(value: Any) -> dict[str, Any]:
+    """A dict whose keys have no capitals and no padding."""
+    return {key.strip().lower(): item for key, item in as_dict(value).items()}
+
+
+def title_of(*choices: Any) -> str:
+    """The first choice that has text, on one line."""
+    return next(filter(None, (" ".join(as_text(c).split()) for c in choices)), "Untitled")
+
+
+def role_of(speaker: Any, notices: Notices, place: str) -> str | None:
+    """The role that a speaker's label stands for. An unknown one is reported."""
+    role = SPEAKERS.get(as_text(speaker).strip().lower())
+    if role is None:
+        label = quoted(speaker) if as_text(speaker) else "none given"
+        notices.add("Skipped # message(s) from an unknown speaker", f"{place}: {label}")
+    return role
+
+
+def time_of(value: Any, day_first: bool | None = None) -> float | None:
+    """Unix seconds, from a number or a written date. With no zone, the date is in UTC.
+
+    A date such as 01/02/2024 is read only if `day_first` says which way round it is.
+    """
+    if isinstance(value, str):
+        value = value.strip()
+        if not re.fullmatch(r"\d{9,19}([.,]\d+)?", value):
+            return _written_time(value, day_first) if 6 <= len(value) <= 60 else None
+        value = float(value.replace(",", "."))
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    units = (1, 10**3, 10**6, 10**9)  # logs also count milli-, micro- and nanoseconds
+    return next((value / unit for unit in units if 0 <= value < YEAR_2200 * unit), None)
+
+
+def _written_time(text: str, day_first: bool | None) -> float | None:
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        if re.match(r"\d{4}", text):  # after a year, the month always comes before the day
+            day_first = False
+        orders = (True, False) if day_first is None else (day_first,)
+        readings = {_parse(text, order) for order in orders}
+        return readings.pop() if len(readings) == 1 else None
+    return _seconds(moment)
+
+
+def _parse(text: str, day_first: bool) -> float | None:
+    from dateutil import parser  # type: ignore[import-untyped, unused-ignore]
+
+    def zone(name: str | None, offset: int | None) -> int:
+        if name and offset is None:
+            raise ValueError("zone names such as IST are ambiguous")
+        return offset or 0
+
+    # In "GMT+2" people mean two hours ahead; dateutil reads it the POSIX way, as behind.
+    text = re.sub(r"(GMT|UTC)(?=[+-]\d)", " ", text)
+    try:
+        # The parser fills in a missing day or year from its default: two defaults show that up.
+        one, other = (
+            parser.parse(text, default=datetime(n + 2000, n, n), dayfirst=day_first, tzinfos=zone)
+            for n in (1, 3)
+        )
+        return _seconds(one) if one == other else None
+    except (ValueError, ArithmeticError):
+        return None
+
+
+def _seconds(moment: datetime) -> float | None:
+    seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    return seconds if 0 <= seconds < YEAR_2200 else None
