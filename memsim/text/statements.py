@@ -1,0 +1,139 @@
+"""Cut a message into the clauses that its writer asserts.
+
+Code, quotations, questions, hypotheticals and reported speech are dropped here, so that the
+fact rules see only short, plain clauses such as "I am vegan" or "live in Leeds".
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+LONGEST = 500  # characters in a clause; with this bound no pattern can be slow
+
+
+class Sentence(NamedTuple):
+    text: str
+    asked: bool  # it ends in a question
+    requested: bool  # it followed "remember that" or the like
+
+
+class Clause(NamedTuple):
+    joint: str  # what ties it to the clause before: ", ", " and ", or "" if there is none
+    text: str
+
+
+def pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.IGNORECASE)
+
+
+CODE = re.compile(r"(?s:```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z))|^(?:>|    |\t).*", re.MULTILINE)
+QUOTED = re.compile(
+    r"""["“„«`]([^"“”„«»`]*+)["“”»`]|(?<!\w)'((?:[^'\n]|\b'\b){1,300}+)'(?!\w)""",
+)
+FIRST_PERSON = pattern(r"\b(?:i|im|ive|my|me|we|our|remember|forget|note|mind)\b")
+THIRD_PERSON = pattern(r"(?:s?he|her|his|they|their|its?)\b")
+FULL_STOP = pattern(
+    r"((?:[!?;…\n]|\.(?<!\b[^\W\di]\.)(?<!\b(?:dr|mr|ms|st|mt|ft|jr|sr|vs)\.)(?<!\b(?:mrs|apt)\.)"
+    r"(?<!\bprof\.)(?!\w)(?!(?<=\bno\.) \d))[.!?\s]*+)"
+)
+FILLER = pattern(
+    r"(?:[\W_]++|(?:hi|hello|hey|there(?=[,!])|good (?:morning|afternoon|evening)|oh|ok|okay|well|so"
+    r"|and|but|also|plus|actually|anyway|by the way|btw|fyi|ps|yes|yeah|yep|no(?=,)|nope|sorry|um"
+    r"|thanks|honestly|personally|tbh|just so you know|for (?:context|the record|reference)|now"
+    r"|these days|nowadays|currently|unfortunately|sadly|correction|(?:quick )?update|please|pls"
+    r"|fun fact|(?:good|big) news|guess what|as you know|i mean|(?:last|this) (?:week|month|year)"
+    r"|i (?:should mention|forgot to (?:say|mention))(?: that)?|you should know(?: that)?)\b(?!-))*+"
+)
+TAIL = pattern(
+    r"(?: (?:right now|for now|now|nowadays|these days|at the moment|currently|too|as well|also"
+    r"|though|actually|again|instead|by the way|btw|lol|haha|please|thanks|a lot|so much|very much"
+    r"|at all|myself|unfortunately|if that (?:helps|matters)|[:;]-?[()dp])|[\s,:*\u2600-\u27bf"
+    r"\ufe0f\U0001f300-\U0001faff]){1,8}$"
+)
+REQUEST = pattern(
+    r"(?:(?P<politely>can|could|will|would) you (?:please |also )*|i (?:want|need|would like) you to |just )?"
+    r"(?:(?:always )?remember|do not forget|(?:keep|bear) in mind|(?:make a |take )?note"
+    r"(?= that|:| i | my ))(?: this(?=:)| that)?[:,]? (?!(?:when|what|how|where|who|why|if|me)\b)"
+)
+BEFORE_REQUEST = pattern(r", (?=(?:\w+ ){0,2}(?:remember|do not forget|keep in mind|note that) )")
+ASKING = (
+    r"(?:what|which|where|when|why|how) (?:is|are|do|does|should|can|could|would|about|much)"
+    r"|(?:do|did|can|could|should|would|will|have|are|am) (?:you|i|we)|is there"
+    r"|any (?:ideas|tips|advice|suggestions)"
+)
+QUESTION = pattern(rf"(?:{ASKING}|what|which|where|why|how|(?:is|does) (?:that|this|it|my))\b")
+PRETENCE = pattern(
+    r"(?:let's |let us )?(?:suppose|imagine|pretend|assume|say(?= i | that | my )|role-?play"
+    r"|hypothetically)\b(?! that$)|(?:translate|rewrite|proofread|correct|.* (?:wrote|said))\b.*:$"
+)
+UNREAL = pattern(
+    r"\b(?:if|unless|suppose|supposing|imagine|pretend|wish|would|might|maybe|perhaps|hopefully"
+    r"|whether|someday|one day|said|says|told|tells|wrote|claims?|thinks|asked|translate|dreamt"
+    r"|in (?:my|the|this|a) (?:dream|story|novel|game)|for example)\b"
+)
+JOINT = pattern(
+    r"((?:,? (?:and|but|or|so(?! much)|because|although|plus|&|[-–]+|(?:as|since)(?= i | my )"
+    rf"|(?=who |{ASKING})\b)|,(?!\d{{3}}\b)| ?—)(?:(?<=\W)|\b) ?)(?<=[ ,—])"
+)
+SHORT_FORMS = [
+    (pattern(short), long)
+    for short, long in {
+        r"\bi'?m\b": "I am",
+        r"\b(i|we(?='))'?ve\b": r"\1 have",
+        r"\b(we|they)'re\b": r"\1 are",
+        r"\bi'd\b": "I would",
+        r"\bcan'?t\b": "cannot",
+        r"\b(do|does|is|are|have|has)n'?t\b": r"\1 not",
+        r"\b(s?he|it|what|who|name|birthday)'s\b|'s(?= (?:called|named|an?) )": r"\1 is",
+        r"^my \w+ and i\b": "we",
+    }.items()
+]
+
+
+def sentences(message: str) -> Iterator[Sentence]:
+    """Each sentence that is in the writer's own voice."""
+    message = CODE.sub("\n", message.replace("’", "'").replace("‘", "'").replace("ʼ", "'"))
+    parts = FULL_STOP.split(QUOTED.sub(_unquote, message))
+    for sentence, stop in zip(parts[::2], [*parts[1::2], ""], strict=True):
+        sentence = " ".join(sentence.split())
+        if PRETENCE.match(without_filler(sentence[:LONGEST])):
+            return  # all that follows may be part of the game
+        if not FIRST_PERSON.search(sentence) and not THIRD_PERSON.match(sentence):
+            continue
+        for short, long in SHORT_FORMS:
+            sentence = short.sub(long, sentence)
+        for part in BEFORE_REQUEST.split(sentence):
+            part = without_filler(part)
+            found = REQUEST.match(part)
+            asked = "?" in stop and not (found and found["politely"])
+            yield Sentence(part[found.end() :] if found else part, asked, bool(found))
+
+
+def clauses(sentence: Sentence) -> Iterator[Clause]:
+    """The clauses of a sentence, up to the first that asks, supposes or reports."""
+    parts = ["", *JOINT.split(sentence.text)]
+    if sentence.asked:
+        del parts[-2:]
+    joint = ""
+    for before, text in zip(parts[::2], parts[1::2], strict=True):
+        joint += before
+        if len(text) > LONGEST:
+            return
+        text = TAIL.sub("", without_filler(text))
+        if QUESTION.match(text) or UNREAL.search(text):
+            return
+        if text:
+            yield Clause(joint, text)
+            joint = ""
+
+
+def without_filler(text: str) -> str:
+    return FILLER.sub("", text, count=1)
+
+
+def _unquote(found: re.Match[str]) -> str:
+    """Keep a quoted name or title; blank a quotation in which someone speaks."""
+    inside = found[1] or found[2] or ""
+    if FIRST_PERSON.search(inside) or len(inside) > 60:
+        return "that." if inside.endswith((".", "!", "?")) else "that"
+    return inside
