@@ -37,6 +37,12 @@ class Message:
     tool_call_id: str | None = None
     time: float | None = None
 
+    @property
+    def shown(self) -> str:
+        """The content and any tool calls, for people to read."""
+        calls = [f"(calls {call.name} with {call.arguments})" for call in self.tool_calls]
+        return "\n".join(filter(None, [self.content.strip(), *calls]))
+
     def to_dict(self) -> dict[str, Any]:
         """The message as an API takes it."""
         sent: dict[str, Any] = {"role": self.role, "content": self.content}

@@ -1,0 +1,122 @@
+"""Run memories by budgets by conversations, on equal terms."""
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from memsim.conversation import Conversation
+from memsim.errors import MemsimError
+from memsim.examples import example
+from memsim.memory.full import Full
+from memsim.memory.hybrid import Hybrid, as_memory
+from memsim.progress import progress
+from memsim.run import Run
+from memsim.simulation import simulate
+from memsim.tokens import Tokenizer
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+DEFAULT_MEMORIES = ("full", "window", "summary", "facts", "search")
+DEFAULT_BUDGETS = (500, 1000, 2000)
+
+
+def compare(
+    chats: Conversation | str | Iterable[Conversation | str],
+    memories: Any = DEFAULT_MEMORIES,
+    budgets: int | Iterable[int | None] | None = DEFAULT_BUDGETS,
+    reserve: int = 0,
+    tokenizer: str | Tokenizer | None = None,
+) -> "pd.DataFrame":
+    """One row for each conversation, memory and budget. The columns are in docs/reference.md.
+
+    `memories` is a list, or a dict that labels them. `full` is run once with no budget, because a
+    refused request would make it look cheap.
+    """
+    import pandas as pd
+
+    conversations = [example(c) if isinstance(c, str) else c for c in _listed(chats)]
+    given = [
+        as_memory(m)
+        for m in _listed(memories.values() if isinstance(memories, Mapping) else memories)
+    ]
+    labels = _distinct(memories if isinstance(memories, Mapping) else [m.name for m in given])
+    titles = _distinct(getattr(chat, "title", "") for chat in conversations)
+    limits = list(dict.fromkeys(_listed(budgets)))
+    jobs = [
+        (title, chat, label, memory, budget)
+        for title, chat in zip(titles, conversations, strict=True)
+        for label, memory in zip(labels, given, strict=True)
+        for budget in ([None] if resends_everything(memory) else limits)
+    ]
+    if not jobs:
+        raise MemsimError("compare needs at least one conversation, one memory and one budget.")
+    rows = []
+    for title, chat, label, memory, budget in progress(jobs, "Comparing", unit=" runs"):
+        run = simulate(chat, memory, budget, reserve, tokenizer)
+        rows.append({"conversation": title, "memory": label, "budget": budget, **_measure(run)})
+    table = pd.DataFrame(rows).astype({"budget": "Int64"})
+    table.attrs["unit"] = rows[0]["unit"]
+    return table
+
+
+def resends_everything(memory: Any) -> bool:
+    """Whether a memory is `full`, or has it as a part."""
+    return any(isinstance(part, Full) for part, _ in Hybrid(memory).parts)
+
+
+def frontier(table: "pd.DataFrame") -> "pd.DataFrame":
+    """Average a comparison over its conversations, and mark the runs that nothing beats.
+
+    `cost` is what a turn sends plus its upkeep. A run is on the `frontier` if no other recalls as
+    much for less, or more for the same. One with a refused request never is.
+    """
+    costed = table.assign(cost=table["sent"] + table["upkeep"] / table["turns"].clip(lower=1))
+    means = (
+        costed.groupby(["memory", "budget"], dropna=False, sort=False)
+        .agg(
+            cost=("cost", "mean"),
+            recall=("recall", "mean"),
+            lowest=("recall", "min"),
+            highest=("recall", "max"),
+            overflow=("overflow", "sum"),
+        )
+        .reset_index()
+    )
+    valid = means[(means["overflow"] == 0) & means["recall"].notna()]
+    ordered = valid.sort_values(["cost", "recall"], ascending=[True, False])
+    best = ordered[ordered["recall"] > ordered["recall"].cummax().shift(fill_value=-1)]
+    points = set(zip(best["cost"], best["recall"], strict=True))
+    on_it = [point in points for point in zip(means["cost"], means["recall"], strict=True)]
+    return means.assign(frontier=means.index.isin(valid.index) & on_it)
+
+
+def _measure(run: Run) -> dict[str, Any]:
+    turns, scores = run.turns, run.scores()
+    accepted = turns["sent"][~turns["overflow"]]
+    return {
+        "recall": scores["recall"].mean(),
+        "outdated": scores["outdated"].mean(),
+        "sent": accepted.mean(),
+        "total": turns["sent"].sum(),
+        "upkeep": turns["upkeep_read"].sum() + turns["upkeep_written"].sum(),
+        "overflow": turns["overflow"].sum(),
+        "turns": len(turns),
+        "probes": len(scores),
+        "unit": run.unit,
+    }
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def _distinct(names: Iterable[Any]) -> list[str]:
+    """Number any name that repeats, so that two windows are never averaged as one."""
+    labels: dict[str, None] = {}
+    for name in map(str, names):
+        label, number = name, 1
+        while label in labels:
+            number += 1
+            label = f"{name} ({number})"
+        labels[label] = None
+    return list(labels)

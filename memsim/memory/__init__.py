@@ -1,0 +1,1 @@
+"""The mechanisms, one short file each. Start with base.py, then window.py."""

@@ -1,0 +1,84 @@
+"""Search sends the past messages that best match the question, from anywhere in the history.
+
+By keyword it misses a paraphrase. By meaning it finds one, and always finds something, related or
+not. Either way, a longer history means more competition for the same room, and an outdated message
+matches as well as its correction. Real products search larger chunks, often re-rank them with a
+second model, and quote them under a heading. Here they are sent as the messages that they were.
+"""
+
+from typing import Self
+
+import numpy as np
+
+from memsim.conversation import Probe, Turn
+from memsim.memory.base import Cause, Memory, Settings
+from memsim.passage import Passage
+from memsim.text.embeddings import Embedder, default_embedder
+from memsim.text.retrievers import Index, KeywordIndex, MeaningIndex, Scores
+
+
+class Search(Memory):
+    """Search by keyword (stemmed BM25). Without a budget it sends every match."""
+
+    packing = "search"
+    passages: list[Passage]
+    index: Index
+
+    def new_index(self) -> Index:
+        return KeywordIndex()
+
+    def start(self, settings: Settings) -> Self:
+        fresh = self._twin(settings)
+        fresh.passages, fresh.index = [], self.new_index()
+        return fresh
+
+    def remember(self, turn: Turn) -> None:
+        for place, message in enumerate(turn.messages, turn.start):
+            if message.content.strip():
+                self.passages.append(Passage(place, place + 1, mechanism=self.name))
+                speaker = f"{message.name}: " if message.name else ""
+                self.index.add(speaker + message.content)
+
+    def ranking(self, question: str) -> list[tuple[Passage, float]]:
+        """Every match with its score, best first."""
+        scores = self.index.scores(question)
+        return [(self.passages[n], float(scores[n])) for n in _best_first(scores)]
+
+    def recall(self, question: str, room: int) -> list[Passage]:
+        # Offer more than fits, since the packer skips what is too long or is being sent already.
+        limit = self.settings.budget or room
+        offered, size = [], 0
+        for n in _best_first(self.index.scores(question)):
+            offered.append(passage := self.passages[n])
+            if (length := self.settings.size(passage.start, passage.stop)) <= room:
+                size += length
+            if size > room + limit:
+                break
+        return offered
+
+    def why(self, probe: Probe) -> Cause:
+        for rank, (passage, _) in enumerate(self.ranking(probe.question), 1):
+            if passage.start in probe.evidence:
+                return Cause("ranked", rank=rank)
+        return self.no_match
+
+    no_match = Cause("no shared word", "missed it, as it shares no keyword with the question")
+
+
+class Semantic(Search):
+    """Search by meaning, with a sentence embedding model."""
+
+    no_match = Cause("unrelated", "missed it, as its meaning is too far from the question's")
+
+    def __init__(self, embedder: Embedder | None = None) -> None:
+        self.embedder = embedder
+
+    def new_index(self) -> Index:
+        return MeaningIndex(self.embedder or default_embedder())
+
+
+def _best_first(scores: Scores) -> list[int]:
+    """The positions of the scores above zero. Of two equal scores, the newer comes first."""
+    matches = np.flatnonzero(scores > 0)
+    order: list[int] = matches[np.argsort(scores[matches], kind="stable")[::-1]].tolist()
+    return order

@@ -1,0 +1,31 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import memsim
+from memsim.text.embeddings import default_embedder
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def skip_or_fail_in_ci(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not (SHARED / "locomo").is_dir():
+        pytest.skip("the public data in ../shared is absent")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def embedder():
+    if not memsim.has_embedding_model():
+        skip_or_fail_in_ci("the embedding model is absent: run `memsim fetch`")
+    return default_embedder()
