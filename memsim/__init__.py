@@ -4,6 +4,9 @@ A model keeps nothing between requests. `simulate` builds and records the reques
 a conversation, and everything else is read from that record.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from memsim.comparison import compare
 from memsim.conversation import Conversation, Probe, Turn
 from memsim.cost import cost_table, uniform_chat
@@ -20,7 +23,6 @@ from memsim.memory.tuned import Tuned
 from memsim.memory.window import Restart, Window
 from memsim.message import Message
 from memsim.passage import Passage
-from memsim.readers import load
 from memsim.request import Request
 from memsim.run import Run
 from memsim.simulation import simulate
@@ -30,8 +32,38 @@ from memsim.text.fact import Fact
 from memsim.text.summarisers import Condenser, gist, specifics
 from memsim.tokens import get_tokenizer
 
+if TYPE_CHECKING:
+    from memsim.account import Account
+    from memsim.diagnosis import Mystery, diagnose
+    from memsim.pricing import Price, bill
+    from memsim.readers import load
+    from memsim.text.model import Model
+
+# These are built on the core, and are imported when first used.
+_OUTSIDE_THE_CORE = {
+    "Account": "account",
+    "Model": "text.model",
+    "Mystery": "diagnosis",
+    "Price": "pricing",
+    "bill": "pricing",
+    "diagnose": "diagnosis",
+    "load": "readers",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _OUTSIDE_THE_CORE:
+        raise AttributeError(f"module 'memsim' has no attribute {name!r}")
+    return getattr(import_module(f"memsim.{_OUTSIDE_THE_CORE[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
 __all__ = [
     "EXAMPLES",
+    "Account",
     "Cause",
     "Condenser",
     "Conversation",
@@ -42,7 +74,10 @@ __all__ = [
     "Memory",
     "MemsimError",
     "Message",
+    "Model",
+    "Mystery",
     "Passage",
+    "Price",
     "Probe",
     "Request",
     "Restart",
@@ -54,8 +89,10 @@ __all__ = [
     "Tuned",
     "Turn",
     "Window",
+    "bill",
     "compare",
     "cost_table",
+    "diagnose",
     "example",
     "extract_facts",
     "generate",
