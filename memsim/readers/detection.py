@@ -7,7 +7,7 @@ from typing import Any
 
 from memsim.conversation import Conversation
 from memsim.errors import MemsimError
-from memsim.readers import limits, locomo, openai, records
+from memsim.readers import chatgpt, claude, limits, locomo, openai, pasted, records, sharegpt, table
 from memsim.readers.fields import as_dict, as_list, as_text, plain_keys
 from memsim.readers.notices import Notices, quoted
 
@@ -18,6 +18,7 @@ JSON_START = re.compile(
     r"""[\s\ufeff]*(```\w*\s*)?(\{\s*(["'}]|$)|\[\s*([\[\]{"]|null|[\d.]+\s*[,\]]\s*[\d{]|$))"""
 )
 HTML_START = re.compile(r"\s*<(!doctype html|html)", re.I)
+SHAPE = "a transcript needs lines that start with labels, like 'User: Hi' and 'Assistant: Hello'"
 LINKS = (
     "it is a list of download links, not the chats: download the zip whose name begins with "
     "'conversations', and load that"
@@ -34,7 +35,7 @@ def chats_in(chunks: Iterable[str], seen: set[str], notices: Notices) -> Iterato
     head = head.lstrip("\ufeff")
     text = chain([head], chunks)
     if JSON_START.match(head):
-        found = _from_json(head, text, seen, notices)
+        found: Iterable[Conversation] = _from_json(head, text, seen, notices)
     else:
         found = _from_other_text(head, text, seen, notices)
     for chat in found:
@@ -48,7 +49,35 @@ def chats_in(chunks: Iterable[str], seen: set[str], notices: Notices) -> Iterato
 def _from_other_text(
     head: str, text: Iterable[str], seen: set[str], notices: Notices
 ) -> Iterable[Conversation]:
-    raise MemsimError("it is not JSON")
+    lines = pasted.split_lines(head)
+    labels = pasted.find_labels(lines)
+    header = table.find_header(lines)
+    # A transcript may quote a table, and a table's cells may quote a transcript.
+    if header and not (len(labels) > 1 and labels[0].line < header.line):
+        return table.read(_whole(text), header, notices)
+    if HTML_START.match(head):
+        raise MemsimError("it is a web page: load the export's zip or its conversations.json")
+    if labels:
+        return [pasted.read(_whole(text), notices)]
+    if any(line.startswith(('{"', "[{")) or line in ("[", "{") for line in lines[:20]):
+        return _from_json(head, text, seen, notices)  # its first lines are damaged, or a title
+    if not head.strip():
+        raise MemsimError("it is empty")
+    if columns := table.columns_found(lines):
+        raise MemsimError(
+            f"its columns are {', '.join(map(quoted, columns[:12]))}, but a table needs role and "
+            f"content, or prompt and response; and {SHAPE}"
+        )
+    raise MemsimError(f"it is not JSON or CSV, and {SHAPE}")
+
+
+def _whole(text: Iterable[str]) -> str:
+    chunks, size = [], 0
+    for chunk in text:
+        chunks.append(chunk)
+        size += len(chunk)
+        limits.check_piece(size, "the text")
+    return "".join(chunks)
 
 
 def _from_json(
@@ -116,11 +145,16 @@ def _unwrapped(value: Any, depth: int = 0) -> Iterator[Any]:
 
 def _reader(value: Any) -> Reader | None:
     record = as_dict(value)
+    if isinstance(record.get("mapping"), dict):
+        return chatgpt.read
+    if "chat_messages" in record:
+        return claude.read
+    if any("from" in plain_keys(turn) for turn in as_list(record.get("conversations"))):
+        return sharegpt.read
     if "speaker_a" in record or "speaker_a" in as_dict(record.get("conversation")):
         return locomo.read
-    if isinstance(record.get("messages"), list) or any(
-        map(_is_message, as_list(record.get("input")))
-    ):
+    turns = openai.messages_of(record)
+    if any(map(_is_message, turns)) or record.get("messages") == []:
         return openai.read
     return None
 

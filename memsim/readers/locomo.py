@@ -57,7 +57,7 @@ def _probes(
         if category == "5" or not evidence or not question.strip():
             notices.tally(
                 "LoCoMo questions that are not probes",
-                "adversarial (category 5)" if category == "5" else "with no usable evidence",
+                "adversarial, in category 5" if category == "5" else "with no usable evidence",
             )
         else:
             kind = KINDS.get(category, "other")

@@ -40,7 +40,7 @@ class Notices:
             shown = [*places[:EXAMPLES], "and more"] if len(places) > EXAMPLES else places
             lines.append(f"{line} ({'; '.join(shown)})." if shown else f"{line}.")
         for heading, kinds in self._tallies.items():
-            counts = [f"{count:,} {kind}" for kind, count in kinds.most_common(EXAMPLES)]
+            counts = [f"{kind} ({count:,})" for kind, count in kinds.most_common(EXAMPLES)]
             more = ", and more" if len(kinds) > EXAMPLES else ""
             lines.append(f"{heading}: {', '.join(counts)}{more}.")
         return lines

@@ -13,6 +13,7 @@ from memsim.readers.tool_calls import Placed, pair_calls
 CALLS = ("function_call", "custom_tool_call")
 RESULTS = ("function_call_output", "custom_tool_call_output")
 REASONING = ("reasoning", "thinking", "redacted_thinking")
+LISTS = ("messages", "input", "conversation", "conversations", "contents")
 TIMES = ("time", "timestamp", "created_at", "create_time")
 
 
@@ -21,14 +22,18 @@ def is_message(item: Mapping[str, Any]) -> bool:
     return "role" in item or item.get("type") in (*CALLS, *RESULTS, *REASONING)
 
 
+def messages_of(record: Mapping[str, Any]) -> list[Any]:
+    """The record's list of messages, under any of the names that it goes by."""
+    return next((record[key] for key in LISTS if record.get(key) and type(record[key]) is list), [])
+
+
 def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
     """Read an object with `messages`, and perhaps `title`, `system` and `probes`."""
     placed: list[Placed] = []
     prompt = record.get("system") or record.get("instructions")
     if prompt:
         placed.append((None, Message.from_dict({"role": "system", "content": prompt})))
-    raws = as_list(record.get("messages", record.get("input")))
-    for place, raw in enumerate(raws):
+    for place, raw in enumerate(messages_of(record)):
         try:
             placed += [(place, message) for message in _messages(raw, place, notices)]
         except MemsimError as error:

@@ -1,0 +1,108 @@
+"""ChatGPT's export: a tree of nodes, of which one path is the chat that the person saw."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from memsim.conversation import Conversation
+from memsim.message import Message
+from memsim.readers.branches import LEFT_OUT, newest_leaf, path_to
+from memsim.readers.fields import as_dict, as_list, as_text, time_of, title_of
+from memsim.readers.notices import Notices, quoted
+
+SPEECH = ("text", "multimodal_text")
+NOT_SPEECH = {
+    "code": "tool calls and results",
+    "thoughts": "reasoning steps",
+    "reasoning_recap": "reasoning steps",
+}
+CITATION = re.compile(
+    "【[^【】†]{1,40}†[^【】]{0,200}】|\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]"
+)
+# A name that the page shows as a link is written like a citation, yet it is part of the sentence.
+ENTITY = re.compile('\ue200entity\ue202\\["[^"]*",\\s*"([^"]*)"[^\ue200\ue201]*\ue201')
+
+
+def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
+    """Read one conversation: its speech, custom instructions and saved-memory notes."""
+    nodes = {key: as_dict(node) for key, node in as_dict(record.get("mapping")).items()}
+    parents = {key: as_text(node.get("parent")) for key, node in nodes.items()}
+    raws = {key: as_dict(node.get("message")) for key, node in nodes.items()}
+    leaf = as_text(record.get("current_node"))
+    if nodes and leaf not in nodes:
+        leaf = newest_leaf(parents, lambda key: time_of(raws[key].get("create_time")))
+        notices.add("Took the newest branch of # chat(s) with no usable current_node")
+    path = path_to(leaf, parents, notices) if nodes else []
+    for key in raws.keys() - path:
+        if raws[key]:
+            notices.tally(LEFT_OUT, "messages on abandoned branches")
+
+    messages, notes, instructions = [], [], ""
+    for raw in (raws[key] for key in path):
+        content = _content(raw)
+        role = as_text(as_dict(raw.get("author")).get("role")).strip().lower()
+        if content.get("content_type") == "user_editable_context":
+            instructions = _instructions(content) or instructions
+        elif role == "assistant" and raw.get("recipient") == "bio":
+            notes.append(_text(content, notices).strip())
+        elif _is_speech(raw, role, content, notices):
+            text = _text(content, notices)
+            if role == "assistant":
+                text = CITATION.sub("", ENTITY.sub(r"\1", text))
+            if text.strip():
+                messages.append(Message(role, text, time=time_of(raw.get("create_time"))))
+    system = [Message("system", instructions)] if instructions else []
+    title = title_of(record.get("title"))
+    return Conversation(system + messages, title, saved_memories=[note for note in notes if note])
+
+
+def _content(raw: Mapping[str, Any]) -> Mapping[str, Any]:
+    content = raw.get("content")
+    return {"parts": content} if isinstance(content, str | list) else as_dict(content)
+
+
+def _is_speech(
+    raw: Mapping[str, Any], role: str, content: Mapping[str, Any], notices: Notices
+) -> bool:
+    """Whether the person saw this as a message. What else the model handled is counted."""
+    kind = as_text(content.get("content_type")).strip().lower() or "text"
+    hidden = as_dict(raw.get("metadata")).get("is_visually_hidden_from_conversation")
+    if not content or role == "system" or hidden or kind == "model_editable_context":
+        return False
+    if role == "tool" or (as_text(raw.get("recipient")) or "all") != "all":
+        if as_dict(raw.get("author")).get("name") != "bio":  # which only acknowledges a note
+            notices.tally(LEFT_OUT, "tool calls and results")
+    elif role not in ("user", "assistant"):
+        notices.add("Skipped # message(s) from an unknown speaker", quoted(role))
+    elif kind in NOT_SPEECH or raw.get("channel") == "analysis":
+        notices.tally(LEFT_OUT, NOT_SPEECH.get(kind, "reasoning steps"))
+    elif kind not in SPEECH:
+        notices.tally("Skipped content of unknown kinds", quoted(kind))
+    else:
+        return True
+    return False
+
+
+def _text(content: Mapping[str, Any], notices: Notices) -> str:
+    pieces = []
+    for part in as_list(content.get("parts", content.get("text"))):
+        kind = as_text(as_dict(part).get("content_type"))
+        if not isinstance(part, dict):
+            pieces.append(as_text(part))
+        elif "image" in kind:
+            pieces.append("[image]")
+        elif "text" in part:
+            pieces.append(as_text(part["text"]))
+        elif "audio" not in kind:  # the words of a recording are in the transcription beside it
+            notices.tally("Skipped content of unknown kinds", quoted(kind))
+    return "\n".join(filter(None, pieces))
+
+
+def _instructions(content: Mapping[str, Any]) -> str:
+    """The person's own words, which are fenced in backticks after a stock preface."""
+    texts = (as_text(content.get(key)) for key in ("user_profile", "user_instructions"))
+    own = (
+        text[text.index("```") + 3 : text.rindex("```")] if text.count("```") > 1 else text
+        for text in texts
+    )
+    return "\n\n".join(filter(None, map(str.strip, own)))
