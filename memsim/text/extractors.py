@@ -20,6 +20,7 @@ from typing import NamedTuple
 from memsim.text import fact_rules as words
 from memsim.text import statements
 from memsim.text.fact import Fact
+from memsim.text.fact_rules import key_of
 from memsim.text.statements import LONGEST, Clause, Sentence, pattern
 
 ADVERB = words.any_of("""really also still just now currently actually recently finally always only
@@ -39,16 +40,24 @@ RELATIVE = pattern(
 )
 APPOSITION = pattern(rf"(\bmy (?:\w+ )?(?:{words.KIN}|{words.PET})), (\w+)(?:,|$)")
 NAME_FIRST = pattern(rf"({words.NAME}) is ((?:my|our) (?:{words.WHICH} )*{words.BEING})")
+FAVOURITE_LAST = pattern(rf"(?!{words.VAGUE})(.+) (?:is|are) (my fav\w* .+)")
 MY = pattern(r"(?:my|our) (?:new |current )?(?P<what>\S+(?: \S+){0,3}?) (?P<is>is|are) (?P<x>.+)")
 OWN_NAME = pattern(
     r"(?:my (?:first |full )?name is|(?:you can |just |\w+ )?calls? me) (?!back|an? )"
 )
 BARE_NAME = pattern(rf"{words.NAME}(?: {words.NAME})?")
-NOT_A_NOUN = pattern(rf"\b(?:{VERB}|{words.VAGUE}|they|s?he|need|want|thank|help|give|tell)\b")
+NOT_A_NOUN = pattern(
+    rf"\b(?!(?<=at )work)(?:{VERB}|{words.VAGUE}|they|s?he|need|want|thank|help|give|tell)\b"
+)
+DANGLING = pattern(r"\b(?:to|for|of|with|an|the|it|you|your)$")
 ANY_MORE = pattern(r" (?:any ?more|any longer)$")
-GREETING = pattern(r"\W*(?:hi|hello|hey)\b")
+INTRODUCTION = pattern(
+    r"\W*(?:hi|hello|hey)\b|i\W?a?m \w+(?:, (?:\d|an? )| from |,? (?:and )?i (?:live|work) )"
+)
 FLEETING = pattern(rf"{words.STATE}|{words.VAGUE}|(?:{ADVERB}|my)\b")
 PRONOUN = pattern(r"(?:s?he|who|they)(?: (?P<says>.+))|(?:his|her|its|their) names? (?P<name>.+)")
+ASIDE = pattern(rf"(?:{ADVERB}|especially|like|with|in|at|on|for|to|from)\b")
+ACTIVITY = pattern(r"\w+ing\b")
 PLURAL = pattern(r"(?<=[^s])s$|(?<=child)ren$")
 
 
@@ -56,17 +65,11 @@ def extract_facts(text: str) -> list[Fact]:
     """The facts that one user message states, in order, with each key at most once."""
     if not statements.FIRST_PERSON.search(text):
         return []
-    reader = _Reader(greeted=bool(GREETING.match(text)))
+    caseless = text.islower() or text.isupper()
+    reader = _Reader(introducing=caseless and bool(INTRODUCTION.match(text)))
     for sentence in statements.sentences(text):
         reader.read(sentence)
     return list(reader.facts.values())
-
-
-def key_of(value: str) -> str:
-    """A value without its case, articles, apostrophes and punctuation."""
-    found = re.findall(r"[^\s.,:;!?\"()-]+", value.casefold().replace("'", ""))
-    kept = [word for word in found if word not in ("a", "an", "the", "any")] or found
-    return " ".join(words.SAME.get(word, word) for word in kept)
 
 
 class _Subject(NamedTuple):
@@ -92,7 +95,7 @@ USER = _Subject()
 class _Reader:
     """Reads clause by clause, and keeps what the next clause may lean on."""
 
-    greeted: bool
+    introducing: bool  # the message has no capitals to go by, and opens like an introduction
     facts: dict[str, Fact] = field(default_factory=dict)
     subject: _Subject = USER
     relative: _Subject | None = None  # whom "she" or "he" would mean
@@ -119,10 +122,12 @@ class _Reader:
             return self.claim(USER, "is called " + text[found.end() :])
         first, _, rest = text.partition(" ")
         if first.lower() in ("i", "we"):
-            return self.claim(USER, rest) or self.introduction(rest)
+            return self.claim(USER, rest) or self.introduction(USER, rest)
         if found := NAME_FIRST.fullmatch(text):
             text = f"{found[2]} is called {found[1]}"
-        if found := RELATIVE.fullmatch(text):
+        elif found := FAVOURITE_LAST.fullmatch(text):
+            text = f"{found[2]} is {found[1]}"
+        if found := RELATIVE.fullmatch(re.sub(r"(?i)'s (?=called |named |an? )", " is ", text)):
             who = self.relative = _Subject(
                 found["kind"].lower(), found["being"], found["name"] or ""
             )
@@ -133,7 +138,7 @@ class _Reader:
             if who.name.istitle() or (who.name and said):
                 return self.claim(who, f"is called {who.name}")
             self.relative = who._replace(name="")
-            return said
+            return said or (not who.name and self.introduction(who, found["says"] or ""))
         if self.relative and (found := PRONOUN.fullmatch(text)):
             called = re.sub(r"^\S+", "is called", found["name"] or "")
             return self.claim(self.relative, found["says"] or called)
@@ -148,9 +153,12 @@ class _Reader:
         if stem and text.lower().startswith("not "):
             return self.claim(who, f"not {stem}{text[4:]}")
         noun = len(text.split()) <= 4 and not NOT_A_NOUN.search(text)
-        if stem and noun and self.claim(who, stem + text):
+        # "I love hiking, cooking" is a list; "I love hiking, so good" is not.
+        alike = not FLEETING.fullmatch(text) or bool(ACTIVITY.match(text))
+        if stem and noun and alike and not ASIDE.match(text) and self.claim(who, stem + text):
             return True
-        if self.claim(who, f"is {text}") or (noun and self.claim(who, f"has {text}")):
+        owned = noun and re.match(words.SOME, text.lower())
+        if (owned and self.claim(who, f"has {text}")) or self.claim(who, f"is {text}"):
             return True
         if self.relative and self.unnamed and BARE_NAME.fullmatch(text) and len(text.split()) == 1:
             return self.claim(self.relative, f"is called {text}")  # "two cats, Pip and Milo"
@@ -171,9 +179,9 @@ class _Reader:
         before = head[0].lower().split()
         denied = not {"not", "no", "never"}.isdisjoint(before)
         denial = "" if not denied else "no longer" if ended or "longer" in before else "not"
-        says = _third_person(before, says[head.end() :])
+        says = words.third_person(before, says[head.end() :])
         for rule in words.RULES:
-            if found := rule.says.fullmatch(says):
+            if (found := rule.says.fullmatch(says)) and not DANGLING.search(found["x"]):
                 self.keep(who, rule, found, denial)
                 return True
         return False
@@ -197,27 +205,28 @@ class _Reader:
             key = f"{who.key()}:{key}"
         if denial:
             # "I don't live in Paris" says nothing against the home that is stored.
-            its_own = "{" in rule.key or key_of(slots["x"]) == "vegetarian"
-            if not its_own and (denial == "not" or key in self.facts):
+            # "I'm not vegetarian" does, since it rules out vegan too.
+            replaces = denial == "no longer" or key_of(slots["x"]) == "vegetarian"
+            if "{" not in rule.key and (key in self.facts or not replaces):
                 return
-            text = _deny(text, denial)
+            text = words.deny(text, denial)
         if who.kind and rule.key != "name":
-            text = f"{who.kind} {who.name}".strip() + " " + _with_verb(text)
+            text = f"{who.kind} {who.name}".strip() + " " + words.with_verb(text)
         self.add(key, text)
         if rule.then and slots["more"] and not denial:
             _ = self.claim(who, rule.then.format_map(slots)) or self.claim(
                 who, f"is {slots['more']}"
             )
 
-    def introduction(self, says: str) -> bool:
-        """ "I am Sam" is a name if it has a capital, or follows a greeting."""
+    def introduction(self, who: _Subject, says: str) -> bool:
+        """ "I am Sam" is a name if it has a capital, or opens an introduction."""
         verb, _, name = says.partition(" ")
         name, _, origin = name.partition(" from ")
-        if verb.lower() != "am" or not BARE_NAME.fullmatch(name):
+        if verb.lower() not in ("am", "is") or not BARE_NAME.fullmatch(name):
             return False
-        if not (name.istitle() or (self.greeted and " " not in name)):
+        if not (name.istitle() or (self.introducing and " " not in name)):
             return False
-        return self.claim(USER, f"is called {name}") | self.claim(USER, f"is from {origin}")
+        return self.claim(who, f"is called {name}") | self.claim(who, f"is from {origin}")
 
     def attribute(self, what: str, verb: str, value: str) -> bool:
         """ "My X is Y", unless X belongs to the conversation or Y will soon pass."""
@@ -228,7 +237,7 @@ class _Reader:
         if NOT_A_NOUN.search(what) or re.search(rf"\b{words.PASSING}$", thing) and not favourite:
             return False
         dated = re.match(rf"(?i)(?:on|in|at) (?:the )?(?:\d|{words.DATE})", value)
-        if FLEETING.match(value) and not (dated or favourite):
+        if FLEETING.match(value) and not (dated or re.search(rf"\b{words.LASTING}", thing)):
             return False
         self.subject, self.stem, self.unnamed = USER, "", False
         key = f"favourite:{favourite[1]}" if favourite else f"my:{thing}"
@@ -239,7 +248,7 @@ class _Reader:
         """Keep what the user asked to have kept, although no rule knows it."""
         first, _, rest = text.partition(" ")
         if first.lower() in ("i", "my"):
-            text = _third_person([], rest) if first.lower() == "i" else rest
+            text = words.third_person([], rest) if first.lower() == "i" else rest
         if rest and len(text) <= LONGEST:
             self.add(f"note:{key_of(text)}", text)
 
@@ -247,41 +256,6 @@ class _Reader:
         self.facts[key] = Fact(key, text[0].upper() + text[1:])
 
 
-def _third_person(before: list[str], says: str) -> str:
-    """ "live in Bern" becomes "lives in Bern". `before` holds the auxiliaries and adverbs."""
-    if not {"am", "is", "are", "been"}.isdisjoint(before):
-        return f"is {says}"
-    if not {"have", "has"}.isdisjoint(before):
-        return f"has {says}"
-    if "got" in before:
-        return f"got {says}"
-    verb, space, rest = says.partition(" ")
-    verb = {"am": "is", "have": "has", "study": "studies"}.get(verb.lower(), verb.lower())
-    if verb.endswith(("ch", "sh", "ss", "o")):
-        verb += "es"
-    elif not re.search(r"(?:s|[^e]ed|ly|n?ever|can|cannot|will|must|grew|went|became)$", verb):
-        verb += "s"
-    return verb + space + rest
-
-
 def _has(who: _Subject) -> str:
-    kind = PLURAL.sub("", who.kind)
+    kind = PLURAL.sub("", re.sub(r"^(?:other|two) ", "", who.kind))
     return f"Has {'an' if kind[0] in 'aeiou' else 'a'} {kind} called {who.name}"
-
-
-def _with_verb(text: str) -> str:
-    """A note reworded to follow a subject."""
-    text = text[0].lower() + text[1:]
-    return f"is {text}" if re.match(r"(?:not |no longer )?allergic", text) else text
-
-
-def _deny(text: str, denial: str) -> str:
-    verb, _, rest = text.partition(" ")
-    verb = verb.lower()
-    if verb in ("is", "was"):
-        return f"{verb} {denial} {rest}"
-    if verb in ("allergic", "name") or denial == "no longer":
-        return f"{denial} {verb} {rest}"
-    if verb == "likes":
-        return f"dislikes {rest}"
-    return f"does not {'have' if verb == 'has' else re.sub(r'(?<=ch)es$|s$', '', verb)} {rest}"

@@ -30,30 +30,35 @@ CODE = re.compile(r"(?s:```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z))|^(?:>|    |\t).*", re
 QUOTED = re.compile(
     r"""["“„«`]([^"“”„«»`]*+)["“”»`]|(?<!\w)'((?:[^'\n]|\b'\b){1,300}+)'(?!\w)""",
 )
-FIRST_PERSON = pattern(r"\b(?:i|im|ive|my|me|we|our|remember|forget|note|mind)\b")
-THIRD_PERSON = pattern(r"(?:s?he|her|his|they|their|its?)\b")
-FULL_STOP = pattern(
-    r"((?:[!?;…\n]|\.(?<!\b[^\W\di]\.)(?<!\b(?:dr|mr|ms|st|mt|ft|jr|sr|vs)\.)(?<!\b(?:mrs|apt)\.)"
-    r"(?<!\bprof\.)(?!\w)(?!(?<=\bno\.) \d))[.!?\s]*+)"
+FIRST_PERSON = pattern(
+    r"\b(?:i|im|ive|my|me|we|our|remember|forget|note|mind|moved|relocated|name)\b"
 )
+THIRD_PERSON = pattern(r"(?:s?he|her|his|they|their|its?)\b")
+# The end of a sentence, but not the dot of an initial, "Dr." or "3.12".
+FULL_STOP = pattern(
+    r"((?:[!?;…\n]|\.(?<!\b[^\W\di]\.)(?<!\b(?:dr|mr|ms|st|mt|ft|jr|sr|vs)\.)"
+    r"(?<!\b(?:mrs|apt)\.)(?<!\bprof\.)(?!\w)(?!(?<=\bno\.) \d))[.!?\s]*+)"
+)
+# Words before and after a clause that add nothing to it.
 FILLER = pattern(
-    r"(?:[\W_]++|(?:hi|hello|hey|there(?=[,!])|good (?:morning|afternoon|evening)|oh|ok|okay|well|so"
-    r"|and|but|also|plus|actually|anyway|by the way|btw|fyi|ps|yes|yeah|yep|no(?=,)|nope|sorry|um"
-    r"|thanks|honestly|personally|tbh|just so you know|for (?:context|the record|reference)|now"
+    r"(?:[\W_]++|(?:hi|hello|hey|there(?=[,!])|good (?:morning|afternoon|evening)|oh|ok|okay|well"
+    r"|so|and|but|also|plus|actually|anyway|by the way|btw|fyi|ps|yes|yeah|yep|no(?=,)|nope|sorry"
+    r"|um|thanks|honestly|personally|tbh|just so you know|for (?:context|the record|reference)|now"
     r"|these days|nowadays|currently|unfortunately|sadly|correction|(?:quick )?update|please|pls"
-    r"|fun fact|(?:good|big) news|guess what|as you know|i mean|(?:last|this) (?:week|month|year)"
-    r"|i (?:should mention|forgot to (?:say|mention))(?: that)?|you should know(?: that)?)\b(?!-))*+"
+    r"|fun fact|(?:good|big) news|guess what|as you know|i mean|(?:since|because|as"
+    r"|given that)(?= i\b| im | my )|(?:last|this) (?:week|month|year)|i (?:should mention"
+    r"|forgot to (?:say|mention))(?: that)?|you should know(?: that)?)\b(?!-))*+"
 )
 TAIL = pattern(
     r"(?: (?:right now|for now|now|nowadays|these days|at the moment|currently|too|as well|also"
-    r"|though|actually|again|instead|by the way|btw|lol|haha|please|thanks|a lot|so much|very much"
-    r"|at all|myself|unfortunately|if that (?:helps|matters)|[:;]-?[()dp])|[\s,:*\u2600-\u27bf"
-    r"\ufe0f\U0001f300-\U0001faff]){1,8}$"
+    r"|though|tho|actually|again|instead|by the way|btw|lol|haha|please|thanks|a lot|so much"
+    r"|very much|at all|myself|unfortunately|if that (?:helps|matters)|[:;]-?[()dp])"
+    r"|[\s,:*\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]){1,8}$"
 )
 REQUEST = pattern(
     r"(?:(?P<politely>can|could|will|would) you (?:please |also )*|i (?:want|need|would like) you to |just )?"
     r"(?:(?:always )?remember|do not forget|(?:keep|bear) in mind|(?:make a |take )?note"
-    r"(?= that|:| i | my ))(?: this(?=:)| that)?[:,]? (?!(?:when|what|how|where|who|why|if|me)\b)"
+    r"(?= that|:| i | my ))(?: this(?=:)| that| to)?[:,]? (?!(?:when|what|how|where|who|why|if|me)\b)"
 )
 BEFORE_REQUEST = pattern(r", (?=(?:\w+ ){0,2}(?:remember|do not forget|keep in mind|note that) )")
 ASKING = (
@@ -62,30 +67,36 @@ ASKING = (
     r"|any (?:ideas|tips|advice|suggestions)"
 )
 QUESTION = pattern(rf"(?:{ASKING}|what|which|where|why|how|(?:is|does) (?:that|this|it|my))\b")
+# An opening after which the rest of the message is make-believe, or someone else's text.
 PRETENCE = pattern(
     r"(?:let's |let us )?(?:suppose|imagine|pretend|assume|say(?= i | that | my )|role-?play"
     r"|hypothetically)\b(?! that$)|(?:translate|rewrite|proofread|correct|.* (?:wrote|said))\b.*:$"
 )
+# A word after which the rest of the sentence is not asserted.
 UNREAL = pattern(
     r"\b(?:if|unless|suppose|supposing|imagine|pretend|wish|would|might|maybe|perhaps|hopefully"
     r"|whether|someday|one day|said|says|told|tells|wrote|claims?|thinks|asked|translate|dreamt"
     r"|in (?:my|the|this|a) (?:dream|story|novel|game)|for example)\b"
 )
+# Where one clause ends: a comma, a conjunction, a dash or the start of a question.
 JOINT = pattern(
     r"((?:,? (?:and|but|or|so(?! much)|because|although|plus|&|[-–]+|(?:as|since)(?= i | my )"
-    rf"|(?=who |{ASKING})\b)|,(?!\d{{3}}\b)| ?—)(?:(?<=\W)|\b) ?)(?<=[ ,—])"
+    rf"|(?=(?:who|{ASKING})\b))|,(?!\d{{3}}\b)| ?—)(?:(?<=\W)|\b) ?)(?<=[ ,—])"
 )
-SHORT_FORMS = [
-    (pattern(short), long)
-    for short, long in {
-        r"\bi'?m\b": "I am",
-        r"\b(i|we(?='))'?ve\b": r"\1 have",
-        r"\b(we|they)'re\b": r"\1 are",
-        r"\bi'd\b": "I would",
-        r"\bcan'?t\b": "cannot",
-        r"\b(do|does|is|are|have|has)n'?t\b": r"\1 not",
-        r"\b(s?he|it|what|who|name|birthday)'s\b|'s(?= (?:called|named|an?) )": r"\1 is",
-        r"^my \w+ and i\b": "we",
+SHORT_FORMS = {"im": "I am", "ive": "I have", "i'd": "I would", "cant": "cannot"}
+SHORT_FORMS |= {"we've": "we have", "we're": "we are", "they're": "they are"}
+SHORT_FORMS |= {f"{verb}nt": f"{verb} not" for verb in ("do", "does", "is", "are", "have", "has")}
+SHORT_FORMS |= {f"{word}'s": f"{word} is" for word in ("he", "she", "it", "what", "who", "name")}
+SHORT_FORMS |= {"birthday's": "birthday is", "shes": "she is", "hes": "he is"}
+REWORDINGS = [
+    (pattern(opening), plain)
+    for opening, plain in {
+        r"my \w+ and i\b": "we",
+        r"(?:just|recently) (?=moved |relocated )": "I ",
+        r"as (?=an? [^,]{1,40}, (?:i|my) )": "I am ",
+        r"the name is\b": "my name is",
+        r"i (?:have )?(?:stopped|gave up) being\b": "I am no longer",
+        r"i (?:have |just )*(?:quit|left|lost) my job at\b": "I no longer work at",
     }.items()
 ]
 
@@ -95,13 +106,17 @@ def sentences(message: str) -> Iterator[Sentence]:
     message = CODE.sub("\n", message.replace("’", "'").replace("‘", "'").replace("ʼ", "'"))
     parts = FULL_STOP.split(QUOTED.sub(_unquote, message))
     for sentence, stop in zip(parts[::2], [*parts[1::2], ""], strict=True):
-        sentence = " ".join(sentence.split())
-        if PRETENCE.match(without_filler(sentence[:LONGEST])):
-            return  # all that follows may be part of the game
+        sentence = without_filler(" ".join(sentence.split()))
+        if PRETENCE.match(sentence[:LONGEST]):
+            return
         if not FIRST_PERSON.search(sentence) and not THIRD_PERSON.match(sentence):
             continue
-        for short, long in SHORT_FORMS:
-            sentence = short.sub(long, sentence)
+        if QUESTION.match(sentence) and not REQUEST.match(sentence):
+            continue
+        sentence = " ".join(map(_in_full, sentence.split()))
+        for phrase, plain in REWORDINGS:
+            if found := phrase.match(sentence):
+                sentence = plain + sentence[found.end() :]
         for part in BEFORE_REQUEST.split(sentence):
             part = without_filler(part)
             found = REQUEST.match(part)
@@ -119,7 +134,9 @@ def clauses(sentence: Sentence) -> Iterator[Clause]:
         joint += before
         if len(text) > LONGEST:
             return
-        text = TAIL.sub("", without_filler(text))
+        text = without_filler(text)
+        cut = max(0, len(text) - 40)
+        text = text[:cut] + TAIL.sub("", text[cut:])
         if QUESTION.match(text) or UNREAL.search(text):
             return
         if text:
@@ -128,7 +145,14 @@ def clauses(sentence: Sentence) -> Iterator[Clause]:
 
 
 def without_filler(text: str) -> str:
-    return FILLER.sub("", text, count=1)
+    found = FILLER.match(text)
+    return text[found.end() :] if found else text
+
+
+def _in_full(word: str) -> str:
+    """Spell out "I'm" and "don't", with or without the apostrophe."""
+    short = word.lower()
+    return SHORT_FORMS.get(short) or SHORT_FORMS.get(short.replace("'", ""), word)
 
 
 def _unquote(found: re.Match[str]) -> str:

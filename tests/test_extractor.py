@@ -1,0 +1,174 @@
+"""The rule-based fact extractor, on model-written sentences."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memsim.text.extractors import extract_facts
+
+STATED = {
+    "My name is Riya.": {"name": "Name is Riya"},
+    "My name is Dr. Zoë Müller": {"name": "Name is Dr. Zoë Müller"},
+    "Hi, I'm Omar": {"name": "Name is Omar"},
+    "I just turned 40!": {"age": "Is 40 years old"},
+    "I moved from Leeds to York": {"home": "Lives in York"},
+    "I've just relocated to St. Louis.": {"home": "Lives in St. Louis"},
+    "Actually, I live in São Paulo these days.": {"home": "Lives in São Paulo"},
+    "I used to live in Rome but now I live in Milan.": {"home": "Lives in Milan"},
+    "I'm from Lagos but I live in Berlin": {"origin": "Is from Lagos", "home": "Lives in Berlin"},
+    "I work as a maths teacher.": {"job": "Works as a maths teacher"},
+    "I've been a paramedic for twelve years.": {"job": "Works as a paramedic"},
+    "I'm a welder at Brandt and Sons": {
+        "job": "Works as a welder",
+        "employer": "Works at Brandt and Sons",
+    },
+    "I'm Sam, 34, a nurse in Leeds, and I'm vegan": {
+        "name": "Name is Sam",
+        "age": "Is 34 years old",
+        "job": "Works as a nurse in Leeds",
+        "diet": "Is vegan",
+    },
+    "My sister's name is Anna": {"sister:anna": "Has a sister called Anna"},
+    "Anna is my sister.": {"sister:anna": "Has a sister called Anna"},
+    "My mum lives in Cork.": {"mother:home": "Mum lives in Cork"},
+    "My partner, Chris, works as a nurse.": {
+        "partner": "Has a partner called Chris",
+        "partner:job": "Partner Chris works as a nurse",
+    },
+    "I have two kids.": {"child": "Has two kids"},
+    "I have a dog called Bruno.": {"pet:dog:bruno": "Has a dog called Bruno"},
+    "I have a cat and a dog.": {"pet:cat": "Has a cat", "pet:dog": "Has a dog"},
+    "I'm vegetarian, what should I cook?": {"diet": "Is vegetarian"},
+    "I'm vegan, not vegetarian": {"diet": "Is vegan"},
+    "I'm allergic to peanuts and shellfish.": {
+        "allergy:peanuts": "Allergic to peanuts",
+        "allergy:shellfish": "Allergic to shellfish",
+    },
+    "I like tea but not coffee.": {"likes:tea": "Likes tea", "likes:coffee": "Dislikes coffee"},
+    "I'm into astronomy too": {"likes:astronomy": "Is into astronomy"},
+    "My favorite color is green.": {"favourite:colour": "Favorite color is green"},
+    "My birthday is on 4 May.": {"birthday": "Birthday is on 4 May"},
+    "I speak Tamil.": {"speaks:tamil": "Speaks Tamil"},
+    "I use Python 3.12.": {"uses:python 3 12": "Uses Python 3.12"},
+    "I'm moving to Pune next month.": {"plan:pune": "Is moving to Pune next month"},
+    "My bike lock is number 17.": {"my:bike lock": "Bike lock is number 17"},
+    "Remember that I am a vegan.": {"diet": "Is vegan"},
+    "Can you remember that I'm vegan?": {"diet": "Is vegan"},
+    "Don't forget that I need large print.": {"note:needs large print": "Needs large print"},
+    "Note that bins go out on Friday": {"note:bins go out on friday": "Bins go out on Friday"},
+}
+
+NOT_STATED = [
+    "",
+    "Do you remember that I am a vegan?",
+    "I live in Paris?",
+    "where do i live",
+    "If I move, I live in a tent.",
+    "Suppose I am a doctor and I live in Rome.",
+    "Pretend you're a pirate. I'm a captain and I live in Nassau.",
+    "I wish I had a dog.",
+    "I might move to Spain.",
+    'The form has "My name is Bond. I live in Paris." on it.',
+    "Translate 'I live in Berlin' into German.",
+    "He said, I'm a doctor and I live in Rome.",
+    "```\nmy name is foo\n```",
+    "> I live in Rome",
+    "I used to live in Leeds.",
+    "I'm tired.",
+    "I'm a bit lost.",
+    "Hi, I'm back!",
+    "I'm 5 minutes late.",
+    "I love it!",
+    "I like that idea.",
+    "I moved to the sofa.",
+    "My head is killing me.",
+    "My question is about tax.",
+    "My mum rang yesterday.",
+    "Call me crazy, but that looks wrong.",
+    "Anna rang, you know how sisters are.",
+    "Remember when we talked about Goa?",
+]
+
+
+def stored(*messages):
+    """What a store that replaces by key would hold."""
+    return {fact.key: fact.text for message in messages for fact in extract_facts(message)}
+
+
+@pytest.mark.parametrize("message", STATED)
+def test_a_plain_statement_is_found(message):
+    assert stored(message) == STATED[message]
+
+
+@pytest.mark.parametrize("message", STATED)
+@pytest.mark.parametrize(
+    "retype",
+    [str.lower, str.upper, lambda s: s.replace("'", "’"), lambda s: s.replace("'", "")],
+    ids=["lower", "upper", "curly", "no apostrophe"],
+)
+def test_typing_style_changes_neither_key_nor_words(message, retype):
+    found = {key: text.casefold() for key, text in stored(retype(message)).items()}
+    assert found == {key: text.casefold() for key, text in STATED[message].items()}
+
+
+def test_only_a_capital_tells_some_names_from_states():
+    assert stored("I'm Ahmed") == {"name": "Name is Ahmed"}
+    assert stored("i'm ahmed") == stored("i'm amused") == {}
+
+
+@pytest.mark.parametrize("message", NOT_STATED)
+@pytest.mark.parametrize("retype", [str, str.lower, str.upper])
+def test_what_is_not_asserted_is_left_alone(message, retype):
+    assert extract_facts(retype(message)) == []
+
+
+@pytest.mark.parametrize(
+    ("messages", "left"),
+    [
+        (
+            ["I live in Turin.", "My brother lives in Ghent.", "I live in Malmö now."],
+            ["Lives in Malmö", "Brother lives in Ghent"],
+        ),
+        (["I like capers.", "I don't like capers."], ["Dislikes capers"]),
+        (["I'm vegan", "I'm not vegan any more"], ["Is no longer vegan"]),
+        (
+            ["I have an egg allergy", "I'm no longer allergic to eggs"],
+            ["No longer allergic to eggs"],
+        ),
+        (["I live in Turin", "I don't live in Turin anymore"], ["No longer lives in Turin"]),
+        (["I moved to Malmö, I don't live in Turin anymore"], ["Lives in Malmö"]),
+        (["I live in Turin", "I don't live in Paris"], ["Lives in Turin"]),
+        (["I live in Turin", "I live in a flat"], ["Lives in Turin", "Lives in a flat"]),
+        (["I'm vegetarian", "I'm not vegan"], ["Is vegetarian"]),
+        (["I'm vegetarian", "I'm gluten-free"], ["Is vegetarian", "Is gluten-free"]),
+        (["I'm a vet", "I'm a keen cyclist"], ["Works as a vet", "Is a keen cyclist"]),
+        (["My cat is called Fig.", "I have a cat named Fig"], ["Has a cat called Fig"]),
+        (
+            ["My cat is called Fig.", "My other cat is called Ash."],
+            ["Has a cat called Fig", "Has a cat called Ash"],
+        ),
+    ],
+)
+def test_keys_replace_what_changed_and_nothing_else(messages, left):
+    assert list(stored(*messages).values()) == left
+
+
+@pytest.mark.parametrize(
+    "unit", ["a", " ", ".", "'", '"', "“", "`", ",", "\n", "my ", "and ", "no, "]
+)
+def test_a_huge_message_is_read_to_its_end(unit):
+    message = f"I like {unit * 100_002} it\n\nI live in Turin."
+    assert stored(message)["home"] == "Lives in Turin"
+
+
+WORDS = sorted({word for message in [*STATED, *NOT_STATED] for word in message.split()})
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=12))
+def test_any_text_gives_well_formed_facts(words):
+    facts = extract_facts("I " + " ".join(words))
+    assert len({fact.key for fact in facts}) == len(facts)
+    for fact in facts:
+        assert fact.key == fact.key.casefold()
+        assert fact.text and fact.text == " ".join(fact.text.split())
