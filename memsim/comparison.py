@@ -16,6 +16,8 @@ from memsim.tokens import Tokenizer
 if TYPE_CHECKING:
     import pandas as pd
 
+    from memsim.pricing.price import PriceLike
+
 DEFAULT_MEMORIES = ("full", "window", "summary", "facts", "search")
 DEFAULT_BUDGETS = (500, 1000, 2000)
 
@@ -26,14 +28,18 @@ def compare(
     budgets: int | Iterable[int | None] | None = DEFAULT_BUDGETS,
     reserve: int = 0,
     tokenizer: str | Tokenizer | None = None,
+    price: "PriceLike | None" = None,
 ) -> "pd.DataFrame":
     """One row for each conversation, memory and budget. The columns are in docs/reference.md.
 
     `memories` is a list, or a dict that labels them. `full` is run once with no budget, because a
-    refused request would make it look cheap.
+    refused request would make it look cheap. A `price` adds `dollars`, the whole run's bill.
     """
     import pandas as pd
 
+    from memsim.pricing import bill, get_price
+
+    price = None if price is None else get_price(price)
     conversations = [example(c) if isinstance(c, str) else c for c in _listed(chats)]
     given = [
         as_memory(m)
@@ -54,6 +60,8 @@ def compare(
     for title, chat, label, memory, budget in progress(jobs, "Comparing", unit=" runs"):
         run = simulate(chat, memory, budget, reserve, tokenizer)
         rows.append({"conversation": title, "memory": label, "budget": budget, **_measure(run)})
+        if price is not None:
+            rows[-1]["dollars"] = bill(run, price)["dollars"].sum()
     table = pd.DataFrame(rows).astype({"budget": "Int64"})
     table.attrs["unit"] = rows[0]["unit"]
     return table

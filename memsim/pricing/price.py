@@ -1,0 +1,120 @@
+"""A model's prices and caching terms: a bundled preset, a JSON file, or your own."""
+
+import json
+import os
+from dataclasses import KW_ONLY, dataclass, fields
+from functools import cache
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from memsim.errors import MemsimError, whole_number
+from memsim.paths import bundled
+
+LARGEST_FILE = 100_000  # bytes
+LARGEST_AMOUNT = 1e12
+
+
+@dataclass(frozen=True)
+class Price:
+    """Dollars per million tokens, such as `Price(input=2, output=8, cache_read=0.5)`.
+
+    Without `cache_read` nothing is cached. `cache_write` is the whole price of a token that goes
+    into the cache; without it, such a token is ordinary input. A prefix is cached from
+    `cache_minimum` tokens, in steps of `cache_step`, until `cache_lifetime` idle seconds pass.
+    `tokenizer` is the model's own tiktoken encoding, if it has one.
+    """
+
+    input: float
+    output: float
+    cache_read: float | None = None
+    cache_write: float | None = None
+    _: KW_ONLY
+    cache_minimum: int = 0
+    cache_step: int = 1
+    cache_lifetime: float = 300
+    context_window: int | None = None
+    name: str = "custom"
+    tokenizer: str = ""
+    date: str = ""
+    source: str = ""
+    caching_source: str = ""
+
+    def __post_init__(self) -> None:
+        given = [name for name in ("cache_read", "cache_write") if getattr(self, name) is not None]
+        for name in ("input", "output", "cache_lifetime", *given):
+            object.__setattr__(self, name, amount(name, getattr(self, name)))
+        if given == ["cache_write"]:
+            raise MemsimError("A price with cache_write needs cache_read too.")
+        whole_number("cache_minimum", self.cache_minimum)
+        whole_number("cache_step", self.cache_step, least=1)
+        if self.context_window is not None:
+            whole_number("context_window", self.context_window, least=1)
+        for name in ("name", "tokenizer", "date", "source", "caching_source"):
+            if not isinstance(getattr(self, name), str):
+                raise MemsimError(f"{name} must be text, not {getattr(self, name)!r:.40}.")
+
+    def cacheable(self, size: int) -> int:
+        """How much of a prefix of this size the cache can hold."""
+        if self.cache_read is None or size < self.cache_minimum:
+            return 0
+        return size - (size - self.cache_minimum) % self.cache_step
+
+
+PriceLike = Price | str | os.PathLike[str]
+
+
+def amount(name: str, value: Any) -> float:
+    """Return `value` as a float, or refuse it by `name`."""
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if is_number and 0 <= value <= LARGEST_AMOUNT:
+        return float(value)
+    raise MemsimError(f"{name} must be a number from 0 to {LARGEST_AMOUNT:g}, not {value!r:.40}.")
+
+
+def presets() -> dict[str, Price]:
+    """The bundled prices, by name. Each has its date and source."""
+    return {price.name: price for price in _bundled()}
+
+
+@cache
+def _bundled() -> list[Price]:
+    text = (bundled("data") / "prices.json").read_text(encoding="utf-8")
+    return [Price(**terms) for terms in json.loads(text)]
+
+
+def get_price(price: PriceLike) -> Price:
+    """A Price as it is, the preset of that name, or the price in that JSON file."""
+    if isinstance(price, Price):
+        return price
+    if isinstance(price, str) and price.strip().lower() in presets():
+        return presets()[price.strip().lower()]
+    if isinstance(price, str | os.PathLike):
+        path = os.path.expanduser(price)  # noqa: PTH111 (pathlib raises on an unknown ~user)
+        if os.path.isfile(path):  # noqa: PTH113 (pathlib raises on an overlong name)
+            return _read(Path(path))
+    raise MemsimError(
+        f"There is no price or file called {str(price)!r:.200}. "
+        f"Choose from {', '.join(presets())}, or give a JSON file or a memsim.Price."
+    )
+
+
+def _read(path: Path) -> Price:
+    where = f"The price file {path.name!r}"
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise MemsimError(f"{where} is over {LARGEST_FILE:,} bytes, too large for one price.")
+        terms = json.loads(path.read_bytes())  # from bytes, json detects UTF-16 and a BOM
+    except OSError as error:
+        raise MemsimError(f"{where} cannot be read: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise MemsimError(f"{where} is not valid JSON: {error}.") from None
+    known = [field.name for field in fields(Price)]
+    if isinstance(terms, dict) and (unknown := [key for key in terms if key not in known]):
+        raise MemsimError(f"{where} has {unknown[0]!r:.40}, which is none of {', '.join(known)}.")
+    if not isinstance(terms, dict) or not {"input", "output"} <= terms.keys():
+        raise MemsimError(f'{where} must hold one price, like {{"input": 2, "output": 8}}.')
+    try:
+        return Price(**{"name": path.stem, **terms})
+    except MemsimError as error:
+        raise MemsimError(f"{where}: {error}") from None

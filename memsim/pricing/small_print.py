@@ -1,0 +1,53 @@
+"""The sentences that must go with a bill, so that nobody takes it for an invoice."""
+
+from memsim.pricing.billing import billed_requests, idle_seconds
+from memsim.pricing.price import Price, PriceLike, get_price
+from memsim.run import Run
+
+NOT_AN_INVOICE = (
+    "An export cannot show what was really billed: it lacks the product's hidden prompts, "
+    "reasoning and discarded replies, and a subscription is not charged by the token."
+)
+
+
+def caveats(run: Run, price: PriceLike, *, caching: bool = True) -> list[str]:
+    """What to say beside `bill(run, price)`."""
+    record, price = billed_requests(run), get_price(price)
+    said = price_caveats(price, run.limits.tokenizer.name)
+    if refused := sum(packed.overflow for packed in run.record):
+        said.append(
+            f"The budget refused {refused:,} of {len(record):,} requests. So that a refusal never "
+            "looks cheap, each is priced as if accepted, and re-sending everything with no limit."
+        )
+    if price.context_window and (over := sum(p.size > price.context_window for p in record)):
+        said.append(
+            f"{price.name} takes at most {price.context_window:,} tokens, and would refuse "
+            f"{over:,} of these requests. They are priced as if accepted."
+        )
+    if caching and price.cache_read is not None and None in idle_seconds(run.chat)[1:]:
+        said.append(
+            "Turns with no timestamp are taken to follow at once, unless a pause is given. A real "
+            f"cache lapses after about {price.cache_lifetime:g} idle seconds."
+        )
+    if any(message.role == "tool" for message in run.chat.messages):
+        said.append("Tool rounds inside a turn are not billed as further requests; real ones are.")
+    return said
+
+
+def price_caveats(price: Price, tokenizer: str) -> list[str]:
+    """The part that holds for any run counted with this tokenizer."""
+    dated = f" on {price.date}" if price.date else ""
+    origin = f"from {price.source}{dated}" if price.source else f"as given{dated}"
+    said = [f"Prices for {price.name} are {origin}. Prices and caching terms change."]
+    if tokenizer == "words":
+        said.append(
+            "Words are priced as if they were the provider's tokens. "
+            "A text has more tokens than words, so a real bill is higher."
+        )
+    elif tokenizer != price.tokenizer:
+        own = f"uses {price.tokenizer}" if price.tokenizer else "may count differently"
+        said.append(
+            f"Counts use OpenAI's {tokenizer} tokenizer, not the provider's own tokens for "
+            f"{price.name}, which {own}."
+        )
+    return [*said, NOT_AN_INVOICE]
