@@ -55,6 +55,10 @@ STATED = {
     "Remember that I am a vegan.": {"diet": "Is vegan"},
     "Can you remember that I'm vegan?": {"diet": "Is vegan"},
     "Don't forget that I need large print.": {"note:needs large print": "Needs large print"},
+    "Remember that I don't live in Paris": {
+        "note:does not live in paris": "Does not live in Paris"
+    },
+    "I live in Leeds and nobody visits": {"home": "Lives in Leeds"},
     "Note that bins go out on Friday": {"note:bins go out on friday": "Bins go out on Friday"},
 }
 

@@ -163,7 +163,9 @@ class _Reader:
         if self.relative and self.unnamed and BARE_NAME.fullmatch(text) and len(text.split()) == 1:
             return self.claim(self.relative, f"is called {text}")  # "two cats, Pip and Milo"
         # One value with a joint inside it: "Portland, Oregon" or "fish and chips".
-        joins = clause.joint in (" and ", " & ") or (clause.joint == ", " and not text.islower())
+        joins = clause.joint in (" and ", " & ", ", ") and (
+            text.istitle() or text[0].isdigit() or (" " not in text and clause.joint != ", ")
+        )
         return (
             noun
             and joins
@@ -182,14 +184,14 @@ class _Reader:
         says = words.third_person(before, says[head.end() :])
         for rule in words.RULES:
             if (found := rule.says.fullmatch(says)) and not DANGLING.search(found["x"]):
-                self.keep(who, rule, found, denial)
-                return True
+                return self.keep(who, rule, found, denial)
         return False
 
-    def keep(self, who: _Subject, rule: words.Rule, found: re.Match[str], denial: str) -> None:
+    def keep(self, who: _Subject, rule: words.Rule, found: re.Match[str], denial: str) -> bool:
+        """Word the fact that a rule found, and store it unless it is an idle denial."""
         slots = found.groupdict("") | {"all": found[0], "stem": found[0][: found.start("x")]}
         key = rule.key.format(x=key_of(slots["x"]), being="")
-        text = rule.text.format_map(slots)
+        text = rule.text.format_map(slots | {"at": slots.get("at", "").lower()})
         self.subject = who
         self.stem = f"{denial} {slots['stem']}".lstrip() if "{x}" in rule.key else ""
         self.unnamed = rule.key == "{being}" and not denial
@@ -208,7 +210,7 @@ class _Reader:
             # "I'm not vegetarian" does, since it rules out vegan too.
             replaces = denial == "no longer" or key_of(slots["x"]) == "vegetarian"
             if "{" not in rule.key and (key in self.facts or not replaces):
-                return
+                return False
             text = words.deny(text, denial)
         if who.kind and rule.key != "name":
             text = f"{who.kind} {who.name}".strip() + " " + words.with_verb(text)
@@ -217,6 +219,7 @@ class _Reader:
             _ = self.claim(who, rule.then.format_map(slots)) or self.claim(
                 who, f"is {slots['more']}"
             )
+        return True
 
     def introduction(self, who: _Subject, says: str) -> bool:
         """ "I am Sam" is a name if it has a capital, or opens an introduction."""

@@ -43,7 +43,8 @@ FULL_STOP = pattern(
 FILLER = pattern(
     r"(?:[\W_]++|(?:hi|hello|hey|there(?=[,!])|good (?:morning|afternoon|evening)|oh|ok|okay|well"
     r"|so|and|but|also|plus|actually|anyway|by the way|btw|fyi|ps|yes|yeah|yep|no(?=,)|nope|sorry"
-    r"|um|thanks|honestly|personally|tbh|just so you know|for (?:context|the record|reference)|now"
+    r"|um|thanks|honestly|cheers"
+    r"|personally|tbh|just so you know|for (?:context|the record|reference)|now"
     r"|these days|nowadays|currently|unfortunately|sadly|correction|(?:quick )?update|please|pls"
     r"|fun fact|(?:good|big) news|guess what|as you know|i mean|(?:since|because|as"
     r"|given that)(?= i\b| im | my )|(?:last|this) (?:week|month|year)|i (?:should mention"
@@ -56,9 +57,11 @@ TAIL = pattern(
     r"|[\s,:*\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]){1,8}$"
 )
 REQUEST = pattern(
-    r"(?:(?P<politely>can|could|will|would) you (?:please |also )*|i (?:want|need|would like) you to |just )?"
+    r"(?:(?P<politely>can|could|will|would) you (?:please |also )*"
+    r"|i (?:want|need|would like) you to |just )?"
     r"(?:(?:always )?remember|do not forget|(?:keep|bear) in mind|(?:make a |take )?note"
-    r"(?= that|:| i | my ))(?: this(?=:)| that| to)?[:,]? (?!(?:when|what|how|where|who|why|if|me)\b)"
+    r"(?= that|:| i | my ))(?: this(?=:)| that| to)?[:,]? "
+    r"(?!(?:when|what|how|where|who|why|if|me)\b)"
 )
 BEFORE_REQUEST = pattern(r", (?=(?:\w+ ){0,2}(?:remember|do not forget|keep in mind|note that) )")
 ASKING = (
@@ -140,7 +143,7 @@ def clauses(sentence: Sentence) -> Iterator[Clause]:
         if QUESTION.match(text) or UNREAL.search(text):
             return
         if text:
-            yield Clause(joint, text)
+            yield Clause(joint.lower(), text)
             joint = ""
 
 
