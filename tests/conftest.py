@@ -29,3 +29,13 @@ def embedder():
     if not memsim.has_embedding_model():
         skip_or_fail_in_ci("the embedding model is absent: run `memsim fetch`")
     return default_embedder()
+
+
+@pytest.fixture
+def page():
+    from browser import browser_page, find_browser
+
+    if not find_browser():
+        skip_or_fail_in_ci("no Chromium, Chrome or Edge is on the PATH")
+    with browser_page() as opened:
+        yield opened

@@ -1,0 +1,1 @@
+"""Runs in, matplotlib figures out. No chart uses pyplot, so none is left open."""

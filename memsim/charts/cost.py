@@ -1,0 +1,91 @@
+"""What each turn sends, and the running total."""
+
+from collections.abc import Iterable, Mapping
+from itertools import cycle
+from typing import TYPE_CHECKING
+
+from matplotlib.axes import Axes
+
+from memsim.charts.style import GREY, WARNING, Picture, describe, label, legend, look, looks, panels
+from memsim.errors import MemsimError
+from memsim.run import Run
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def cost_chart(
+    runs: Run | Iterable[Run] | Mapping[str, Run], figure: Picture | None = None
+) -> Picture:
+    """The cost of one run, or of several in the same unit. A dict gives them labels."""
+    if isinstance(runs, Mapping):
+        named = list(runs.items())
+    else:
+        named = [(run.memory.name, run) for run in ([runs] if isinstance(runs, Run) else runs)]
+    if len({run.unit for _, run in named}) != 1:
+        raise MemsimError("A cost chart needs at least one run, and all its runs in the same unit.")
+    crowded = len(named) > 3 or any(run.turns["overflow"].any() for _, run in named[1:])
+    figure, (each, total) = panels(figure, 2, left=1.15, gap=1.25, bottom=1.1 if crowded else 0.9)
+    upkeep = False
+    for (name, run), style in zip(named, looks([r.memory.name for _, r in named]), strict=True):
+        turns = run.turns
+        spent = (turns["upkeep_read"] + turns["upkeep_written"]).cumsum()
+        upkeep |= bool(spent.any())
+        # A refused turn sends nothing. Leave a gap there, or it would look cheap.
+        for axes, values in (each, turns["sent"]), (total, turns["total"] + spent):
+            axes.plot(
+                values.mask(turns["overflow"]),
+                color=style.colour,
+                linestyle=style.dash,
+                linewidth=2.2,
+                marker=style.marker if len(turns) == 1 else "",
+                label=label(name, 30),
+            )
+        mark_refusals(each, turns)
+    first = named[0][1]
+    total.plot(first.turns["naive"], ":", color=GREY, label="if only the question were sent")
+    describe(each, "Sent on each turn", "turn", first.unit)
+    describe(total, "Running total" + (", with upkeep" if upkeep else ""), "turn", first.unit)
+    for axes in each, total:
+        axes.set_xlim(0, max(1, *(len(run.turns) for _, run in named)) * 1.02)
+        axes.set_ylim(bottom=0)
+    legend(figure, columns=4)
+    return figure
+
+
+def parts_chart(run: Run, figure: Picture | None = None, width: float = 9.0) -> Picture:
+    """How each request's size divides among its parts."""
+    figure, (axes,) = panels(figure, width=width, height=3.0, bottom=0.9 if width > 7 else 1.1)
+    parts = run.parts
+    below = parts["question"] * 0
+    for name, hatch in zip(parts.columns, cycle(["", "//", "..", "\\\\", "xx"]), strict=False):
+        above = below + parts[name]
+        axes.fill_between(
+            parts.index,
+            below,
+            above,
+            step="mid",
+            facecolor=look(name).colour,
+            hatch=hatch,
+            edgecolor="white",
+            linewidth=0,
+            label=label(name, 20),
+        )
+        below = above
+    if (budget := run.limits.budget) is not None:
+        name = "budget less reserve" if run.limits.reserve else "budget"
+        axes.axhline(budget - run.limits.reserve, color=GREY, linestyle="--", label=name)
+    mark_refusals(axes, run.turns)
+    describe(axes, "What fills each request", "turn", run.unit)
+    axes.set_xlim(0.5, max(len(parts), 1) + 0.5)
+    axes.set_ylim(0, 1.05 * max([1, *below, (budget or 0) - run.limits.reserve]))
+    legend(figure, columns=8 if width > 7 else 4)
+    return figure
+
+
+def mark_refusals(axes: Axes, turns: "pd.DataFrame") -> None:
+    """Put a cross on the axis at every turn whose request was refused."""
+    refused = turns.index[turns["overflow"]]
+    if len(refused):
+        zeros = [0] * len(refused)
+        axes.plot(refused, zeros, "x", color=WARNING, clip_on=False, label="refused: too large")

@@ -1,0 +1,162 @@
+"""One look for every chart: a colour, marker and dash for each mechanism, and a reusable figure."""
+
+import io
+import warnings
+import zlib
+from typing import Any, NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+from PIL import Image
+
+WIDTH, DPI = 9.0, 96  # fits a notebook on a 1280x720 screen
+FONT = 11
+INK, GREY, WARNING = "#222222", "#767676", "#B2182B"
+
+
+class Look(NamedTuple):
+    colour: str
+    marker: str
+    dash: Any
+
+
+# The colours are from Okabe and Ito's and Paul Tol's palettes for colour-blind readers.
+LOOKS = {
+    "system": Look("#999999", "h", "-"),
+    "extra": Look("#BBBBBB", "H", ":"),
+    "question": Look("#DDCC77", "8", ":"),
+    "full": Look("#555555", "p", "-"),
+    "window": Look("#0072B2", "s", "--"),
+    "restart": Look("#56B4E9", "<", (0, (1, 1))),
+    "summary": Look("#E69F00", "D", "-."),
+    "facts": Look("#009E73", "^", (0, (5, 1))),
+    "search": Look("#CC79A7", "o", (0, (3, 1, 1, 1, 1, 1))),
+    "semantic": Look("#D55E00", "P", (0, (2, 2))),
+    "tuned": Look("#332288", "*", (0, (6, 2, 1, 2))),
+}
+OTHERS = [
+    Look("#882255", "v", "-"),
+    Look("#44AA99", ">", "--"),
+    Look("#999933", "X", "-."),
+    Look("#AA4499", "d", ":"),
+]
+
+
+def look(name: str) -> Look:
+    """How a mechanism is drawn. Any other name gets a look of its own, always the same."""
+    return LOOKS.get(name) or OTHERS[zlib.crc32(name.encode()) % len(OTHERS)]
+
+
+def looks(names: list[str]) -> list[Look]:
+    """The looks for several series on one chart, with no two alike while there are spares."""
+    chosen: list[Look] = []
+    for name in names:
+        spare = (other for other in [look(name), *OTHERS] if other not in chosen)
+        chosen.append(next(spare, look(name)))
+    return chosen
+
+
+def label(text: str, longest: int = 60) -> str:
+    """A user's text as a chart label: on one line, shortened, and with `$` as a dollar sign."""
+    text = " ".join(text.split())
+    if len(text) > longest:
+        text = text[: longest - 1].rstrip() + "…"
+    return text.replace("$", r"\$")
+
+
+class Picture(Figure):
+    """A figure that shows itself in a notebook. It is white, so it reads in the dark theme too."""
+
+    def __init__(self) -> None:
+        super().__init__(dpi=DPI, facecolor="white")
+        self._agg = FigureCanvasAgg(self)
+
+    def png(self) -> bytes:
+        with warnings.catch_warnings():
+            # A script that the font lacks is drawn as boxes, which is warning enough.
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+            self._agg.draw()  # type: ignore[no-untyped-call]
+        pixels = self._agg.buffer_rgba()  # type: ignore[no-untyped-call]
+        image = Image.frombuffer("RGBA", self._agg.get_width_height(), pixels).convert("RGB")
+        image.save(file := io.BytesIO(), "png", compress_level=2)
+        return file.getvalue()
+
+    _repr_png_ = png
+
+    def __repr__(self) -> str:
+        return f"<Chart: {self.axes[0].get_title('left') if self.axes else 'empty'}>"
+
+
+def panels(
+    figure: Picture | None,
+    count: int = 1,
+    *,
+    width: float = WIDTH,
+    height: float = 3.4,
+    left: float = 1.0,
+    right: float = 0.2,
+    bottom: float = 0.9,
+    gap: float = 1.1,
+) -> tuple[Picture, list[Axes]]:
+    """A figure with `count` empty panels side by side. All sizes are in inches.
+
+    Given the figure that it returned before, it wipes the data and keeps the axes. That, with
+    fixed margins, is what makes a slider quick.
+    """
+    figure = figure or Picture()
+    figure.set_size_inches(width, height)
+    figure.legends.clear()
+    if len(figure.axes) != count:
+        figure.clear()
+        for _ in range(count):
+            _prepare(figure.add_axes((0, 0, 1, 1)))
+    each = (width - left - right - gap * (count - 1)) / count
+    for n, axes in enumerate(figure.axes):
+        across = (left + n * (each + gap)) / width
+        axes.set_position((across, bottom / height, each / width, 1 - (bottom + 0.4) / height))
+        for artist in [*axes.lines, *axes.collections, *axes.patches, *axes.texts, *axes.images]:
+            artist.remove()
+        axes.containers.clear()
+        axes.relim()
+        axes.autoscale()
+    return figure, figure.axes
+
+
+def describe(axes: Axes, title: str, x: str, y: str) -> None:
+    """Say what a panel shows, and the unit on each axis."""
+    axes.set_title(title, loc="left", y=1.0, fontsize=FONT + 1, fontweight="bold", color=INK)
+    axes.set_xlabel(x, fontsize=FONT)
+    axes.set_ylabel(y, fontsize=FONT)
+
+
+def legend(figure: Picture, columns: int = 5) -> None:
+    """One legend under the panels for all that has a label, clear of the data."""
+    entries = {}
+    for axes in figure.axes:
+        handles, names = axes.get_legend_handles_labels()
+        entries.update(zip(names, handles, strict=True))
+    if entries:
+        figure.legend(
+            list(entries.values()),
+            list(entries),
+            loc="lower center",
+            ncols=columns,
+            frameon=False,
+            fontsize=FONT - 1,
+            borderaxespad=0.1,
+            columnspacing=1.2,
+            handletextpad=0.5,
+        )
+
+
+def _prepare(axes: Axes) -> None:
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.set_facecolor("white")
+    axes.tick_params(labelsize=FONT - 1)
+    axes.set_axisbelow(True)
+    axes.grid(axis="y", color="#E5E5E5")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+        axis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))

@@ -1,0 +1,42 @@
+"""Checks for the lessons' coding exercises, one file a lesson. A check explains; it never raises."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ParamSpec
+
+Arguments = ParamSpec("Arguments")
+
+
+@dataclass(frozen=True, repr=False)
+class Feedback:
+    passed: bool
+    message: str
+
+    def __repr__(self) -> str:
+        return f"{'Correct.' if self.passed else 'Not yet.'} {self.message}"
+
+
+class NotYet(Exception):
+    """Raised inside a check, with a hint for the learner."""
+
+
+def expect(condition: object, hint: str) -> None:
+    """End the check with `hint` unless the condition holds."""
+    if not condition:
+        raise NotYet(hint)
+
+
+def exercise(check: Callable[Arguments, str]) -> Callable[Arguments, Feedback]:
+    """Make a check of a function that calls `expect`, and returns what success shows."""
+
+    @functools.wraps(check)
+    def checked(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Feedback:
+        try:
+            return Feedback(True, check(*args, **kwargs))
+        except NotYet as hint:
+            return Feedback(False, str(hint))
+        except Exception as error:  # the learner's code may fail in any way
+            return Feedback(False, f"Your code raised {type(error).__name__}: {error}")
+
+    return checked

@@ -1,0 +1,140 @@
+"""The views of the lessons on the request, the cost and the window."""
+
+from functools import lru_cache
+
+import memsim
+from memsim.charts.cost import cost_chart
+from memsim.charts.probes import probe_map
+from memsim.charts.style import Picture
+from memsim.conversation import Conversation, Probe
+from memsim.message import Message
+from memsim.run import Run
+from memsim.widgets.markup import paragraph
+from memsim.widgets.request import explanation_card, side_by_side
+from memsim.widgets.view import Shown, View, button, choice, row, slider, switch, text_box
+
+NO_REPLY = "(There is no model here. This line stands in for a reply.)"
+
+
+def turn_by_turn(run: Run, turn: int = 1) -> View:
+    """Step through a run's requests."""
+    return View(
+        lambda turn: side_by_side(run.request(turn)), turn=slider("Turn", turn, 1, len(run.turns))
+    )
+
+
+def request_explorer(chat: Conversation, turn: int = 9, budget: int = 500) -> View:
+    """Watch a request fill its budget, and what the reserve and tool definitions take from it."""
+
+    def draw(turn: int, budget: int, reserve: int, extra: int, trim: bool, pin: bool) -> Shown:
+        memory = "window" if trim else "full"
+        run = memsim.simulate(chat, memory, budget, reserve, extra=extra, pin_system=pin)
+        return side_by_side(run.request(turn), height=270)
+
+    return View(
+        draw,
+        turn=slider("Turn", turn, 1, len(chat.turns)),
+        budget=slider("Budget", budget, 100, 2000, 20),
+        reserve=slider("Kept for the reply", 60, 0, 400, 20),
+        extra=slider("Tool definitions", 0, 0, 400, 20),
+        trim=switch("Leave out the oldest turns to fit", True),
+        pin=switch("Pin the system prompt", True),
+    )
+
+
+class TypingView(View):
+    """Type your own messages, and see the request that each would make."""
+
+    def __init__(self, system: str = "You are a helpful assistant.") -> None:
+        self.system = system
+        self.typed = ["Hello! My name is Sam."]
+        super().__init__(self._draw, budget=slider("Budget", 100, 30, 600, 10))
+        self.box = text_box("Your message", hint="Type here and press Enter")
+        self.box.observe(self._send, "value")
+        self.children = [row([self.box, self.panel, button("New chat", self._clear)]), self.screen]
+
+    def _send(self, _change: object) -> None:
+        if message := self.box.value.strip():
+            self.typed.append(message)
+            self.box.value = ""
+            self.redraw()
+
+    def _clear(self) -> None:
+        self.typed.clear()
+        self.redraw()
+
+    def _draw(self, budget: int) -> Shown:
+        if not self.typed:
+            return paragraph("A new chat starts empty. Type a message.")
+        messages = [Message("system", self.system)]
+        for typed in self.typed[:-1]:
+            messages += [Message("user", typed), Message("assistant", NO_REPLY)]
+        run = memsim.simulate(Conversation(messages), "window", budget)
+        return side_by_side(run.ask(self.typed[-1]), height=270)
+
+
+def cost_explorer() -> View:
+    """The cost of re-sending everything, as the messages and the chat grow."""
+    figure = Picture()
+
+    def draw(turns: int, system: int, question: int, answer: int) -> list[Shown]:
+        chat = memsim.uniform_chat(turns, system, question, answer)
+        run = memsim.simulate(chat, "full", tokenizer="words")
+        total, naive = run.turns["total"].iloc[-1], run.turns["naive"].iloc[-1]
+        ratio = f"{total:,} words sent for {naive:,} typed: {total / naive:.1f} times as many."
+        return [cost_chart(run, figure), paragraph(ratio)]
+
+    return View(
+        draw,
+        turns=slider("Turns", 20, 1, 200),
+        system=slider("Words in the system prompt", 10, 0, 500, 10),
+        question=slider("Words in a question", 10, 1, 100),
+        answer=slider("Words in an answer", 10, 0, 300, 5),
+    )
+
+
+def cost_controls(chat: Conversation) -> View:
+    """Re-sending everything, against trimming, summarising and restarting."""
+    figure = Picture()
+    everything = memsim.simulate(chat, "full")
+
+    @lru_cache(maxsize=64)
+    def limited(budget: int) -> list[Run]:
+        return [memsim.simulate(chat, memory, budget) for memory in ("window", "summary")]
+
+    def draw(budget: int, every: int) -> Shown:
+        restarts = memsim.simulate(chat, memsim.Restart(every))
+        return cost_chart([everything, *limited(budget), restarts], figure)
+
+    return View(
+        draw,
+        budget=slider("Budget of window and summary", 1000, 200, 4000, 100),
+        every=slider("Restart after (turns)", 20, 1, len(chat.turns)),
+    )
+
+
+def window_map(chat: Conversation, budget: int = 1000) -> View:
+    """The probe-by-turn map of a window, limited by size or by a number of messages."""
+    figure = Picture()
+
+    def draw(budget: int, messages: int | None) -> Shown:
+        return probe_map(
+            memsim.simulate(chat, memsim.Window(messages=messages), budget), None, figure
+        )
+
+    limits = {"no limit": None, **{str(n): n for n in (4, 10, 20, 40)}}
+    return View(
+        draw,
+        budget=slider("Budget", budget, 200, 6000, 100, live=False),
+        messages=choice("Most messages kept", limits),
+    )
+
+
+def probe_explorer(run: Run, probe: Probe, turn: int) -> View:
+    """Ask one probe after any turn, and see the request and the verdict."""
+
+    def draw(turn: int) -> list[Shown]:
+        explanation = run.explain(probe, turn=turn)
+        return [explanation_card(explanation), side_by_side(explanation.request, height=250)]
+
+    return View(draw, turn=slider("Ask after turn", turn, 0, len(run.turns)))

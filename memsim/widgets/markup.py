@@ -1,0 +1,83 @@
+"""Small pieces of HTML. Styles are inline and translucent, so they suit both of Jupyter's themes.
+
+Whatever a user wrote goes through `text`. The other functions take HTML unless they say otherwise.
+"""
+
+import html
+from collections.abc import Iterable, Sequence
+
+from memsim.charts.style import WARNING
+
+LONGEST = 1500  # characters shown of one text
+
+
+class Html(str):
+    """A string that a notebook shows as HTML."""
+
+    def _repr_html_(self) -> str:
+        return f'<div class="mathjax_ignore tex2jax_ignore" style="line-height:1.4">{self}</div>'
+
+    def __repr__(self) -> str:
+        return "<HTML view>"
+
+
+def text(value: object, longest: int = LONGEST) -> Html:
+    """Any text as itself: never markup, and never mathematics."""
+    shown = str(value)
+    if len(shown) > longest:
+        shown = f"{shown[:longest]}… [{len(shown) - longest:,} more characters not shown]"
+    # MathJax cannot pair up two delimiters that are in different elements.
+    return Html(html.escape(shown).replace("$", "<span>$</span>").replace("\\", "<span>\\</span>"))
+
+
+def card(title: str, body: str, colour: str, faded: bool = False) -> Html:
+    """A box with a coloured edge. `title` and `body` are plain text."""
+    edge = "dashed #888888" if faded else f"solid {colour}"
+    fill = "opacity:0.55" if faded else f"background:{colour}22"
+    return Html(
+        f'<div style="border-left:5px {edge};{fill};margin:3px 0;padding:2px 8px">'
+        f'<div style="font-size:85%;font-weight:bold">{text(title)}</div>'
+        f'<div style="white-space:pre-wrap;overflow-wrap:anywhere">{text(body)}</div></div>'
+    )
+
+
+def problem(message: str) -> Html:
+    """A refusal, in plain text, shown in place of a result."""
+    return card("That does not work", message, WARNING)
+
+
+def scrolling(items: Iterable[str], height: int = 300, at_end: bool = False) -> Html:
+    """A box that scrolls, opening at its start or, like a chat, at its end."""
+    direction = "column-reverse" if at_end else "column"
+    return Html(
+        f'<div style="display:flex;flex-direction:{direction};max-height:{height}px;'
+        f'overflow-y:auto"><div>{"".join(items)}</div></div>'
+    )
+
+
+def columns(titled: dict[str, str]) -> Html:
+    """Equal columns, each under its plain-text title."""
+    cells = "".join(
+        f'<div style="flex:1;min-width:0"><b>{text(title)}</b>{body}</div>'
+        for title, body in titled.items()
+    )
+    return Html(f'<div style="display:flex;gap:14px">{cells}</div>')
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Html:
+    """A table. A cell is plain text unless it is `Html`."""
+
+    def row(cells: Sequence[object], tag: str) -> str:
+        style = "text-align:left;padding:2px 10px;border-bottom:1px solid #88888844"
+        shown = (cell if isinstance(cell, Html) else text(cell) for cell in cells)
+        return (
+            "<tr>" + "".join(f'<{tag} style="{style}">{cell}</{tag}>' for cell in shown) + "</tr>"
+        )
+
+    body = row(header, "th") + "".join(row(cells, "td") for cells in rows)
+    return Html(f'<table style="border-collapse:collapse;table-layout:auto">{body}</table>')
+
+
+def paragraph(words: str) -> Html:
+    """Plain text on a line of its own."""
+    return Html(f'<div style="margin:4px 0;white-space:pre-wrap">{text(words)}</div>')

@@ -1,0 +1,170 @@
+"""Controls above a result that is redrawn in place, and that a saved notebook shows as a still."""
+
+import base64
+import html
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import ipywidgets
+
+from memsim.charts.style import Picture
+from memsim.errors import MemsimError
+from memsim.widgets.markup import Html, problem
+
+Shown = Picture | str  # a string is HTML
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+
+
+class Live(ipywidgets.VBox):
+    """A box of widgets with a still form, for a notebook that is read without being run."""
+
+    def still(self) -> Sequence[Shown]:
+        raise NotImplementedError
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        bundle = {**super()._repr_mimebundle_(**options), "text/plain": "<Interactive view>"}
+        still = self.still()
+        if len(still) == 1 and isinstance(still[0], Picture):
+            return {**bundle, "image/png": _base64(still[0])}
+        parts = [
+            f'<img alt="{html.escape(repr(item)[1:-1])}" style="max-width:100%" '
+            f'src="data:image/png;base64,{_base64(item)}">'
+            if isinstance(item, Picture)
+            else item
+            for item in still
+        ]
+        return {**bundle, "text/html": Html("".join(parts))._repr_html_()}
+
+
+class Screen(ipywidgets.VBox):
+    """Shows pictures and HTML, changing each widget's content so that nothing flickers."""
+
+    def __init__(self) -> None:
+        super().__init__(layout={"min_width": "0"})
+        self.shown: list[Shown] = []
+
+    def show(self, result: Shown | Sequence[Shown]) -> None:
+        self.shown = [result] if isinstance(result, Picture | str) else list(result)
+        spare, widgets = list(self.children), []
+        for item in self.shown:
+            kind = ipywidgets.Image if isinstance(item, Picture) else ipywidgets.HTML
+            widget = spare.pop(0) if spare and isinstance(spare[0], kind) else kind()
+            if isinstance(item, Picture):
+                widget.layout.width = f"{item.bbox.width:.0f}px"  # or Voila stretches it
+                widget.layout.max_width = "100%"
+                widget.layout.margin = "0"
+                widget.value = item.png()
+            else:
+                widget.value = Html(item)._repr_html_()
+            widgets.append(widget)
+        self.children = widgets
+        for widget in spare:
+            widget.close()
+
+
+class View(Live):
+    """Calls `draw` with each control's value, by name, whenever one of them changes.
+
+    `draw` returns a Picture, HTML, or a list of those. If it raises a MemsimError, the message is
+    shown instead. Any other error is shown and raised again, so that tests see it.
+    """
+
+    def __init__(self, draw: Callable[..., Shown | Sequence[Shown]], **controls: Any) -> None:
+        self.draw, self.controls = draw, controls
+        self.screen = Screen()
+        self.problem: str | None = None
+        self._paused = False
+        self.panel = row(controls.values())
+        super().__init__([self.panel, self.screen])
+        for control in controls.values():
+            # Running a cell again must not leave the old view listening to the same control.
+            if earlier := getattr(control, "memsim_listener", None):
+                control.unobserve(earlier, "value")
+            control.memsim_listener = self.redraw
+            control.observe(self.redraw, "value")
+        self.redraw()
+
+    @property
+    def shown(self) -> list[Shown]:
+        """What is on show now."""
+        return self.screen.shown
+
+    def still(self) -> Sequence[Shown]:
+        return self.shown
+
+    def set(self, **values: Any) -> "View":
+        """Move several controls, and redraw once."""
+        self._paused = True
+        try:
+            for name, value in values.items():
+                self.controls[name].value = value
+        finally:
+            self._paused = False
+        self.redraw()
+        return self
+
+    def redraw(self, _change: object = None) -> None:
+        if self._paused:
+            return
+        self._paused = True  # `draw` may itself adjust a control, such as a slider's range
+        try:
+            self.problem = None
+            self.screen.show(self.draw(**{n: c.value for n, c in self.controls.items()}))
+        except Exception as error:
+            refusal = isinstance(error, MemsimError)
+            self.problem = str(error) if refusal else f"{type(error).__name__}: {error}"
+            self.screen.show(problem(self.problem))
+            if not refusal:
+                raise
+        finally:
+            self._paused = False
+
+
+def row(widgets: Iterable[Any]) -> Any:
+    """Widgets side by side, wrapping on a narrow screen."""
+    return ipywidgets.Box(list(widgets), layout={"flex_flow": "row wrap", "align_items": "center"})
+
+
+def slider(name: str, value: int, least: int, most: int, step: int = 1, live: bool = True) -> Any:
+    """A whole-number slider. For slow work, `live=False` updates on release."""
+    return ipywidgets.IntSlider(
+        value, least, most, step, continuous_update=live, **_labelled(name, "400px")
+    )
+
+
+def choice(name: str, options: Iterable[Any] | Mapping[str, Any], value: Any = None) -> Any:
+    """A drop-down list. A dict gives each value a label."""
+    listed = list(options.items() if isinstance(options, Mapping) else options)
+    menu = ipywidgets.Dropdown(options=listed, **_labelled(name, "400px"))
+    if value is not None:
+        menu.value = value
+    return menu
+
+
+def switch(name: str, value: bool = False) -> Any:
+    """A tick box."""
+    layout = {"width": "auto", "margin": "2px 14px 2px 2px"}
+    return ipywidgets.Checkbox(value, description=name, indent=False, layout=layout)
+
+
+def text_box(name: str, value: str = "", hint: str = "", live: bool = False) -> Any:
+    """A line of text, which by default takes effect on Enter."""
+    return ipywidgets.Text(
+        value, placeholder=hint, continuous_update=live, **_labelled(name, "804px")
+    )
+
+
+def button(name: str, action: Callable[[], object]) -> Any:
+    """A button as wide as its name."""
+    made = ipywidgets.Button(description=name, layout={"width": "auto"})
+    made.on_click(lambda _: action())
+    return made
+
+
+def _labelled(name: str, width: str) -> dict[str, Any]:
+    layout = {"width": width, "max_width": "98%"}
+    return {"description": name, "style": {"description_width": "initial"}, "layout": layout}
+
+
+def _base64(picture: Picture) -> str:
+    return base64.b64encode(picture.png()).decode()

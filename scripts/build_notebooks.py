@@ -1,0 +1,55 @@
+"""Run the notebooks and save their outputs: python scripts/build_notebooks.py [NOTEBOOK ...]"""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+import memsim
+from memsim.widgets.view import WIDGET_VIEW
+
+NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
+METADATA = {
+    "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
+    "language_info": {"name": "python"},
+}
+
+
+def build(path: Path) -> None:
+    notebook = nbformat.read(path, as_version=4)
+    notebook.metadata = nbformat.from_dict(METADATA)
+    NotebookClient(
+        notebook,
+        timeout=300,
+        record_timing=False,
+        store_widget_state=False,
+        coalesce_streams=True,
+        resources={"metadata": {"path": str(path.parent)}},
+    ).execute()
+    notebook.metadata = nbformat.from_dict(METADATA)
+    notebook.nbformat_minor = 5
+    for number, cell in enumerate(notebook.cells):
+        cell.id = f"cell-{number}"
+        if "claims" in cell.metadata.get("tags", []):
+            cell.metadata["jupyter"] = {"source_hidden": True}
+        for output in cell.get("outputs", []):
+            # Left in, a widget with no kernel shows "model not found" instead of its still.
+            output.get("data", {}).pop(WIDGET_VIEW, None)
+    path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+
+
+def main() -> None:
+    if memsim.get_tokenizer().name != "o200k_base" or not memsim.has_embedding_model():
+        sys.exit("Saved outputs need o200k_base and the embedding model. Run `memsim fetch`.")
+    os.environ["TQDM_DISABLE"] = "1"
+    for path in map(Path, sys.argv[1:]) if sys.argv[1:] else sorted(NOTEBOOKS.glob("*.ipynb")):
+        started = time.perf_counter()
+        build(path.resolve())
+        print(f"{path.name}: {time.perf_counter() - started:.1f} s")
+
+
+if __name__ == "__main__":
+    main()
