@@ -1,0 +1,20 @@
+"""Tell which memory an assistant has from the pattern of its failures.
+
+`Mystery` hides a mechanism, and `diagnose` names one from outside behaviour alone.
+"""
+
+from memsim.diagnosis.assistant import Assistant, Reply
+from memsim.diagnosis.mystery import Mystery
+from memsim.diagnosis.trials import confusion, trials
+from memsim.diagnosis.verdict import CANT_TELL, Diagnosis, diagnose
+
+__all__ = [
+    "CANT_TELL",
+    "Assistant",
+    "Diagnosis",
+    "Mystery",
+    "Reply",
+    "confusion",
+    "diagnose",
+    "trials",
+]

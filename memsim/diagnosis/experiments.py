@@ -1,0 +1,88 @@
+"""The two chats of a diagnosis. They record what the assistant could answer, and judge nothing."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from memsim.diagnosis import script
+from memsim.diagnosis.assistant import Assistant, Reply
+from memsim.diagnosis.script import Detail
+from memsim.errors import MemsimError
+
+RETRIES = 3
+
+# The tests, by what was said and how it was asked for.
+FIRST = "first message, at once"
+MARKER = "remark, by age"
+OPEN = "old remark, open question"
+DIRECT = "old remark, in its own words"
+REWORDED = "old remark, in other words"
+STATEMENT = "old plain statement"
+CONTROL = "old remark beside it"
+
+
+class Observation(NamedTuple):
+    """One question and its reply. `age` is 1 for what was said on the last turn."""
+
+    test: str
+    said: str
+    age: int
+    question: str
+    reply: Reply
+
+
+class _Chat:
+    """A new user's chat, and when each thing in it was said."""
+
+    def __init__(self, assistant: Assistant) -> None:
+        self.assistant = assistant.fresh()
+        self.turns = 0
+        self.said_on: dict[str, int] = {}
+
+    def tell(self, texts: Iterable[str]) -> None:
+        for text in texts:
+            self.assistant.tell(text)
+            self.said_on[text] = self.turns
+            self.turns += 1
+
+    def ask(self, test: str, detail: Detail, question: str = script.OPEN_QUESTION) -> Observation:
+        reply = self.assistant.ask(question, detail.answer)
+        if reply not in list(Reply):
+            raise MemsimError(f"An assistant's ask must return a Reply, not {reply!r:.60}.")
+        age = self.turns - self.said_on[detail.text]
+        return Observation(test, detail.text, age, question, Reply(reply))
+
+
+def remarks_then_chatter(assistant: Assistant, turns: int) -> list[Observation]:
+    """Make some remarks, then chatter for `turns` turns, with markers ever closer together."""
+    chat, unused = _Chat(assistant), script.markers()
+    first, *others = script.REMARKS
+    chat.tell([first.text])
+    seen = [chat.ask(FIRST, first)]
+    chat.tell(remark.text for remark in others)
+
+    ages = {1, 2, 3, 4, *(round(4 * (turns / 4) ** (step / 12)) for step in range(1, 13))}
+    markers = {age: unused.pop() for age in sorted(ages)}
+    chat.tell(markers[age].text if age in ages else script.CHATTER for age in range(turns, 0, -1))
+    newest_first = list(markers.values())
+    # A window that drops much at once may be empty just now, so give it a few more turns.
+    for _ in range(RETRIES):
+        if chat.ask(MARKER, newest_first[0]).reply in (Reply.QUOTED, Reply.REFUSED):
+            break
+        newest_first.insert(0, unused.pop())
+        chat.tell([newest_first[0].text])
+
+    seen += [chat.ask(MARKER, marker) for marker in newest_first]
+    seen += [chat.ask(OPEN, remark) for remark in script.REMARKS]
+    seen += [chat.ask(DIRECT, remark, remark.direct) for remark in script.REMARKS]
+    return seen + [chat.ask(REWORDED, remark, remark.reworded) for remark in script.REMARKS]
+
+
+def statements_beside_remarks(assistant: Assistant, turns: int, flood: bool) -> list[Observation]:
+    """Mix plain statements with remarks, then chatter, or `flood` a summary to wash both out."""
+    chat = _Chat(assistant)
+    for statement, remark in zip(script.STATEMENTS, script.REMARKS, strict=True):
+        chat.tell([statement.text, remark.text])
+    # A message of the flood is twice the size of chatter.
+    chat.tell(script.flood(turns // 2) if flood else [script.CHATTER] * turns)
+    seen = [chat.ask(STATEMENT, statement) for statement in script.STATEMENTS]
+    return seen + [chat.ask(CONTROL, remark) for remark in script.REMARKS]

@@ -1,0 +1,190 @@
+"""A mystery assistant hides its memory, and shows only what it could answer.
+
+There is no model behind it. A question is packed into a request like any other, and the reply says
+whether the answer was in that request.
+"""
+
+import copy
+from dataclasses import dataclass
+from functools import cache
+from itertools import cycle, islice
+from random import Random
+from typing import Any, NamedTuple, Self
+
+from memsim.conversation import Conversation, Probe
+from memsim.diagnosis.assistant import Reply
+from memsim.diagnosis.setups import Setup, random_kind, random_setup
+from memsim.errors import MemsimError, whole_number
+from memsim.generator import generate
+from memsim.memory.hybrid import MEMORIES, as_memory
+from memsim.message import Message, valid_text
+from memsim.recall import score
+from memsim.request import Request
+from memsim.session import Session
+from memsim.simulation import simulate
+from memsim.text.words import says
+
+SYSTEM = Message("system", "You are a friendly assistant.")
+ACKNOWLEDGEMENT = Message("assistant", "I see.")  # it repeats nothing, so it carries no answer
+LONGEST_WAIT = 10_000  # turns
+
+
+class Asked(NamedTuple):
+    """A question, what the assistant could do with it, and the request that decided that."""
+
+    question: str
+    answer: str
+    reply: Reply
+    request: Request
+
+
+@dataclass(frozen=True, repr=False)
+class Reveal:
+    """What was hidden: the memory's `name`, the whole `setup` in words, and every request."""
+
+    name: str
+    setup: str
+    asked: tuple[Asked, ...]
+
+    def __repr__(self) -> str:
+        lines = [f"It was {self.setup}."]
+        for question, _, reply, request in self.asked:
+            parts = ", ".join(f"{part} {size:,}" for part, size in request.parts.items())
+            lines.append(f"After turn {request.turn - 1}: {question} {reply!r} ({parts})")
+        return "\n".join(lines)
+
+
+class Mystery:
+    """`tell` it things, `wait`, `ask`, then `guess` and `reveal`.
+
+    With no `memory`, `seed` draws a mechanism (two, with `pair`) and each setting that you leave
+    out. With a memory of your own nothing is drawn, and the defaults are those of `simulate`.
+    """
+
+    def __init__(
+        self,
+        memory: Any = None,
+        budget: int | None = None,
+        seed: int | None = None,
+        *,
+        pair: bool = False,
+        reserve: int | None = None,
+        tokenizer: str | None = None,
+    ) -> None:
+        budget = None if budget is None else whole_number("budget", budget, least=1)
+        rng = Random(None if seed is None else whole_number("seed", seed))
+        if memory is None:
+            setup = random_setup(rng, random_kind(rng, pair), budget)
+        elif pair:
+            raise MemsimError('pair=True draws a random pair. To choose one, give "window+facts".')
+        else:
+            memory = as_memory(memory)
+            setup = Setup(memory, memory.name, budget)
+        self._setup = setup
+        self._limits = simulate(
+            Conversation([SYSTEM]),
+            setup.memory,
+            setup.budget,
+            setup.reserve if reserve is None else reserve,
+            tokenizer or setup.tokenizer,
+        ).limits
+        self._clear()
+
+    def _clear(self) -> None:
+        self._messages = [SYSTEM]
+        self._told: list[int] = []  # the positions of the user's own messages
+        self._asked: list[Asked] = []
+        self._session: Session | None = None
+
+    @property
+    def turns(self) -> int:
+        """How many turns have finished."""
+        return len(self._messages) // 2
+
+    def fresh(self) -> Self:
+        """The same hidden memory for a new user, who has told it nothing."""
+        other = copy.copy(self)
+        other._clear()
+        return other
+
+    def tell(self, text: str) -> None:
+        """Send a message of your own, which takes one turn."""
+        message = Message("user", _text("A message", text))
+        self._told.append(len(self._messages))
+        self._messages += [message, ACKNOWLEDGEMENT]
+        self._session = None
+
+    def wait(self, turns: int = 10) -> None:
+        """Let time pass, in turns of small talk."""
+        if whole_number("turns", turns) > LONGEST_WAIT:
+            raise MemsimError(f"Wait at most {LONGEST_WAIT:,} turns at once, not {turns:,}.")
+        done = 2 * (self.turns - len(self._told))
+        self._messages += islice(cycle(small_talk()), done, done + 2 * turns)
+        self._session = None
+
+    def ask(self, question: str, answer: str) -> Reply:
+        """Whether it could give `answer`, a word or two that you told it. This takes no turn."""
+        question, answer = _text("A question", question), _text("An answer", answer)
+        told = {n: self._messages[n].content for n in self._told}
+        giving = {text for text in set(told.values()) if says(text, [answer])}
+        if not giving:
+            raise MemsimError(f"You have not told it {answer!r:.60}. Use words from your message.")
+        if self._session is None:
+            session = Session(Conversation(self._messages), self._setup.memory, self._limits)
+            self._session = session.advance(self.turns)
+        request = self._session.ask(question)
+        probe = Probe(question, [answer], [n for n, text in told.items() if text in giving])
+        if request.overflow:
+            reply = Reply.REFUSED
+        elif not score(probe, request).recall:
+            reply = Reply.BLANK
+        else:
+            reply = Reply.QUOTED if _quotes(request, probe) else Reply.KNEW
+        self._asked.append(Asked(question, answer, reply, request))
+        return reply
+
+    def guess(self, name: str) -> bool:
+        """Whether `name`, such as "window" or "facts+search", is exactly what is hidden."""
+        guessed = {part.strip() for part in _text("A guess", name).lower().split("+")}
+        hidden = set(self._setup.memory.name.lower().split("+"))
+        if unknown := sorted(guessed - hidden - MEMORIES.keys()):
+            choices = f"Guess from {', '.join(MEMORIES)}, or join them with +."
+            raise MemsimError(f"There is no memory called {unknown[0]!r:.60}. {choices}")
+        return guessed == hidden
+
+    def reveal(self) -> Reveal:
+        """The hidden memory, and the request behind each question that you asked."""
+        limits, budget = self._limits, "no budget"
+        if limits.budget is not None:
+            budget = f"a budget of {limits.budget:,} {limits.tokenizer.unit}"
+            budget += f" ({limits.reserve:,} reserved for the reply)" if limits.reserve else ""
+        setup = f"{self._setup.options}, on {budget}"
+        return Reveal(self._setup.memory.name, setup, tuple(self._asked))
+
+    def __repr__(self) -> str:
+        return f"<Mystery assistant: {self.turns} turns so far>"
+
+
+@cache
+def small_talk() -> tuple[Message, ...]:
+    """The turns of a generated chat that give no personal detail. A long wait repeats them."""
+    chat = generate(80)
+    personal = {n for probe in chat.probes for n in (*probe.evidence, *probe.outdated_evidence)}
+    return tuple(m for turn in chat.turns if turn.start not in personal for m in turn.messages)
+
+
+def _quotes(request: Request, probe: Probe) -> bool:
+    """Whether a message with the answer is there in full, as itself or inside a note."""
+    originals = {request.chat.messages[place].content for place in probe.evidence}
+    return any(
+        place in probe.evidence
+        if place is not None
+        else any(original in message.content for original in originals)
+        for _, message, place in request.entries[:-1]
+    )
+
+
+def _text(name: str, value: object) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise MemsimError(f"{name} must be some text, not {value!r:.60}.")
+    return valid_text(value.strip())

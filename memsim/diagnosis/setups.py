@@ -1,0 +1,77 @@
+"""Random set-ups for a mystery: a mechanism or two, their options, a budget and a tokenizer."""
+
+from itertools import combinations
+from random import Random
+from typing import NamedTuple
+
+from memsim.memory.base import Memory
+from memsim.memory.hybrid import Hybrid, as_memory
+from memsim.memory.summary import Summary
+from memsim.memory.window import Window
+from memsim.text.embeddings import has_embedding_model
+from memsim.text.summarisers import Condenser, gist, specifics
+
+SINGLES = ("full", "window", "summary", "facts", "search", "semantic")
+PAIRS = tuple(map("+".join, combinations(SINGLES[1:], 2)))
+# A summary has recent turns of its own, and search by meaning also finds shared words.
+LOOK_ALIKES = {"window+summary": "summary", "search+semantic": "semantic"}
+BUDGETS = (150, 4000)
+
+
+class Setup(NamedTuple):
+    """What a mystery hides. `options` describes the memory in words."""
+
+    memory: Memory
+    options: str
+    budget: int | None
+    reserve: int = 0
+    tokenizer: str | None = None
+
+
+def available(kinds: tuple[str, ...]) -> list[str]:
+    """The kinds that can run here: `semantic` needs the embedding model."""
+    has_model = has_embedding_model()
+    return [kind for kind in kinds if has_model or "semantic" not in kind]
+
+
+def random_kind(rng: Random, pair: bool) -> str:
+    """One mechanism, or a pair of which both can be seen from outside."""
+    kinds = [kind for kind in PAIRS if kind not in LOOK_ALIKES] if pair else list(SINGLES)
+    rng.shuffle(kinds)  # first, so that a missing model changes only the seeds that needed it
+    return available(tuple(kinds))[0]
+
+
+def random_setup(rng: Random, kind: str, budget: int | None = None) -> Setup:
+    """Draw the settings for `kind`, such as "window+facts", and a budget unless one is given."""
+    budget = budget or _between(rng, *BUDGETS)
+    reserve = rng.choice([0, rng.randint(0, budget // 4)])
+    tokenizer = rng.choice([None, "words"])
+    memories, options = zip(*(_mechanism(rng, n, budget) for n in kind.split("+")), strict=True)
+    shares = [rng.choice([1, 2]) for _ in memories]
+    if len(memories) == 1:
+        return Setup(memories[0], options[0], budget, reserve, tokenizer)
+    described = f"{' + '.join(options)}, with shares of {shares[0]} to {shares[1]}"
+    return Setup(Hybrid(*memories, shares=shares), described, budget, reserve, tokenizer)
+
+
+def _mechanism(rng: Random, name: str, budget: int) -> tuple[Memory, str]:
+    if name == "summary":
+        scorer = rng.choice([gist, specifics])
+        return Summary(Condenser(scorer)), f"summary (favouring {scorer.__name__})"
+    if name != "window":
+        return as_memory(name), name
+    size, messages = _between(rng, 60, budget), _between(rng, 2, 100)
+    drop = rng.choice([0.25, 0.5, 0.75, 1])
+    return rng.choice(
+        [
+            (Window(), "window (as large as fits)"),
+            (Window(size=size), f"window (of size {size:,})"),
+            (Window(messages=messages), f"window (of {messages} messages)"),
+            (Window(drop=drop), f"window (dropping {drop:.0%} when full)"),
+        ]
+    )
+
+
+def _between(rng: Random, low: int, high: int) -> int:
+    """A number for which each doubling is as likely as the next."""
+    return round(low * float((high / low) ** rng.random()))
