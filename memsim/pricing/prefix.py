@@ -72,10 +72,12 @@ class _Walker:
         if distance == 0:
             return most
         known, messages = self.alike.get(distance, range(0)), self.chat.messages
-        place = known.stop if a.start in known else a.start
+        if not known.start <= a.start <= known.stop:
+            known = range(a.start, a.start)
+        place = known.stop
         while place < a.start + most and _same(messages[place], messages[place + distance]):
             place += 1
-        self.alike[distance] = range(a.start, place)
+        self.alike[distance] = range(known.start, place)
         return min(place - a.start, most)
 
     def _first(self, piece: Piece) -> Message:
@@ -89,7 +91,7 @@ class _Walker:
         """The size of the whole words with which two different messages both begin."""
         if (a.role, a.name) != (b.role, b.name):
             return 0
-        common = commonprefix([a.content, b.content])
+        common = commonprefix([f"{a.content} ", f"{b.content} "])
         words = common[: max(common.rfind(" "), common.rfind("\n") + 1)]
         if not words:
             return 0
