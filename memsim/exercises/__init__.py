@@ -1,4 +1,4 @@
-"""Checks for the lessons' coding exercises, one file a lesson. A check explains; it never raises."""
+"""Checks for the lessons' coding exercises. A check explains, and never raises."""
 
 import functools
 from collections.abc import Callable

@@ -50,10 +50,10 @@ class TypingView(View):
         self.typed = ["Hello! My name is Sam."]
         super().__init__(self._draw, budget=slider("Budget", 100, 30, 600, 10))
         self.box = text_box("Your message", hint="Type here and press Enter")
-        self.box.observe(self._send, "value")
+        self.box.observe(self._enter, "value")
         self.children = [row([self.box, self.panel, button("New chat", self._clear)]), self.screen]
 
-    def _send(self, _change: object) -> None:
+    def _enter(self, _change: object) -> None:
         if message := self.box.value.strip():
             self.typed.append(message)
             self.box.value = ""
