@@ -25,6 +25,7 @@ PLAIN_HEADERS = {
     "content-type",
     "host",
     "user-agent",
+    "x-stainless-raw-response",  # the client's own note to itself
 }
 THINKING = regex.compile(r"\A\s*<think>.*?(?:</think>|\Z)", regex.DOTALL)
 SHORTEST_SECRET = 8  # characters; a shorter key is a placeholder, and may be an ordinary word
