@@ -4,6 +4,7 @@
 """
 
 from memsim.diagnosis.assistant import Assistant, Reply
+from memsim.diagnosis.experiments import fingerprint
 from memsim.diagnosis.mystery import Mystery
 from memsim.diagnosis.trials import confusion, trials
 from memsim.diagnosis.verdict import CANT_TELL, Diagnosis, diagnose
@@ -16,5 +17,6 @@ __all__ = [
     "Reply",
     "confusion",
     "diagnose",
+    "fingerprint",
     "trials",
 ]

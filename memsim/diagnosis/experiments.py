@@ -1,6 +1,7 @@
 """The two chats of a diagnosis. They record what the assistant could answer, and judge nothing."""
 
 from collections.abc import Iterable
+from statistics import mode
 from typing import NamedTuple
 
 from memsim.diagnosis import script
@@ -8,6 +9,7 @@ from memsim.diagnosis.assistant import Assistant, Reply
 from memsim.diagnosis.script import Detail
 from memsim.errors import MemsimError
 
+TURNS = 300  # about 7,500 words of chatter
 RETRIES = 3
 
 # The tests, by what was said and how it was asked for.
@@ -86,3 +88,20 @@ def statements_beside_remarks(assistant: Assistant, turns: int, flood: bool) -> 
     chat.tell(script.flood(turns // 2) if flood else [script.CHATTER] * turns)
     seen = [chat.ask(STATEMENT, statement) for statement in script.STATEMENTS]
     return seen + [chat.ask(CONTROL, remark) for remark in script.REMARKS]
+
+
+def fingerprint(assistant: Assistant, turns: int = TURNS) -> dict[str, Reply]:
+    """Five tests, the same for every assistant, each with its commonest reply."""
+    seen = remarks_then_chatter(assistant, turns)
+    seen += statements_beside_remarks(assistant, turns, flood=False)
+
+    def usual(test: str) -> Reply:
+        return mode(one.reply for one in seen if one.test == test)
+
+    return {
+        "The last message, with no hint": next(one.reply for one in seen if one.test == MARKER),
+        "An old remark, with no hint": usual(OPEN),
+        "An old remark, in its own words": usual(DIRECT),
+        "An old remark, in other words": usual(REWORDED),
+        "An old plain statement, with no hint": usual(STATEMENT),
+    }

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from memsim.diagnosis import experiments as tests
 from memsim.diagnosis.assistant import Assistant, Reply
-from memsim.diagnosis.experiments import Observation
+from memsim.diagnosis.experiments import TURNS, Observation
 from memsim.diagnosis.mystery import Mystery
 from memsim.errors import MemsimError, whole_number
 
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 CANT_TELL = "can't tell"
-TURNS = 300  # about 7,500 words of chatter
 FEW = 2  # replies, of the six in a test, that count as a pattern
 
 
