@@ -14,11 +14,11 @@ from memsim.readers.notices import Notices, quoted
 Reader = Callable[[Mapping[str, Any], Notices], Conversation]
 
 HEAD = 1 << 19  # characters that decide a file's format
+LONG_LINES_HEAD = 1 << 24
 JSON_START = re.compile(
     r"""[\s\ufeff]*(```\w*\s*)?(\{\s*(["'}]|$)|\[\s*([\[\]{"]|null|[\d.]+\s*[,\]]\s*[\d{]|$))"""
 )
 HTML_START = re.compile(r"\s*<(!doctype html|html)", re.I)
-SHAPE = "a transcript needs lines that start with labels, like 'User: Hi' and 'Assistant: Hello'"
 LINKS = (
     "it is a list of download links, not the chats: download the zip whose name begins with "
     "'conversations', and load that"
@@ -30,7 +30,7 @@ def chats_in(chunks: Iterable[str], seen: set[str], notices: Notices) -> Iterato
     chunks, head = iter(chunks), ""
     for chunk in chunks:
         head += chunk
-        if len(head) >= HEAD:
+        if len(head) >= (HEAD if head.count("\n") > 3 else LONG_LINES_HEAD):
             break
     head = head.lstrip("\ufeff")
     text = chain([head], chunks)
@@ -53,7 +53,8 @@ def _from_other_text(
     labels = pasted.find_labels(lines)
     header = table.find_header(lines)
     # A transcript may quote a table, and a table's cells may quote a transcript.
-    if header and not (len(labels) > 1 and labels[0].line < header.line):
+    first = labels[0].line if labels else len(lines)
+    if header and (header.line < first or (header.line > first and len(labels) == 1)):
         return table.read(_whole(text), header, notices)
     if HTML_START.match(head):
         raise MemsimError("it is a web page: load the export's zip or its conversations.json")
@@ -66,9 +67,9 @@ def _from_other_text(
     if columns := table.columns_found(lines):
         raise MemsimError(
             f"its columns are {', '.join(map(quoted, columns[:12]))}, but a table needs role and "
-            f"content, or prompt and response; and {SHAPE}"
+            f"content, or prompt and response; and {pasted.SHAPE}"
         )
-    raise MemsimError(f"it is not JSON or CSV, and {SHAPE}")
+    raise MemsimError(f"it is not JSON or CSV, and {pasted.SHAPE}")
 
 
 def _whole(text: Iterable[str]) -> str:
@@ -135,8 +136,8 @@ def _unwrapped(value: Any, depth: int = 0) -> Iterator[Any]:
         record = plain_keys(value)
         if isinstance(record.get("body"), dict):  # a line of a batch file
             record = {**record, **plain_keys(record["body"])}
-        inside = [] if _reader(record) else [x for v in record.values() for x in as_list(v)]
-        inside = [item for item in inside if _reader(plain_keys(item))]
+        lists = [] if _reader(record) else map(as_list, record.values())
+        inside = [x for xs in lists if any(_reader(plain_keys(y)) for y in xs) for x in xs]
         if not inside:
             yield record
     for item in inside:

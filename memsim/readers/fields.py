@@ -1,6 +1,8 @@
 """Fields that several formats share. Any of them may be absent, null or of the wrong type."""
 
+import math
 import re
+import unicodedata
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
@@ -31,7 +33,14 @@ def as_text(value: Any) -> str:
     """Text or a number as text. Anything else is empty, never the word "None"."""
     if isinstance(value, str):
         return valid_text(value)
-    return str(value) if isinstance(value, int | float) and not isinstance(value, bool) else ""
+    if isinstance(value, float) and math.isfinite(value):  # NaN is how pandas writes a gap
+        return str(value).removesuffix(".0")
+    return str(value) if type(value) is int else ""
+
+
+def plain_label(value: Any) -> str:
+    """A name without the case, padding, width or closing punctuation that typing may add."""
+    return unicodedata.normalize("NFKC", as_text(value)).strip(" \t\n.:\u200b\ufeff").casefold()
 
 
 def plain_keys(value: Any) -> dict[str, Any]:
@@ -46,7 +55,7 @@ def title_of(*choices: Any) -> str:
 
 def role_of(speaker: Any, notices: Notices, place: str) -> str | None:
     """The role that a speaker's label stands for. An unknown one is reported."""
-    role = SPEAKERS.get(as_text(speaker).strip().lower())
+    role = SPEAKERS.get(plain_label(speaker))
     if role is None:
         label = quoted(speaker) if as_text(speaker) else "none given"
         notices.add("Skipped # message(s) from an unknown speaker", f"{place}: {label}")
@@ -75,6 +84,8 @@ def _written_time(text: str, day_first: bool | None) -> float | None:
     except ValueError:
         if re.match(r"\d{4}", text):  # after a year, the month always comes before the day
             day_first = False
+        elif re.match(r"\d\d?\.\d\d?\.\d\d", text):  # and with dots, the day comes first
+            day_first = True
         orders = (True, False) if day_first is None else (day_first,)
         readings = {_parse(text, order) for order in orders}
         return readings.pop() if len(readings) == 1 else None

@@ -9,7 +9,7 @@ from typing import Any
 
 from memsim.conversation import Conversation, Probe
 from memsim.message import Message
-from memsim.readers.fields import as_dict, as_list, as_text, role_of, time_of, title_of
+from memsim.readers.fields import as_dict, as_list, as_text, plain_label, role_of, time_of, title_of
 from memsim.readers.notices import Notices
 
 KINDS = {"1": "multi-hop", "2": "temporal", "3": "open-domain", "4": "single-hop"}
@@ -21,8 +21,8 @@ def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
     """Read one sample, in either layout."""
     talk = as_dict(record.get("conversation")) or record
     roles = {
-        as_text(talk.get("speaker_b")).strip().lower(): "assistant",
-        as_text(talk.get("speaker_a")).strip().lower(): "user",
+        plain_label(talk.get("speaker_b")): "assistant",
+        plain_label(talk.get("speaker_a")): "user",
     }
     sessions = sorted((int(found[1]), key) for key in talk if (found := SESSION.fullmatch(key)))
     messages: list[Message] = []
@@ -31,7 +31,7 @@ def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
         time = time_of(talk.get(f"{session}_date_time"))
         for turn in map(as_dict, as_list(talk[session])):
             name = as_text(turn.get("speaker")).strip()
-            role = (name and roles.get(name.lower())) or role_of(name, notices, session)
+            role = (name and roles.get(plain_label(name))) or role_of(name, notices, session)
             if not role:
                 continue
             caption = as_text(turn.get("blip_caption"))
@@ -52,7 +52,7 @@ def _probes(
 ) -> Iterator[Probe]:
     for raw in map(as_dict, questions):
         question, answer = as_text(raw.get("question")), as_text(raw.get("answer"))
-        category = as_text(raw.get("category")).strip().removesuffix(".0")
+        category = as_text(raw.get("category")).strip()
         evidence = [places[turn] for turn in _turn_ids(raw.get("evidence")) if turn in places]
         if category == "5" or not evidence or not question.strip():
             notices.tally(

@@ -78,7 +78,7 @@ def _messages(value: Any, place: int, notices: Notices) -> Iterator[Message]:
         elif kind == "document" or as_dict(part).keys() & {"inline_data", "inlineData"}:
             parts.append("[file]")
         elif kind not in REASONING:
-            parts.append(part)
+            parts.append(part if isinstance(part, dict | list) else as_text(part))
     if parts or not results:
         changes = {"role": role, "content": parts, "tool_calls": calls, "time": time}
         yield Message.from_dict({**raw, **changes})
@@ -91,7 +91,7 @@ def _probe(raw: Mapping[str, Any], moved: Mapping[int, int]) -> Probe:
         return [text for key in keys for item in as_list(raw.get(key)) if (text := as_text(item))]
 
     def places(key: str) -> list[int]:
-        found = [as_text(item).strip().removesuffix(".0") for item in as_list(raw.get(key))]
+        found = [as_text(item).strip() for item in as_list(raw.get(key))]
         for text in found:
             if not (text.isdecimal() and len(text) < 10 and int(text) in moved):
                 raise MemsimError(f"its {key} {text[:20]!r} is not a message's position, from 0")

@@ -6,10 +6,12 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from memsim.conversation import Conversation
+from memsim.errors import MemsimError
 from memsim.message import Message
 from memsim.readers.fields import SPEAKERS
 from memsim.readers.notices import Notices, quoted
 
+SHAPE = "a transcript needs lines that start with labels, like 'User: Hi' and 'Assistant: Hello'"
 NAME = r"(?P<name>user|human|you|me|assistant|ai|chatgpt|claude|copilot|gemini|system)"
 HEADING = r"(?:#{1,6} +)"
 LABELS = [
@@ -22,6 +24,7 @@ LABELS = [
 ]
 SAID = [re.compile(rf"{HEADING}?\**{NAME} said\** ?:\**\s*$", re.I)]
 FENCE = re.compile(r" {0,8}(`{3,}|~{3,})([^`]*)$")
+COLOUR = re.compile(r"\x1b\[[\d;]*m")  # from a terminal
 SETTING = re.compile(r"\s*[a-z_][\w.-]*:(\s|$)")  # a line of YAML
 
 # What a copied page brings along. Only whole lines are removed.
@@ -46,7 +49,10 @@ class Label(NamedTuple):
 
 def split_lines(text: str) -> list[str]:
     """Lines, with non-breaking spaces made ordinary and any common indent removed."""
-    return dedent(re.sub("[\xa0\u202f]", " ", text)).split("\n")
+    lines = dedent(re.sub("[\xa0\u202f]", " ", COLOUR.sub("", text))).rstrip().split("\n")
+    if FENCE.match(lines[0]) and FENCE.match(lines[-1]):  # the whole transcript was fenced
+        lines[0] = lines[-1] = ""
+    return lines
 
 
 def find_labels(lines: Sequence[str]) -> list[Label]:
@@ -58,7 +64,9 @@ def read(text: str, notices: Notices) -> Conversation:
     """Read a transcript that has labels. A message runs to the next label."""
     lines = split_lines(text)
     labels = find_labels(lines)
-    page = any(SAID[0].match(lines[label.line]) for label in labels[:1])
+    if not labels:
+        raise MemsimError(SHAPE)
+    page = SAID[0].match(lines[labels[0].line])
     labels = labels if page else _without_settings(labels, lines, notices)
     if before := " ".join(lines[: labels[0].line]).strip():
         notices.add(

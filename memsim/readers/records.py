@@ -20,7 +20,8 @@ TOKEN = re.compile(r"[^\s,\ufeff\0\x1a\x1e]")
 OBJECT = re.compile(r'\{\s*"')
 NEW_VALUE = re.compile(r"\n[\[{]")
 CHAT_KEYS = ("mapping", "chat_messages", "conversation", "conversations", "messages", "speaker_a")
-MARKER = re.compile(rf'"({"|".join(CHAT_KEYS)}|role|from|sender)"\s*:')
+TELLING_KEYS = (*CHAT_KEYS, "role", "from", "sender")
+MARKER = re.compile(rf'"(?:({"|".join(TELLING_KEYS)})|parent|current_node)"\s*:')
 LISTS = ("conversations", "messages", "chat_messages")
 MARGIN = 32  # an error this near the end of the buffer may only mean that more text is needed
 BROKEN = "Skipped # piece(s) of broken JSON"
@@ -91,6 +92,7 @@ class Document:
         self.at = 0  # the next character of `text` to read
         self.line, self.column = 1, 1  # of `text[0]`
         self.cut = False
+        self.breaks = 0
 
     def __iter__(self) -> Iterator[Record]:
         number = 0
@@ -113,7 +115,7 @@ class Document:
     def _object(self) -> Iterator[Any]:
         """Read key by key, so that a long list inside it streams and survives damage too."""
         record: dict[str, Any] = {}
-        wrapper = False
+        wrapper, breaks = False, self.breaks
         self.at += 1
         try:
             while self._peek() != "}":
@@ -122,7 +124,8 @@ class Document:
                     raise json.JSONDecodeError("Expecting a name and ':'", self.text, self.at)
                 self.at += 1
                 if self._peek() == "[" and key in LISTS:
-                    wrapper |= yield from self._list_into(record.setdefault(key, []), key)
+                    record[key] = []
+                    wrapper |= yield from self._list_into(record[key], key)
                 else:
                     record[key] = self._value()
             self.at += 1
@@ -130,24 +133,28 @@ class Document:
             self._report(error)
             self._find(NEW_VALUE)
             wrapper |= not any(key in record for key in CHAT_KEYS)
+        if self.breaks > breaks and record.pop("probes", None):
+            self.notices.add("Skipped the probes of # damaged chat(s), as positions may have moved")
         if not wrapper:
             yield record
 
-    def _list_into(self, kept: Any, key: str) -> Generator[Any, None, bool]:
+    def _list_into(self, kept: list[Any], key: str) -> Generator[Any, None, bool]:
         """Keep the messages of one chat. Whole chats are passed on, and then this is a wrapper."""
         wrapper = False
         for item in self._items():
             if key == "conversations" and isinstance(item, dict) and item.keys() & CHAT_KEYS:
                 wrapper = True
-                yield item
+                yield from [*kept, item]
+                kept.clear()
             elif wrapper:
                 yield item
-            elif isinstance(kept, list):
+            else:
                 kept.append(item)
         return wrapper
 
     def _items(self) -> Iterator[Any]:
         self.at += 1
+        key = None
         while (first := self._peek()) not in ("]", ""):
             try:
                 item = self._value()
@@ -155,19 +162,21 @@ class Document:
                     raise json.JSONDecodeError("Unexpected ':'", self.text, self.at)
             except (ValueError, RecursionError) as error:
                 self._report(error)
-                if not self._next_item():
+                if not self._next_item(key):
                     return
             else:
+                if key is None and isinstance(item, dict):
+                    key = next((name for name in TELLING_KEYS if name in item), None)
                 yield item
         if first:
             self.at += 1
         else:
             self._report(json.JSONDecodeError("The list is not closed", self.text, self.at))
 
-    def _next_item(self) -> bool:
-        """Move to the next whole object of the same kind as the broken item."""
-        marker = MARKER.search(self.text, self.at)
-        key = marker[1] if marker else None
+    def _next_item(self, key: str | None) -> bool:
+        """Move to the next whole object with `key`, or with the key that the broken one shows."""
+        if key is None and (marker := MARKER.search(self.text, self.at)):
+            key = marker[1] or "mapping"
         failures = 0
         while key and self._find(OBJECT):
             try:
@@ -183,6 +192,7 @@ class Document:
         return False
 
     def _report(self, error: Exception) -> None:
+        self.breaks += 1
         if self.cut:
             return
         place = self._place(getattr(error, "pos", self.at))

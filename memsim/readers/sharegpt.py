@@ -6,7 +6,15 @@ from typing import Any
 
 from memsim.conversation import Conversation
 from memsim.message import Message
-from memsim.readers.fields import as_list, as_text, plain_keys, role_of, time_of, title_of
+from memsim.readers.fields import (
+    as_list,
+    as_text,
+    plain_keys,
+    plain_label,
+    role_of,
+    time_of,
+    title_of,
+)
 from memsim.readers.notices import Notices
 from memsim.readers.tool_calls import Placed, pair_calls
 
@@ -18,10 +26,13 @@ def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
     for place, turn in enumerate(map(plain_keys, as_list(record.get("conversations")))):
         speaker, value = turn.get("from"), turn.get("value", turn.get("text"))
         time = time_of(turn.get("time", turn.get("timestamp")))
-        if as_text(speaker).strip().lower() == "function_call":
+        if plain_label(speaker) == "function_call":
             raw: dict[str, Any] = {"role": "assistant", "tool_calls": _calls(value)}
         elif role := role_of(speaker, notices, f"message {place + 1}"):
-            raw = {"role": role, "content": value}
+            raw = {
+                "role": role,
+                "content": value if isinstance(value, list | dict) else as_text(value),
+            }
         else:
             continue
         placed.append((place, Message.from_dict({**raw, "time": time})))

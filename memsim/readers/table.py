@@ -3,11 +3,13 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from memsim.conversation import Conversation
+from memsim.errors import MemsimError
 from memsim.message import Message
 from memsim.readers import limits
 from memsim.readers.fields import role_of, time_of, title_of
@@ -29,6 +31,7 @@ HEADINGS = {
     "time": "timestamp datetime createdat createtime created sentat time timeutc timestamputc",
     "date": "date",
 }
+DAYS_TO_1970 = 25_569  # from the day that spreadsheets count from
 NUMERIC_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.]\d\d")
 
 
@@ -69,7 +72,7 @@ def columns_found(lines: Sequence[str]) -> list[str]:
             short = all(len(cell.split()) < 5 for cell in cells)
             if short and sum(map(bool, cells)) > 1 and len(below) in (0, len(cells)):
                 return cells
-    return []
+    return filled[:1] if len(filled) > 1 and re.fullmatch(r"\w{1,30}", filled[0]) else []
 
 
 def read(text: str, header: Header, notices: Notices) -> Iterator[Conversation]:
@@ -93,7 +96,7 @@ def read(text: str, header: Header, notices: Notices) -> Iterator[Conversation]:
         named = cell["chat"] if "chat" in header.columns else cell["title"]
         if key and not named:
             notices.add("Put # row(s) with no chat named into the chat above", f"line {line}")
-        key = named or key
+        key = unicodedata.normalize("NFC", named) or key
         if key not in chats:
             chats[key], titles[key] = [], title_of(cell["title"], key)
             said.insert(0, ("system", cell["system"]))
@@ -101,6 +104,8 @@ def read(text: str, header: Header, notices: Notices) -> Iterator[Conversation]:
         stamp = cell["time"] if whole else f"{cell['date']} {cell['time']}".strip()
         chats[key].append(Row(line, stamp, [pair for pair in said if pair[1]]))
 
+    if not chats:
+        raise MemsimError("its table has no rows with a message")
     times = _times([row for rows in chats.values() for row in rows], notices)
     backwards = _newest_first(list(chats.values()), header)
     if backwards:
@@ -139,7 +144,7 @@ def _rows(text: str, header: Header, notices: Notices) -> Iterator[tuple[int, li
             cells.pop()
         if len(cells) > width:
             cells = _rejoined(text[start : stream.tell()], line, header, notices)
-        if "".join(cells).strip() and cells != header.cells:
+        if "".join(cells).strip() not in ("", "```") and cells != header.cells:
             yield line, cells + [""] * (width - len(cells))
         line += text.count("\n", start, stream.tell())
 
@@ -161,7 +166,7 @@ def _times(rows: Sequence[Row], notices: Notices) -> dict[str, float | None]:
     dates = [found for stamp in stamps if (found := NUMERIC_DATE.match(stamp))]
     day_first, month_first = (any(int(date[n]) > 12 for date in dates) for n in (1, 2))
     order = day_first if day_first != month_first else None
-    times = {stamp: time_of(stamp, order) for stamp in stamps}
+    times = {stamp: _time(stamp, order) for stamp in stamps}
     for stamp in reversed(stamps):
         if times[stamp] is None:
             event = "Left out # time(s) that could not be read for certain: write 2025-03-31 14:05"
@@ -169,11 +174,17 @@ def _times(rows: Sequence[Row], notices: Notices) -> dict[str, float | None]:
     return times
 
 
+def _time(stamp: str, day_first: bool | None) -> float | None:
+    if re.fullmatch(r"[3-7]\d{4}([.,]\d+)?", stamp):  # a spreadsheet's count of days
+        return float(round((float(stamp.replace(",", ".")) - DAYS_TO_1970) * 86_400))
+    return time_of(stamp, day_first)
+
+
 def _newest_first(chats: Sequence[Sequence[Row]], header: Header) -> bool:
     """Times say which way the rows run. Where they are tied or unclear, who speaks first does."""
     steps = set()
     for day_first in (True, False):
-        times = [[t for row in rows if (t := time_of(row.stamp, day_first))] for rows in chats]
+        times = [[t for row in rows if (t := _time(row.stamp, day_first))] for rows in chats]
         total = sum((a > b) - (a < b) for chat in times for a, b in pairwise(chat))
         steps.add((total > 0) - (total < 0))
     if steps in ({1}, {-1}):
