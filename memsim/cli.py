@@ -1,0 +1,156 @@
+"""The `memsim` command: its options, and how it ends. The work is done in memsim/commands/."""
+
+import argparse
+import errno
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from memsim.commands.output import FORMATS, note
+from memsim.comparison import DEFAULT_BUDGETS, DEFAULT_MEMORIES
+from memsim.errors import MemsimError
+from memsim.examples import EXAMPLES
+from memsim.memory.hybrid import MEMORIES
+
+MEMORY_HELP = f"{', '.join(MEMORIES)}, or several joined by +"
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        note(f"{message}. See `{self.prog} --help`.")
+        raise SystemExit(2)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a console may lack a character of a title
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = _run(arguments)
+        sys.stdout.flush()
+    except MemsimError as error:
+        note(str(error))
+        return 1
+    except KeyboardInterrupt:
+        note("stopped.")
+        return 130
+    except OSError as error:
+        return _system_error(error)
+    return status
+
+
+def _run(arguments: Sequence[str] | None) -> int:
+    parser = build_parser()
+    try:
+        options = parser.parse_args(arguments)
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    if "work" not in options:
+        parser.print_help()
+        return 0
+    module, _, function = options.work.partition(".")  # imported late, so that each starts quickly
+    return getattr(import_module(f"memsim.commands.{module}"), function)(options) or 0
+
+
+def _system_error(error: OSError) -> int:
+    try:
+        sys.stdout.flush()
+    except OSError:  # Python would try again as it exits, and complain
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    closed_on_windows = os.name == "nt" and error.errno == errno.EINVAL and not error.filename
+    if isinstance(error, BrokenPipeError) or closed_on_windows:
+        return 141  # a reader such as `head` has seen enough
+    note(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+    return 1
+
+
+def build_parser() -> Parser:
+    about = "Learn why a chat assistant remembers, forgets and costs what it does."
+    parser = Parser(prog="memsim", description=about)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    def command(name: str, work: str, about: str) -> Parser:
+        added = commands.add_parser(name, help=about, description=about)
+        added.set_defaults(work=work)
+        return added
+
+    lab = command("lab", "servers.lab", "open the lessons in JupyterLab")
+    lab.add_argument("folder", nargs="?", metavar="FOLDER", help="where to keep your own copies")
+    app = command("app", "servers.app", "open the playground, with no code showing")
+    for server in (lab, app):
+        server.add_argument("--no-browser", action="store_true", help="only print the address")
+        server.add_argument("--port", type=_port, metavar="N", help="default: a free one")
+
+    command("doctor", "health.doctor", "check the set-up, and say how to mend it")
+    fetch = command("fetch", "health.fetch", "download the vocabulary and the embedding model")
+    fetch.add_argument("--tokenizer", metavar="NAME", help="download only this vocabulary")
+    fetch.add_argument("--from", dest="source", metavar="FOLDER", help="first copy from this cache")
+
+    export = command("export", "export.export", "write the lessons as static HTML")
+    export.add_argument(
+        "folder", nargs="?", default="memsim-html", metavar="FOLDER", help="default: memsim-html"
+    )
+
+    table = command("table", "tables.table", "the cost of re-sending a chat, in words")
+    table.add_argument("--turns", type=_whole, default=20, metavar="N", help="default: 20")
+    for part in ("system", "question", "answer"):
+        table.add_argument(f"--{part}", type=_whole, default=10, metavar="N", help="default: 10")
+
+    listing = command("list", "tables.list_chats", "number the chats in a file")
+    replay = command("replay", "tables.replay", "what each turn of a chat sends, under one memory")
+    compare = command("compare", "tables.compare", "recall and cost, by memory and budget")
+    for reader in (listing, replay, compare):
+        about = f"a file, zip or folder, or an example: {', '.join(EXAMPLES)}"
+        reader.add_argument("file", metavar="FILE", help=about)
+    _add_replay_options(replay)
+    _add_compare_options(compare)
+    for tabular in (table, listing, replay, compare):
+        tabular.add_argument("--format", choices=FORMATS, default="table", type=str.lower)
+    return parser
+
+
+def _add_replay_options(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--chat", type=_whole, metavar="N", help="as `memsim list` numbers them (default: 1)")
+    add("--memory", default="full", metavar="NAME", help=f"{MEMORY_HELP} (default: full)")
+    add("--budget", type=_whole, metavar="N", help="the limit of one request (default: none)")
+    add("--ask", metavar="TEXT", help="print the whole request for this question")
+    _add_run_options(parser)
+
+
+def _add_compare_options(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--chat", type=_whole, metavar="N", help="as `memsim list` numbers them (default: all)")
+    about = f"{MEMORY_HELP} (default: {' '.join(DEFAULT_MEMORIES)})"
+    add("--memory", action="extend", nargs="+", metavar="NAME", help=about)
+    about = f"default: {' '.join(map(str, DEFAULT_BUDGETS))}"
+    add("--budget", action="extend", nargs="+", type=_whole, metavar="N", help=about)
+    _add_run_options(parser)
+
+
+def _add_run_options(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--reserve", type=_whole, default=0, metavar="N", help="kept for the reply (default: 0)")
+    add("--tokenizer", metavar="NAME", help="words, or a tiktoken encoding (default: o200k_base)")
+    add("--price", metavar="NAME", help="add the bill, at a preset price or one in a JSON file")
+    add("--model", metavar="NAME", help="a real model to summarise and extract; it does not answer")
+    add("--base-url", metavar="URL", help="that model's OpenAI-compatible endpoint")
+    add("--max-calls", type=_whole, metavar="N", help="a cap on calls to that model")
+
+
+def _whole(text: str) -> int:
+    if not text.strip().isdecimal() or len(text) > 15:
+        raise argparse.ArgumentTypeError(
+            f"give a whole number of up to 15 digits, not {text!r:.40}"
+        )
+    return int(text)
+
+
+def _port(text: str) -> int:
+    if not 1 <= _whole(text) <= 65535:
+        raise argparse.ArgumentTypeError(f"a port is from 1 to 65535, not {text}")
+    return int(text)

@@ -1,0 +1,1 @@
+"""What each command does. The options are in memsim/cli.py."""

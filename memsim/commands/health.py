@@ -1,0 +1,170 @@
+"""The commands that look after the set-up: fetch downloads, and doctor only checks."""
+
+import filecmp
+import os
+import platform
+import subprocess
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+
+from memsim.commands.lessons import in_checkout, jupyter_settings, lesson_files
+from memsim.commands.output import one_line
+from memsim.downloads import write_whole
+from memsim.errors import MemsimError
+from memsim.paths import bundled, cache_folder
+from memsim.text import embeddings
+from memsim.tokens import PREFERRED, get_tokenizer
+from memsim.vocabularies import load_encoding
+
+DOWNLOADS = ("tiktoken", "models")  # the rest of a cache may hold text from someone's chats
+KERNEL_TIMEOUT = 60  # seconds; a first start on a slow laptop compiles a great deal
+NO_RUNTIME = "search by meaning needs fastembed and onnxruntime, which are not installed"
+
+
+class Lacking(MemsimError):
+    """Something is missing that the lessons can do without."""
+
+
+def fetch(options: Namespace) -> None:
+    if options.source is not None:
+        _copy_downloads(Path(options.source).expanduser())
+    if options.tokenizer is not None:
+        print(f"Ready to count in {get_tokenizer(options.tokenizer).unit}.")
+        return
+    failures = []
+    for step in (_fetch_vocabulary, _fetch_model):
+        try:
+            print(step(), flush=True)
+        except MemsimError as error:
+            failures.append(str(error))
+    if failures:
+        raise MemsimError(" ".join(failures))
+
+
+def _copy_downloads(source: Path) -> None:
+    """Copy what is missing or differs. Every file's checksum is checked whenever it is read."""
+    if not source.is_dir():
+        raise MemsimError(f"There is no folder {str(source)!r} to copy from.")
+    for file in (file for folder in DOWNLOADS for file in (source / folder).rglob("*")):
+        target = cache_folder() / file.relative_to(source)
+        if file.is_file() and not (target.is_file() and filecmp.cmp(target, file, shallow=False)):
+            write_whole(target, file.read_bytes())
+
+
+def _fetch_vocabulary() -> str:
+    causes: list[str] = []
+    for name in PREFERRED:
+        try:
+            load_encoding(name)
+        except MemsimError as error:
+            causes.append(f"{name}: {error}")
+        else:
+            instead = f", as it is the best to be had ({causes[0]})" if causes else ""
+            return f"Ready to count in {name} tokens{instead}."
+    raise MemsimError(f"No vocabulary could be had, so counts are in words ({'; '.join(causes)}).")
+
+
+def _fetch_model() -> str:
+    if not _has_runtime():
+        return f"The embedding model is left out: {NO_RUNTIME}."
+    embeddings.fetch_model()
+    return "Ready to search by meaning."
+
+
+def _has_runtime() -> bool:
+    return all(find_spec(name) for name in ("fastembed", "onnxruntime"))
+
+
+def doctor(options: Namespace) -> None:
+    started = in_checkout() and Path(sys.prefix).resolve() == bundled("data").parent / ".venv"
+    online = f"When online, run `{'python start.py' if started else 'memsim'} fetch`."
+    if os.environ.get("MEMSIM_OFFLINE", "") not in ("", "0"):
+        online += " Unset MEMSIM_OFFLINE first."
+
+    def install(packages: str) -> str:
+        if started:
+            return "Delete the folder .venv, and run `python start.py` again."
+        return f'Run `"{sys.executable}" -m pip install --force-reinstall {packages}`.'
+
+    unfetched = _has_runtime() and not embeddings.has_embedding_model()
+    runtime = f"{install('fastembed')} docs/setup.md lists the computers that can run it."
+    checks: list[tuple[str, Callable[[], str], str]] = [
+        ("Python", _python, install("jupyterlab matplotlib pandas voila")),
+        ("lessons", _lessons, "Install or download memsim again."),
+        ("kernel", _kernel, install("ipykernel") + " A firewall must allow 127.0.0.1."),
+        ("widgets", _widgets, install("ipywidgets jupyterlab_widgets")),
+        ("vocabulary", _vocabulary, online),
+        ("model", _model, online if unfetched else runtime),
+    ]
+    broken = []
+    for name, check, mend in checks:
+        try:
+            verdict, found = "ok", check()
+        except Lacking as error:
+            verdict, found = "missing", f"{error}. {mend}"
+        except Exception as error:  # a broken installation can fail in any way at all
+            verdict, found = "BROKEN", f"{str(error).rstrip('.') or type(error).__name__}. {mend}"
+            broken.append(name)
+        print(f"{verdict:8} {name:11} {one_line(found)}", flush=True)
+    print(f"{'':8} {'cache':11} {one_line(str(cache_folder()))}")
+    if broken:
+        raise MemsimError(f"Mend these before the lessons: {', '.join(broken)}.")
+
+
+def _python() -> str:
+    for package in ("jupyterlab", "matplotlib", "pandas", "voila"):
+        import_module(package)
+    return f"{platform.python_version()} at {sys.executable}"
+
+
+def _lessons() -> str:
+    return f"{len(lesson_files())} notebooks in {bundled('notebooks')}"
+
+
+def _kernel() -> str:
+    from jupyter_client.manager import start_new_kernel
+
+    with jupyter_settings():
+        manager, client = start_new_kernel(KERNEL_TIMEOUT, "python3", stderr=subprocess.DEVNULL)
+        try:
+            reply = client.execute("import memsim", reply=True, timeout=KERNEL_TIMEOUT)["content"]
+        finally:
+            client.stop_channels()
+            manager.shutdown_kernel(now=True)
+    if reply["status"] != "ok":
+        raise MemsimError(f"it starts, but cannot import memsim: {reply.get('evalue')}")
+    return "starts, and imports memsim"
+
+
+def _widgets() -> str:
+    import ipywidgets
+    from jupyter_core.paths import jupyter_path
+
+    places = jupyter_path("labextensions", "@jupyter-widgets", "jupyterlab-manager")
+    if not any(Path(place).is_dir() for place in places):
+        raise MemsimError("JupyterLab lacks the extension that shows widgets")
+    return f"ipywidgets {ipywidgets.__version__}, with its JupyterLab extension"
+
+
+def _vocabulary() -> str:
+    unit = "words"
+    for name in reversed(PREFERRED):
+        with suppress(MemsimError):
+            unit = f"{load_encoding(name, fetch=False).name} tokens"
+    if unit != f"{PREFERRED[0]} tokens":
+        raise Lacking(f"{PREFERRED[0]} is not here, so the lessons count in {unit}")
+    return PREFERRED[0]
+
+
+def _model() -> str:
+    if not _has_runtime():
+        raise Lacking(NO_RUNTIME)
+    if not embeddings.has_embedding_model():
+        raise Lacking("the embedding model is not here, so the lessons leave out search by meaning")
+    embeddings.default_embedder()("Does it run?")
+    return embeddings.MODEL

@@ -1,0 +1,101 @@
+"""The bundled lessons: finding, copying and trusting them, and the Jupyter that runs them."""
+
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from memsim.commands.output import note
+from memsim.downloads import write_whole
+from memsim.errors import MemsimError
+from memsim.paths import bundled
+
+PLAYGROUND = "playground.ipynb"
+
+
+def in_checkout() -> bool:
+    return bundled("notebooks").parent != Path(__file__).resolve().parents[1]
+
+
+def lesson_files() -> list[Path]:
+    """The numbered lessons in order, then the playground."""
+    folder = bundled("notebooks")
+    files = [*sorted(folder.glob("[0-9][0-9]*.ipynb")), *folder.glob(PLAYGROUND)]
+    if not files:
+        raise MemsimError(f"There are no lessons in {folder}.")
+    return files
+
+
+def copy_lessons(folder: Path) -> None:
+    """Put in `folder` each lesson that it lacks. A file that is there is never touched."""
+    kept = 0
+    for lesson in lesson_files():
+        copy = folder / lesson.name
+        if not os.path.lexists(copy):
+            write_whole(copy, lesson.read_bytes())
+        elif not copy.is_file() or copy.read_bytes() != lesson.read_bytes():
+            kept += 1
+    own = f" Your own version of {kept} is kept: delete a lesson to get it afresh." if kept else ""
+    note(f"the lessons are in {folder}.{own}")
+
+
+def trust_lessons() -> None:
+    """Sign the bundled lessons, or Jupyter would strip the styles from their saved outputs.
+
+    A signature is of the content, so it covers an exact copy and no other notebook.
+    """
+    import nbformat
+    from nbformat.sign import NotebookNotary
+
+    changed = _changed_in_checkout()
+    with suppress(OSError, sqlite3.Error):  # unsigned lessons still run
+        notary = NotebookNotary()
+        for lesson in lesson_files():
+            if lesson.name not in changed:
+                with suppress(ValueError, nbformat.ValidationError):
+                    notary.sign(nbformat.read(lesson, as_version=4))
+        notary.store.close()
+
+
+def _changed_in_checkout() -> list[str]:
+    folder = bundled("notebooks")
+    if not in_checkout() or not (folder.parent / ".git").exists():
+        return []
+    command = ["git", "ls-files", "-z", "--modified", "--others"]
+    try:
+        listed = subprocess.run(command, cwd=folder, capture_output=True).stdout
+    except OSError:
+        return []
+    return os.fsdecode(listed).split("\0")
+
+
+@contextmanager
+def jupyter_settings() -> Iterator[Path]:
+    """Put a temporary folder first on Jupyter's paths, so that the user's own settings stay as
+    they are. It makes the kernel `python3` this Python, and turns off the prompt about news."""
+    kernel = {
+        "argv": [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"],
+        "display_name": "Python 3 (ipykernel)",
+        "language": "python",
+    }
+    page = {"disabledExtensions": {"@jupyterlab/apputils-extension:announcements": True}}
+    before = dict(os.environ)
+    with TemporaryDirectory(prefix="memsim-", ignore_cleanup_errors=True) as folder:
+        write_whole(Path(folder, "kernels", "python3", "kernel.json"), json.dumps(kernel).encode())
+        write_whole(Path(folder, "labconfig", "page_config.json"), json.dumps(page).encode())
+        for name in ("JUPYTER_PATH", "JUPYTER_CONFIG_PATH"):
+            os.environ[name] = os.pathsep.join(filter(None, [folder, before.get(name)]))
+        for name in ("MEMSIM_CACHE", "TIKTOKEN_CACHE_DIR"):  # a kernel runs in another folder
+            if before.get(name):
+                os.environ[name] = str(Path(before[name]).expanduser().resolve())
+        try:
+            yield Path(folder)
+        finally:
+            for name in os.environ.keys() - before.keys():
+                del os.environ[name]
+            os.environ.update(before)

@@ -1,0 +1,86 @@
+"""The commands that serve notebooks, on this computer only: lab and app."""
+
+import os
+import re
+import socket
+from argparse import Namespace
+from pathlib import Path
+
+from memsim.commands.lessons import (
+    PLAYGROUND,
+    copy_lessons,
+    in_checkout,
+    jupyter_settings,
+    lesson_files,
+    trust_lessons,
+)
+from memsim.commands.output import note
+from memsim.downloads import write_whole
+from memsim.errors import MemsimError
+from memsim.paths import bundled
+
+LOOPBACK = "127.0.0.1"
+WORKING_FOLDER = "memsim-lessons"
+
+
+def lab(options: Namespace) -> None:
+    from jupyterlab.labapp import LabApp
+
+    arguments = _address(options, "ServerApp")
+    folder = bundled("notebooks")
+    if options.folder is not None or not in_checkout():
+        # Someone who is already in their folder does not want another inside it.
+        default = "." if Path.cwd().name == WORKING_FOLDER else WORKING_FOLDER
+        folder = Path(options.folder or default).expanduser().resolve()
+        copy_lessons(folder)
+    trust_lessons()
+    arguments += [
+        f"--ServerApp.root_dir={folder}",
+        f"--LabApp.default_url=/lab/tree/{lesson_files()[0].name}",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",  # the other one asks the internet for a catalogue
+        "--ServerApp.answer_yes=True",  # one Ctrl-C stops it
+    ]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container
+        arguments.append("--allow-root")
+    note("starting JupyterLab. Leave this window open, and press Ctrl-C here to stop.")
+    with jupyter_settings():
+        LabApp.launch_instance(arguments)
+
+
+def app(options: Namespace) -> None:
+    from voila.app import Voila
+
+    notebook = bundled("notebooks") / PLAYGROUND
+    if not notebook.is_file():
+        raise MemsimError(f"The playground is missing: there is no {notebook}.")
+    arguments = [str(notebook), *_address(options, "Voila"), "--strip_sources=True"]
+    note("starting the playground. Leave this window open, and press Ctrl-C here to stop.")
+    with jupyter_settings() as settings:
+        _write_offline_page(settings)
+        Voila.launch_instance(arguments)
+
+
+def _address(options: Namespace, server: str) -> list[str]:
+    """Where to listen. A port that the user named is never swapped for another."""
+    arguments = [f"--{server}.ip={LOOPBACK}", *(["--no-browser"] if options.no_browser else [])]
+    if options.port is None:
+        return arguments
+    try:
+        socket.create_server((LOOPBACK, options.port)).close()
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise MemsimError(f"Port {options.port} cannot be used ({cause}). Try another.") from None
+    return [*arguments, f"--port={options.port}", f"--{server}.port_retries=0"]
+
+
+def _write_offline_page(settings: Path) -> None:
+    """Voila's page waits for two style sheets on the internet. Give it a copy that does not."""
+    from jupyter_core.paths import jupyter_path
+
+    page = Path("voila", "templates", "lab", "index.html.j2")
+    for original in map(Path, jupyter_path(str(page))):
+        if original.is_file():
+            offline = re.sub(rb'<link [^>]*href="https?://[^>]*>', b"", original.read_bytes())
+            write_whole(settings / page, offline)
+            return

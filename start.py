@@ -1,0 +1,209 @@
+"""Set memsim up in .venv, and open the first lesson. Needs only Python 3.11 or later.
+
+python start.py            open the lessons (--no-browser, --port N)
+python start.py test       run all the tests; further arguments go to pytest
+python start.py setup      only set up, trying again for anything that could not be had
+python start.py kit        gather wheels and downloads in kit/, for computers with no network
+python start.py COMMAND    any memsim command, such as doctor, app or replay
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+# An old Python must get as far as this message, so the file uses no syntax newer than 3.6.
+if sys.version_info < (3, 11):  # noqa: UP036
+    sys.exit(
+        f"memsim needs Python 3.11 or later, and this is {sys.version.split()[0]}. Install one "
+        "from python.org, and run this again with it, for example: python3.13 start.py"
+    )
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+STEPS = VENV / "memsim-steps"  # a file for each step of the set-up, saying how it ended
+KIT = ROOT / "kit"
+STARTED = "started"
+OPTIONAL = "onnxruntime=="  # only search by meaning needs it, and older systems have no wheel
+
+
+def run(*arguments: object, quiet: bool = False, **variables: str) -> bool:
+    """Run .venv's Python, and return whether it succeeded."""
+    output = subprocess.DEVNULL if quiet else sys.stderr  # standard output is the command's alone
+    command = [str(PYTHON), *map(str, arguments)]
+    try:
+        done = subprocess.run(command, stdout=output, stderr=output, env=os.environ | variables)
+    except OSError:
+        return False
+    return done.returncode == 0
+
+
+def say(message: str) -> None:
+    print(f"memsim: {message}", file=sys.stderr, flush=True)
+
+
+def state(step: str) -> str:
+    file = STEPS / step
+    return file.read_text(encoding="utf-8") if file.is_file() else ""
+
+
+def record(step: str, outcome: str) -> None:
+    STEPS.mkdir(parents=True, exist_ok=True)
+    (STEPS / step).write_text(outcome, encoding="utf-8")
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(ascii(text).encode()).hexdigest()
+
+
+def make_venv() -> None:
+    """Make .venv, unless there is one that works."""
+    wanted = ">= (3, 11)"
+    if state("packages") == STARTED:  # the user may be trying another Python after a failure
+        wanted = f"== {sys.version_info[:2]}"
+    check = f"import sys; sys.exit(not sys.version_info[:2] {wanted})"
+    if state("venv") != STARTED and run("-c", check, quiet=True):
+        return
+    try:
+        import ensurepip  # noqa: F401
+        import venv
+    except ImportError:
+        package = f"python3.{sys.version_info.minor}-venv"
+        sys.exit(
+            f"This Python lacks its venv module. On Debian or Ubuntu: sudo apt install {package}"
+        )
+    if any(VENV.glob("*")) and not STEPS.is_dir() and not (VENV / "pyvenv.cfg").is_file():
+        sys.exit(f"{VENV} is not a virtual environment. Move it away, and run this again.")
+    say("making .venv")
+    venv.create(VENV, clear=True, symlinks=os.name != "nt")
+    record("venv", STARTED)
+    venv.create(VENV, with_pip=True, symlinks=os.name != "nt")  # the slow part
+    record("venv", "done")
+
+
+def pip(*arguments: object) -> bool:
+    """Install from the kit if it has all that is needed, and otherwise from the network."""
+    install = ["-m", "pip", "install", "--no-deps", "--disable-pip-version-check", *arguments]
+    if not run("-c", "import pip", quiet=True):  # a .venv that another tool made
+        run("-m", "ensurepip", quiet=True)
+    if (KIT / "wheels").is_dir():
+        install += ["--find-links", (KIT / "wheels").as_uri()]
+        if run(*install, "--no-index"):
+            return True
+        say("the kit lacks a package for this computer, so the network is tried")
+    return run(*install)
+
+
+def install(step: str, pins: list[str]) -> bool:
+    """Install pinned packages, unless exactly these were installed before."""
+    text, before = "\n".join(pins), state(step)
+    if before == digest(text):
+        return True
+    say(f"installing the {step}")
+    record(step, STARTED)
+    record(f"{step}.txt", text)
+    # After an interruption, pip would take a half-written package for a whole one.
+    afresh = ["--ignore-installed"] if before == STARTED else []
+    installed = pip("--only-binary", ":all:", *afresh, "-r", STEPS / f"{step}.txt")
+    record(step, digest(text) if installed else before or STARTED)
+    return installed
+
+
+def pinned(file: str) -> list[str]:
+    lines = (ROOT / file).read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def fetch(*options: str) -> bool:
+    kit = ["--from", KIT / "cache"] if (KIT / "cache").is_dir() else []
+    fetched = run("-m", "memsim", "fetch", *kit, *options)
+    if not options:
+        record("downloads", "done" if fetched else "failed")
+    return fetched
+
+
+def set_up(command: str) -> None:
+    """Take each step that is not yet done. What is optional is tried once, and not at each start."""
+    make_venv()
+    pins = pinned("requirements.txt")
+    steps = {"packages": [pin for pin in pins if not pin.startswith(OPTIONAL)]}
+    if command == "test":
+        steps["test packages"] = [pin for pin in pinned("requirements-test.txt") if pin not in pins]
+    for step, needed in steps.items():
+        if not install(step, needed):
+            sys.exit(
+                f"memsim: the {step} could not be installed. If pip's message above is about the "
+                "network, run this again: finished downloads are kept. If not, see docs/setup.md."
+            )
+    optional = [pin for pin in pins if pin.startswith(OPTIONAL)]
+    if command == "setup" or state("skipped") != digest(str(optional)):
+        installed = install("embedding runtime", optional)
+        record("skipped", "" if installed else digest(str(optional)))
+        if not installed:
+            say("going on without search by meaning. `python start.py setup` tries again.")
+    # The installed package points at this folder, so it is installed again after a move.
+    here = digest(str(ROOT) + (ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    if state("memsim") != here:
+        if not pip("--quiet", "--no-index", "--no-build-isolation", "--editable", ROOT):
+            sys.exit("memsim: the package could not be installed. Delete .venv, and try again.")
+        record("memsim", here)
+    if command == "setup" or (command != "fetch" and not state("downloads")):
+        fetch()
+
+
+def pytest_options() -> list[str]:
+    """Saved outputs are compared only in CI, and only in the unit that they were saved in."""
+    check = "import memsim; memsim.get_tokenizer('o200k_base')"
+    strict = bool(os.environ.get("CI")) and run("-c", check, quiet=True, MEMSIM_OFFLINE="1")
+    return ["--nbval" if strict else "--nbval-lax", "--nbval-current-env"]
+
+
+def hand_over(*arguments: object) -> int:
+    """Become .venv's Python, so that Ctrl-C and the exit status are its own."""
+    command = [str(PYTHON), *map(str, arguments)]
+    if os.name != "nt":
+        os.execv(PYTHON, command)
+    process = subprocess.Popen(command)  # Windows has no real exec
+    while True:
+        try:
+            return process.wait()
+        except KeyboardInterrupt:  # the process got it too, and is shutting down
+            continue
+
+
+def main(arguments: list[str]) -> int:
+    if arguments[:1] in (["-h"], ["--help"]):
+        print(__doc__)
+        return 0
+    named = bool(arguments) and not arguments[0].startswith("-")
+    command, *options = arguments if named else ["lab", *arguments]
+    os.environ["PATH"] = str(PYTHON.parent) + os.pathsep + os.environ.get("PATH", "")
+    for name in ("MEMSIM_CACHE", "TIKTOKEN_CACHE_DIR"):  # notebooks run in their own folder
+        if os.environ.get(name):
+            os.environ[name] = str(Path(os.environ[name]).expanduser().resolve())
+    set_up(command)
+    if command == "setup":
+        return hand_over("-m", "memsim", "doctor")
+    if command == "fetch":
+        return 0 if fetch(*options) else 1
+    if command == "kit":
+        return hand_over(ROOT / "scripts" / "make_kit.py", *options)
+    if command == "test":
+        os.chdir(ROOT)
+        os.environ["TQDM_DISABLE"] = "1"
+        return hand_over("-m", "pytest", *pytest_options(), *options)
+    if command in ("lab", "app") and state("downloads") == "failed":
+        os.environ.setdefault("MEMSIM_OFFLINE", "1")  # so that no lesson waits on the network
+        say("some downloads are missing. When online, run `python start.py fetch`.")
+    return hand_over("-m", "memsim", command, *options)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit("memsim: stopped. Run this again to carry on.")
+    except (OSError, subprocess.CalledProcessError) as error:
+        sys.exit(f"memsim: the set-up failed: {error}")
