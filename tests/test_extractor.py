@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import memsim
 from memsim.text.extractors import extract_facts
 
 STATED = {
@@ -55,9 +56,7 @@ STATED = {
     "Remember that I am a vegan.": {"diet": "Is vegan"},
     "Can you remember that I'm vegan?": {"diet": "Is vegan"},
     "Don't forget that I need large print.": {"note:needs large print": "Needs large print"},
-    "Remember that I don't live in Paris": {
-        "note:does not live in paris": "Does not live in Paris"
-    },
+    "Remember that I don't live in Paris": {"home": "Does not live in Paris"},
     "I live in Leeds and nobody visits": {"home": "Lives in Leeds"},
     "Note that bins go out on Friday": {"note:bins go out on friday": "Bins go out on Friday"},
 }
@@ -95,8 +94,9 @@ NOT_STATED = [
 
 
 def stored(*messages):
-    """What a store that replaces by key would hold."""
-    return {fact.key: fact.text for message in messages for fact in extract_facts(message)}
+    chat = memsim.Conversation([memsim.Message("user", message) for message in messages])
+    facts = memsim.simulate(chat, "facts", tokenizer="words").state("facts")
+    return {key: passage.text for key, passage in facts.stored.items()}
 
 
 @pytest.mark.parametrize("message", STATED)
@@ -142,6 +142,9 @@ def test_what_is_not_asserted_is_left_alone(message, retype):
         (["I live in Turin", "I don't live in Turin anymore"], ["No longer lives in Turin"]),
         (["I moved to Malmö, I don't live in Turin anymore"], ["Lives in Malmö"]),
         (["I live in Turin", "I don't live in Paris"], ["Lives in Turin"]),
+        (["I live in Turin", "I don't live in Paris any more"], ["Lives in Turin"]),
+        (["I live in Turin", "I don't live in Turin"], ["Does not live in Turin"]),
+        (["I'm vegan", "I'm not vegetarian"], ["Is not vegetarian"]),
         (["I live in Turin", "I live in a flat"], ["Lives in Turin", "Lives in a flat"]),
         (["I'm vegetarian", "I'm not vegan"], ["Is vegetarian"]),
         (["I'm vegetarian", "I'm gluten-free"], ["Is vegetarian", "Is gluten-free"]),

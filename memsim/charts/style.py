@@ -27,7 +27,7 @@ LOOKS = {
     "system": Look("#999999", "h", "-"),
     "extra": Look("#BBBBBB", "H", ":"),
     "question": Look("#DDCC77", "8", ":"),
-    "full": Look("#555555", "p", "-"),
+    "full": Look("#8C613C", "p", "-"),
     "window": Look("#0072B2", "s", "--"),
     "restart": Look("#56B4E9", "<", (0, (1, 1))),
     "summary": Look("#E69F00", "D", "-."),

@@ -61,7 +61,7 @@ class Facts(Memory):
         for fact in map(as_fact, [found] if isinstance(found, str) else found):
             self.upkeep_written += self.settings.count(fact.text)
             old = self.stored.get(fact.key)
-            if fact.text and (old is None or _text(old).casefold() != fact.text.casefold()):
+            if fact.text and (old is None or fact.replaces(_text(old))):
                 self._store(fact.key, fact.text, turn)
 
     def _store(self, key: str, text: str, turn: Turn) -> None:

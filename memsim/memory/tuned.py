@@ -1,9 +1,8 @@
-"""Our best memory for look-up questions, with no language model: three ideas added to search.
+"""Our best memory for look-up questions, with no language model: two ideas added to search.
 
 1. Keywords and meaning miss different things, so their scores are standardised and added.
 2. An answer often shares nothing with the question, while the message before it does. So each
    message passes part of its score to its neighbours.
-3. Where messages carry names, a question about someone is usually answered by that person.
 
 It sends no recent turns, so on its own it could not hold a conversation, and like any search it
 misses a standing preference that the question does not hint at. Real products add a window.

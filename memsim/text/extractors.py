@@ -6,8 +6,8 @@ hypotheticals, quotations, code, the past and passing states.
 
 It fails wherever the wording is not in its table, and on anything said in passing: "Anna rang,
 you know how sisters are" gives nothing. It believes jokes, reads only English, and leans on
-capitals to tell "I'm Sam" from "I'm tired". It sees one message and never the store, so "I don't
-live in Porto any more" replaces the home, whichever home was stored.
+capitals to tell "I'm Sam" from "I'm tired". It sees one message and never the store, so it cannot
+tell a second dog from a corrected name.
 
 Real products ask a language model to extract facts, and show it the facts already stored. That
 catches far more, costs a further request, and can store things that were never said.
@@ -205,16 +205,19 @@ class _Reader:
             key, text = self.subject.key(), _has(self.subject)
         elif who.kind:
             key = f"{who.key()}:{key}"
+        denies: tuple[str, ...] = ()
         if denial:
-            # "I don't live in Paris" says nothing against the home that is stored.
-            # "I'm not vegetarian" does, since it rules out vegan too.
-            replaces = denial == "no longer" or key_of(slots["x"]) == "vegetarian"
-            if "{" not in rule.key and (key in self.facts or not replaces):
-                return False
+            if "{" not in rule.key:
+                if key in self.facts:
+                    return False
+                # "I'm not vegetarian" rules out vegan too.
+                denies = (
+                    (slots["x"], "vegan") if key_of(slots["x"]) == "vegetarian" else (slots["x"],)
+                )
             text = words.deny(text, denial)
         if who.kind and rule.key != "name":
             text = f"{who.kind} {who.name}".strip() + " " + words.with_verb(text)
-        self.add(key, text)
+        self.add(key, text, denies)
         if rule.then and slots["more"] and not denial:
             _ = self.claim(who, rule.then.format_map(slots)) or self.claim(
                 who, f"is {slots['more']}"
@@ -255,8 +258,8 @@ class _Reader:
         if rest and len(text) <= LONGEST:
             self.add(f"note:{key_of(text)}", text)
 
-    def add(self, key: str, text: str) -> None:
-        self.facts[key] = Fact(key, text[0].upper() + text[1:])
+    def add(self, key: str, text: str, denies: tuple[str, ...] = ()) -> None:
+        self.facts[key] = Fact(key, text[0].upper() + text[1:], denies)
 
 
 def _has(who: _Subject) -> str:

@@ -1,14 +1,15 @@
 """A summariser with no language model: it turns sentences into notes, and drops words to fit.
 
-Each sentence loses its filler and becomes a note. Every word of every note, old or new, is then
-given a value, and the most valuable words that fit are kept in their order. Nothing is random, and
-while everything fits, no more is dropped. What is lost first depends on the scorer.
+Each sentence loses its filler and becomes a note. The new notes are given part of the room and the
+old ones the rest. In each, the most valuable words that fit are kept, in their order. Nothing is
+random, and while everything fits, no more is dropped. What is lost first depends on the scorer.
 
 The result reads like a telegram. It can garble a sentence, but never adds a word. A language model
 writes prose and can merge ideas, and may also invent.
 """
 
 import math
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -47,26 +48,29 @@ FILLER = STOP_WORDS | frozenset(
     im ive keep kind know let like little lol look lot make makes many maybe mean much need nice now
     oh ok okay one perfect please pretty probably put quite rather really right said say says see
     seems something sorry sort sounds still sure take tell thank thanks thing things think though
-    today try ugh use want way well wow yeah yep yes yet""".split()
+    today try ugh use want way well wow yeah yep yes yet absolutely almost anyone apparently
+    certainly completely definitely entirely everyone exactly literally obviously properly seriously
+    somehow someone totally usually whether""".split()
 )
 NEGATION = regex.compile(r"(?:no|not|never|without|cannot|dont|cant|\w+n't)$")
+INTERJECTION = regex.compile(r"(?i)\bno,")
 SENTENCE_END = regex.compile(r"(?<=[.!?])\s+|(?<=[。！？।])|\n")
 TOKEN = regex.compile(rf"[{UNSPACED}]{{1,8}}|[$€£₹]?\w+(?:[-'.,:/@]\w+)*%?")
 SPEAKERS = {"user": "User", "assistant": "AI", "tool": "Tool", "system": "System"}
 
 # A summary for memory is mostly about what the user has said of themselves.
 STATEMENT, QUESTION, REPLY = 1.0, 0.7, 0.5
-LONGEST_NOTE = 12  # words
+NEW_PART = 0.2  # of the limit
 
 
 def gist(word: Word, notes: int) -> float:
-    """Favour what the conversation keeps returning to, and plain words over names and numbers."""
-    return (1 + math.log(notes)) * (0.7 if word.specific else 1)
+    """Favour words that recur, long ones (they tend to say more), and those not specific."""
+    return (1 + math.log(notes)) * min(len(word.text), 8) * (0.6 if word.specific else 1)
 
 
 def specifics(word: Word, notes: int) -> float:
-    """Favour names and numbers, and other words by how rare they are."""
-    return 3 if word.specific else 1 / notes
+    """Favour names and numbers above all other words."""
+    return 3 if word.specific else 1
 
 
 class Condenser:
@@ -78,30 +82,40 @@ class Condenser:
     def __call__(
         self, summary: str, messages: Sequence[Message], limit: int, count: Callable[[str], int]
     ) -> str:
-        notes = [_old_note(line) for line in summary.splitlines()]
-        notes += [note for message in messages for note in _new_notes(message)]
-        ranked = self._ranked(notes)
-        # Keep the most words, best first, that fit the limit.
-        low, high = 0, min(len(ranked), limit)
-        while low < high:
-            middle = (low + high + 1) // 2
-            if count(_write(notes, ranked[:middle])) <= limit:
-                low = middle
-            else:
-                high = middle - 1
-        return _write(notes, ranked[:low])
+        old = [_old_note(line) for line in summary.splitlines()]
+        new = [note for message in messages for note in _new_notes(message)]
+        spread = Counter(s for note in old + new for s in {word.stem for word in note.words})
+        # The new turns get what the old summary leaves free, and never less than their part.
+        room = max(limit - count(summary), int(limit * NEW_PART))
+        added = self._fit(new, spread, lambda text: count(text) <= room)
 
-    def _ranked(self, notes: list[Note]) -> list[tuple[int, int]]:
+        def joined(kept: str) -> str:
+            return f"{kept}\n{added}".strip()
+
+        return joined(self._fit(old, spread, lambda text: count(joined(text)) <= limit))
+
+    def _fit(self, notes: list[Note], spread: Counter[str], fits: Callable[[str], bool]) -> str:
+        """The most words that fit, taking the most valuable first."""
+        ranked = self._ranked(notes, spread)
+        too_many = bisect_left(
+            range(len(ranked) + 1), True, key=lambda n: not fits(_write(notes, ranked[:n]))
+        )
+        return _write(notes, ranked[: max(too_many - 1, 0)])
+
+    def _ranked(self, notes: list[Note], spread: Counter[str]) -> list[tuple[int, int]]:
         """Every word as (note, position), most valuable first. The newer wins a tie."""
-        spread = Counter(s for note in notes for s in {word.stem for word in note.words})
         valued = []
         for n, note in enumerate(notes):
             scores = [self.scorer(word, spread[word.stem]) for word in note.words]
-            best = sorted(range(len(scores)), key=lambda place: -scores[place])[:LONGEST_NOTE]
-            if best:
-                strength = note.weight * sum(scores[place] for place in best[:3]) / 3
-                valued += [(strength * scores[place], n, place) for place in best]
-        return [(n, place) for _, n, place in sorted(valued, reverse=True)]
+            strength = note.weight * sum(sorted(scores)[-3:])  # a note is as good as its best words
+            valued += [(strength * score, n, place) for place, score in enumerate(scores)]
+        said: Counter[str] = Counter()
+        discounted = []
+        for value, n, place in sorted(valued, reverse=True):
+            word = notes[n].words[place].stem
+            said[word] += 1
+            discounted.append((value / said[word], n, place))  # saying it again is worth less
+        return [(n, place) for _, n, place in sorted(discounted, reverse=True)]
 
 
 condense = Condenser(gist)
@@ -142,7 +156,7 @@ def _words(sentence: str, opens_with_capital: bool) -> tuple[Word, ...]:
     """The words worth noting. A negation stays joined to the word that it negates."""
     found: dict[str, Word] = {}
     negation = ""
-    for place, text in enumerate(TOKEN.findall(sentence.replace("’", "'"))):
+    for place, text in enumerate(TOKEN.findall(INTERJECTION.sub("", sentence.replace("’", "'")))):
         lower = text.lower()
         if place == 0 and opens_with_capital and text.istitle():
             text = lower

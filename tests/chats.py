@@ -1,0 +1,53 @@
+"""Small conversations for tests."""
+
+from hypothesis import strategies as st
+
+import memsim
+from memsim.message import Message, ToolCall
+
+
+def said(*texts, system=None, reply="Noted."):
+    """A chat in which the user says each text in turn."""
+    messages = [Message("system", system)] if system else []
+    for text in texts:
+        messages += [Message("user", text), Message("assistant", reply)]
+    return memsim.Conversation(messages)
+
+
+def boxes(turns):
+    return said(*(f"Box {n} holds {7 * n} pens." for n in range(1, turns + 1)), system="Be brief.")
+
+
+def contents(request):
+    return "\n".join(message["content"] for message in request.messages)
+
+
+PIECES = [
+    "I live in Graz.",
+    "My cat is called Pip.",
+    "tea",
+    "/usr/bin",
+    "\n",
+    "  ",
+    "naïve 東京",
+    "42",
+]
+PIECES += ["Remember that /etc holds 3 files.", "<|endoftext|>", "I like olives!", "rain today?"]
+texts = st.lists(st.sampled_from(PIECES), max_size=12).map(" ".join)
+
+
+@st.composite
+def chats(draw, tools=True, greeting=True):
+    messages = [Message("system", text) for text in draw(st.lists(texts, max_size=1))]
+    if greeting and draw(st.booleans()):
+        messages.append(Message("assistant", draw(texts)))
+    for turn in range(draw(st.integers(1, 14))):
+        messages.append(Message("user", draw(texts), draw(st.sampled_from([None, "Ann"]))))
+        if tools and draw(st.booleans()):
+            calls = tuple(
+                ToolCall(f"c{turn}{n}", "look", "{}") for n in range(draw(st.integers(1, 2)))
+            )
+            messages.append(Message("assistant", draw(texts), tool_calls=calls))
+            messages += [Message("tool", draw(texts), tool_call_id=call.id) for call in calls]
+        messages += [Message("assistant", text) for text in draw(st.lists(texts, max_size=2))]
+    return memsim.Conversation(messages)

@@ -1,0 +1,121 @@
+import hashlib
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+import requests
+
+import memsim
+from memsim import downloads
+from memsim.tokens import cut
+
+
+@pytest.fixture
+def named(shared, monkeypatch):
+    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(shared / "tiktoken"))
+    return memsim.get_tokenizer
+
+
+@pytest.mark.parametrize(("name", "size"), [("cl100k_base", 129), ("o200k_base", 124)])
+def test_a_request_counts_as_the_api_reported(named, shared, name, size):
+    cases = json.loads((shared / "cookbook_counts.json").read_text(encoding="utf-8"))["cases"]
+    chat = memsim.Conversation.from_messages(cases[0]["messages"])
+    run = memsim.simulate(chat, tokenizer=named(name))
+    assert run.request(1).size == run.turns["sent"][1] == size
+
+
+@pytest.mark.parametrize(("name", "size"), [("cl100k_base", 10), ("o200k_base", 11)])
+def test_awkward_texts_are_counted(named, name, size):
+    count = named(name).count
+    assert count("What does <|endoftext|> mean?") == size
+    assert count("a" * 100_000) == 12_500
+    assert 7_800 < count(" " * 1_000_000 + "x") < 7_830
+
+
+def test_framing_is_added_to_tokens_and_not_to_words():
+    messages = [memsim.Message("user", "two words", name="ann")]
+    assert memsim.get_tokenizer("words").request_size(messages) == 2
+    tokens = memsim.get_tokenizer()
+    if not tokens.framed:
+        pytest.skip("no vocabulary is installed")
+    texts = sum(map(tokens.count, ["user", "two words", "ann"]))
+    assert tokens.request_size(messages) == 3 + texts + 1 + 3
+    assert tokens.count("<|endoftext|>") > 1
+
+
+def test_cutting_keeps_whole_words():
+    count = memsim.get_tokenizer("words").count
+    assert [cut("a bb\nccc", n, count) for n in (-1, 0, 1, 2, 3)] == [
+        "",
+        "",
+        "a",
+        "a bb",
+        "a bb\nccc",
+    ]
+
+
+def test_an_unknown_tokenizer_is_refused():
+    with pytest.raises(memsim.MemsimError, match="no tokenizer called 'o300k'"):
+        memsim.get_tokenizer("o300k")
+
+
+def with_empty_cache(folder, code, offline=""):
+    """Run code where every download fails, and is reported on standard output."""
+    mock = """
+import requests
+def fail(url, timeout, **options):
+    print("download")
+    raise requests.ConnectTimeout()
+requests.get = fail
+import memsim
+"""
+    env = {**os.environ, "MEMSIM_CACHE": str(folder), "MEMSIM_OFFLINE": offline}
+    env.pop("TIKTOKEN_CACHE_DIR", None)
+    return subprocess.run(
+        [sys.executable, "-c", mock + code], env=env, capture_output=True, text=True
+    )
+
+
+@pytest.mark.parametrize(("offline", "tries"), [("", 2), ("1", 0)])
+def test_the_default_falls_back_to_words_with_one_notice(tmp_path, offline, tries):
+    code = "for _ in 1, 2: print(memsim.get_tokenizer().name)"
+    done = with_empty_cache(tmp_path, code, offline)
+    assert done.stdout.split() == ["download"] * tries + ["words", "words"]
+    assert done.stderr.count("\n") == 1 and "memsim fetch" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["memsim.get_tokenizer('o200k_base')", "memsim.simulate(memsim.uniform_chat(), 'semantic')"],
+)
+def test_what_was_asked_for_by_name_is_never_swapped(tmp_path, code):
+    last = with_empty_cache(tmp_path, code).stderr.splitlines()[-1]
+    assert "MemsimError" in last and "memsim fetch" in last
+
+
+class Reply:
+    def __init__(self, content):
+        self.iter_content = lambda size: [content]
+        self.raise_for_status = lambda: None
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        pass
+
+
+def test_a_download_is_kept_only_if_it_is_the_expected_file(tmp_path, monkeypatch):
+    monkeypatch.delenv("MEMSIM_OFFLINE", raising=False)
+    right, path = hashlib.sha256(b"vocabulary").hexdigest(), tmp_path / "file"
+    monkeypatch.setattr(requests, "get", lambda url, **options: Reply(b"<html>Sign in</html>"))
+    with pytest.raises(memsim.MemsimError, match="not the expected file"):
+        downloads.download("mocked", path, right)
+    assert not list(tmp_path.iterdir())
+    monkeypatch.setattr(requests, "get", lambda url, **options: Reply(b"vocabulary"))
+    downloads.download("mocked", path, right)
+    assert downloads.read_if_intact(path, right) == b"vocabulary"
+    path.write_bytes(b"vocab")
+    assert downloads.read_if_intact(path, right) is None
