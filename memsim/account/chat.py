@@ -1,0 +1,255 @@
+"""One chat in an account, and what happens when a message is sent in it.
+
+The request is built, the model and the extractor are called, and only then is anything written,
+in one transaction. So a fact is first sent on the turn after the one that saved it.
+"""
+
+import textwrap
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from memsim.account import access, layers, memories, rules
+from memsim.account.commands import Commands, read_commands, to_forget
+from memsim.account.index import Chunk, Finder, failure, marks, split
+from memsim.account.records import Exchange
+from memsim.account.schema import GLOBAL
+from memsim.errors import MemsimError
+from memsim.message import Message, valid_text
+from memsim.request import Limits, Request
+from memsim.text.fact import Extractor, Fact, as_fact
+from memsim.text.statements import pattern
+
+PLACEHOLDER = "(No model replied.)"
+KEPT_REQUESTS = 200
+TEXT = pattern(r"\[(?:image|audio|file)\]|(\w)")
+
+Replier = Callable[[Request], str]
+
+
+@dataclass
+class Product:
+    """What all the chats of an account share."""
+
+    finder: Finder
+    limits: Limits
+    replier: Replier | None
+    extractor: Extractor
+    should_search: Callable[[str], bool]
+    requests: dict[tuple["Chat", int], Request] = field(default_factory=dict)  # by turn id
+
+
+@dataclass(frozen=True, repr=False)
+class Chat:
+    """A handle on a chat. A temporary chat has a database of its own, in memory."""
+
+    _product: Product = field(compare=False)
+    _finder: Finder
+    id: int
+    scope: str
+    assistant: str
+
+    @property
+    def temporary(self) -> bool:
+        return self._finder is not self._product.finder
+
+    @property
+    def project(self) -> str | None:
+        sql = "SELECT name FROM scopes WHERE name = ? AND kind = 'project'"
+        name: str | None = self._finder.store.value(sql, self.scope)
+        return name
+
+    @property
+    def title(self) -> str:
+        """The title given to it, or else the start of its first message."""
+        self._check_exists()
+        store = self._finder.store
+        first = store.value(
+            "SELECT question FROM turns WHERE chat = ? ORDER BY id LIMIT 1", self.id
+        )
+        given: str | None = store.value("SELECT title FROM chats WHERE id = ?", self.id)
+        return given or textwrap.wrap(" ".join((first or "New chat").split())[:200], 40)[0]
+
+    def rename(self, title: str) -> None:
+        self._check_exists()
+        title = rules.checked_name("chat", title)
+        self._finder.store.erase("UPDATE chats SET title = ? WHERE id = ?", title, self.id)
+
+    @property
+    def messages(self) -> list[Message]:
+        """The transcript. Where no model replied, it holds a fixed placeholder."""
+        return [
+            message
+            for _, question, reply in self._turns()
+            for message in (Message("user", question), Message("assistant", reply or PLACEHOLDER))
+        ]
+
+    @property
+    def exchanges(self) -> list[Exchange]:
+        return [self._exchange(*turn) for turn in self._turns()]
+
+    @property
+    def files(self) -> list[str]:
+        rows = self._finder.store.rows("SELECT name FROM files WHERE chat = ? ORDER BY id", self.id)
+        return [name for (name,) in rows]
+
+    def attach(self, name: str, text: str) -> None:
+        """Give this chat, and no other, a file's text. Nothing in it is saved as a memory."""
+        name, text = rules.checked_name("file", name), rules.checked_text("A file", text)
+        store, chunks = self._finder.store, self._chunks(text)
+        with store.transaction():
+            self._check_exists()
+            store.erase("DELETE FROM files WHERE chat = ? AND name = ?", self.id, name)
+            sql = "INSERT INTO files (chat, name, text) VALUES (?, ?, ?)"
+            file = store.run(sql, self.id, name, text)
+            for chunk in chunks:
+                chunk.add(store, "file", file)
+
+    def ask(self, text: str) -> Request:
+        """The request that `text` would be sent with. This changes nothing."""
+        text = rules.checked_text("A message", text)
+        return self._prepare(text, read_commands(text))[0]
+
+    def send(self, text: str) -> Exchange:
+        """Send a message. If anything fails, no part of the turn is stored."""
+        product, store = self._product, self._finder.store
+        text = rules.checked_text("A message", text)
+        said = read_commands(text)
+        request, steps = self._prepare(text, said)
+        if request.overflow:
+            raise MemsimError(
+                f"Not sent: with the rules and instructions, the message takes {request.size:,} "
+                f"{request.unit}, and the budget is {product.limits.budget:,} with "
+                f"{product.limits.reserve:,} kept for the reply."
+            )
+        reply = self._reply(request)
+        reach = self._reach()
+        facts = [] if reach.no_saving else self._facts(said, steps)
+        history = []
+        if reach.indexed and not said.recite and any(TEXT.findall(said.rest)):
+            history = [("user", chunk) for chunk in self._chunks(said.rest)]
+            if reply and not said.forget:
+                history += [("assistant", chunk) for chunk in self._chunks(reply)]
+
+        with store.transaction():
+            self._check_exists()
+            reach = self._reach()  # a switch may have been thrown while the model was replying
+            sql = "INSERT INTO turns (chat, question, reply, created) VALUES (?, ?, ?, ?)"
+            turn = store.run(sql, self.id, text, reply, time.time())
+            steps += [self._forget(what, reach) for what in said.forget]
+            if reach.no_saving and said.remember:
+                steps.append(("decline", f"Not saved: {reach.no_saving}"))
+            for kind, note in dict.fromkeys(steps):
+                memories.add_step(store, turn, kind, note)
+            origin = "asked" if said.remember else "unasked"
+            for key, chunk in [] if reach.no_saving else facts:
+                memories.save(store, turn, chunk, self.scope, key, origin)
+            for role, chunk in history if reach.indexed else []:
+                chunk.add(store, "turn", turn, role)
+        product.requests[self, turn] = request
+        if len(product.requests) > KEPT_REQUESTS:
+            del product.requests[next(iter(product.requests))]
+        return self._exchange(turn, text, reply)
+
+    def _prepare(self, text: str, said: Commands) -> tuple[Request, list[tuple[str, str]]]:
+        """The request, and the steps taken to make it, each as a kind and a note."""
+        product, finder = self._product, self._product.finder
+        as_tool = finder.store.setting("mode", "always") == "tool"
+        looks = not as_tool or _call("The search rule", product.should_search, text)
+        with finder.store.transaction(writes=False):
+            reach, offered = self._reach(), [layers.files(self._finder, self.id)]
+            if looks := looks and bool(reach.facts or reach.history):
+                # Asked what it remembers, it lists its memories and searches for nothing.
+                history = () if said.recite else reach.history
+                offered[:0] = [
+                    layers.saved_memories(finder, reach.facts, as_tool and not said.recite),
+                    layers.past_chats(finder, history, self.id),
+                ]
+            custom = finder.store.setting("instructions", "")
+            request = layers.build_request(custom, offered, self.messages, text, product.limits)
+            waiting = len(finder.waiting()) if looks else 0
+        steps = []
+        if looks and as_tool:
+            saved, past = (len(layers.lines(request, layer.name)) for layer in offered[:2])
+            found = f"{saved} from saved memories, {past} from past chats"
+            steps.append(("search", f"Tool call, search memory: {found}"))
+        elif looks and said.recite:
+            listed = f"{len(layers.lines(request, offered[0].name)):,} of {len(offered[0].rows):,}"
+            steps.append(("notice", f"Saved memories listed: {listed}. Past chats may hold more"))
+        if waiting:
+            steps.append(("notice", f"Search is incomplete: {waiting:,} still to re-index"))
+        return request, steps
+
+    def _reply(self, request: Request) -> str | None:
+        if self._product.replier is None:
+            return None
+        reply = _call("The replier", self._product.replier, request)
+        return rules.checked_text("Nothing was stored: a reply", reply)
+
+    def _facts(self, said: Commands, steps: list[tuple[str, str]]) -> list[tuple[str, Chunk]]:
+        """The facts to save, each with its key. A step is added for each rule that declines one."""
+        found = _call("The extractor", self._extract, said.rest) if said.rest else []
+        secrets = rules.secrets_in(said.rest)
+        reasons = [rules.why_declined(fact, secrets, said.remember) for fact in found]
+        if said.remember and not found:
+            reasons.append(rules.NO_SECRETS if secrets else "the extractor found no fact in it")
+        for reason in filter(None, reasons):
+            steps.append(("decline", f"Not saved: {reason}. The message stays in this chat"))
+        kept = {f.key: f.text for f, reason in zip(found, reasons, strict=False) if not reason}
+        return [(key, self._finder.models.chunk(text)) for key, text in kept.items()]
+
+    def _extract(self, text: str) -> list[Fact]:
+        found = self._product.extractor(text) or []
+        facts = map(as_fact, [found] if isinstance(found, str | Fact) else found)
+        lines = [Fact(valid_text(f.key), " ".join(valid_text(f.text).split())) for f in facts]
+        return [fact for fact in lines if fact.text]
+
+    def _forget(self, what: str, reach: access.Reach) -> tuple[str, str]:
+        if reach.no_forgetting:
+            return "decline", f"Nothing forgotten: {reach.no_forgetting}"
+        store = self._finder.store
+        sql = f"SELECT id, key, text FROM memories WHERE scope IN ({marks(reach.own)})"
+        chosen, why_not = to_forget(what, store.rows(sql, *reach.own))
+        if why_not:
+            return "decline", f"Nothing forgotten: {why_not}"
+        memories.delete(store, chosen)
+        count = "1 memory" if len(chosen) == 1 else f"{len(chosen):,} memories"
+        return "forget", f"Memory updated: deleted {count}. Chats that mention it are kept"
+
+    def _reach(self) -> access.Reach:
+        if self.temporary:
+            return access.TEMPORARY
+        return access.reach(self._finder.store, self.scope, self.assistant)
+
+    def _chunks(self, text: str) -> list[Chunk]:
+        return [self._finder.models.chunk(piece) for piece in split(text)]
+
+    def _turns(self) -> list[tuple[int, str, str | None]]:
+        self._check_exists()
+        sql = "SELECT id, question, reply FROM turns WHERE chat = ? ORDER BY id"
+        return self._finder.store.rows(sql, self.id)
+
+    def _exchange(self, turn: int, question: str, reply: str | None) -> Exchange:
+        request = self._product.requests.get((self, turn))
+        shown = reply or (layers.readout(request) if request else PLACEHOLDER)
+        steps = tuple(memories.steps_of(self._finder.store, turn))
+        return Exchange(question, shown, request, steps, reply is not None)
+
+    def _check_exists(self) -> None:
+        if not self._finder.store.value("SELECT 1 FROM chats WHERE id = ?", self.id):
+            raise MemsimError("That chat has been deleted.")
+
+    def __repr__(self) -> str:
+        where = "temporary" if self.temporary else self.scope
+        try:
+            return f"<Chat {self.title!r}{'' if where == GLOBAL else f', {where}'}>"
+        except MemsimError:
+            return "<Chat, deleted or closed>"
+
+
+def _call(who: str, function: Callable[[Any], Any], argument: object) -> Any:
+    try:
+        return function(argument)
+    except Exception as error:
+        raise failure(who, error) from error

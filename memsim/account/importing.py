@@ -1,0 +1,95 @@
+"""Bring memories from another assistant: copy a prompt, paste its answer, review, and store."""
+
+import re
+from dataclasses import dataclass
+
+from memsim.account.rules import broken_rule, checked_text
+from memsim.errors import MemsimError
+from memsim.text.statements import pattern
+
+LONGEST_PASTE = 16_384  # characters
+MOST_ITEMS = 50
+CATEGORIES = ("Profile", "Working style", "Active work", "Team & contacts", "Rules")
+
+IMPORT_PROMPT = (
+    "List what you have saved or learnt about me, so that I can take it to another assistant. "
+    "Write one short fact a line, each starting with a dash, under these headings: "
+    f"{', '.join(CATEGORIES)}. Leave out passwords, keys and one-off details. Add nothing else."
+)
+
+# For a line under none of our headings. The first match wins, and the rest is Profile.
+SIGNS = {
+    "Rules": pattern(r"^(?:always|never|do not|don't|avoid)\b|\b(?:must|rules?|instructions?)\b"),
+    "Team & contacts": pattern(
+        r"\b(?:team\w*|colleagues?|co-?workers?|(?<!a )manager is|boss|contacts?|reports to"
+        r"|works with|mentor|supervisor)\b|\w@\w"
+    ),
+    "Active work": pattern(
+        r"\b(?:working on|projects?|deadline|building|preparing|launch\w*|migrating|goals?)\b"
+    ),
+    "Working style": pattern(
+        r"\b(?:prefer\w*|style|tone|concise|answers|replies|responses|bullet|uses|tools|workflow)\b"
+    ),
+}
+BULLET = re.compile(r"(?:[-*+–—]\s+|[•·]\s*|\d{1,3}[.)]\s+)(?:\[[ xX]\]\s*)?")
+DATED = pattern(r"^\[(?:[\d/. -]+|unknown|no date)\]\s*[-–—:.]?\s*")
+
+
+@dataclass
+class ImportItem:
+    """One line under review. Change `text`, `category` or `ticked` before importing."""
+
+    text: str
+    category: str = "Profile"
+    ticked: bool = True
+
+    @property
+    def problem(self) -> str:
+        """The rule that keeps this line from being stored, or an empty string."""
+        return broken_rule(" ".join(self.text.split()))
+
+
+def review(pasted: str) -> list[ImportItem]:
+    """The lines of another assistant's answer. Those that could not be stored start unticked."""
+    pasted = checked_text("The pasted answer", pasted)
+    if len(pasted) > LONGEST_PASTE:
+        raise MemsimError(
+            f"An import takes at most {LONGEST_PASTE:,} characters, and this has {len(pasted):,}."
+        )
+    lines = [" ".join(line.split()) for line in pasted.lstrip("\ufeff").splitlines()]
+    lines = [line for line in lines if re.search(r"\w", line) and not line.startswith("```")]
+    listed = any(BULLET.match(line) and not _category(_bare(line)) for line in lines)
+    items: dict[str, ImportItem] = {}
+    heading, ticked = None, 0
+    for line in lines:
+        text = _bare(line)
+        label, _, rest = text.partition(":")
+        bold = line.startswith("**") and line.endswith("**") and len(text.split()) <= 4
+        if _category(text) or line.startswith("#") or text.endswith(":") or bold:
+            heading = _category(text)
+            continue
+        if own := _category(label):
+            text = rest.strip()
+        item = ImportItem(text, own or heading or _guess(text))
+        if text and items.setdefault(text.casefold(), item) is item:
+            chatter = listed and not BULLET.match(line) and not own  # "Hope that helps!"
+            item.ticked = not (item.problem or chatter) and ticked < MOST_ITEMS
+            ticked += item.ticked
+    if not items:
+        raise MemsimError("The pasted answer has no lines to import, only headings or marks.")
+    return list(items.values())
+
+
+def _bare(line: str) -> str:
+    line = line.lstrip("# ").replace("**", "")
+    bullet = BULLET.match(line)
+    return DATED.sub("", line[bullet.end() :] if bullet else line).strip()
+
+
+def _category(text: str) -> str | None:
+    name = re.sub(r"^\W+|\W+$", "", text).casefold().replace(" and ", " & ")
+    return next((category for category in CATEGORIES if category.casefold() == name), None)
+
+
+def _guess(text: str) -> str:
+    return next((category for category, sign in SIGNS.items() if sign.search(text)), "Profile")

@@ -1,0 +1,163 @@
+"""The search index over memories, past turns and files. Its unit is a chunk of text."""
+
+import re
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from memsim.account import topics
+from memsim.account.store import Store
+from memsim.errors import MemsimError
+from memsim.text.embeddings import Embedder, Vector, has_embedding_model
+from memsim.text.retrievers import KeywordIndex, MeaningIndex, Scores
+
+KEYWORDS = "keywords"
+THRESHOLD = 0.27  # the similarity above which a text counts as related
+CHUNK = 400  # characters
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+
+
+def split(text: str) -> list[str]:
+    """Chunks of whole sentences, each on one line. Only an over-long sentence is cut."""
+    chunks: list[str] = []
+    for sentence in SENTENCE_END.split(text):
+        for piece in textwrap.wrap(" ".join(sentence.split()), CHUNK):
+            if chunks and len(chunks[-1]) + len(piece) < CHUNK:
+                chunks[-1] += f" {piece}"
+            else:
+                chunks.append(piece)
+    return chunks
+
+
+class Chunk(NamedTuple):
+    """A text that is ready to be stored. Embedding is slow, so it precedes the transaction."""
+
+    text: str
+    model: str | None
+    vector: bytes | None
+
+    def add(self, store: Store, owner: str, owner_id: int, role: str | None = None) -> None:
+        """Store this as part of a memory, a turn or a file."""
+        sql = f"INSERT INTO chunks ({owner}, role, text, model, vector) VALUES (?, ?, ?, ?, ?)"
+        store.run(sql, owner_id, role, *self)
+
+
+class Models:
+    """The embedding models on this computer, and the one that the account is set to."""
+
+    def __init__(self, store: Store, others: Mapping[str, Embedder], threshold: float) -> None:
+        self.store, self.threshold = store, threshold
+        self.embedders = {topics.NAME: topics.embed_with_topic} if has_embedding_model() else {}
+        self.others = others
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys([*self.embedders, *self.others, KEYWORDS]))
+
+    @property
+    def current(self) -> str:
+        """The chosen model, or keywords where that is missing."""
+        chosen: str = self.store.setting("embedding_model", topics.NAME)
+        return chosen if chosen in self.names else KEYWORDS
+
+    def embed(self, name: str, text: str) -> Vector:
+        try:
+            embedder = self.others.get(name) or self.embedders[name]
+            vector = np.asarray(embedder(text), np.float32)
+            if vector.ndim != 1 or not vector.size or not np.isfinite(vector).all():
+                raise ValueError("it must return a list of numbers")
+        except Exception as error:
+            raise failure(f"The embedding model {name}", error) from error
+        return vector / np.float32(np.linalg.norm(vector) or 1)
+
+    def chunk(self, text: str) -> Chunk:
+        if (name := self.current) == KEYWORDS:
+            return Chunk(text, None, None)
+        return Chunk(text, name, self.embed(name, text).astype("<f2").tobytes())
+
+
+class Finder:
+    """Scores one store's chunks. Each is loaded once, when a search first asks about it.
+
+    The caller names the chunks to score, fresh from the database, so what has been deleted or is
+    out of scope can never be returned, whichever process changed it.
+    """
+
+    def __init__(self, store: Store, models: Models) -> None:
+        self.store, self.models = store, models
+        self._reset(KEYWORDS)
+
+    def _reset(self, model: str) -> None:
+        self.model = model
+        self.places: dict[int, int] = {}  # by chunk id, its place in the index
+        self.keywords = KeywordIndex()
+        self.meanings = MeaningIndex(lambda text: self.models.embed(model, text))
+
+    def scores(self, query: str, chunks: Sequence[int]) -> Scores:
+        """A score for each chunk, above zero if it is related. Those not yet indexed come last."""
+        if (model := self.models.current) != self.model:
+            self._reset(model)
+        try:
+            self._load([chunk for chunk in chunks if chunk not in self.places])
+            if not chunks or not self.places:
+                return np.full(len(chunks), -np.inf)
+            if model == KEYWORDS:
+                scores = self.keywords.scores(query)
+            else:
+                scores = self.meanings.scores(query) - self.models.threshold
+        except (ValueError, TypeError):
+            raise MemsimError(
+                f"The stored vectors do not fit the embedding model {model}. A model that has "
+                "changed needs a new name, and use_embedding_model then re-indexes."
+            ) from None
+        return np.append(scores, -np.inf)[[self.places.get(chunk, -1) for chunk in chunks]]
+
+    def rank(self, query: str, chunks: Sequence[int], related: bool) -> list[int]:
+        """Positions in `chunks`, best first and then latest first. `related` drops the rest."""
+        scores = self.scores(query, chunks)
+        order = np.argsort(scores, kind="stable")[::-1]
+        ranked: list[int] = (order[scores[order] > 0] if related else order).tolist()
+        return ranked
+
+    def _load(self, chunks: list[int]) -> None:
+        for start in range(0, len(chunks), 500):
+            batch = chunks[start : start + 500]
+            sql = f"SELECT id, text, model, vector FROM chunks WHERE id IN ({marks(batch)})"
+            for chunk, text, model, vector in self.store.rows(sql, *batch):
+                if self.model == KEYWORDS:
+                    self.keywords.add(text)
+                elif model == self.model:
+                    self.meanings.add_vector(np.frombuffer(vector, "<f2").astype(np.float32))
+                else:
+                    continue
+                self.places[chunk] = len(self.places)
+
+    def waiting(self) -> list[int]:
+        """The chunks that the current model has yet to embed."""
+        if (model := self.models.current) == KEYWORDS:
+            return []
+        sql = "SELECT id FROM chunks INDEXED BY chunks_by_memory WHERE model IS NOT ?"
+        return sorted(row[0] for row in self.store.rows(sql, model))
+
+    def reindex(self, chunks: Sequence[int]) -> None:
+        """Embed these chunks with the current model, as one transaction."""
+        rows = self.store.rows(
+            f"SELECT id, text FROM chunks WHERE id IN ({marks(chunks)})", *chunks
+        )
+        embedded = [(*self.models.chunk(text)[1:], chunk) for chunk, text in rows]
+        with self.store.transaction():
+            for values in embedded:
+                self.store.run("UPDATE chunks SET model = ?, vector = ? WHERE id = ?", *values)
+
+
+def marks(values: Sequence[object]) -> str:
+    """The placeholders for a list of values in SQL."""
+    return ", ".join("?" * len(values))
+
+
+def failure(who: str, error: Exception) -> MemsimError:
+    """One line for an exception in a function that the user plugged in."""
+    cause = str(error) if isinstance(error, MemsimError) else f"{type(error).__name__}: {error}"
+    return MemsimError(f"{who} failed, so nothing was stored. {' '.join(cause.split())[:300]}")

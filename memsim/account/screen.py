@@ -1,0 +1,149 @@
+"""The memory screen: what the user can do to saved memories directly, outside any chat."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict
+
+from memsim.account import access, importing, memories, rules
+from memsim.account.importing import ImportItem
+from memsim.account.index import Finder
+from memsim.account.records import SavedMemory
+from memsim.account.schema import GLOBAL
+from memsim.account.store import Store
+from memsim.errors import MemsimError
+
+SHARED = "scope IN (SELECT name FROM scopes WHERE kind != 'local')"
+
+
+class MemoryScreen:
+    """The part of `Account` that lists, changes, imports and exports memories."""
+
+    __slots__ = ("_finder", "_store")
+    _finder: Finder
+    _store: Store
+
+    import_prompt = importing.IMPORT_PROMPT
+    review_import = staticmethod(importing.review)
+
+    @property
+    def memories(self) -> list[SavedMemory]:
+        """The global memories and every project's, oldest first. Local lists stand apart."""
+        return memories.select(self._store, SHARED)
+
+    def search_memories(
+        self, query: str = "", *, scope: str | None = None, tag: str | None = None
+    ) -> list[SavedMemory]:
+        """Memories that contain `query` or are related to it, best first.
+
+        `scope` is "global", a project, or a local assistant for its own list of preferences.
+        """
+        query, store = rules.checked_text("A search", query, True).strip(), self._store
+        with store.transaction(writes=False):
+            found = self.memories
+            if scope is not None:
+                found = memories.select(store, "scope = ?", access.known_scope(store, scope))
+            if tag is not None:
+                wanted = rules.checked_name("tag", tag).lower()
+                found = [memory for memory in found if wanted in memory.tags]
+            if not query:
+                return found
+            chunks = dict(store.rows("SELECT memory, id FROM chunks WHERE memory IS NOT NULL"))
+            ranked = self._finder.rank(query, [chunks.get(m.id, 0) for m in found], related=True)
+        exact = [n for n, memory in enumerate(found) if query.casefold() in memory.text.casefold()]
+        return [found[n] for n in dict.fromkeys(exact + ranked)]
+
+    def add_memory(
+        self, text: str, *, scope: str = GLOBAL, tags: Iterable[str] = ()
+    ) -> SavedMemory:
+        """Save a text word for word. It replaces nothing."""
+        text, tags = rules.checked_memory(text), rules.checked_tags(tags)
+        with self._store.transaction():
+            (memory,) = self._add_all([(text, None)], scope, "added")
+            return self.edit_memory(memory, tags=[*memory.tags, *tags])
+
+    def edit_memory(
+        self,
+        memory: SavedMemory,
+        text: str | None = None,
+        *,
+        tags: Iterable[str] | None = None,
+        verified: bool | None = None,
+    ) -> SavedMemory:
+        """Change what is given. A new text is not verified, and leaves no trace of the old one."""
+        store = self._store
+        with store.transaction():
+            old = memories.current(store, memory)
+            if text is not None and (text := rules.checked_memory(text)) != old.text:
+                memories.reword(store, old.id, self._finder.models.chunk(text), False, old.origin)
+                store.erase(
+                    "UPDATE memories SET key = ? WHERE id = ?", memories.key_for(text), old.id
+                )
+                store.erase("DELETE FROM undo_records WHERE memory = ?", old.id)
+            if tags is not None and (tags := rules.checked_tags(tags)) != list(old.tags):
+                save = store.run if set(old.tags) <= set(tags) else store.erase
+                save("UPDATE memories SET tags = ? WHERE id = ?", json.dumps(tags), old.id)
+            if verified is not None:
+                verified = rules.checked_switch("verified", verified)
+                store.run("UPDATE memories SET verified = ? WHERE id = ?", verified, old.id)
+            return memories.current(store, old)
+
+    def delete_memory(self, memory: SavedMemory) -> None:
+        """Delete one for good. The chat that it came from stays, and can still be recalled."""
+        self.delete_memories([memory])
+
+    def delete_memories(self, chosen: Iterable[SavedMemory]) -> None:
+        """Delete all of these, or none."""
+        if isinstance(chosen, str) or not isinstance(chosen, Iterable):
+            raise MemsimError(f"Give a list of memories, not {chosen!r:.60}.")
+        with self._store.transaction():
+            memories.delete(self._store, [memories.current(self._store, m).id for m in chosen])
+
+    def clear_memories(self) -> None:
+        """Delete all of `memories`. Chats and local lists stay."""
+        self._store.erase(f"DELETE FROM memories WHERE {SHARED}")
+
+    def import_memories(
+        self, items: Iterable[ImportItem], *, scope: str = GLOBAL
+    ) -> list[SavedMemory]:
+        """Store every ticked item of `review_import`, or else none."""
+        items = list(items) if isinstance(items, Iterable) else [items]
+        if not all(isinstance(item, ImportItem) for item in items):
+            raise MemsimError("Give the items that review_import returns, so that you review them.")
+        lines: list[tuple[str, str | None]] = []
+        for number, item in enumerate(items, 1):
+            try:
+                if item.ticked:
+                    category = rules.one_of("The category", item.category, importing.CATEGORIES)
+                    lines.append((rules.checked_memory(item.text), category))
+            except MemsimError as error:
+                raise MemsimError(
+                    f"Nothing was imported, because of item {number}. {error}"
+                ) from None
+        if len(lines) > importing.MOST_ITEMS:
+            raise MemsimError(
+                f"Nothing was imported: an import stores at most {importing.MOST_ITEMS} items, "
+                f"and {len(lines)} are ticked."
+            )
+        return self._add_all(lines, scope, "imported")
+
+    def export_memories(self) -> str:
+        """Every memory as JSON text, local lists included."""
+        rows = [asdict(memory) for memory in memories.select(self._store, "1")]
+        return json.dumps({"version": 1, "memories": rows}, ensure_ascii=False, indent=2)
+
+    def _add_all(
+        self, lines: list[tuple[str, str | None]], scope: str, origin: str
+    ) -> list[SavedMemory]:
+        """Store texts with their categories. One that is there already is not stored twice."""
+        store, stored = self._store, []
+        chunks = [self._finder.models.chunk(text) for text, _ in lines]
+        with store.transaction():
+            scope = access.known_scope(store, scope)
+            if reason := access.why_no_saving(store, scope):
+                raise MemsimError(f"Not saved: {reason}.")
+            for chunk, (text, category) in zip(chunks, lines, strict=True):
+                key = memories.key_for(text)
+                memory = memories.twin(store, scope, key, text)
+                memory = memory or memories.add(store, chunk, scope, key, origin, category)
+                stored += memories.select(store, "id = ?", memory)
+        return stored
