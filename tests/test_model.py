@@ -138,10 +138,16 @@ def test_lines_that_are_not_facts_are_skipped_with_one_notice(serve, capsys):
     ],
 )
 def test_reading_facts(reply, texts, skipped):
-    facts, unread = read_facts(reply)
+    facts, unread = read_facts(reply, "")
     assert ([fact.text for fact in facts], unread) == (texts, skipped)
 
 
 @given(st.text() | st.text('ab: \n-*[]{}",'))
 def test_any_reply_gives_facts_of_one_line(reply):
-    assert all(fact.key and len(fact.text.splitlines()) == 1 for fact in read_facts(reply)[0])
+    assert all(fact.key and len(fact.text.splitlines()) == 1 for fact in read_facts(reply, "")[0])
+
+
+def test_the_prompts_own_examples_do_not_become_facts():
+    reply = "parrot: called Kiwi\nhome: Ghent"
+    assert read_facts(reply, "I am a vegetarian.") == ([], 2)
+    assert read_facts(reply, "Ghent is home.") == ([Fact("home", "home: Ghent")], 1)

@@ -58,7 +58,7 @@ class Model:
         self.max_calls = whole_number("max_calls", max_calls)
         self.max_tokens = None if max_tokens is None else whole_number("max_tokens", max_tokens, 1)
         self.calls = 0
-        self.skipped_lines = 0  # written by the extractor, and not in the form of a fact
+        self.skipped_lines = 0  # written by the extractor, and not usable as facts
         self._endpoint = Endpoint(base_url, timeout)
         self._cache = ReplyCache()
 
@@ -91,10 +91,10 @@ class Model:
         """The facts in one user message. Lines that are not facts are skipped, with a notice."""
         if not message.strip():
             return []
-        prompt = prompts.EXTRACT.format(message=message)
-        facts, skipped = prompts.read_facts(self._ask([_user(prompt)], FACT_TOKENS, is_list=True))
+        reply = self._ask(prompts.extraction(message), FACT_TOKENS, is_list=True)
+        facts, skipped = prompts.read_facts(reply, message)
         if skipped and not self.skipped_lines:
-            _say(f'{self.name} wrote lines that are not "topic: fact". Such lines are skipped.')
+            _say(f"{self.name} wrote lines that are not facts from the message. They are skipped.")
         self.skipped_lines += skipped
         return facts
 

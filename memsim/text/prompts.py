@@ -8,6 +8,7 @@ import regex
 
 from memsim.message import Message, valid_text
 from memsim.text.fact import Fact, as_fact
+from memsim.text.words import words
 
 SUMMARISE = """\
 Summary so far:
@@ -21,14 +22,19 @@ matters about the user, with names and numbers. Add nothing that was not said. R
 summary only."""
 
 EXTRACT = """\
-A user wrote this message:
-{message}
+Do not answer the user's message. List the lasting facts that it states about the user, one to a \
+line, as "topic: fact". A fact replaces an earlier one on the same topic. So use the topics name, \
+age, home, job, employer and diet where they fit, and otherwise a narrow topic. Leave out \
+questions, guesses and passing remarks. If there is no such fact, reply NONE."""
 
-List the lasting facts that it states about the user, one to a line, in the form
-topic: short sentence
-A fact replaces an earlier one on the same topic. So use the topics name, age, home, job, employer \
-and diet where they fit, and otherwise a narrow topic of a few words. Leave out questions, guesses \
-and passing remarks. If there is no such fact, reply NONE."""
+# Small models follow examples far better than instructions.
+EXTRACT_EXAMPLES = [
+    ("I'm Wanjiru, and I have just moved to Ghent.", "name: Wanjiru\nhome: Ghent"),
+    ("How long does rice take to cook?", "NONE"),
+    ("Long day. I'm a welder, and my parrot Kiwi hates it.", "job: welder\nparrot: called Kiwi"),
+    ("Thanks, that helps.", "NONE"),
+]
+EXAMPLE_WORDS = {"wanjiru", "ghent", "welder", "parrot", "kiwi"}  # and they copy from them
 
 ANSWER = """\
 {question}
@@ -46,14 +52,24 @@ def transcript(messages: Sequence[Message]) -> str:
     return "\n".join(f"{m.name or m.role.capitalize()}: {m.shown}" for m in messages)
 
 
-def read_facts(reply: str) -> tuple[list[Fact], int]:
-    """The facts in a reply to EXTRACT, and how many of its lines were not facts."""
+def extraction(message: str) -> list[dict[str, Any]]:
+    """The messages that ask for the facts in one user message."""
+    messages = [Message("system", EXTRACT)]
+    for said, facts in EXTRACT_EXAMPLES:
+        messages += [Message("user", said), Message("assistant", facts)]
+    return [m.to_dict() for m in [*messages, Message("user", valid_text(message))]]
+
+
+def read_facts(reply: str, message: str) -> tuple[list[Fact], int]:
+    """The facts in a reply to `extraction(message)`, and how many of its lines were not facts."""
     reply = BULLET_OR_FENCE.sub("", reply)
     try:
         found = _from_json(json.loads(reply))  # some models answer in JSON whatever is asked
     except (ValueError, RecursionError):
         found = [_from_line(line) for line in reply.splitlines() if not NOTHING.fullmatch(line)]
     facts = [fact for fact in found if fact and len(fact.text) <= LONGEST_FACT]
+    unsaid = {word for word in EXAMPLE_WORDS if word not in message.casefold()}
+    facts = [fact for fact in facts if unsaid.isdisjoint(words(fact.text))]
     stated = [fact for fact in facts if not NOTHING.fullmatch(fact.text.rpartition(": ")[2])]
     return stated, len(found) - len(facts)
 
