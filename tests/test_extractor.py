@@ -131,7 +131,7 @@ def test_what_is_not_asserted_is_left_alone(message, retype):
     [
         (
             ["I live in Turin.", "My brother lives in Ghent.", "I live in Malmö now."],
-            ["Lives in Malmö", "Brother lives in Ghent"],
+            ["Brother lives in Ghent", "Lives in Malmö"],
         ),
         (["I like capers.", "I don't like capers."], ["Dislikes capers"]),
         (["I'm vegan", "I'm not vegan any more"], ["Is no longer vegan"]),

@@ -10,8 +10,8 @@ from memsim.text.words import says
 class Fact:
     """`text` is what the model is told. A fact replaces any earlier one with the same `key`.
 
-    So a person has one `home`, while `likes:olives` and `likes:jazz` stand side by side. A denial names
-    the values that it `denies`, and replaces only those: "I don't live in Paris" leaves Graz alone.
+    So a person has one `home`, while `likes:olives` and `likes:jazz` stand side by side.
+    A denial replaces only the values that it `denies`: "I don't live in Paris" leaves Graz alone.
     """
 
     key: str
