@@ -3,5 +3,6 @@
 from memsim.pricing.billing import bill
 from memsim.pricing.price import Price, get_price, presets
 from memsim.pricing.small_print import caveats
+from memsim.pricing.totals import crossover, overview
 
-__all__ = ["Price", "bill", "caveats", "get_price", "presets"]
+__all__ = ["Price", "bill", "caveats", "crossover", "get_price", "overview", "presets"]

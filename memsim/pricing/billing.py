@@ -9,7 +9,7 @@ from memsim.errors import MemsimError
 from memsim.memory.hybrid import Hybrid
 from memsim.message import Message
 from memsim.pricing.prefix import shared_prefixes
-from memsim.pricing.price import PriceLike, amount, get_price
+from memsim.pricing.price import Price, PriceLike, amount, get_price
 from memsim.run import Run
 from memsim.session import Packed, running_sizes
 from memsim.simulation import simulate
@@ -38,39 +38,43 @@ def bill(
     """
     import pandas as pd
 
-    record = billed_requests(run)
-    price, pause = get_price(price), amount("pause", pause)
+    price = get_price(price)
     helper = price if upkeep_price is None else get_price(upkeep_price)
-    overhead = run.limits.tokenizer.request_overhead
-    sizes = [packed.size for packed in record]
-    shared = list(shared_prefixes(run.chat, run.limits, record))
-
-    reads, writes = [], []
-    for size, prefix, idle in zip(sizes, shared, idle_seconds(run.chat), strict=True):
-        alive = (pause if idle is None else idle) <= price.cache_lifetime
-        reads.append(price.cacheable(prefix) if caching and alive else 0)
-        charged = caching and price.cache_write is not None
-        writes.append(price.cacheable(size - overhead) - reads[-1] if charged else 0)
-
-    counts = {
-        "request": sizes,
-        "uploaded": list(_uploads(run, sizes, shared)) if stored_history else sizes,
-        "shared": shared,
-        "input": [s - r - w for s, r, w in zip(sizes, reads, writes, strict=True)],
-        "cache_read": reads,
-        "cache_write": writes,
-        "output": list(_outputs(run)),
-    }
+    counts = billed_counts(run, price, caching, amount("pause", pause))
+    sizes = counts["request"]
+    counts["uploaded"] = list(_uploads(run, sizes, counts["shared"])) if stored_history else sizes
     table = pd.DataFrame(counts, index=run.turns.index, dtype="int64")
     table = table.join(run.turns[["upkeep_read", "upkeep_written", "overflow"]])
-    for charge in CHARGES[:-1]:
-        table[f"{charge}_dollars"] = table[charge] * (getattr(price, charge) or 0.0) / MILLION
+    for charge, rate in price.rates.items():
+        table[f"{charge}_dollars"] = table[charge] * rate / MILLION
     upkeep = table["upkeep_read"] * helper.input + table["upkeep_written"] * helper.output
     table["upkeep_dollars"] = upkeep / MILLION
     table["dollars"] = table[[f"{charge}_dollars" for charge in CHARGES]].sum(axis=1)
     table["total"] = table["dollars"].cumsum()
     table.attrs.update(unit=run.unit, price=price.name)
     return table
+
+
+def billed_counts(run: Run, price: Price, caching: bool, pause: float = 0) -> dict[str, list[int]]:
+    """By turn, the size of the request, how it divides among the charges, and the output."""
+    record = billed_requests(run)
+    overhead = run.limits.tokenizer.request_overhead  # it opens the reply, so it is never cached
+    sizes = [packed.size for packed in record]
+    shared = list(shared_prefixes(run.chat, run.limits, record))
+    writes_are_charged = caching and price.cache_write is not None
+    reads, writes = [], []
+    for size, prefix, idle in zip(sizes, shared, idle_seconds(run.chat), strict=True):
+        alive = (pause if idle is None else idle) <= price.cache_lifetime
+        reads.append(price.cacheable(prefix) if caching and alive else 0)
+        writes.append(price.cacheable(size - overhead) - reads[-1] if writes_are_charged else 0)
+    return {
+        "request": sizes,
+        "shared": shared,
+        "input": [s - r - w for s, r, w in zip(sizes, reads, writes, strict=True)],
+        "cache_read": reads,
+        "cache_write": writes,
+        "output": list(_outputs(run)),
+    }
 
 
 def billed_requests(run: Run) -> list[Packed]:

@@ -54,6 +54,12 @@ class Price:
             if not isinstance(getattr(self, name), str):
                 raise MemsimError(f"{name} must be text, not {getattr(self, name)!r:.40}.")
 
+    @property
+    def rates(self) -> dict[str, float]:
+        """Dollars per million tokens for each charge, with 0 for one that is never made."""
+        charges = ("input", "cache_read", "cache_write", "output")
+        return {charge: getattr(self, charge) or 0.0 for charge in charges}
+
     def cacheable(self, size: int) -> int:
         """How much of a prefix of this size the cache can hold."""
         if self.cache_read is None or size < self.cache_minimum:

@@ -42,7 +42,7 @@ def price_caveats(price: Price, tokenizer: str) -> list[str]:
     if tokenizer == "words":
         said.append(
             "Words are priced as if they were the provider's tokens. "
-            "A text has more tokens than words, so a real bill is higher."
+            "A text has more tokens than words, so a real bill is usually higher."
         )
     elif tokenizer != price.tokenizer:
         own = f"uses {price.tokenizer}" if price.tokenizer else "may count differently"

@@ -1,0 +1,165 @@
+"""Bills as pictures: what is charged for, and which memory costs more when."""
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from memsim.charts.cost import mark_refusals
+from memsim.charts.style import (
+    FONT,
+    GREY,
+    INK,
+    WARNING,
+    Picture,
+    describe,
+    label,
+    legend,
+    looks,
+    panels,
+)
+from memsim.errors import MemsimError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+CHARGES = {  # a column of a bill: its name, colour and hatch
+    "input_dollars": ("input", "#6699CC", ""),
+    "cache_read_dollars": ("cached read", "#44AA99", ".."),
+    "cache_write_dollars": ("cache write", "#999933", "xx"),
+    "output_dollars": ("output", "#882255", "//"),
+    "upkeep_dollars": ("upkeep", "#AAAAAA", "\\\\"),
+}
+
+
+def money(dollars: float) -> str:
+    """Dollars to three figures or to the cent, so that a small cost never reads as nothing."""
+    if dollars >= 1000 or dollars == 0:
+        return f"${dollars:,.0f}"
+    return f"${dollars:,.{max(2, 2 - math.floor(math.log10(dollars)))}f}"
+
+
+def bill_chart(bill: "pd.DataFrame", figure: Picture | None = None) -> Picture:
+    """What each turn of one bill is charged for."""
+    figure, (axes,) = panels(figure, height=3.2, left=1.15)
+    below = bill["dollars"] * 0
+    for column, (name, colour, hatch) in CHARGES.items():
+        if bill[column].any():
+            # Each turn is a step of the full width, so that a chat of one turn shows too.
+            edges = [turn + 0.5 for turn in range(len(bill) + 1)]
+            above = below + bill[column]
+            axes.stairs(
+                above,
+                edges,
+                baseline=below,
+                fill=True,
+                facecolor=colour,
+                hatch=hatch,
+                edgecolor="white",
+                label=name,
+            )
+            below = above
+    mark_refusals(axes, bill)
+    title = f"What each turn costs: {money(bill['dollars'].sum())[1:]} dollars in all"
+    describe(axes, title, f"turn ({_terms(bill)})", "dollars")
+    axes.set_xlim(0.5, max(len(bill), 1) + 0.5)
+    _dollar_axis(axes, "y", max(bill["dollars"], default=0) * 1.05)
+    legend(figure, columns=6)
+    return figure
+
+
+def bills_chart(bills: Mapping[str, "pd.DataFrame"], figure: Picture | None = None) -> Picture:
+    """Several bills for one chat, turn by turn. A label's first word picks its mechanism's look."""
+    terms = _common_terms(bills)
+    figure, (each, total) = panels(figure, 2, left=1.0, gap=1.0, bottom=0.95)
+    styles = looks([name.partition(" ")[0] for name in bills])
+    for order, ((name, bill), style) in enumerate(zip(bills.items(), styles, strict=True)):
+        for axes, column, width in (each, "dollars", 1.2), (total, "total", 2.2):
+            axes.plot(
+                bill[column],
+                color=style.colour,
+                linestyle=style.dash,
+                linewidth=width,
+                marker=style.marker,
+                markevery=(order * len(bill) // 24, max(len(bill) // 6, 1)),
+                label=label(name, 32),
+                zorder=2 + 1 / (order + 1),
+            )
+        mark_refusals(each, bill)
+    for axes, column, title in (each, "dollars", "Cost of each turn"), (total, "total", "Total"):
+        describe(axes, title, "turn", "dollars")
+        axes.set_xlim(0, max(1, *map(len, bills.values())) * 1.02)
+        most = max(max(bill[column], default=0) for bill in bills.values())
+        _dollar_axis(axes, "y", most * 1.15)
+    total.text(0.02, 0.99, terms, transform=total.transAxes, va="top", color=GREY, size=FONT - 2)
+    legend(figure, columns=4)
+    return figure
+
+
+def totals_chart(
+    bills: Mapping[str, "pd.DataFrame"], title: str, figure: Picture | None = None
+) -> Picture:
+    """One bar for each bill, divided by charge, with any refusals written beside it."""
+    terms = _common_terms(bills)
+    figure, (axes,) = panels(figure, height=1.5 + 0.33 * len(bills), left=2.1, right=0.4)
+    totals = [0.0] * len(bills)
+    for column, (name, colour, hatch) in CHARGES.items():
+        widths = [bill[column].sum() for bill in bills.values()]
+        if any(widths):
+            axes.barh(
+                range(len(bills)),
+                widths,
+                left=totals,
+                color=colour,
+                hatch=hatch,
+                edgecolor="white",
+                label=name,
+            )
+            totals = [total + width for total, width in zip(totals, widths, strict=True)]
+    refused = [int(bill["overflow"].sum()) for bill in bills.values()]
+    _name_bars(axes, [label(name, 26) for name in bills], totals, refused)
+    describe(axes, label(title), f"dollars ({terms})", "")
+    legend(figure)
+    return figure
+
+
+def costliest_chart(overview: "pd.DataFrame", figure: Picture | None = None) -> Picture:
+    """The first few rows of `memsim.pricing.overview`."""
+    top = overview.head(6)
+    figure, (axes,) = panels(figure, height=1.1 + 0.28 * len(top), left=3.4, right=0.4, bottom=0.6)
+    axes.barh(range(len(top)), top["dollars"], color=looks(["full"])[0].colour)
+    names = [label(title, 32) for title in top["title"]]
+    _name_bars(axes, names, list(top["dollars"]), [0] * len(top))
+    describe(axes, "The costliest chats, re-sending everything", f"dollars ({_terms(top)})", "")
+    return figure
+
+
+def _name_bars(axes: Axes, names: list[str], totals: list[float], refused: list[int]) -> None:
+    axes.set_yticks(range(len(names)), names)
+    axes.set_ylim(max(len(names), 1) - 0.4, -0.6)
+    axes.grid(False, axis="y")
+    for place, (total, count) in enumerate(zip(totals, refused, strict=True)):
+        words = " " + label(money(total) + (f" × {count:,} refused" if count else ""))
+        axes.text(total, place, words, va="center", size=FONT - 1, color=WARNING if count else INK)
+    _dollar_axis(axes, "x", max(totals, default=0) * (1.45 if any(refused) else 1.15))
+
+
+def _dollar_axis(axes: Axes, which: str, most: float) -> None:
+    axis = axes.xaxis if which == "x" else axes.yaxis
+    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(lambda value, _: f"{value:,.10f}".rstrip("0").rstrip("."))
+    (axes.set_xlim if which == "x" else axes.set_ylim)(0, most or 1)
+
+
+def _terms(table: "pd.DataFrame") -> str:
+    return f"{label(table.attrs['price'], 24)} prices, in {table.attrs['unit']}"
+
+
+def _common_terms(bills: Mapping[str, "pd.DataFrame"]) -> str:
+    if len({bill.attrs["unit"] for bill in bills.values()}) != 1:
+        raise MemsimError("A chart of bills needs at least one, and all of them in the same unit.")
+    terms = {_terms(bill) for bill in bills.values()}
+    unit = next(iter(bills.values())).attrs["unit"]
+    return terms.pop() if len(terms) == 1 else f"several prices, in {unit}"

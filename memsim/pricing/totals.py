@@ -1,0 +1,54 @@
+"""Bills side by side: where one overtakes another, and what a whole export comes to."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from memsim.conversation import Conversation
+from memsim.errors import MemsimError
+from memsim.pricing.billing import MILLION, billed_counts
+from memsim.pricing.price import PriceLike, get_price
+from memsim.progress import progress
+from memsim.simulation import simulate
+from memsim.tokens import Tokenizer, get_tokenizer
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ROUNDING = 1e-12  # dollars
+OVERVIEW_COLUMNS = ["chat", "title", "turns", "sent", "largest", "output", "dollars"]
+
+
+def crossover(one: "pd.DataFrame", other: "pd.DataFrame") -> tuple[int, int] | None:
+    """The first and last turn on which one bill's running total is above the other's, if any."""
+    if len(one) != len(other):
+        raise MemsimError(f"These bills have {len(one)} and {len(other)} turns. Bill one chat.")
+    dearer = one.index[one["total"] - other["total"] > ROUNDING]
+    return (int(dearer[0]), int(dearer[-1])) if len(dearer) else None
+
+
+def overview(
+    chats: Iterable[Conversation],
+    price: PriceLike,
+    tokenizer: str | Tokenizer | None = None,
+    *,
+    caching: bool = True,
+) -> "pd.DataFrame":
+    """Each chat with everything re-sent, costliest first. The index is its position in `chats`."""
+    import pandas as pd
+
+    if isinstance(chats, str) or not isinstance(chats, Iterable):
+        raise MemsimError("overview needs a list of conversations, as memsim.load returns.")
+    price, tokenizer = get_price(price), get_tokenizer(tokenizer)
+    rows = []
+    for number, chat in enumerate(progress(chats, "Pricing", unit=" chats")):
+        # No table is built for each chat, which would take most of the time.
+        counts = billed_counts(simulate(chat, "full", tokenizer=tokenizer), price, caching)
+        dollars = sum(sum(counts[charge]) * rate for charge, rate in price.rates.items()) / MILLION
+        sizes, output = counts["request"], sum(counts["output"])
+        rows.append(
+            [number, chat.title, len(sizes), sum(sizes), max(sizes, default=0), output, dollars]
+        )
+    table = pd.DataFrame(rows, columns=OVERVIEW_COLUMNS).set_index("chat")
+    table = table.sort_values("dollars", ascending=False, kind="stable")
+    table.attrs.update(unit=tokenizer.unit, price=price.name)
+    return table

@@ -1,0 +1,91 @@
+"""What the bill's charts and views draw, and totals over several bills."""
+
+import pytest
+
+import memsim
+from memsim import Conversation, MemsimError, Message
+from memsim.charts.bill import bill_chart, bills_chart, money, totals_chart
+from memsim.pricing import Price, bill, crossover, overview, presets
+from memsim.widgets.bill import caching_explorer, money_multiple, tiers_explorer
+
+
+def test_a_sliding_window_is_dearer_between_two_turns_worked_out_by_arithmetic():
+    # Full costs 100, then 110, 120, 130... The window matches it for five turns, then costs 500:
+    # its total is ahead until the sum of 410 - 10t over t from 6 is used up, at t = 76.
+    chat = Conversation([Message("user", f"w{n} " * 100) for n in range(90)])
+    price = Price(1, 1, cache_read=0.1)
+    full = bill(memsim.simulate(chat, "full", tokenizer="words"), price)
+    window = bill(memsim.simulate(chat, "window", 500, tokenizer="words"), price)
+    assert crossover(window, full) == (6, 75)
+    assert crossover(full, full) is None
+    with pytest.raises(MemsimError, match="90 and 3 turns"):
+        crossover(full, window.head(3))
+
+
+@pytest.mark.parametrize("price", ["gpt-4o", "claude-sonnet-4-5"])
+def test_the_overview_agrees_with_each_chats_bill(price):
+    chats = [Conversation([]), memsim.uniform_chat(3), memsim.example("riya")]
+    table = overview(iter(chats), price)
+    assert table.index.tolist() == [2, 1, 0]
+    for number, chat in enumerate(chats):
+        whole = bill(memsim.simulate(chat), price)
+        assert table["dollars"][number] == pytest.approx(whole["dollars"].sum())
+        assert table["sent"][number] == whole["request"].sum()
+
+
+@pytest.mark.parametrize(
+    ("dollars", "shown"),
+    [(0, "$0"), (0.0000123, "$0.0000123"), (0.5, "$0.500"), (12.345, "$12.35"), (4321.9, "$4,322")],
+)
+def test_a_small_cost_never_reads_as_nothing(dollars, shown):
+    assert money(dollars) == shown
+
+
+def test_charts_draw_the_bill_and_mark_refusals():
+    priced = bill(memsim.simulate(memsim.example("riya"), "full+facts", 3000), "claude-sonnet-4-5")
+    refused = priced.index[priced["overflow"]].tolist()
+    axes = bill_chart(priced).axes[0]
+    assert axes.patches[-1].get_data().values == pytest.approx(priced["dollars"].to_numpy())
+    assert list(axes.lines[0].get_xdata()) == refused
+    axes = totals_chart({"$x^$": priced}, "$_$").axes[0]
+    assert sum(bar.get_width() for bar in axes.patches) == pytest.approx(priced["dollars"].sum())
+    assert f"{len(refused)} refused" in axes.texts[0].get_text()
+    assert axes.figure.png().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("messages", [[], [Message("user", "Hi")]])
+def test_charts_cope_with_nothing_to_pay(messages):
+    free = bill(memsim.simulate(Conversation(messages)), Price(0, 0))
+    for chart in bill_chart(free), bills_chart({"a": free}), totals_chart({"a": free}, "Free"):
+        assert chart.png().startswith(b"\x89PNG")
+
+
+def test_the_multiple_in_money_follows_the_price_of_output():
+    view = money_multiple()
+    assert "21.0 times the input, 5.0 times the money" in repr(view.shown[0])
+    assert "21.0 times the input, 11.0 times the money" in repr(view.set(ratio=1).shown[0])
+
+
+def test_the_caching_view_draws_the_three_bills():
+    chat = memsim.generate(200)
+    view = caching_explorer(chat).set(budget=3000, drop=50, turns=180)
+    runs = [("full", None), ("window", 3000), (memsim.Window(drop=0.5), 3000)]
+    for line, run in zip(view.shown[0].axes[1].lines, runs, strict=True):
+        totals = bill(memsim.simulate(chat, *run), "gpt-5.2")["total"].head(180)
+        assert list(line.get_ydata()) == totals.tolist()
+    assert "to the end" in view.shown[1]
+    assert "never above" in view.set(caching=False).shown[1]
+    assert "never above" in view.set(caching=True, pause=6).shown[1]
+    assert "claude-haiku-4-5" in view.set(price=presets()["claude-haiku-4-5"]).shown[2]
+
+
+def test_tiers_scale_a_turn_by_turns_and_users():
+    chat = memsim.example("riya")
+    view = tiers_explorer(chat).set(users=1000, paying=10, turns=100)
+    free, paid = (
+        bill(memsim.simulate(chat, "window+facts", budget), "gpt-5.2")["dollars"].mean()
+        for budget in (500, 4000)
+    )
+    assert free < paid
+    assert money(100 * (900 * free + 100 * paid))[1:] in view.shown[1]
+    assert "Nobody pays" in view.set(paying=0).shown[1]
