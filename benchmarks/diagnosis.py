@@ -13,7 +13,7 @@ from memsim.diagnosis import confusion, trials
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first-seed", type=int, default=1000)
-    parser.add_argument("--seeds", type=int, default=100, help="set-ups of each mechanism")
+    parser.add_argument("--seeds", type=int, default=50, help="set-ups of each mechanism")
     parser.add_argument("--tokenizer", nargs="+", default=["o200k_base", "gpt2", "words"])
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.seeds)

@@ -90,6 +90,22 @@ def test_a_summariser_and_an_extractor_of_ones_own():
     assert diagnose(memsim.Facts(about_me), 600).name == "facts"
 
 
+def test_memories_that_the_docs_say_are_mistaken():
+    def only_statements(summary, messages, limit, count):
+        found = [fact.text for m in messages for fact in memsim.extract_facts(m.content)]
+        return "\n".join(filter(None, [summary, *found]))
+
+    notes_everything = memsim.Facts(lambda text: [text.rstrip(".")])
+    assert diagnose(Window() + notes_everything, 600).name == "summary"
+    assert diagnose(memsim.Summary(only_statements), 600).name == "window+facts"
+    assert diagnose("full+facts", 600).name == "full"
+
+
+def test_tuned_looks_like_semantic_and_semantic_needs_a_budget(embedder):
+    assert diagnose("tuned", 600).name == "semantic"
+    assert diagnose("semantic").name == CANT_TELL
+
+
 @pytest.mark.parametrize("every", [2, 3, 6, 17, 102])
 def test_a_window_is_found_even_when_it_has_just_been_emptied(every):
     assert diagnose(memsim.Restart(every)).name == "window"

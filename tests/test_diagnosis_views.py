@@ -63,6 +63,7 @@ def test_a_whole_round():
     assert "Turn 2:" in shown(game) and "My dog is called Pepper" in shown(game)
     press(game, "New mystery")
     assert game.mystery.turns == 0 and "Pepper" not in shown(game)
+    assert game.answer.value in game.message.value
     press(game, "Guess and reveal")
     assert "You asked nothing" in shown(game)
 

@@ -14,6 +14,7 @@ from memsim.widgets.request import side_by_side
 from memsim.widgets.view import Live, Screen, Shown, button, choice, row, slider, switch, text_box
 
 OPENING = "A new assistant is waiting. Tell it something, let time pass, and ask."
+FIRST_MOVES = ("My dog is called Pepper.", "What is my dog called?", "Pepper")
 COLOURS = {Reply.BLANK: GREY, Reply.REFUSED: WARNING}
 RIGHT = look("facts").colour
 
@@ -31,10 +32,10 @@ class Game(Live):
             for message in small_talk():
                 default_embedder()(message.content)
         self.seed = seed
-        self.message = _box("Your message", "My dog is called Pepper.", 620, self.tell)
-        self.turns = slider("Turns of small talk", 20, 1, 200)
-        self.question = _box("Question", "What is my dog called?", 400, self.ask)
-        self.answer = _box("Right answer", "Pepper", 216, self.ask)
+        self.message = _box("Your message", 620, self.tell)
+        self.turns = slider("Turns of small talk", 2, 1, 200)
+        self.question = _box("Question", 400, self.ask)
+        self.answer = _box("Right answer", 216, self.ask)
         self.suspect = choice("Your guess", available(SINGLES))
         self.pair = switch("Hide two mechanisms next time")
         self.opened = choice("Request for", [])
@@ -61,6 +62,7 @@ class Game(Live):
             self.mystery = mystery
             self.suspect.options = available(SINGLES + PAIRS)
         self.suspect.index = 0
+        self.message.value, self.question.value, self.answer.value = FIRST_MOVES
         self.cards: list[str] = [paragraph(OPENING)]
         self.revealed: Reveal | None = None
         self.children = [*self._playing, self._again, self.screen]
@@ -127,8 +129,8 @@ class Game(Live):
             )
 
 
-def _box(name: str, value: str, width: int, on_enter: Callable[[], None]) -> Any:
-    box = text_box(name, value, live=True)
+def _box(name: str, width: int, on_enter: Callable[[], None]) -> Any:
+    box = text_box(name, live=True)
     box.layout.width = f"{width}px"
     box.on_msg(lambda _box, sent, _data: on_enter() if sent.get("event") == "submit" else None)
     return box
