@@ -136,6 +136,7 @@ def test_refusals_are_one_line_with_the_cause(cause):
         ("PIECE_CHARACTERS", export("A")),
         ("PIECE_CHARACTERS", b"User: Hello"),
         ("BAD_RECORDS", b"[{}, {}, {}, {}]"),
+        ("BAD_RECORDS", b'{"a"}\n' * 9),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -145,6 +146,11 @@ def test_limits(monkeypatch, limit, data):
     monkeypatch.setattr(detection, "LONG_LINES_HEAD", 64)
     with pytest.raises(MemsimError, match="the limit of"):
         read(data)
+
+
+def test_a_record_that_is_too_deep_costs_only_itself():
+    deep = b'{"a":' * 200_000 + b"1" + b"}" * 200_000
+    assert titles(export("A")[:-1] + b"," + deep + b"," + export("B")[1:]) == ["A", "B"]
 
 
 def test_one_bad_member_costs_only_that_member():

@@ -11,7 +11,7 @@ PACKING_FROM = 50 * MB  # smaller members may be packed as tightly as they like
 ZIP_DEPTH = 3  # a zip in a zip in a zip
 FOLDER_DEPTH = 3
 FILES = 10_000  # conversation files in one export
-BAD_RECORDS = 10_000  # unreadable records in a row
+BAD_RECORDS = 10_000  # broken pieces in one file; for JSONL and unknown records, in a row
 
 
 def check_bytes(size: int, limit: int, what: str) -> None:
@@ -26,7 +26,7 @@ def check_piece(characters: int, what: str) -> None:
         raise MemsimError(f"{what} is over the limit of {PIECE_CHARACTERS:,} characters")
 
 
-def check_bad_records(in_a_row: int) -> None:
+def check_bad_records(count: int) -> None:
     """Give up on a file that has stopped making sense."""
-    if in_a_row > BAD_RECORDS:
-        raise MemsimError(f"more than the limit of {BAD_RECORDS:,} records in a row are unreadable")
+    if count > BAD_RECORDS:
+        raise MemsimError(f"more than the limit of {BAD_RECORDS:,} records are unreadable")

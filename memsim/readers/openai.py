@@ -66,7 +66,8 @@ def _messages(value: Any, place: int, notices: Notices) -> Iterator[Message]:
     if role is None:
         return
     content = next((raw[key] for key in ("content", "parts", "text") if key in raw), None)
-    calls, parts, results = as_list(raw.get("tool_calls") or None), [], 0
+    calls, results = as_list(raw.get("tool_calls") or None), 0
+    parts: list[Any] = []
     for part in as_list(content):
         kind = as_dict(part).get("type")
         if kind == "tool_result":

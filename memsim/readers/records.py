@@ -24,6 +24,7 @@ TELLING_KEYS = (*CHAT_KEYS, "role", "from", "sender")
 MARKER = re.compile(rf'"(?:({"|".join(TELLING_KEYS)})|parent|current_node)"\s*:')
 LISTS = ("conversations", "messages", "chat_messages")
 MARGIN = 32  # an error this near the end of the buffer may only mean that more text is needed
+TOO_DEEP = 500  # a value that is nested too deeply is longer than this
 BROKEN = "Skipped # piece(s) of broken JSON"
 
 
@@ -110,6 +111,8 @@ class Document:
             else:
                 if first != "`":  # a code fence, copied along with the JSON
                     self.notices.add(BROKEN, f"{self._place(self.at)}: text outside the JSON")
+                    self.breaks += 1
+                    limits.check_bad_records(self.breaks)
                 self._find(NEW_VALUE)
 
     def _object(self) -> Iterator[Any]:
@@ -181,7 +184,9 @@ class Document:
         while key and self._find(OBJECT):
             try:
                 value, _ = self._decode()
-            except (ValueError, RecursionError):
+            except (ValueError, RecursionError) as error:
+                if isinstance(error, RecursionError):
+                    self.at += TOO_DEEP
                 failures += 1
                 limits.check_bad_records(failures)
             else:
@@ -193,6 +198,7 @@ class Document:
 
     def _report(self, error: Exception) -> None:
         self.breaks += 1
+        limits.check_bad_records(self.breaks)
         if self.cut:
             return
         place = self._place(getattr(error, "pos", self.at))

@@ -107,7 +107,7 @@ def read(text: str, header: Header, notices: Notices) -> Iterator[Conversation]:
     if not chats:
         raise MemsimError("its table has no rows with a message")
     times = _times([row for rows in chats.values() for row in rows], notices)
-    backwards = _newest_first(list(chats.values()), header)
+    backwards = _newest_first(list(chats.values()), header, times)
     if backwards:
         notices.add("The rows are newest first, and were reversed")
     for key, rows in chats.items():
@@ -180,11 +180,16 @@ def _time(stamp: str, day_first: bool | None) -> float | None:
     return time_of(stamp, day_first)
 
 
-def _newest_first(chats: Sequence[Sequence[Row]], header: Header) -> bool:
+def _newest_first(
+    chats: Sequence[Sequence[Row]], header: Header, known: Mapping[str, float | None]
+) -> bool:
     """Times say which way the rows run. Where they are tied or unclear, who speaks first does."""
     steps = set()
     for day_first in (True, False):
-        times = [[t for row in rows if (t := _time(row.stamp, day_first))] for rows in chats]
+        times = [
+            [t for row in rows if (t := known.get(row.stamp) or _time(row.stamp, day_first))]
+            for rows in chats
+        ]
         total = sum((a > b) - (a < b) for chat in times for a, b in pairwise(chat))
         steps.add((total > 0) - (total < 0))
     if steps in ({1}, {-1}):
