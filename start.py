@@ -125,7 +125,7 @@ def fetch(*options: str) -> bool:
 
 
 def set_up(command: str) -> None:
-    """Take each step that is not yet done. What is optional is tried once, and not at each start."""
+    """Take each step that is not yet done. An optional one is tried once, not at each start."""
     make_venv()
     pins = pinned("requirements.txt")
     steps = {"packages": [pin for pin in pins if not pin.startswith(OPTIONAL)]}

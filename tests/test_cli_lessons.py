@@ -1,0 +1,138 @@
+"""lab, app and export."""
+
+import os
+import re
+import socket
+import sys
+
+import nbformat
+import pytest
+from browser import free_port, serving
+from jupyterlab.labapp import LabApp
+from nbformat.sign import NotebookNotary
+from nbformat.v4 import new_markdown_cell, new_notebook
+from playwright.sync_api import expect
+
+from memsim.cli import main
+from memsim.commands import export, lessons
+
+
+@pytest.fixture(autouse=True)
+def own_jupyter(tmp_path, monkeypatch):
+    for name in ("JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR"):
+        monkeypatch.setenv(name, str(tmp_path / name.lower()))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def launches(monkeypatch):
+    launched = []
+    monkeypatch.setattr(LabApp, "launch_instance", launched.append)
+    return launched
+
+
+def outside_requests(page):
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    return lambda: [url for url in asked if re.match(r"(http|ws)s?://(?!127\.0\.0\.1:)", url)]
+
+
+def test_in_a_checkout_lab_copies_nothing(launches, tmp_path):
+    before = dict(os.environ)
+    assert main(["lab"]) == 0
+    assert f"--ServerApp.root_dir={lessons.lesson_files()[0].parent}" in launches[0]
+    assert "--ServerApp.ip=127.0.0.1" in launches[0]
+    assert not (tmp_path / "memsim-lessons").exists() and os.environ == before
+
+
+def test_lab_keeps_edits_and_restores_what_is_missing(launches, tmp_path, capsys):
+    first, second, *_ = lessons.lesson_files()
+    assert main(["lab", "mine"]) == 0
+    (tmp_path / "mine" / first.name).write_bytes(b"my notes")
+    (tmp_path / "mine" / second.name).unlink()
+    assert main(["lab", "mine"]) == 0
+    assert (tmp_path / "mine" / first.name).read_bytes() == b"my notes"
+    assert (tmp_path / "mine" / second.name).read_bytes() == second.read_bytes()
+    assert "version of 1 is kept" in capsys.readouterr().err
+
+
+def test_only_an_unchanged_lesson_is_trusted(monkeypatch):
+    first, second, *_ = lessons.lesson_files()
+    monkeypatch.setattr(lessons, "_changed_in_checkout", lambda: [second.name])
+    lessons.trust_lessons()
+    notary, notebook = NotebookNotary(), nbformat.read(first, 4)
+    assert notary.check_signature(notebook)
+    assert not notary.check_signature(nbformat.read(second, 4))
+    notebook.cells[0].source += "<script></script>"
+    assert not notary.check_signature(notebook)
+    notary.store.close()
+
+
+def test_a_busy_port_or_a_file_for_a_folder_is_refused(launches, tmp_path, capsys):
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        assert main(["lab", "--port", str(busy.getsockname()[1])]) == 1
+    (tmp_path / "taken").touch()
+    assert main(["lab", "taken"]) == 1
+    port, folder = capsys.readouterr().err.splitlines()
+    assert "cannot be used" in port and "taken" in folder and not launches
+
+
+def test_lab_opens_the_first_lesson_with_its_styles(page, monkeypatch):
+    port, outside = free_port(), outside_requests(page)
+    monkeypatch.setenv("JUPYTER_TOKEN", "for-this-test")
+    # As if the lessons were all committed, which they may not be while they are worked on.
+    code = (
+        "import sys, memsim.cli, memsim.commands.lessons as lessons;"
+        "lessons._changed_in_checkout = list; memsim.cli.main(sys.argv[1:])"
+    )
+    command = [sys.executable, "-c", code, "lab", "my copies", "--no-browser", "--port", str(port)]
+    with serving(command, port):
+        page.goto(f"http://127.0.0.1:{port}/?token=for-this-test")
+        expect(page.locator(".jp-Notebook h1").first).to_contain_text("The request")
+        page.get_by_text("| Idle").wait_for()
+        expect(page.locator(".jp-OutputArea-output.jp-mod-trusted").first).to_be_attached()
+        assert page.get_by_text("Jupyter news").count() == 0
+    assert outside() == []
+
+
+def test_the_app_shows_controls_and_no_code_without_the_internet(page):
+    port, outside = free_port(), outside_requests(page)
+    with serving([sys.executable, "-m", "memsim", "app", "--no-browser", f"--port={port}"], port):
+        page.goto(f"http://127.0.0.1:{port}/")
+        page.locator(".noUi-handle").first.wait_for()
+        assert page.locator(".jp-InputArea-editor").count() == 0
+    assert outside() == []
+
+
+def test_export_writes_every_lesson_with_working_links(tmp_path):
+    assert main(["export"]) == 0
+    folder = tmp_path / "memsim-html"
+    pages = {file.name: file.read_text(encoding="utf-8") for file in folder.iterdir()}
+    for lesson in lessons.lesson_files():
+        assert f'href="{lesson.stem}.html"' in pages["index.html"]
+        outputs = [o for c in nbformat.read(lesson, 4).cells for o in c.get("outputs", ())]
+        pictures = [o.data["image/png"] for o in outputs if "image/png" in o.get("data", ())]
+        assert all(picture.strip()[-80:] in pages[f"{lesson.stem}.html"] for picture in pictures)
+    for page in pages.values():
+        assert set(re.findall(r'href="([^"#:]+)[#"]', page)) <= pages.keys()
+        assert not re.search(r'<script|src="(?!data:)|<link [^>]*"http|url\(["\']?http', page)
+
+
+def test_export_draws_formulas_and_replaces_only_its_own_pages(tmp_path, monkeypatch, capsys):
+    text = (
+        r"# One <2>"
+        "\n\n"
+        r"$\frac{n}{2}$ `$x$` $\odd$ [set-up](../docs/setup.md) [me](01.ipynb#a)"
+    )
+    nbformat.write(new_notebook(cells=[new_markdown_cell(text)]), tmp_path / "01.ipynb")
+    monkeypatch.setattr(export, "lesson_files", lambda: [tmp_path / "01.ipynb"])
+    assert main(["export", "site"]) == main(["export", "site"]) == 0
+    page = (tmp_path / "site" / "01.html").read_text(encoding="utf-8")
+    assert r'alt="\frac{n}{2}"' in page and "<code>$x$</code>" in page
+    assert r"<code>\odd</code>" in page
+    assert "set-up (<code>docs/setup.md</code>)" in page and 'href="01.html#a"' in page
+
+    (tmp_path / "index.html").write_bytes(b"my home page")
+    assert main(["export", "."]) == 1
+    assert (tmp_path / "index.html").read_bytes() == b"my home page"
+    assert "not from an export" in capsys.readouterr().err
