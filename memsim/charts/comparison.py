@@ -1,0 +1,96 @@
+"""Recall against cost, for a table from `memsim.compare`."""
+
+import math
+from typing import TYPE_CHECKING
+
+from matplotlib.axes import Axes
+
+from memsim.charts.style import INK, WARNING, Picture, describe, label, legend, looks, panels
+from memsim.comparison import frontier
+from memsim.errors import MemsimError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+NEEDED = {
+    "conversation",
+    "memory",
+    "budget",
+    "recall",
+    "sent",
+    "upkeep",
+    "overflow",
+    "turns",
+    "unit",
+}
+COLUMNS = 5  # of the legend
+
+
+def frontier_chart(table: "pd.DataFrame", figure: Picture | None = None) -> Picture:
+    """A line for each memory through its budgets, with a ring round each run on the frontier.
+
+    A marker is the mean over the conversations, and its bar runs from the lowest to the highest.
+    """
+    if not set(getattr(table, "columns", ())) >= NEEDED:
+        raise MemsimError("A frontier chart needs the table that memsim.compare returns.")
+    if table["recall"].isna().all():
+        raise MemsimError("There is no recall to chart: none of these conversations has probes.")
+    if table["unit"].nunique() != 1:
+        raise MemsimError("A frontier chart needs all its runs in the same unit.")
+    runs = frontier(table[table["recall"].notna()]).sort_values("budget", kind="stable")
+    runs[["recall", "lowest", "highest"]] *= 100
+    names = list(dict.fromkeys(table["memory"]))
+    columns = COLUMNS if max(map(len, names)) <= 14 else COLUMNS - 2
+    bottom = 0.65 + 0.24 * math.ceil((len(names) + 2) / columns)
+    figure, (axes,) = panels(figure, height=3.3 + bottom, bottom=bottom)
+
+    styles = looks(names)
+    for n, (name, style) in enumerate(zip(names, styles, strict=True)):
+        own = runs[runs["memory"] == name]
+        axes.vlines(own["cost"], own["lowest"], own["highest"], style.colour, alpha=0.45)
+        axes.plot(
+            own["cost"],
+            own["recall"],
+            color=style.colour,
+            linestyle=style.dash,
+            marker=style.marker,
+            ms=8,
+            mfc="white" if style in styles[:n] else style.colour,
+            label=label(name, 28).replace("_", " "),  # a legend drops a name that starts with _
+        )
+    _mark(axes, runs)
+    chats = table.loc[table["recall"].notna(), "conversation"].nunique()
+    spread = f" (mean and range of {chats} conversations)" if chats > 1 else ""
+    cost = f"{table['unit'].iloc[0]} a turn, sent plus upkeep"
+    describe(axes, f"Recall against cost{spread}", cost, "evidence in the request (%)")
+    axes.set_xlim(0, 1.05 * max([1, *runs["cost"].dropna()]))
+    axes.set_ylim(-5, 106)
+    axes.set_yticks(range(0, 101, 25))
+    legend(figure, columns)
+    return figure
+
+
+def _mark(axes: Axes, runs: "pd.DataFrame") -> None:
+    best, refused = runs[runs["frontier"]].sort_values("cost"), runs[runs["overflow"] > 0]
+    if len(best):
+        axes.plot(
+            best["cost"],
+            best["recall"],
+            "o-",
+            drawstyle="steps-post",  # nothing was measured between two runs
+            color=INK,
+            linewidth=0.8,
+            ms=14,
+            mfc="none",
+            label="frontier",
+        )
+    if len(refused):
+        axes.plot(
+            refused["cost"],
+            refused["recall"],
+            "x",
+            color=WARNING,
+            ms=14,
+            mew=2,
+            label="had refused turns",
+        )

@@ -1,0 +1,70 @@
+"""Competition in search: the same early questions, asked of a longer and longer history."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from memsim.charts.style import Picture, describe, label, legend, looks, panels
+from memsim.errors import MemsimError
+from memsim.memory.search import Search
+from memsim.run import Run
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def competition(runs: Sequence[Run], turns: Sequence[int]) -> "pd.DataFrame":
+    """For each run and turn, the mean `rank` and `recall` of the answers said by the first turn.
+
+    An answer that is said again later is left out, so that only the competition changes. `rank`
+    counts only the answers that the search matched at all.
+    """
+    import pandas as pd
+
+    rows = []
+    for run in runs:
+        if not isinstance(run.memory, Search):
+            raise MemsimError(f"Only a search has a ranking, and {run.memory.name} is not one.")
+        stop = run.chat.length_after(min(turns, default=0))
+        early = [p for p in run.chat.probes if p.evidence and p.evidence[-1] < stop]
+        if not early:
+            raise MemsimError(
+                f"No probe of {run.chat.title!r} is answered by the first turn given."
+            )
+        for turn in sorted(turns):
+            search = run.state(run.memory.name, turn)
+            rank = pd.Series([search.why(probe).rank for probe in early], dtype=float).mean()
+            recall = run.scores(turn, early)["recall"].mean()
+            rows.append([run.chat.title, run.memory.name, turn, len(early), rank, recall])
+    return pd.DataFrame(
+        rows, columns=["conversation", "memory", "turn", "probes", "rank", "recall"]
+    )
+
+
+def competition_chart(
+    runs: Sequence[Run], turns: Sequence[int], figure: Picture | None = None
+) -> Picture:
+    """`competition`, with one line for each run."""
+    if not runs:
+        raise MemsimError("A competition chart needs at least one run.")
+    figure, (rank, recall) = panels(figure, 2, left=0.8, gap=1.0)
+    names = list(dict.fromkeys(run.memory.name for run in runs))
+    styles = dict(zip(names, looks(names), strict=True))
+    for run in runs:
+        table, style = competition([run], turns), styles[run.memory.name]
+        for axes, values in (rank, table["rank"]), (recall, 100 * table["recall"]):
+            axes.plot(
+                table["turn"],
+                values,
+                color=style.colour,
+                linestyle=style.dash,
+                marker=style.marker,
+                label=f"{label(run.memory.name, 20)}, a line for each conversation",
+            )
+    describe(rank, "How far down the answer is", "if asked after turn", "mean rank (1 is best)")
+    describe(recall, "Recall of the evidence", "if asked after turn", "% in the request")
+    rank.set_ylim(0, max(rank.get_ylim()[1], 5))
+    recall.set_ylim(0, 105)
+    for axes in rank, recall:
+        axes.set_xticks(sorted(turns))
+    legend(figure, columns=2)
+    return figure

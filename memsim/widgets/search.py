@@ -1,0 +1,76 @@
+"""The views of the lesson on search."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import memsim
+from memsim.charts.style import look
+from memsim.conversation import Conversation
+from memsim.run import Run
+from memsim.widgets.markup import Html, card, columns, paragraph, scrolling
+from memsim.widgets.view import Shown, View, slider, text_box
+
+MOST = 30  # matches shown
+TITLES = {"search": "By keyword (search)", "semantic": "By meaning (semantic)"}
+NO_MODEL = "Search by meaning is left out, as its model is not here. Run `memsim fetch` to get it."
+
+
+def searches() -> list[str]:
+    """The kinds of search that work on this computer. It says so if one is left out."""
+    if memsim.has_embedding_model():
+        return ["search", "semantic"]
+    print(NO_MODEL)
+    return ["search"]
+
+
+def ranking(run: Run, question: str, turn: int | None = None, height: int = 290) -> Html:
+    """A search's matches, best first, with those that do not fit in the request greyed."""
+    name, request = run.memory.name, run.ask(question, turn)
+    matches = run.state(name, turn).ranking(question)
+    if request.overflow:
+        return paragraph("The question does not fit in the budget, so nothing is sent.")
+    if not matches:
+        return paragraph("No message matches, so none is sent.")
+    sent = {place for passage in request.passages for place in passage.sources}
+    cards = []
+    for rank, (passage, score) in enumerate(matches, 1):
+        message, fits = run.chat.messages[passage.start], passage.start in sent
+        if rank <= MOST or fits:
+            where = f"{message.role}, turn {run.chat.turn_of(passage.start)}"
+            title = f"{rank}. {where} · score {score:.2f} · {'sent' if fits else 'no room'}"
+            cards.append(card(title, message.shown, look(name).colour, faded=not fits))
+    if len(cards) < len(matches):
+        cards.append(paragraph(f"[{len(matches) - len(cards):,} more matches are not sent]"))
+    fitted = sum(passage.start in sent for passage, _ in matches)
+    return Html(
+        paragraph(f"Matches: {len(matches):,}. Sent: {fitted:,}.") + scrolling(cards, height)
+    )
+
+
+def ranking_explorer(
+    chat: Conversation,
+    question: str,
+    memories: Sequence[str] = ("search",),
+    budget: int = 250,
+    turn: int | None = None,
+) -> View:
+    """Ask anything after any turn, and see how each kind of search ranks the history."""
+
+    @lru_cache(maxsize=32)
+    def simulated(memory: str, budget: int) -> Run:
+        return memsim.simulate(chat, memory, budget)
+
+    def draw(question: str, turn: int, budget: int) -> Shown:
+        if not question.strip():
+            return paragraph("Type a question and press Enter.")
+        return columns(
+            {TITLES.get(m, m): ranking(simulated(m, budget), question, turn) for m in memories}
+        )
+
+    last = len(chat.turns)
+    return View(
+        draw,
+        question=text_box("Question", question, hint="Type a question and press Enter"),
+        turn=slider("Ask after turn", last if turn is None else turn, 0, last),
+        budget=slider("Budget", budget, 100, 1000, 10, live=False),
+    )
