@@ -29,10 +29,15 @@ STARTED = "started"
 OPTIONAL = "onnxruntime=="  # only search by meaning needs it, and older systems have no wheel
 
 
+def python(*arguments: object) -> list[str]:
+    # With -P, a learner's own random.py in the current folder cannot stand in for the real one.
+    return [str(PYTHON), "-P", *map(str, arguments)]
+
+
 def run(*arguments: object, quiet: bool = False, **variables: str) -> bool:
     """Run .venv's Python, and return whether it succeeded."""
     output = subprocess.DEVNULL if quiet else sys.stderr  # standard output is the command's alone
-    command = [str(PYTHON), *map(str, arguments)]
+    command = python(*arguments)
     try:
         done = subprocess.run(command, stdout=output, stderr=output, env=os.environ | variables)
     except OSError:
@@ -162,7 +167,7 @@ def pytest_options() -> list[str]:
 
 def hand_over(*arguments: object) -> int:
     """Become .venv's Python, so that Ctrl-C and the exit status are its own."""
-    command = [str(PYTHON), *map(str, arguments)]
+    command = python(*arguments)
     if os.name != "nt":
         os.execv(PYTHON, command)
     process = subprocess.Popen(command)  # Windows has no real exec

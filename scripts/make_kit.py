@@ -12,6 +12,7 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
+from memsim.downloads import write_whole
 from memsim.paths import cache_folder
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -62,6 +63,9 @@ def download_wheels(system: str | None, python: str) -> bool:
 
 def fill_cache() -> bool:
     """Copy this computer's vocabularies and model into the kit, and fetch any that it lacks."""
+    if borrowed := os.environ.get("TIKTOKEN_CACHE_DIR"):
+        for file in Path(borrowed).glob("[0-9a-f]" * 40):  # tiktoken names a file by a hash
+            write_whole(KIT / "cache" / "tiktoken" / file.name, file.read_bytes())
     variables = {**os.environ, "MEMSIM_CACHE": str(KIT / "cache"), "TIKTOKEN_CACHE_DIR": ""}
     source = ["--from", str(cache_folder())] if cache_folder().is_dir() else []
     command = [sys.executable, "-m", "memsim", "fetch", *source]

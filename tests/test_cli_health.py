@@ -5,6 +5,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from memsim import downloads
 from memsim.cli import main
 from memsim.commands import health
@@ -66,13 +68,17 @@ def test_fetch_falls_back_to_gpt2(monkeypatch, capsys):
     assert "model is left out" in out
 
 
-def test_copying_a_cache_mends_downloads_and_takes_nothing_else(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("works", "kept"), [(False, b"stick/tiktoken/a"), (True, b"home/tiktoken/a")]
+)
+def test_copying_a_cache_mends_downloads_and_takes_nothing_else(tmp_path, monkeypatch, works, kept):
     for name in ("stick/tiktoken/a", "stick/models/b/c", "stick/replies/d", "home/tiktoken/a"):
         downloads.write_whole(tmp_path / name, name.encode())
     monkeypatch.setenv("MEMSIM_CACHE", str(tmp_path / "home"))
+    monkeypatch.setattr(health, "_is_cached", lambda _: works)
     assert main(["fetch", "--from", str(tmp_path / "stick"), "--tokenizer", "words"]) == 0
     copied = [file.read_bytes() for file in (tmp_path / "home").rglob("*") if file.is_file()]
-    assert sorted(copied) == [b"stick/models/b/c", b"stick/tiktoken/a"]
+    assert set(copied) == {b"stick/models/b/c", kept}
 
 
 def test_doctor_downloads_nothing_and_says_how_to_mend(tmp_path):

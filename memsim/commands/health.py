@@ -1,13 +1,11 @@
 """The commands that look after the set-up: fetch downloads, and doctor only checks."""
 
-import filecmp
 import os
 import platform
 import subprocess
 import sys
 from argparse import Namespace
 from collections.abc import Callable
-from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -21,7 +19,6 @@ from memsim.text import embeddings
 from memsim.tokens import PREFERRED, get_tokenizer
 from memsim.vocabularies import load_encoding
 
-DOWNLOADS = ("tiktoken", "models")  # the rest of a cache may hold text from someone's chats
 KERNEL_TIMEOUT = 60  # seconds; a first start on a slow laptop compiles a great deal
 NO_RUNTIME = "search by meaning needs fastembed and onnxruntime, which are not installed"
 
@@ -47,13 +44,24 @@ def fetch(options: Namespace) -> None:
 
 
 def _copy_downloads(source: Path) -> None:
-    """Copy what is missing or differs. Every file's checksum is checked whenever it is read."""
+    """Copy vocabularies and models. The rest of a cache may hold text from someone's chats."""
     if not source.is_dir():
         raise MemsimError(f"There is no folder {str(source)!r} to copy from.")
-    for file in (file for folder in DOWNLOADS for file in (source / folder).rglob("*")):
-        target = cache_folder() / file.relative_to(source)
-        if file.is_file() and not (target.is_file() and filecmp.cmp(target, file, shallow=False)):
-            write_whole(target, file.read_bytes())
+    # What works is never replaced, since the copy may be the damaged one.
+    works = {"tiktoken": _is_cached(PREFERRED[0]), "models": embeddings.has_embedding_model()}
+    for folder, keep in works.items():
+        for file in filter(Path.is_file, (source / folder).rglob("*")):
+            target = cache_folder() / file.relative_to(source)
+            if not (keep and target.exists()):
+                write_whole(target, file.read_bytes())
+
+
+def _is_cached(vocabulary: str) -> bool:
+    try:
+        load_encoding(vocabulary, fetch=False)
+    except MemsimError:
+        return False
+    return True
 
 
 def _fetch_vocabulary() -> str:
@@ -152,13 +160,11 @@ def _widgets() -> str:
 
 
 def _vocabulary() -> str:
-    unit = "words"
-    for name in reversed(PREFERRED):
-        with suppress(MemsimError):
-            unit = f"{load_encoding(name, fetch=False).name} tokens"
-    if unit != f"{PREFERRED[0]} tokens":
-        raise Lacking(f"{PREFERRED[0]} is not here, so the lessons count in {unit}")
-    return PREFERRED[0]
+    best, second = PREFERRED
+    if not _is_cached(best):
+        unit = f"{second} tokens" if _is_cached(second) else "words"
+        raise Lacking(f"{best} is not here, so the lessons count in {unit}")
+    return best
 
 
 def _model() -> str:
