@@ -80,6 +80,7 @@ def build_parser() -> Parser:
 
     lab = command("lab", "servers.lab", "open the lessons in JupyterLab")
     lab.add_argument("folder", nargs="?", metavar="FOLDER", help="where to keep your own copies")
+    lab.add_argument("--copy-only", action="store_true", help="copy the lessons, and start nothing")
     app = command("app", "servers.app", "open the playground, with no code showing")
     for server in (lab, app):
         server.add_argument("--no-browser", action="store_true", help="only print the address")

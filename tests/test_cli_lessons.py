@@ -47,7 +47,7 @@ def test_in_a_checkout_lab_copies_nothing(launches, tmp_path):
 
 def test_lab_keeps_edits_and_restores_what_is_missing(launches, tmp_path, capsys):
     first, second, *_ = lessons.lesson_files()
-    assert main(["lab", "mine"]) == 0
+    assert main(["lab", "mine", "--copy-only"]) == 0 and not launches
     (tmp_path / "mine" / first.name).write_bytes(b"my notes")
     (tmp_path / "mine" / second.name).unlink()
     assert main(["lab", "mine"]) == 0

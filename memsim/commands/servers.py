@@ -24,16 +24,18 @@ WORKING_FOLDER = "memsim-lessons"
 
 
 def lab(options: Namespace) -> None:
-    from jupyterlab.labapp import LabApp
-
     arguments = _address(options, "ServerApp")
     folder = bundled("notebooks")
-    if options.folder is not None or not in_checkout():
+    if options.folder is not None or options.copy_only or not in_checkout():
         # Someone who is already in their folder does not want another inside it.
         default = "." if Path.cwd().name == WORKING_FOLDER else WORKING_FOLDER
         folder = Path(options.folder or default).expanduser().resolve()
         copy_lessons(folder)
     trust_lessons()
+    if options.copy_only:
+        return
+    from jupyterlab.labapp import LabApp
+
     arguments += [
         f"--ServerApp.root_dir={folder}",
         f"--LabApp.default_url=/lab/tree/{lesson_files()[0].name}",
