@@ -49,7 +49,7 @@ def cost_chart(
     for axes in each, total:
         axes.set_xlim(0, max(1, *(len(run.turns) for _, run in named)) * 1.02)
         axes.set_ylim(bottom=0)
-    legend(figure, columns=4)
+    legend(figure, columns=5 if len(named) == 4 else 4)
     return figure
 
 

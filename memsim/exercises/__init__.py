@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ParamSpec
 
+from memsim.widgets.markup import paragraph
+
 Arguments = ParamSpec("Arguments")
 
 
@@ -15,6 +17,9 @@ class Feedback:
 
     def __repr__(self) -> str:
         return f"{'Correct.' if self.passed else 'Not yet.'} {self.message}"
+
+    def _repr_html_(self) -> str:
+        return paragraph(repr(self))._repr_html_()
 
 
 class NotYet(Exception):

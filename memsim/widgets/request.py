@@ -56,19 +56,26 @@ def request_messages(request: Request, height: int = 300) -> Html:
 
 
 def chat_messages(request: Request, height: int = 300) -> Html:
-    """The chat as the user sees it, with the messages that are not sent greyed."""
+    """The chat as the user sees it. It opens at the last turn that is not sent, which is greyed."""
     chat = request.chat
     sent = {} if request.overflow else {entry.place: entry.part for entry in request.entries}
     stop = chat.length_after(request.turn - 1)
     start = max(chat.system_length, stop - MOST)
-    cards = [paragraph("[earlier messages are not shown here]")] * (start > chat.system_length)
+    cards, edge = [], 0
     for place in range(start, stop):
         message, gone = chat.messages[place], place not in sent
+        if gone and message.role == "user":
+            edge = len(cards)
         title = f"{_speaker(message)}, turn {chat.turn_of(place)}" + " · not sent" * gone
         cards.append(card(title, message.shown, look(sent.get(place, "")).colour, faded=gone))
     title = f"{_speaker(request.question)}, turn {request.turn}"
     cards.append(card(title, request.question.shown, look("question").colour))
-    return scrolling(cards, height, at_end=True)
+    hidden = start - chat.system_length
+    if edge + hidden:
+        note = paragraph(f"[the first {hidden:,} are not shown here]") * bool(hidden)
+        summary = f'<summary style="cursor:pointer">{edge + hidden:,} earlier messages</summary>'
+        cards[:edge] = [Html(f"<details>{summary}{note}{''.join(cards[:edge])}</details>")]
+    return scrolling(cards, height)
 
 
 def side_by_side(request: Request, height: int = 300) -> Html:
@@ -76,7 +83,7 @@ def side_by_side(request: Request, height: int = 300) -> Html:
     sent = "What would have been sent" if request.overflow else "What the model is sent"
     both = {
         "What the user sees": chat_messages(request, height),
-        sent: request_messages(request, height),
+        f"{sent}: {len(request.entries):,} messages": request_messages(request, height),
     }
     return Html(budget_bar(request) + columns(both))
 

@@ -1,0 +1,104 @@
+"""Key press to new picture, in JupyterLab in Chromium: python benchmarks/widgets.py"""
+
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+import nbformat
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+from browser import browser_page, jupyter_lab, open_notebook, run_all
+
+SETUP = """import memsim
+from memsim.widgets import basics, summary
+chat = memsim.example("riya")"""
+PLAIN = """import ipywidgets, matplotlib.pyplot as plt
+
+@ipywidgets.interact(turns=ipywidgets.IntSlider(20, 1, 200))
+def draw(turns):
+    table = memsim.simulate(memsim.uniform_chat(turns), "full", tokenizer="words").turns
+    figure, (each, total) = plt.subplots(1, 2, figsize=(9, 3.4), dpi=96)
+    each.plot(table.sent)
+    total.plot(table.total, label="full")
+    total.plot(table.naive, ":", label="if only the question were sent")
+    each.set(title="Sent on each turn", xlabel="turn", ylabel="words")
+    total.set(title="Running total", xlabel="turn", ylabel="words")
+    figure.legend(loc="lower center", ncols=2)
+    plt.show()"""
+CELLS = {
+    "cost chart": "basics.cost_explorer()",
+    "the same chart with a plain interact": PLAIN,
+    "cost controls chart (three simulations)": "basics.cost_controls(chat)",
+    "request view (text)": "basics.request_explorer(chat)",
+    "generation viewer (text)": "summary.generation_viewer(chat)",
+    "probe map": "basics.window_map(chat)",
+}
+PRESSES = 15
+
+# Resolves with the milliseconds from the next key press until new content has been painted, and
+# whether the output was blank on any frame between.
+WATCH = """output => {
+    const items = () => [...output.querySelectorAll('.widget-html-content, img')];
+    const shown = () => { const all = items(), img = all.find(item => item.src);
+        return img ? (img.complete && img.naturalWidth ? img.src : null) : all[0]?.innerHTML };
+    const before = shown();
+    window.timing = new Promise(done => addEventListener('keydown', event => {
+        let blank = false;
+        const frame = () => {
+            blank ||= !items().some(item => item.offsetHeight);
+            const now = shown();
+            if (now && now != before) done([performance.now() - event.timeStamp, blank]);
+            else requestAnimationFrame(frame);
+        };
+        requestAnimationFrame(frame);
+    }, {once: true, capture: true}));
+}"""
+# Resolves with the milliseconds from now until the picture last changed.
+SETTLE = """output => new Promise(done => {
+    const start = performance.now(); let last = start;
+    new MutationObserver(() => last = performance.now())
+        .observe(output.querySelector('img'), {attributes: true});
+    setTimeout(() => done(last - start), 5000);
+})"""
+
+
+def main() -> None:
+    cells = [nbformat.v4.new_code_cell(source) for source in [SETUP, *CELLS.values()]]
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    with tempfile.TemporaryDirectory() as folder:
+        nbformat.write(
+            nbformat.v4.new_notebook(cells=cells, metadata=kernel), Path(folder, "timed.ipynb")
+        )
+        with jupyter_lab(folder) as address, browser_page() as page:
+            open_notebook(page, address("timed.ipynb"))
+            run_all(page)
+            medians = []
+            for number, name in enumerate(CELLS, 1):
+                output = page.locator(".jp-CodeCell").nth(number).locator(".jp-OutputArea").first
+                output.scroll_into_view_if_needed()
+                results = []
+                for _ in range(PRESSES):
+                    page.wait_for_timeout(500)
+                    output.evaluate(WATCH)
+                    output.locator(".noUi-handle").first.press("ArrowRight")
+                    results.append(page.evaluate("window.timing"))
+                times, blanks = zip(*results, strict=True)
+                medians.append(statistics.median(times))
+                print(f"{name}: median {medians[-1]:.0f} ms, went blank {sum(blanks)} times")
+            print(f"cost chart against plain interact: {medians[0] / medians[1]:.2f}")
+
+            output = page.locator(".jp-CodeCell").nth(1).locator(".jp-OutputArea").first
+            handle = output.locator(".noUi-handle").first
+            handle.hover()
+            box = handle.bounding_box()
+            page.mouse.down()
+            page.mouse.move(box["x"] + 180, box["y"], steps=100)
+            page.mouse.up()
+            print(
+                f"after a drag of 100 steps, the last picture came in {output.evaluate(SETTLE):.0f} ms"
+            )
+
+
+if __name__ == "__main__":
+    main()
