@@ -4,7 +4,6 @@ The request is built, the model and the extractor are called, and only then is a
 in one transaction. So a fact is first sent on the turn after the one that saved it.
 """
 
-import textwrap
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -69,7 +68,8 @@ class Chat:
             "SELECT question FROM turns WHERE chat = ? ORDER BY id LIMIT 1", self.id
         )
         given: str | None = store.value("SELECT title FROM chats WHERE id = ?", self.id)
-        return given or textwrap.wrap(" ".join((first or "New chat").split())[:200], 40)[0]
+        opening = " ".join((first or "New chat").split())
+        return given or (opening if len(opening) <= 40 else opening[:39].rstrip() + "…")
 
     def rename(self, title: str) -> None:
         self._check_exists()

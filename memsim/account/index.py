@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -10,20 +11,24 @@ import numpy as np
 from memsim.account import topics
 from memsim.account.store import Store
 from memsim.errors import MemsimError
+from memsim.paths import cache_folder
 from memsim.text.embeddings import Embedder, Vector, has_embedding_model
 from memsim.text.retrievers import KeywordIndex, MeaningIndex, Scores
 
 KEYWORDS = "keywords"
 THRESHOLD = 0.27  # the similarity above which a text counts as related
+WORD_BONUS = 0.01  # scales BM25 scores, so that they mostly break ties of meaning
 CHUNK = 400  # characters
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+
+_checked: set[Path] = set()  # caches known to hold the model, since checking reads all of it
 
 
 def split(text: str) -> list[str]:
     """Chunks of whole sentences, each on one line. Only an over-long sentence is cut."""
     chunks: list[str] = []
     for sentence in SENTENCE_END.split(text):
-        for piece in textwrap.wrap(" ".join(sentence.split()), CHUNK):
+        for piece in textwrap.wrap(" ".join(sentence.split()), CHUNK, break_on_hyphens=False):
             if chunks and len(chunks[-1]) + len(piece) < CHUNK:
                 chunks[-1] += f" {piece}"
             else:
@@ -49,12 +54,15 @@ class Models:
 
     def __init__(self, store: Store, others: Mapping[str, Embedder], threshold: float) -> None:
         self.store, self.threshold = store, threshold
-        self.embedders = {topics.NAME: topics.embed_with_topic} if has_embedding_model() else {}
-        self.others = others
+        self.embedders: dict[str, Embedder] = {}
+        if cache_folder() in _checked or has_embedding_model():
+            _checked.add(cache_folder())
+            self.embedders[topics.NAME] = topics.embed_with_topic
+        self.embedders.update(others)
 
     @property
     def names(self) -> list[str]:
-        return list(dict.fromkeys([*self.embedders, *self.others, KEYWORDS]))
+        return list(dict.fromkeys([*self.embedders, KEYWORDS]))
 
     @property
     def current(self) -> str:
@@ -64,8 +72,7 @@ class Models:
 
     def embed(self, name: str, text: str) -> Vector:
         try:
-            embedder = self.others.get(name) or self.embedders[name]
-            vector = np.asarray(embedder(text), np.float32)
+            vector = np.asarray(self.embedders[name](text), np.float32)
             if vector.ndim != 1 or not vector.size or not np.isfinite(vector).all():
                 raise ValueError("it must return a list of numbers")
         except Exception as error:
@@ -103,10 +110,10 @@ class Finder:
             self._load([chunk for chunk in chunks if chunk not in self.places])
             if not chunks or not self.places:
                 return np.full(len(chunks), -np.inf)
-            if model == KEYWORDS:
-                scores = self.keywords.scores(query)
-            else:
-                scores = self.meanings.scores(query) - self.models.threshold
+            scores = self.keywords.scores(query)
+            if model != KEYWORDS:
+                margin = self.meanings.scores(query) - self.models.threshold
+                scores = np.where(scores > 0, np.maximum(margin, 0) + WORD_BONUS * scores, margin)
         except (ValueError, TypeError):
             raise MemsimError(
                 f"The stored vectors do not fit the embedding model {model}. A model that has "
@@ -124,14 +131,17 @@ class Finder:
     def _load(self, chunks: list[int]) -> None:
         for start in range(0, len(chunks), 500):
             batch = chunks[start : start + 500]
-            sql = f"SELECT id, text, model, vector FROM chunks WHERE id IN ({marks(batch)})"
-            for chunk, text, model, vector in self.store.rows(sql, *batch):
-                if self.model == KEYWORDS:
-                    self.keywords.add(text)
-                elif model == self.model:
+            sql = f"""SELECT chunks.id, chunks.text, key, model, vector FROM chunks
+                LEFT JOIN memories ON memory = memories.id WHERE chunks.id IN ({marks(batch)})"""
+            for chunk, text, key, model, vector in self.store.rows(sql, *batch):
+                if self.model != KEYWORDS:
+                    if model != self.model:
+                        continue
                     self.meanings.add_vector(np.frombuffer(vector, "<f2").astype(np.float32))
-                else:
-                    continue
+                # A memory is too terse for meaning alone, so its words count, and its key's too:
+                # "my job" finds "Works as a nurse".
+                by_words = key is not None or self.model == KEYWORDS
+                self.keywords.add(f"{text} {key or ''}" if by_words else "")
                 self.places[chunk] = len(self.places)
 
     def waiting(self) -> list[int]:

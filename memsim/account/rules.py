@@ -38,7 +38,7 @@ SECRETS = [
         rf"{SECRET_WORD}(?: number| code)?(?: (?:for|to|of|on|at)(?: \S+){{1,5}}?)?"
         rf"(?: (?:is|are|was|to)\b(?: now)?:?|'s| ?[:=]| -) *+{NOT_A_VALUE}(\S+)"
     ),
-    pattern(rf"{SECRET_WORD}(?: number| code)? (\S{{0,40}}\d\S{{2,}}|[\"'“]\S+)"),
+    pattern(rf"{SECRET_WORD}(?: number| code)? ((?=\S{{0,40}}\d)\S{{2,}}\w|[\"'“]\S+)"),
     pattern(
         rf"(?<!\S)(\S+) (?:is|as) (?:my|the|our) (?:\S+ ){{0,2}}{SECRET_WORD}"
         r"(?=[.,!]|$| (?:for|to|and|on|at|everywhere)\b)"

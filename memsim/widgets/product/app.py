@@ -1,0 +1,100 @@
+"""The app: four tabs on one account, and the request beside them."""
+
+from collections.abc import Sequence
+
+import ipywidgets
+
+from memsim.account import Account
+from memsim.charts.style import GREY, WARNING
+from memsim.errors import MemsimError
+from memsim.widgets.markup import card, columns, paragraph, problem, scrolling
+from memsim.widgets.product import pictures
+from memsim.widgets.product.chat_page import MOST, ChatPage
+from memsim.widgets.product.guide import GUIDE
+from memsim.widgets.product.import_page import ImportPage
+from memsim.widgets.product.memory_page import MemoryPage
+from memsim.widgets.product.page import Action, menu, note
+from memsim.widgets.product.settings_page import SettingsPage
+from memsim.widgets.view import Live, Screen, Shown, button
+
+
+class App(Live):
+    """A chat product on `account`, or on a new one. `guide` adds the guided steps."""
+
+    def __init__(self, account: Account | None = None, guide: bool = True) -> None:
+        if not isinstance(account, Account | None):
+            raise MemsimError(f"The app takes a memsim.Account, not {account!r:.60}.")
+        self.account = account or Account()
+        self.problem: str | None = None
+        self.pending: Action | None = None
+        self._busy = True
+        self.chat, self.memory = ChatPage(self), MemoryPage(self)
+        self.settings, self.importing = SettingsPage(self), ImportPage(self)
+        self.pages = [self.chat, self.memory, self.settings, self.importing]
+        self.tabs = ipywidgets.Tab(self.pages, titles=["Chat", "Memory", "Settings", "Import"])
+        self.tabs.layout = {"flex": "5 1 0", "min_width": "0"}
+        self.tabs.observe(lambda _: self.act(lambda: None), "selected_index")
+        self.screen, self.status = Screen(), Screen()
+        self.screen.add_class("memsim-request")
+        self.screen.layout.flex, self.screen.layout.padding = "3 1 0", "0 0 0 8px"
+        self.yes, self.no = (
+            button("Yes, delete", self._confirmed),
+            button("Cancel", self._cancelled),
+        )
+        self.yes.layout.flex = self.no.layout.flex = "none"
+        self.step, self.advice = menu("Guided step", GUIDE), note()
+        self.step.layout.flex = "none"
+        self.step.observe(lambda _: self.act(lambda: None), "value")
+        centred = {"align_items": "center"}
+        super().__init__(
+            [ipywidgets.HBox([self.step, self.advice], layout=centred)] * guide
+            + [ipywidgets.HBox([self.status, self.yes, self.no], layout=centred)]
+            + [ipywidgets.HBox([self.tabs, self.screen])]
+        )
+        self._busy = False
+        self.chat.visit(self.chat.chat)
+        self.act(lambda: None)
+
+    def act(self, action: Action) -> None:
+        if self._busy:  # the app moved a control itself
+            return
+        self._busy, self.pending, self.problem = True, None, None
+        self.status.show("")
+        try:
+            try:
+                if isinstance(said := action(), str):
+                    self.status.show(card("", said, GREY))
+            finally:
+                self._refresh()
+        except MemsimError as refusal:
+            self.problem = str(refusal)
+            self.status.show(problem(self.problem))
+        finally:
+            self._busy = False
+
+    def confirm(self, question: str, action: Action) -> None:
+        self.pending = action
+        self.status.show(card("", question, WARNING))
+
+    def _confirmed(self) -> None:
+        self.act(self.pending or (lambda: None))
+
+    def _cancelled(self) -> None:
+        self.act(lambda: None)
+
+    def _refresh(self) -> None:
+        self.yes.layout.display = self.no.layout.display = None if self.pending else "none"
+        self.advice.value = paragraph(GUIDE[self.step.value])._repr_html_()
+        for page in self.pages:
+            page.refresh()
+        self.screen.show("<b>What the model is sent</b><br>" + pictures.layered(self.chat.request))
+
+    def still(self) -> Sequence[Shown]:
+        exchanges = self.chat.chat.exchanges[-MOST:] if self.chat.chat else []
+        memories = [paragraph(f"• {memory.text}") for memory in self.account.memories[:MOST]]
+        parts = {
+            "Chat": scrolling(map(pictures.conversation, exchanges), 380, at_end=True),
+            "Memory": scrolling(memories, 380),
+            "What the model is sent": "<br>" + pictures.layered(self.chat.request),
+        }
+        return [columns(parts)]

@@ -1,0 +1,98 @@
+"""What the app's pages share: how a control acts on the account, and a few small widgets."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Protocol
+
+import ipywidgets
+
+from memsim.account import Account
+from memsim.widgets.markup import Html, paragraph
+from memsim.widgets.view import button
+
+Action = Callable[[], object]
+
+
+class Host(Protocol):
+    account: Account
+
+    def act(self, action: Action) -> None:
+        """Run an action, show the string that it returns or its refusal, and refresh."""
+
+    def confirm(self, question: str, action: Action) -> None:
+        """Ask before running an action."""
+
+
+class Page(ipywidgets.VBox):
+    """One tab. It holds no state of the account's: `refresh` reads that afresh."""
+
+    def __init__(self, host: Host) -> None:
+        super().__init__()
+        self.host, self.account = host, host.account
+        self.buttons: dict[str, Any] = {}
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def button(self, name: str, action: Action) -> Any:
+        self.buttons[name] = button(name, lambda: self.host.act(action))
+        return self.buttons[name]
+
+    def watch(self, control: Any, action: Callable[[Any], object] = lambda value: None) -> Any:
+        control.observe(lambda change: self.host.act(lambda: action(change.new)), "value")
+        return control
+
+
+class Lines(ipywidgets.VBox):
+    """Pieces of HTML, some with a button. Its widgets are reused, so none pile up."""
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(layout={"flex": "none"})
+        self.host = host
+        self.pool: list[Any] = []
+        self.actions: list[Action | None] = []
+
+    def show(self, lines: Sequence[tuple[str, str, Action | None]]) -> None:
+        """Each line is HTML, a button's name and that button's action."""
+        while len(self.pool) < len(lines):
+            self.pool.append(self._line(len(self.pool)))
+        self.actions = [action for _, _, action in lines]
+        for line, (html, name, action) in zip(self.pool, lines, strict=False):
+            content, press = line.children
+            content.value = Html(html)._repr_html_()
+            press.description, press.layout.display = name, None if action else "none"
+        self.children = self.pool[: len(lines)]
+
+    def _line(self, place: int) -> Any:
+        press = button("", lambda: self.host.act(self.actions[place] or (lambda: None)))
+        press.layout.flex = "none"
+        content = ipywidgets.HTML(layout={"flex": "1", "min_width": "0", "margin": "0"})
+        return ipywidgets.HBox([content, press], layout={"align_items": "center", "flex": "none"})
+
+
+def field(hint: str, width: str = "auto") -> Any:
+    """A line of text that takes effect on Enter, or on leaving it."""
+    layout = {"width": width, "flex": "1 1 auto" if width == "auto" else "none"}
+    return ipywidgets.Text(placeholder=hint, continuous_update=False, layout=layout)
+
+
+def area(hint: str, rows: int, value: str = "") -> Any:
+    layout = {"width": "98%", "flex": "none"}
+    return ipywidgets.Textarea(value, placeholder=hint, rows=rows, layout=layout)
+
+
+def menu(name: str = "", options: Iterable[Any] = ()) -> Any:
+    style, layout = {"description_width": "initial"}, {"width": "auto", "max_width": "98%"}
+    return ipywidgets.Dropdown(options=list(options), description=name, style=style, layout=layout)
+
+
+def note(words: str = "") -> Any:
+    return ipywidgets.HTML(paragraph(words)._repr_html_())
+
+
+def offer(control: Any, options: Iterable[Any], value: Any) -> None:
+    """Give a list its options, and select `value` if it is among them, or else the first."""
+    listed = tuple(option if isinstance(option, tuple) else (option, option) for option in options)
+    if listed != control.options:
+        control.options = listed
+    values = [option for _, option in listed]
+    control.value = value if value in values else next(iter(values), None)
