@@ -95,9 +95,7 @@ def main() -> None:
             page.mouse.down()
             page.mouse.move(box["x"] + 180, box["y"], steps=100)
             page.mouse.up()
-            print(
-                f"after a drag of 100 steps, the last picture came in {output.evaluate(SETTLE):.0f} ms"
-            )
+            print(f"last picture after a 100-step drag: {output.evaluate(SETTLE):.0f} ms")
 
 
 if __name__ == "__main__":

@@ -45,11 +45,13 @@ def probe_map(
     height = (1.35 if wide else 1.55) + 0.23 * len(probes)
     left, bottom = (3.3, 0.9) if wide else (2.2, 1.1)
     figure, (axes,) = panels(figure, width=width, height=height, left=left, bottom=bottom)
-    size = min(9.0, 72 * (width - left) / len(turns) / most * 0.85)
+    size = min(9.0, 72 * (width - left) / len(turns) / most * 0.75)
     for name, points in sent.items():
         style = look(name)
         x, y = zip(*points, strict=True)
-        axes.plot(x, y, style.marker, color=style.colour, ms=size, label=f"sent by {label(name)}")
+        axes.plot(
+            x, y, style.marker, color=style.colour, ms=size, label="sent by " * wide + label(name)
+        )
     lost, stale = said[said["recall"] < 1], said[said["outdated"]]
     if len(lost):
         axes.plot(lost["turn"], lost["probe"], ".", color=GREY, ms=4, label="missing")
@@ -61,15 +63,16 @@ def probe_map(
             color=WARNING,
             ms=15,
             mfc="none",
-            label="outdated answer sent",
+            label="outdated answer sent" if wide else "outdated",
         )
-    describe(axes, "Is the answer in the request?", "if asked after turn", "")
+    title = "Is the answer in the request?" if wide else "Answer in the request?"
+    describe(axes, title, "if asked after turn", "")
     questions = [label(probe.question, 40 if wide else 26) for probe in probes]
     axes.set_yticks(range(len(probes)), questions)
     axes.set_xlim(turns[0] - step * 0.7, turns[-1] + step * 0.7)
     axes.set_ylim(len(probes) - 0.4, -0.6)
     axes.grid(False)
-    legend(figure, columns=6 if wide else 3)
+    legend(figure, columns=6 if wide else 4)
     return figure
 
 

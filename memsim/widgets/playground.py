@@ -122,10 +122,14 @@ class Playground(View):
             f'run = memsim.simulate(\n  chat, "{memory}",\n  budget={budget}, reserve={reserve},\n'
             f'  tokenizer="{tokenizer}")\nprint({asked})\nprint(run.explain(probe, turn={turn}))'
         )
-        style = "font-size:11.5px;line-height:1.3;white-space:pre-wrap;overflow-wrap:anywhere"
+        style = "font:11.5px/1.3 monospace;white-space:pre-wrap;overflow-wrap:anywhere"
         self.code.show(f'<b>This view in Python</b><pre style="{style}">{text(self.source)}</pre>')
         request = explanation.request if rest["asking"] else run.request(turn)
-        return Html(side_by_side(request, 185) + explanation_card(explanation) + _cost(run, turn))
+        return Html(
+            side_by_side(request, 185)
+            + explanation_card(explanation, compact=True)
+            + _cost(run, turn)
+        )
 
     def _chart(self, run: Run, probes: list[memsim.Probe]) -> None:
         if self._charted != (run, probes):  # moving the turn leaves the pictures as they are
@@ -133,7 +137,7 @@ class Playground(View):
             left, right = self._figures
             self.charts.show(
                 [
-                    probe_map(run, probes, left, 12, CHART_WIDTH),
+                    probe_map(run, probes, left, 10, CHART_WIDTH),
                     parts_chart(run, right, CHART_WIDTH),
                 ]
             )

@@ -88,10 +88,11 @@ def side_by_side(request: Request, height: int = 300) -> Html:
     return Html(budget_bar(request) + columns(both))
 
 
-def explanation_card(explanation: Explanation) -> Html:
+def explanation_card(explanation: Explanation, compact: bool = False) -> Html:
     """A verdict, and each mechanism's part in it."""
     colours = {IN_REQUEST: look("facts").colour, NOT_SAID: look("system").colour}
-    causes = "\n".join(f"• {cause.mechanism} {cause.text}" for cause in explanation.causes)
+    between = "   " if compact else "\n"
+    causes = between.join(f"• {cause.mechanism} {cause.text}" for cause in explanation.causes)
     title = f"“{explanation.probe.question}” {explanation.headline}"
     return card(title, causes, colours.get(explanation.verdict, WARNING))
 
