@@ -14,7 +14,7 @@ from memsim.exercises.hybrids import check_contest, contest
 from memsim.exercises.search import check_newest_first
 from memsim.widgets import hybrids
 from memsim.widgets.facts import FactsView, store_by_turn
-from memsim.widgets.search import ranking, ranking_explorer, searches
+from memsim.widgets.search import ranking, ranking_explorer, searches, weak_spots
 
 RIYA = memsim.example("riya")
 HOSTILE = "<img src=x onerror=alert(1)> $a^$"
@@ -144,6 +144,15 @@ def test_the_ranking_marks_exactly_what_is_sent():
 def test_the_ranking_keeps_text_as_text():
     shown = ranking(memsim.simulate(chat_of(HOSTILE), "search"), "alert")
     assert "&lt;img" in shown and "<img" not in shown
+
+
+def test_weak_spots_run_from_the_lowest_chat_to_the_highest():
+    def moved(question):
+        probe = memsim.Probe(question, "Graz", [1], "changed", "Porto", [0])
+        return chat_of("I live in Porto.", "I live in Graz.", probes=[probe])
+
+    shown = weak_spots([moved("Where do I live?"), moved("Which city?")], ["search"], [99])
+    assert re.findall(r">([^<]+)</td>", shown)[2:] == ["0% to 100%", "no such probe", "0% to 100%"]
 
 
 def test_meaning_finds_the_paraphrase_that_keywords_miss(embedder):

@@ -1,13 +1,15 @@
 """The views of the lesson on search."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import product
 
 import memsim
 from memsim.charts.style import look
 from memsim.conversation import Conversation
 from memsim.run import Run
-from memsim.widgets.markup import Html, card, columns, paragraph, scrolling
+from memsim.widgets.markup import Html, card, columns, paragraph, scrolling, table
 from memsim.widgets.view import Shown, View, slider, text_box
 
 MOST = 30  # matches shown
@@ -72,5 +74,33 @@ def ranking_explorer(
         draw,
         question=text_box("Question", question, hint="Type a question and press Enter"),
         turn=slider("Ask after turn", last if turn is None else turn, 0, last),
-        budget=slider("Budget", budget, 100, 1000, 10, live=False),
+        budget=slider("Budget", budget, 70, 1000, 10, live=False),
     )
+
+
+def weak_spots(
+    chats: Sequence[Conversation], memories: Sequence[str], budgets: Sequence[int]
+) -> Html:
+    """Recall, preferences and outdated answers, each from the lowest chat to the highest."""
+    rows = []
+    for memory, budget in product(memories, budgets):
+        scores = [memsim.simulate(chat, memory, budget).scores() for chat in chats]
+        overall = [each["recall"].mean() for each in scores]
+        preferences = [each["recall"][each["kind"] == "preference"].mean() for each in scores]
+        outdated = [each["outdated"][each["kind"] == "changed"].mean() for each in scores]
+        limit = f"{budget:,} {memsim.get_tokenizer().unit}"
+        rows.append([memory, limit, *map(_range, (overall, preferences, outdated))])
+    header = [
+        "Memory",
+        "Budget",
+        "Recall",
+        "Recall of preferences",
+        "Changed facts: old answer sent",
+    ]
+    return table(header, rows)
+
+
+def _range(shares: Sequence[float]) -> str:
+    known = sorted(share for share in shares if not math.isnan(share))
+    ends = dict.fromkeys(f"{share:.0%}" for share in known[:1] + known[-1:])
+    return " to ".join(ends) or "no such probe"
