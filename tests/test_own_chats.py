@@ -4,8 +4,10 @@ import json
 from datetime import UTC, datetime
 
 import pytest
+from browser import errors, jupyter_lab, open_notebook, run_all, stop_kernel
 from hypothesis import given
 from hypothesis import strategies as st
+from playwright.sync_api import expect
 
 import memsim
 from memsim import Conversation, Message
@@ -39,7 +41,7 @@ def test_it_opens_on_the_example_with_the_costliest_chat_picked():
     app = OwnChats()
     costs = [bill(memsim.simulate(chat), "gpt-5.2")["dollars"].sum() for chat in app.chats]
     bars = [bar.get_width() for bar in app.shown[1].axes[0].patches]
-    assert bars == pytest.approx(sorted(costs, reverse=True)[:6])
+    assert bars == pytest.approx(sorted(costs, reverse=True)[:5])
     assert app.chat is app.chats[costs.index(max(costs))]
     assert "fictional" in words(app) and "really billed" in words(app)
 
@@ -148,3 +150,23 @@ def test_any_of_thousands_of_chats_can_be_found(tmp_path):
     assert "1,700 more are not shown" in words(app)
     assert app.set(find="chat 1000.").chat.title == "Chat 1000."
     assert app.set(find="").chat.title == "Chat 1000."
+
+
+def test_upload_path_and_paste_in_a_browser(page, tmp_path):
+    with jupyter_lab() as address:
+        open_notebook(page, address("10_your_chats.ipynb"))
+        run_all(page)
+        app = page.locator(".jp-OutputArea-output", has_text="Read the pasted text")
+        with page.expect_file_chooser() as chooser:
+            app.locator(".widget-upload").click()
+        chooser.value.set_files(export(tmp_path, [(NASTY, [("user", "Hi")])]))
+        expect(app.locator("td").first).to_have_text(NASTY)
+        app.get_by_label("or a path").fill(str(SAMPLE))
+        app.get_by_role("button", name="Open the path").click()
+        expect(app).to_contain_text("half marathon")
+        app.get_by_label("or paste").fill("User: I live in Porto.\nAssistant: Nice.")
+        app.get_by_role("button", name="Read the pasted text").click()
+        app.get_by_role("button", name="Facts", exact=True).click()
+        expect(app).to_contain_text("Lives in Porto")
+        assert errors(page) == []
+        stop_kernel(page)

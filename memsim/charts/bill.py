@@ -125,9 +125,11 @@ def totals_chart(
     return figure
 
 
-def costliest_chart(overview: "pd.DataFrame", figure: Picture | None = None) -> Picture:
-    """The first few rows of `memsim.pricing.overview`."""
-    top = overview.head(6)
+def costliest_chart(
+    overview: "pd.DataFrame", count: int = 5, figure: Picture | None = None
+) -> Picture:
+    """The first `count` rows of `memsim.pricing.overview`."""
+    top = overview.head(count)
     figure, (axes,) = panels(figure, height=1.1 + 0.28 * len(top), left=3.4, right=0.4, bottom=0.6)
     axes.barh(range(len(top)), top["dollars"], color=looks(["full"])[0].colour)
     names = [label(title, 32) for title in top["title"]]
@@ -141,7 +143,7 @@ def _name_bars(axes: Axes, names: list[str], totals: list[float], refused: list[
     axes.set_ylim(max(len(names), 1) - 0.4, -0.6)
     axes.grid(False, axis="y")
     for place, (total, count) in enumerate(zip(totals, refused, strict=True)):
-        words = " " + label(money(total) + (f" × {count:,} refused" if count else ""))
+        words = " " + label(money(total) + (f" ({count:,} refused)" if count else ""))
         axes.text(total, place, words, va="center", size=FONT - 1, color=WARNING if count else INK)
     _dollar_axis(axes, "x", max(totals, default=0) * (1.45 if any(refused) else 1.15))
 

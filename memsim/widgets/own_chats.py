@@ -19,7 +19,7 @@ from memsim.run import Run
 from memsim.widgets import own_chats_pages as pages
 from memsim.widgets.bill import price_choice, small_print
 from memsim.widgets.markup import paragraph, problem
-from memsim.widgets.view import Screen, Shown, View, button, choice, row, switch, text_box
+from memsim.widgets.view import Screen, Shown, View, button, choice, row, slider, switch, text_box
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,7 +30,7 @@ BY_MEANING = ("semantic", "tuned")
 BUDGETS = (100, 250, 500, 1000, 2000, 4000, 8000, 16_000, 32_000, 128_000)
 MOST_LISTED = 200
 PAGES = {  # and the controls that each uses
-    "All chats": ("price",),
+    "All chats": ("price", "top"),
     "Cost": ("find", "chat", "budget", "price", "meaning"),
     "Evicted": ("find", "chat", "budget"),
     "Facts": ("find", "chat"),
@@ -55,6 +55,7 @@ class OwnChats(View):
             chat=choice("Chat", {"": None}),
             budget=choice("Budget", {f"{budget:,}": budget for budget in BUDGETS}, 500),
             price=price_choice(),
+            top=slider("Chats in the chart", 5, 1, 20),
             memory=choice("Memory", [*MEMORIES, *self._slow], "window"),
             meaning=switch("Include search by meaning (slow on long chats)"),
             question=_narrow(text_box("Your question")),
@@ -83,7 +84,9 @@ class OwnChats(View):
         self._open(str(path), lambda: read(path))
 
     def _sources(self) -> Any:
-        self.upload = ipywidgets.FileUpload(description="Upload", layout={"width": "120px"})
+        # Jupyter drops a larger upload before it reaches Python, so it can only be warned of.
+        self.upload = ipywidgets.FileUpload(description="Upload under 10 MB")
+        self.upload.layout.width = "200px"
         self.upload.observe(self._uploaded, "value")
         self.path = _narrow(text_box("or a path", hint="a zip, a file or a folder"))
         self.pasted = ipywidgets.Textarea(
@@ -91,7 +94,7 @@ class OwnChats(View):
             placeholder="User: Hello\nAssistant: Hi!",
             rows=2,
             style={"description_width": "initial"},
-            layout={"width": "524px", "max_width": "98%"},
+            layout={"width": "604px", "max_width": "98%"},
         )
         by_path = button("Open the path", self._read_path)
         self.path.observe(self._read_path, "value")
@@ -165,7 +168,9 @@ class OwnChats(View):
             return [paragraph("Upload a file, give its path, or paste a chat.")]
         self._list_chats(self._overview(price), values["find"])
         if page == "All chats":
-            return pages.overview_page(self._overview(price), price, self._figures[page])
+            return pages.overview_page(
+                self._overview(price), price, values["top"], self._figures[page]
+            )
         if not self.chat.turns:
             return [paragraph("This chat has no message from the user, so it made no request.")]
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 MOST_ROWS = 300
 
 
-def overview_page(chats: "pd.DataFrame", price: Price, figure: Picture) -> list[Shown]:
+def overview_page(chats: "pd.DataFrame", price: Price, top: int, figure: Picture) -> list[Shown]:
     """A whole export, from `memsim.pricing.overview`."""
     total, unit = chats["dollars"].sum(), chats.attrs["unit"]
     said = (
@@ -31,7 +31,7 @@ def overview_page(chats: "pd.DataFrame", price: Price, figure: Picture) -> list[
     if total and len(chats) > 1:
         few = max(len(chats) // 10, 1)
         share = chats["dollars"].head(few).sum() / total
-        said += f" The costliest {few:,} of the {len(chats):,} chats: {share:.0%} of that."
+        said += f" {share:.0%} of that is the costliest {few:,} of the {len(chats):,} chats."
     notes = price_caveats(price, get_tokenizer().name)
     notes.append("Cached reads follow the timestamps. Turns without one follow at once.")
     if price.context_window and (over := (chats["largest"] > price.context_window).sum()):
@@ -41,7 +41,7 @@ def overview_page(chats: "pd.DataFrame", price: Price, figure: Picture) -> list[
         for title, turns, sent, dollars in chats[["title", "turns", "sent", "dollars"]].to_numpy()
     ]
     listing = _listing(["chat", "turns", f"{unit} sent", "cost"], rows, height=130)
-    return [paragraph(said), costliest_chart(chats, figure), listing, small_print(notes)]
+    return [paragraph(said), costliest_chart(chats, top, figure), listing, small_print(notes)]
 
 
 def cost_page(
