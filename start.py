@@ -140,7 +140,8 @@ def set_up(command: str) -> None:
         if not install(step, needed):
             sys.exit(
                 f"memsim: the {step} could not be installed. If pip's message above is about the "
-                "network, run this again: finished downloads are kept. If not, see docs/setup.md."
+                "network, run this again: finished downloads are kept. If not, this Python may be "
+                "too new for one of them: use Python 3.13, or see docs/setup.md."
             )
     optional = [pin for pin in pins if pin.startswith(OPTIONAL)]
     if command == "setup" or state("skipped") != digest(str(optional)):
