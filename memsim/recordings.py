@@ -29,6 +29,7 @@ from memsim.tokens import cut, get_tokenizer
 
 FORMAT = 1
 ORDERS = SUMMARY_FIRST, NEW_FIRST = "summary first", "new turns first"
+OUTCOMES = RIGHT, DECLINED, WRONG = "right", "no answer", "wrong"
 BUILT_IN = {"built-in (gist)": Condenser(gist), "built-in (specifics)": Condenser(specifics)}
 
 
@@ -60,6 +61,13 @@ class Reading:
     def right(self) -> bool:
         """Whether the answer has the words of an accepted one. A paraphrase counts as wrong."""
         return says(self.answer, self.probe.answers)
+
+    @property
+    def outcome(self) -> str:
+        """RIGHT, DECLINED if it says that it cannot tell, or else WRONG."""
+        if self.right:
+            return RIGHT
+        return DECLINED if says(self.answer, ["unanswerable", "don't know"]) else WRONG
 
 
 def summaries(

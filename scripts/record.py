@@ -92,11 +92,17 @@ class LocalModel:
         }
 
 
+def allowance(chat: memsim.Conversation, words: int) -> int:
+    """Code takes more tokens to a word, so a chat that has some gets fewer words."""
+    return words - 20 if any("```" in message.content for message in chat.messages) else words
+
+
 def chunks(chat: memsim.Conversation) -> list[list[int]]:
     """The start and stop of each run of whole turns that is folded in at once."""
     found: list[list[int]] = []
+    most = allowance(chat, CHUNK)
     for turn in chat.turns:
-        if found and len(transcript(chat.messages[found[-1][0] : turn.stop]).split()) <= CHUNK:
+        if found and len(transcript(chat.messages[found[-1][0] : turn.stop]).split()) <= most:
             found[-1][1] = turn.stop
         else:
             found.append([turn.start, turn.stop])
@@ -136,7 +142,7 @@ def record_summaries(chat: memsim.Conversation, models: dict[str, LocalModel]) -
 def requests(chat: memsim.Conversation) -> Iterator[tuple[str, int, memsim.Request]]:
     """Each question three times: from recent turns, from search results, and from notes."""
     for memory in ("window", "search", "summary+facts"):
-        run = memsim.simulate(chat, memory, READING_BUDGET, tokenizer="words")
+        run = memsim.simulate(chat, memory, allowance(chat, READING_BUDGET), tokenizer="words")
         for number, probe in enumerate(chat.probes):
             soon = min(chat.turn_of(probe.evidence[-1]) + SOON, len(chat.turns))
             if probe.question.endswith("?"):  # "Suggest a snack" has no answer to mark
@@ -156,7 +162,7 @@ def record_readings(chat: memsim.Conversation, models: dict[str, LocalModel]) ->
     ):
         reading["answer"] = answer
     described = models[FLAN].described(READING_PROMPT, READING_SETTINGS)
-    return {**described, "budget": READING_BUDGET, "readings": readings}
+    return {**described, "budget": allowance(chat, READING_BUDGET), "readings": readings}
 
 
 RECORDERS: dict[str, Callable[[memsim.Conversation, dict[str, LocalModel]], dict[str, Any]]] = {
