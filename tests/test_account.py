@@ -119,6 +119,8 @@ KNOWN = ["I live in Bengaluru.", "My sister lives in Bern.", "I am a vegetarian.
         ("I eat fish, so forget my diet.", "vegetarian"),
         ("Forget everything about my sister", "Bern"),
         ("Delete the memory about jazz", "jazz"),
+        ("Remove jazz from your memory.", "jazz"),
+        ("I don't want you to remember my address.", "Bengaluru"),
         ("Forget that I live in Paris.", None),
         ("Forget that my sister lives in Bengaluru.", None),
         ("Don't forget that I live in Bengaluru.", None),

@@ -248,6 +248,8 @@ def test_a_paste_has_a_limit_and_only_fifty_lines_start_ticked(account):
         "the door code is 8812",
         "the combination for my bike lock is 0423",
         "my API key is abc",
+        "my token is abcd1234efgh",
+        "my Netflix login: riya / Tr0ub4dor",
         "I use sk-" + "a1B2" * 6,
         "my card is 4111 1111 1111 1111",
         "my config has DB_PASSWORD=letmein1",

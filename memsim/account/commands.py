@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memsim.text.extractors import extract_facts
-from memsim.text.fact_rules import BEING, WHICH
+from memsim.text.fact_rules import BEING, WHICH, key_of
 from memsim.text.statements import CODE, QUOTED, pattern, sentences
 from memsim.text.words import keywords
 
@@ -20,15 +20,19 @@ FORGET = pattern(
     r"(?:^|(?<=[.!?;\n])|(?<=,)(?= (?:please|so|\w+ you|forget that) )) {0,3}"
     r"(?:(?:please|pls|ok|okay|now|also|and|so|oh|hey|hi|sorry|actually|just|you can"
     r"|(?:can|could|would|will) you|(?:i want|i need|i would like|i'd like) you to),? ){0,4}"
-    r"(?:forget|stop remembering|(?:delete|remove|erase) (?:the|your|that|my) (?:saved )?memory"
-    r"(?= that| about| of))\b(?![- ]me[- ]not)(?P<what>.{0,500}?)"
+    r"(?:forget|stop remembering|i (?:don't|do not) want you to remember"
+    r"|(?:delete|remove|erase)(?= [^.!?]{1,200} from (?:your )?memory\b)"
+    r"|(?:delete|remove|erase) (?:the|your|that|my) (?:saved )?memory(?= that| about| of))"
+    r"\b(?![- ]me[- ]not)(?P<what>.{0,500}?)"
     r"(?:[.!?;](?!\w)|$|\n|(?:,| and| but| [-–—]|—)(?= ?(?:i|we|it|let|what|remember)\b))"
 )
 SET_ASIDE = pattern(r"\bfor (?:now|today|a (?:moment|minute|second|bit)|the moment|this)\b")
 RELATIVE = pattern(rf"(?:{WHICH} )*{BEING}")
 BROAD = pattern(r"\b(?:everything|anything|all)\b")
 FRAMING = frozenset(
-    keywords("please everything anything fact thing told said say tell know remember mentioned now")
+    keywords(
+        "please now everything anything fact thing told said say tell know remember memory mention"
+    )
 )
 
 
@@ -49,7 +53,7 @@ def read_commands(message: str) -> Commands:
         what = found["what"].strip()
         meant = (_wanted(what) or BROAD.search(what)) and not SET_ASIDE.search(what)
         if meant and own_words[found.start("what") - 1].isalpha():  # not "forget it", nor quoted
-            forget.append(what)
+            forget += what.split(" and that ")
             rest, end = rest + message[end : found.start()], found.end()
     rest = (rest + message[end:]).strip()
     remember = any(sentence.requested for sentence in sentences(rest))
@@ -91,4 +95,5 @@ def _blank(found: re.Match[str]) -> str:
 
 
 def _wanted(what: str) -> set[str]:
-    return set(keywords(what)) - FRAMING
+    what = re.sub(r"(?i)\baddress\b", "home", re.sub(r"(?i)'s name\b", "", what))
+    return set(keywords(key_of(re.sub(r"'\w+", "", what)))) - FRAMING

@@ -45,8 +45,13 @@ SECRETS = [
     ),
     pattern(r"\b(?:code|combination) (?:for|to) (?:\S+ ){0,3}(?:door|safe|alarm|lock\w*) is (\S+)"),
     pattern(r"(?:[a-z]_(?:key|token|secret|password)|\btoken|\bsecret) ?[=:] ?(\S{6,})"),
+    # "Key" and "token" are everyday words, so what follows must mix letters with digits.
+    pattern(
+        r"\b(?:key|token|secret|log-?in)(?: for \S+)?(?: is|:) (?:\S+ / )?"
+        r"(?=\S{0,99}\d)(?=\S{0,99}[a-z])(\S{7,})"
+    ),
     pattern(r"://[^\s:/@]+:([^\s@/]+)@"),
-    re.compile(r"\b((?:[sr]k[-_]|gh[pousr]_|xox[a-z]-|hf_|glpat-|AKIA)(?=[\w-]*[\dA-Z])[\w-]{8,})"),
+    re.compile(r"\b((?:[sr]k[-_]|gh[pousr]_|xox[a-z]-|hf_|glpat-|AKIA)[\w-]{12,})"),
     re.compile(r"(?<![\w/])(?=\w*\d)(?=\w*[a-z])(?=\w*[A-Z])(\w{32,})"),
     re.compile(r"(-----BEGIN [A-Z ]*PRIVATE KEY|\b\d{3}-\d\d-\d{4}\b)"),
 ]

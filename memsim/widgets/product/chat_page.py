@@ -10,7 +10,7 @@ from memsim.errors import MemsimError
 from memsim.request import Request
 from memsim.widgets.markup import paragraph
 from memsim.widgets.product import pictures
-from memsim.widgets.product.page import Action, Host, Lines, Page, field, offer
+from memsim.widgets.product.page import Action, Host, Lines, Page, field, note, offer
 from memsim.widgets.view import row, switch
 
 MOST = 20  # exchanges on show
@@ -24,7 +24,7 @@ class ChatPage(Page):
         self.request: Request | None = None
         self.entered = False
         self.titles = self.watch(field("Search titles", "140px"))
-        self.listing = self.watch(ipywidgets.Select(rows=13, layout={"width": "140px"}), self.visit)
+        self.listing = self.watch(ipywidgets.Select(rows=16, layout={"width": "140px"}), self.visit)
         self.temporary = switch("Temporary")
         self.project, self.assistant = (
             field("in project", "110px"),
@@ -34,25 +34,22 @@ class ChatPage(Page):
         self.message.on_msg(self._enter_pressed)
         upload = ipywidgets.FileUpload(description="Attach", layout={"width": "140px"})
         self.upload = self.watch(upload, self.attach)
-        self.lines = Lines(host)
-        scrolling = {"height": "305px", "overflow": "hidden auto", "flex_flow": "column-reverse"}
+        self.lines, self.heading = Lines(host), note()
+        scrolling = {"height": "325px", "overflow": "hidden auto", "flex_flow": "column-reverse"}
         side = [self.titles, self.listing, self.upload, self.button("Delete chat", self.delete)]
         talk = [
+            self.heading,
             ipywidgets.Box([self.lines], layout=scrolling),
             ipywidgets.HBox([self.message, self.button("Send", self.send)]),
         ]
         self.buttons["Send"].layout.flex = "none"
-        self.children = [
-            row(
-                [self.button("New chat", self.start), self.project, self.assistant, self.temporary]
-            ),
-            ipywidgets.HBox(
-                [
-                    ipywidgets.VBox(side, layout={"flex": "none"}),
-                    ipywidgets.VBox(talk, layout={"flex": "1", "min_width": "0"}),
-                ]
-            ),
+        both = [
+            ipywidgets.VBox(talk, layout={"flex": "1", "min_width": "0"}),
+            ipywidgets.VBox(side, layout={"flex": "none", "order": "-1"}),
         ]
+        new = [self.button("New chat", self.start), self.project, self.assistant, self.temporary]
+        # The message box comes first for the keyboard, although it is drawn last.
+        self.children = [ipywidgets.HBox(both, layout={"order": "1"}), row(new)]
 
     def start(self) -> Chat:
         chat = self.account.new_chat(
@@ -120,11 +117,12 @@ class ChatPage(Page):
             other = exchange.request is not None and exchange.request is not self.request
             look = partial(setattr, self, "request", exchange.request) if other else None
             lines.append((pictures.question_card(exchange), "Request", look))
-            for step in exchange.steps:
+            lines.append((pictures.reply_card(exchange), "", None))
+            for step in exchange.steps:  # last, so that a long reply cannot push Undo out of view
                 undo = partial(self.account.undo, step) if step.can_undo else None
                 lines.append((pictures.chip(step), "Undo", undo))
-            lines.append((pictures.reply_card(exchange), "", None))
-        self.lines.show([(paragraph(self._describe(len(exchanges))), "", None), *lines])
+        self.lines.show(lines)
+        self.heading.value = paragraph(self._describe(len(exchanges)))._repr_html_()
 
     def _describe(self, length: int) -> str:
         if not (chat := self.chat):

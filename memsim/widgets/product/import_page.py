@@ -21,7 +21,7 @@ class ImportPage(Page):
         self.listing = ipywidgets.VBox(layout={"max_height": "170px", "overflow": "hidden auto"})
         self.children = [
             note("Copy this prompt into the other assistant:"),
-            area("", 3, self.account.import_prompt),
+            area("", 5, self.account.import_prompt),
             self.pasted,
             row([self.button("Review", self.review), self.button("Import ticked", self.store)]),
             self.listing,

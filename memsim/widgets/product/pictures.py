@@ -38,8 +38,8 @@ def reply_card(exchange: Exchange) -> Html:
 
 
 def conversation(exchange: Exchange) -> Html:
-    """A message, its chips and its reply."""
-    return Html(question_card(exchange) + "".join(map(chip, exchange.steps)) + reply_card(exchange))
+    """A message, its reply and its chips."""
+    return Html(question_card(exchange) + reply_card(exchange) + "".join(map(chip, exchange.steps)))
 
 
 def layered(request: Request | None, height: int = 340) -> Html:
