@@ -21,7 +21,7 @@ FORGET = pattern(
     r"(?:(?:please|pls|ok|okay|now|also|and|so|oh|hey|hi|sorry|actually|just|you can"
     r"|(?:can|could|would|will) you|(?:i want|i need|i would like|i'd like) you to),? ){0,4}"
     r"(?:forget|stop remembering|i (?:don't|do not) want you to remember"
-    r"|(?:delete|remove|erase)(?= [^.!?]{1,200} from (?:your )?memory\b)"
+    r"|(?:delete|remove|erase)(?= [^.!?]{1,200} from your memory\b)"
     r"|(?:delete|remove|erase) (?:the|your|that|my) (?:saved )?memory(?= that| about| of))"
     r"\b(?![- ]me[- ]not)(?P<what>.{0,500}?)"
     r"(?:[.!?;](?!\w)|$|\n|(?:,| and| but| [-–—]|—)(?= ?(?:i|we|it|let|what|remember)\b))"
@@ -47,7 +47,8 @@ class Commands(NamedTuple):
 
 def read_commands(message: str) -> Commands:
     plain = message.replace("’", "'")
-    forget, rest, end = [], "", 0
+    forget: list[str] = []
+    rest, end = "", 0
     own_words = QUOTED.sub(_blank, CODE.sub(_blank, plain))
     for found in FORGET.finditer(plain):
         what = found["what"].strip()
@@ -80,7 +81,7 @@ def to_forget(what: str, memories: Sequence[tuple[int, str, str]]) -> tuple[list
         if any(stub in f"{key} {text}".casefold() for stub in stubs)
         and wanted <= set(keywords(f"{key} {text}"))
     }
-    if "i" in what.lower().split() and not RELATIVE.search(what):
+    if {"i", "my"} & set(what.lower().split()) and not RELATIVE.search(what):
         # "Where I live" means "Lives in Pune", and not "Sister lives in Bern".
         matches = {n: text for n, text in matches.items() if not RELATIVE.match(text)}
     if not matches:
