@@ -1,5 +1,6 @@
 """The cost of re-sending a conversation whose messages all have the same length."""
 
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from memsim.conversation import Conversation
@@ -22,12 +23,19 @@ def cost_table(
     """
     import pandas as pd
 
-    _check(turns, system, question, answer)
-    turn = pd.RangeIndex(1, turns + 1, name="turn").to_series()
-    sent = system + question + (question + answer) * (turn - 1)
-    table = pd.DataFrame({"sent": sent, "total": sent.cumsum(), "naive": question * turn})
+    table = pd.DataFrame(cost_rows(turns, system, question, answer)).set_index("turn")
     table.attrs["unit"] = "words"
     return table
+
+
+def cost_rows(turns: int, system: int, question: int, answer: int) -> list[dict[str, int]]:
+    """The rows of `cost_table`, for the command line, which starts faster without pandas."""
+    _check(turns, system, question, answer)
+    sizes = [system + question + (question + answer) * earlier for earlier in range(turns)]
+    return [
+        {"turn": turn, "sent": sent, "total": total, "naive": question * turn}
+        for turn, (sent, total) in enumerate(zip(sizes, accumulate(sizes), strict=True), 1)
+    ]
 
 
 def uniform_chat(

@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 
 from memsim.conversation import Probe
 from memsim.memory.base import Cause, Memory
-from memsim.memory.full import Full
-from memsim.memory.window import Window
 from memsim.recall import BOTH, IN_REQUEST, MISSING, NOT_SAID, OUTDATED, Score, score
 from memsim.request import Request
 from memsim.session import Packed, Session
@@ -71,9 +69,7 @@ def _cause(
     lacking = [place for place in said if place in found.unsent] if found.recall != 1 else said
     if not lacking:
         return Cause("not needed", "was not needed")
-    update = session.update
-    lost_in_update = update and session.retired and not isinstance(member, Window | Full)
-    if update and lost_in_update and session.chat.turn_of(lacking[-1]) < update.turn:
+    if (update := session.update) and lacking[-1] < member.first_seen:
         text = f"never saw it, as it was said before the update at turn {update.turn}"
         return Cause("update", text, turn=update.turn)
 

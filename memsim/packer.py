@@ -96,8 +96,9 @@ class Packer:
                 size += totals[edges[n + 1]] - totals[edges[n]]
         if gaps and size <= room:
             sent[low:high] = [start] * (low % 2 == 0) + [stop] * (high % 2 == 0)
-            for gap in gaps:
-                self.passages.append(passage if gap == passage[:2] else Passage(*gap, *passage[2:]))
+            for start, stop in gaps:
+                same = (start, stop) == passage[:2]
+                self.passages.append(passage if same else passage._replace(start=start, stop=stop))
             self.used += size
 
     def _whole(self, passage: Passage) -> tuple[int, int]:

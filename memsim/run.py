@@ -31,7 +31,7 @@ class Run:
     ) -> None:
         self.chat, self.limits, self.memory = session.chat, session.limits, memory
         self.unit = self.limits.tokenizer.unit
-        self.record = record
+        self.update, self.record = session.update, record
         self._upkeep = upkeep
         self._final = self._cursor = session
 
@@ -148,7 +148,7 @@ class Run:
         return self._cursor.advance(turn)
 
     def _replay(self) -> Session:
-        return Session(self.chat, self.memory, self.limits, self._final.update)
+        return Session(self.chat, self.memory, self.limits, self.update)
 
     def _checked(self, turn: int, least: int = 0) -> int:
         if whole_number("turn", turn, least) > len(self.record):

@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 from memsim.conversation import Conversation, Turn
 from memsim.memory.base import UNLIMITED, Memory, Settings
-from memsim.memory.full import Full
 from memsim.memory.hybrid import Hybrid
-from memsim.memory.window import Window
 from memsim.message import Message, valid_text
 from memsim.packer import Packer
 from memsim.passage import Passage
@@ -78,11 +76,9 @@ class Session:
         if self.update and self.update.turn == self.finished + 1:
             self.retired = [part.memory for part in self.parts]
             self.parts = Hybrid(self.update.memory).start_parts(self.settings)
-            # The transcript outlives an update. What the old memory had made of it does not.
-            for part in self.parts:
-                if isinstance(part.memory, Window | Full):
-                    for turn in [*self.opening, *self.chat.turns[: self.finished]]:
-                        part.memory.remember(turn)
+            if past := [*self.opening, *self.chat.turns[: self.finished]]:
+                for part in self.parts:
+                    part.memory.take_over(past)
 
     def pack(self, question: str, question_size: int) -> Packed:
         """Choose the passages for the next request. This changes nothing."""

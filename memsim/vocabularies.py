@@ -37,8 +37,8 @@ def load_encoding(name: str, fetch: bool = True) -> tiktoken.Encoding:
 def _read(url: str, expected_hash: str | None = None, *, fetch: bool) -> bytes:
     file = hashlib.sha1(url.encode()).hexdigest()  # tiktoken's own name for it
     ours = cache_folder() / "tiktoken"
-    for folder in filter(None, (os.environ.get("TIKTOKEN_CACHE_DIR"), ours)):
-        if content := read_if_intact(Path(folder) / file, expected_hash or ""):
+    for folder in (Path(os.environ.get("TIKTOKEN_CACHE_DIR") or ours), ours):
+        if content := read_if_intact(folder / file, expected_hash or ""):
             return content
     if not fetch:
         raise MemsimError("it is not in the cache")

@@ -39,7 +39,7 @@ def verdicts(report):
 def test_fetch_tries_everything_and_then_refuses_in_one_line(tmp_path):
     done = offline(tmp_path, "fetch")
     assert "o200k_base" in done.stdout and "openai-community/gpt2" in done.stdout
-    assert (embeddings.MODEL in done.stdout) == health._has_runtime()
+    assert (embeddings.MODEL in done.stdout) == embeddings.has_runtime()
     assert done.returncode == 1 and done.stderr.count("\n") == 1
     assert "in words" in done.stderr and "ConnectTimeout" in done.stderr
 
@@ -61,7 +61,7 @@ def test_fetch_falls_back_to_gpt2(monkeypatch, capsys):
             raise MemsimError("the download failed")
 
     monkeypatch.setattr(health, "load_encoding", load)
-    monkeypatch.setattr(health, "_has_runtime", lambda: False)
+    monkeypatch.setattr(embeddings, "has_runtime", lambda: False)
     assert main(["fetch"]) == 0
     out = capsys.readouterr().out
     assert "gpt2 tokens" in out and "o200k_base: the download failed" in out

@@ -223,3 +223,12 @@ def test_an_update_loses_what_the_old_memory_held_but_not_the_transcript():
     assert "Pip" in contents(run.request(3)) and turns_sent(run.request(4)) == [3]
     assert "Pip" not in contents(run.ask("?")) and "Graz" in contents(run.ask("?"))
     assert (run.turns["upkeep_read"] > 0).all()
+
+
+@pytest.mark.parametrize("memory", ["full", "window", "summary", "window+summary", "window+search"])
+def test_recent_turns_outlive_an_update_and_older_ones_are_not_summarised(memory):
+    run = words(boxes(60), "facts", 2000 if memory == "full" else 200, update=(40, memory))
+    assert turns_sent(run.request(40))[-2:] == [38, 39]
+    if "summary" in memory:
+        assert run.explain("Box 3?", "21").causes[-1].code == "update"
+        assert run.explain("Box 39?", "273").causes[-1].code != "update"

@@ -6,7 +6,18 @@ from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 
-from memsim.charts.style import GREY, WARNING, Picture, describe, label, legend, look, looks, panels
+from memsim.charts.style import (
+    GREY,
+    WARNING,
+    Picture,
+    describe,
+    in_order,
+    label,
+    legend,
+    look,
+    looks,
+    panels,
+)
 from memsim.errors import MemsimError
 from memsim.run import Run
 
@@ -58,7 +69,9 @@ def parts_chart(run: Run, figure: Picture | None = None, width: float = 9.0) -> 
     figure, (axes,) = panels(figure, width=width, height=3.0, bottom=0.9 if width > 7 else 1.1)
     parts = run.parts
     below = parts["question"] * 0
-    for name, hatch in zip(parts.columns, cycle(["", "//", "..", "\\\\", "xx"]), strict=False):
+    for name, hatch in zip(
+        in_order(parts.columns), cycle(["", "//", "..", "\\\\", "xx"]), strict=False
+    ):
         above = below + parts[name]
         axes.fill_between(
             parts.index,

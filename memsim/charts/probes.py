@@ -3,7 +3,17 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from memsim.charts.style import GREY, WARNING, Picture, describe, label, legend, look, panels
+from memsim.charts.style import (
+    GREY,
+    WARNING,
+    Picture,
+    describe,
+    in_order,
+    label,
+    legend,
+    look,
+    panels,
+)
 from memsim.conversation import Conversation, Probe
 from memsim.errors import MemsimError
 from memsim.recall import NOT_SAID
@@ -38,7 +48,7 @@ def probe_map(
     found = said[said["recall"] == 1]
     most = max((via.count("+") + 1 for via in found["via"]), default=1)
     for turn, row, via in zip(found["turn"], found["probe"], found["via"], strict=True):
-        for n, name in enumerate(names := via.split("+")):
+        for n, name in enumerate(names := in_order(via.split("+"))):
             sent[name].append((turn + (n - (len(names) - 1) / 2) * 0.85 * step / most, row))
 
     wide = width > 7
@@ -46,9 +56,9 @@ def probe_map(
     left, bottom = (3.3, 0.9) if wide else (2.2, 1.1)
     figure, (axes,) = panels(figure, width=width, height=height, left=left, bottom=bottom)
     size = min(9.0, 72 * (width - left) / len(turns) / most * 0.75)
-    for name, points in sent.items():
+    for name in in_order(sent):
         style = look(name)
-        x, y = zip(*points, strict=True)
+        x, y = zip(*sent[name], strict=True)
         axes.plot(
             x, y, style.marker, color=style.colour, ms=size, label="sent by " * wide + label(name)
         )

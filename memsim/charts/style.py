@@ -3,6 +3,7 @@
 import io
 import warnings
 import zlib
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
@@ -26,7 +27,6 @@ class Look(NamedTuple):
 LOOKS = {
     "system": Look("#999999", "h", "-"),
     "extra": Look("#BBBBBB", "H", ":"),
-    "question": Look("#DDCC77", "8", ":"),
     "full": Look("#8C613C", "p", "-"),
     "window": Look("#0072B2", "s", "--"),
     "restart": Look("#56B4E9", "<", (0, (1, 1))),
@@ -35,6 +35,7 @@ LOOKS = {
     "search": Look("#CC79A7", "o", (0, (3, 1, 1, 1, 1, 1))),
     "semantic": Look("#D55E00", "P", (0, (2, 2))),
     "tuned": Look("#332288", "*", (0, (6, 2, 1, 2))),
+    "question": Look("#DDCC77", "8", ":"),
 }
 OTHERS = [
     Look("#882255", "v", "-"),
@@ -56,6 +57,12 @@ def looks(names: list[str]) -> list[Look]:
         spare = (other for other in [look(name), *OTHERS] if other not in chosen)
         chosen.append(next(spare, look(name)))
     return chosen
+
+
+def in_order(names: Iterable[str]) -> list[str]:
+    """Parts in one fixed order, so that a stack or a legend holds still as a slider moves."""
+    known = list(LOOKS)
+    return sorted(names, key=lambda name: known.index(name) if name in LOOKS else len(known))
 
 
 def label(text: str, longest: int = 60) -> str:
@@ -133,7 +140,7 @@ def describe(axes: Axes, title: str, x: str, y: str) -> None:
 
 def legend(figure: Picture, columns: int = 5) -> None:
     """One legend under the panels for all that has a label, clear of the data."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, names = axes.get_legend_handles_labels()
         entries.update(zip(names, handles, strict=True))

@@ -7,7 +7,6 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
 from memsim.commands.lessons import in_checkout, jupyter_settings, lesson_files
@@ -78,14 +77,10 @@ def _fetch_vocabulary() -> str:
 
 
 def _fetch_model() -> str:
-    if not _has_runtime():
+    if not embeddings.has_runtime():
         return f"The embedding model is left out: {NO_RUNTIME}."
     embeddings.fetch_model()
     return "Ready to search by meaning."
-
-
-def _has_runtime() -> bool:
-    return all(find_spec(name) for name in ("fastembed", "onnxruntime"))
 
 
 def doctor(options: Namespace) -> None:
@@ -99,7 +94,7 @@ def doctor(options: Namespace) -> None:
             return "Delete the folder .venv, and run `python start.py` again."
         return f'Run `"{sys.executable}" -m pip install --force-reinstall {packages}`.'
 
-    unfetched = _has_runtime() and not embeddings.has_embedding_model()
+    unfetched = embeddings.has_runtime() and not embeddings.has_embedding_model()
     runtime = f"{install('fastembed')} docs/setup.md lists the computers that can run it."
     checks: list[tuple[str, Callable[[], str], str]] = [
         ("Python", _python, install("jupyterlab matplotlib pandas voila")),
@@ -168,7 +163,7 @@ def _vocabulary() -> str:
 
 
 def _model() -> str:
-    if not _has_runtime():
+    if not embeddings.has_runtime():
         raise Lacking(NO_RUNTIME)
     if not embeddings.has_embedding_model():
         raise Lacking("the embedding model is not here, so the lessons leave out search by meaning")

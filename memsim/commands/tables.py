@@ -4,13 +4,12 @@ import os
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from itertools import accumulate
 
 import memsim
 from memsim.commands.output import Row, note, remarks, rows_of, show, show_json, visible
 from memsim.comparison import DEFAULT_BUDGETS, DEFAULT_MEMORIES, resends_everything
 from memsim.conversation import Conversation
-from memsim.cost import _check
+from memsim.cost import cost_rows
 from memsim.errors import MemsimError, whole_number
 from memsim.memory.base import Memory
 from memsim.memory.hybrid import Hybrid, as_memory
@@ -19,15 +18,8 @@ from memsim.run import Run
 
 
 def table(options: Namespace) -> None:
-    """`memsim.cost_table` without pandas, whose import would be most of this command's time."""
-    turns, system = options.turns, options.system
-    question, answer = options.question, options.answer
-    _check(turns, system, question, answer)
-    sizes = [system + question + (question + answer) * earlier for earlier in range(turns)]
-    rows: list[Row] = [
-        {"turn": turn, "sent": sent, "total": total, "naive": question * turn, "unit": "words"}
-        for turn, (sent, total) in enumerate(zip(sizes, accumulate(sizes), strict=True), 1)
-    ]
+    costs = cost_rows(options.turns, options.system, options.question, options.answer)
+    rows: list[Row] = [{**row, "unit": "words"} for row in costs]
     unit = [] if options.format == "table" else ["unit"]
     show(rows, ["turn", "sent", "total", "naive", *unit], options.format)
     total, naive = rows[-1]["total"], rows[-1]["naive"]

@@ -59,6 +59,7 @@ class Memory:
     # What a summariser or an extractor has read and written so far. Add to these to be billed.
     upkeep_read = 0
     upkeep_written = 0
+    first_seen = 0  # the position of the first message that it was given
     settings: Settings
 
     def __init_subclass__(cls) -> None:
@@ -82,6 +83,10 @@ class Memory:
     def why(self, probe: Probe) -> Cause:
         """Why this memory did not send the probe's answer. Only `explain` calls this."""
         return Cause("not sent", "did not send it")
+
+    def take_over(self, turns: Sequence[Turn]) -> None:
+        """Join a chat after `turns`, as in an app update. By default, with nothing from them."""
+        self.first_seen = turns[-1].stop
 
     @property
     def members(self) -> tuple["Memory", ...]:

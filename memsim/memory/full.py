@@ -4,6 +4,7 @@ Nothing is forgotten, the total cost grows with the square of the length, and on
 outgrows the budget the request is refused. Real products trim before that point.
 """
 
+from collections.abc import Sequence
 from typing import Self
 
 from memsim.conversation import Turn
@@ -24,6 +25,9 @@ class Full(Memory):
 
     def remember(self, turn: Turn) -> None:
         self.stop = turn.stop
+
+    def take_over(self, turns: Sequence[Turn]) -> None:
+        self.remember(turns[-1])
 
     def recall(self, question: str, room: int) -> list[Passage]:
         return [Passage(0, self.stop, mechanism=self.name)]

@@ -7,6 +7,7 @@ writes better prose, and may also invent.
 """
 
 import copy
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -41,6 +42,8 @@ class Summary(Memory):
     packing = "recent"
     generations: list[Generation]
     recent: Window
+    _fold: float
+    _heading_size: int
 
     def __init__(self, summariser: Summariser = condense) -> None:
         if not callable(summariser):
@@ -67,18 +70,23 @@ class Summary(Memory):
         fresh.generations = []
         return fresh
 
-    _fold: float
-    _heading_size: int
-
     def remember(self, turn: Turn) -> None:
         recent = self.recent
         recent.remember(turn)
-        if self.settings.budget is not None:
-            room = int(self.settings.share * (1 - SLACK - self.text_share))
-            oldest = recent.oldest_kept(room, self._fold)
-            if oldest > recent.oldest:
-                self._fold_in(recent.turns[recent.oldest : oldest], turn.number)
-                recent.oldest = oldest
+        if (oldest := self._oldest_unfolded()) > recent.oldest:
+            self._fold_in(recent.turns[recent.oldest : oldest], turn.number)
+            recent.oldest = oldest
+
+    def take_over(self, turns: Sequence[Turn]) -> None:
+        self.recent.take_over(turns)
+        self.recent.oldest = oldest = self._oldest_unfolded()
+        self.first_seen = turns[oldest - 1].stop if oldest else 0
+
+    def _oldest_unfolded(self) -> int:
+        if self.settings.budget is None:
+            return 0
+        room = int(self.settings.share * (1 - SLACK - self.text_share))
+        return self.recent.oldest_kept(room, self._fold)
 
     def _fold_in(self, turns: list[Turn], now: int) -> None:
         count = self.settings.count

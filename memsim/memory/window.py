@@ -6,6 +6,7 @@ the first turn as well as the last ones.
 """
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from typing import Self
 
 from memsim.conversation import Probe, Turn
@@ -21,7 +22,10 @@ class Window(Memory):
     itself at once, and then keeps the same start for many turns, which prompt caching rewards.
     """
 
-    packing = "window"
+    turns: list[Turn]
+    starts: list[int]  # for each turn, the position of its first message
+    before: list[int]  # for each turn, the size of all that came before it
+    oldest: int  # the turns before this one are dropped for good
 
     def __init__(self, size: int | None = None, messages: int | None = None, drop: float = 0):
         self.size = UNLIMITED if size is None else whole_number("size", size)
@@ -29,21 +33,13 @@ class Window(Memory):
         if not isinstance(drop, int | float) or not 0 <= drop <= 1:
             raise MemsimError(f"drop is a share of the window, from 0 to 1, not {drop!r}.")
         self.drop = drop
-        if drop:
-            self.packing = "recent"  # growing into spare room would move its start again
+        # A window that drops in steps takes no spare room, which would move its start again.
+        self.packing = "recent" if drop else "window"
 
     def start(self, settings: Settings) -> Self:
         fresh = self._twin(settings)
-        fresh.turns = []
-        fresh.starts = []  # for each turn, the position of its first message
-        fresh.before = []  # for each turn, the size of all that came before it
-        fresh.oldest = 0  # the turns before this one are dropped for good
+        fresh.turns, fresh.starts, fresh.before, fresh.oldest = [], [], [], 0
         return fresh
-
-    turns: list[Turn]
-    starts: list[int]
-    before: list[int]
-    oldest: int
 
     def remember(self, turn: Turn) -> None:
         if self.drop:  # make lasting the drop, if any, that this turn's request made
@@ -52,6 +48,10 @@ class Window(Memory):
         self.turns.append(turn)
         self.starts.append(turn.start)
         self.before.append(self.settings.totals[turn.start])
+
+    def take_over(self, turns: Sequence[Turn]) -> None:
+        for turn in turns:  # the transcript outlives an update
+            self.remember(turn)
 
     def recall(self, question: str, room: int) -> list[Passage]:
         oldest = self.oldest_kept(room, self.drop)

@@ -81,7 +81,7 @@ def billed_requests(run: Run) -> list[Packed]:
     """The run's requests. A refused one is billed as if accepted, and `full` as if unlimited."""
     if not isinstance(run, Run):
         raise MemsimError(f"A bill needs a run from memsim.simulate, not a {type(run).__name__}.")
-    record, limits, update = list(run.record), run.limits, run._final.update
+    record, limits, update = list(run.record), run.limits, run.update
     unlimited = None
     for place in (place for place, packed in enumerate(run.record) if packed.overflow):
         memory = update.memory if update and place + 1 >= update.turn else run.memory

@@ -5,6 +5,7 @@ It knows English, and reads only the start of a long text.
 
 from collections.abc import Callable
 from functools import cache, lru_cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -29,9 +30,14 @@ SHA256 = {
 LONGEST = 10_000  # characters handed to the model, well past what it reads
 
 
+def has_runtime() -> bool:
+    """Whether the packages that run the model are installed. Some computers have no wheels."""
+    return all(map(find_spec, ["fastembed", "onnxruntime"]))
+
+
 def has_embedding_model() -> bool:
     """Whether search by meaning works here without a download."""
-    return not _missing(_folder())
+    return has_runtime() and not _missing(_folder())
 
 
 def fetch_model() -> Path:

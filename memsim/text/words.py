@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 import regex
-from py_rust_stemmers import SnowballStemmer
 
 # Chinese, Japanese and Thai put no spaces between words, so each character stands alone.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
@@ -23,8 +22,6 @@ STOP_WORDS = frozenset(
     with would you you'd you'll you're you've your yours yourself""".split()
 )
 
-_stemmer = SnowballStemmer("english")
-
 
 def words(text: str) -> list[str]:
     """The words of a text, in lower case and without punctuation."""
@@ -36,7 +33,9 @@ def words(text: str) -> list[str]:
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
     """What "teach", "teaches" and "teaching" have in common."""
-    return str(_stemmer.stem_word(word)) if len(word) < 50 else word
+    from snowballstemmer.english_stemmer import EnglishStemmer
+
+    return str(EnglishStemmer().stemWord(word)) if len(word) < 50 else word
 
 
 def keywords(text: str) -> list[str]:

@@ -4,7 +4,7 @@ Whatever a user wrote goes through `text`. The other functions take HTML unless 
 """
 
 import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from memsim.charts.style import WARNING
 
@@ -55,7 +55,7 @@ def scrolling(items: Iterable[str], height: int = 300, at_end: bool = False) -> 
     )
 
 
-def columns(titled: dict[str, str]) -> Html:
+def columns(titled: Mapping[str, str]) -> Html:
     """Equal columns, each under its plain-text title."""
     cells = "".join(
         f'<div style="flex:1;min-width:0"><b>{text(title)}</b>{body}</div>'

@@ -61,7 +61,8 @@ def chat_messages(request: Request, height: int = 300) -> Html:
     sent = {} if request.overflow else {entry.place: entry.part for entry in request.entries}
     stop = chat.length_after(request.turn - 1)
     start = max(chat.system_length, stop - MOST)
-    cards, edge = [], 0
+    cards: list[Html] = []
+    edge = 0
     for place in range(start, stop):
         message, gone = chat.messages[place], place not in sent
         if gone and message.role == "user":

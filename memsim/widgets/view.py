@@ -42,6 +42,7 @@ class Screen(ipywidgets.VBox):
     def __init__(self) -> None:
         super().__init__(layout={"min_width": "0"})
         self.shown: list[Shown] = []
+        self.children: Sequence[Any] = ()
 
     def show(self, result: Shown | Sequence[Shown]) -> None:
         self.shown = [result] if isinstance(result, Picture | str) else list(result)
