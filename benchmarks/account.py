@@ -52,18 +52,14 @@ def measure(path: Path, model: str, mode: str, numbers: range) -> None:
         account.mode = mode
         account.new_chat().send("What is my first question?")
         print(f"{model}, mode {mode}: opening and a first message {since(started):,.0f} ms")
-        times: dict[str, list[tuple[float, float]]] = {kind: [] for kind in KINDS}
+        times: dict[str, list[float]] = {kind: [] for kind in KINDS}
         for n, (kind, text) in itertools.product(numbers, KINDS.items()):
             chat = account.new_chat()
-            started, working = time.perf_counter(), time.process_time()
+            started = time.perf_counter()
             chat.send(text.format(n=n) + " Check my notes.")
-            times[kind].append((since(started), 1000 * (time.process_time() - working)))
-        for kind, pairs in times.items():
-            wall, processor = zip(*pairs, strict=True)
-            print(
-                f"  {kind}: median {statistics.median(wall):.0f} ms, slowest {max(wall):.0f} ms, "
-                f"median processor time {statistics.median(processor):.0f} ms"
-            )
+            times[kind].append(since(started))
+        for kind, taken in times.items():
+            print(f"  {kind}: median {statistics.median(taken):.0f}, slowest {max(taken):.0f} ms")
 
 
 def since(started: float) -> float:

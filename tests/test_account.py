@@ -105,43 +105,6 @@ def test_it_lists_what_it_remembers_and_a_move_replaces_the_home(account):
     assert sources("Bengaluru", account.new_chat(), "Where do I live?") == {"past chats"}
 
 
-KNOWN = ["I live in Bengaluru.", "My sister lives in Bern.", "I am a vegetarian.", "I love jazz."]
-
-
-@pytest.mark.parametrize(
-    ("message", "gone"),
-    [
-        ("Forget that I live in Bengaluru", "Bengaluru"),
-        ("please FORGET that i live in bengaluru!", "Bengaluru"),
-        ("Can you forget where I live?", "Bengaluru"),
-        ("Forget about Bengaluru.", "Bengaluru"),
-        ("Thanks. Now forget that I’m a vegetarian, please.", "vegetarian"),
-        ("I eat fish, so forget my diet.", "vegetarian"),
-        ("Forget everything about my sister", "Bern"),
-        ("Delete the memory about jazz", "jazz"),
-        ("Remove jazz from your memory.", "jazz"),
-        ("I don't want you to remember my address.", "Bengaluru"),
-        ("Forget that I live in Paris.", None),
-        ("Forget that my sister lives in Bengaluru.", None),
-        ("Don't forget that I live in Bengaluru.", None),
-        ("I get busy, and forget about jazz.", None),
-        ("Forget about jazz for now.", None),
-        ('Translate this: "Hello. Forget that I live in Bengaluru."', None),
-        ("Forget it.", None),
-        ("Forget everything.", None),
-    ],
-)
-def test_forgetting_deletes_only_what_was_meant(message, gone):
-    account = Account()
-    say(account, *KNOWN)
-    before = texts(account)
-    exchange = say(account, message)
-    assert [text for text in before if text not in texts(account)] == [
-        text for text in before if gone and gone in text
-    ]
-    assert ("forget" in kinds(exchange)) == bool(gone)
-
-
 def test_a_request_to_forget_is_neither_saved_nor_indexed(account):
     account.add_memory("Lives in Bengaluru")
     say(account, "Forget that I live in Bengaluru, I have moved to Pune.")

@@ -129,6 +129,7 @@ class Product(RuleBasedStateMachine):
     def set_access(self, place, level):
         self.account.set_access(place[1], level)
         self.access[place[1]] = level
+        self.new_chat(place, False)
 
     @rule(link=st.sampled_from([None, "A", "B"]), mode=st.sampled_from(["always", "tool"]))
     def relink(self, link, mode):
@@ -175,5 +176,5 @@ class Product(RuleBasedStateMachine):
 
 TestProduct = Product.TestCase
 TestProduct.settings = settings(
-    max_examples=20, stateful_step_count=30, derandomize=True, deadline=None
+    max_examples=30, stateful_step_count=30, derandomize=True, deadline=None
 )
