@@ -3,7 +3,6 @@
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,6 @@ import numpy as np
 from memsim.account import topics
 from memsim.account.store import Store
 from memsim.errors import MemsimError
-from memsim.paths import cache_folder
 from memsim.text.embeddings import Embedder, Vector, has_embedding_model
 from memsim.text.retrievers import KeywordIndex, MeaningIndex, Scores
 
@@ -20,8 +18,6 @@ THRESHOLD = 0.27  # the similarity above which a text counts as related
 WORD_BONUS = 0.01  # scales BM25 scores, so that they mostly break ties of meaning
 CHUNK = 400  # characters
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
-
-_checked: set[Path] = set()  # caches known to hold the model, since checking reads all of it
 
 
 def split(text: str) -> list[str]:
@@ -55,8 +51,7 @@ class Models:
     def __init__(self, store: Store, others: Mapping[str, Embedder], threshold: float) -> None:
         self.store, self.threshold = store, threshold
         self.embedders: dict[str, Embedder] = {}
-        if cache_folder() in _checked or has_embedding_model():
-            _checked.add(cache_folder())
+        if has_embedding_model():
             self.embedders[topics.NAME] = topics.embed_with_topic
         self.embedders.update(others)
 

@@ -37,6 +37,15 @@ LOOKS = {
     "tuned": Look("#332288", "*", (0, (6, 2, 1, 2))),
     "question": Look("#DDCC77", "8", ":"),
 }
+# A layer of an account's request looks like the mechanism that it is made of.
+LOOKS |= {
+    "rules": LOOKS["system"],
+    "instructions": LOOKS["summary"],
+    "saved memories": LOOKS["facts"],
+    "past chats": LOOKS["search"],
+    "files": LOOKS["full"],
+    "current chat": LOOKS["window"],
+}
 OTHERS = [
     Look("#882255", "v", "-"),
     Look("#44AA99", ">", "--"),

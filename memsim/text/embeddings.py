@@ -89,4 +89,18 @@ def _folder() -> Path:
 
 
 def _missing(folder: Path) -> list[str]:
-    return [file for file, sha256 in SHA256.items() if not read_if_intact(folder / file, sha256)]
+    missing = []
+    for file, sha256 in SHA256.items():
+        try:
+            status = (folder / file).stat()
+        except OSError:
+            status = None
+        if not status or not _intact(folder / file, sha256, status.st_mtime_ns, status.st_size):
+            missing.append(file)
+    return missing
+
+
+@cache
+def _intact(path: Path, sha256: str, *_version: int) -> bool:
+    """Checking reads the whole file, so it is done again only when the file has changed."""
+    return read_if_intact(path, sha256) is not None

@@ -1,22 +1,11 @@
 """An exchange and its layered request, as HTML."""
 
 from memsim.account import Exchange, Step
-from memsim.charts.style import GREY, LOOKS, WARNING, look
+from memsim.charts.style import GREY, WARNING, look
 from memsim.request import Request
 from memsim.widgets.markup import Html, card, columns, paragraph, text
 from memsim.widgets.request import budget_bar, request_messages
 
-# A layer has the colour of the mechanism that it is made of.
-LOOKS.update(
-    {
-        "rules": look("system"),
-        "instructions": look("summary"),
-        "saved memories": look("facts"),
-        "past chats": look("search"),
-        "files": look("full"),
-        "current chat": look("window"),
-    }
-)
 CHIPS = {"search": look("search").colour, "decline": WARNING, "notice": GREY}
 
 
