@@ -94,7 +94,7 @@ class LocalModel:
 
 def allowance(chat: memsim.Conversation, words: int) -> int:
     """Code takes more tokens to a word, so a chat that has some gets fewer words."""
-    return words - 20 if any("```" in message.content for message in chat.messages) else words
+    return words * 3 // 4 if any("```" in message.content for message in chat.messages) else words
 
 
 def chunks(chat: memsim.Conversation) -> list[list[int]]:
