@@ -13,7 +13,7 @@ LAYERS = [
     "errors paths progress downloads vocabularies tokens message conversation passage text",
     "memory packer request session examples generator cost",
     "recall explanation run simulation survival",
-    "text.model readers pricing account diagnosis comparison recordings agreement",
+    "text.model readers pricing account diagnosis comparison recordings agreement contest",
     "charts",
     "widgets",
     "exercises",

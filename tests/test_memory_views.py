@@ -9,8 +9,9 @@ import pytest
 import memsim
 from memsim.charts.comparison import frontier_chart
 from memsim.charts.search import competition, competition_chart
+from memsim.contest import contest
 from memsim.exercises.facts import check_extractor
-from memsim.exercises.hybrids import check_contest, contest
+from memsim.exercises.hybrids import check_contest
 from memsim.exercises.search import check_newest_first
 from memsim.widgets import hybrids
 from memsim.widgets.facts import FactsView, store_by_turn

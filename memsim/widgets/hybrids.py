@@ -8,9 +8,9 @@ import memsim
 from memsim.charts.cost import parts_chart
 from memsim.charts.probes import probe_map, some_probes
 from memsim.charts.style import Picture
+from memsim.contest import BUDGET, PRACTICE, UNSEEN, YOURS, contest
 from memsim.conversation import Conversation
 from memsim.errors import MemsimError
-from memsim.exercises.hybrids import BUDGET, PRACTICE, UNSEEN, YOURS, contest
 from memsim.message import Message
 from memsim.pricing import get_price
 from memsim.run import Run
