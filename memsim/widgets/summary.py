@@ -162,7 +162,7 @@ def recorded_summarisers() -> View:
     names = list(series[first])
     return View(
         draw,
-        summariser=choice("Summariser", names, names[-1]),
+        summariser=choice("Summariser", names, "flan-t5-base"),
         generation=slider("Generation", 3, 1, len(series[first][names[0]].generations)),
         control=switch("Control: summarise again with no new text"),
     )
