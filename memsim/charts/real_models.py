@@ -1,16 +1,44 @@
-"""What a real model answered, with the evidence in the request and without."""
+"""Real models beside the simulation: what their summaries keep, and what a reader answers."""
 
 from typing import TYPE_CHECKING
 
 from matplotlib.ticker import PercentFormatter
 
-from memsim.charts.style import FONT, INK, Picture, describe, label, legend, panels
+from memsim.charts.style import FONT, INK, OTHERS, Picture, describe, label, legend, look, panels
+from memsim.charts.survival import OLDEST
 from memsim.recordings import DECLINED, RIGHT, WRONG
 
 if TYPE_CHECKING:
     import pandas as pd
 
 FILLS = {RIGHT: ("#44AA99", ""), DECLINED: ("#DDDDDD", ".."), WRONG: ("#CC6677", "//")}
+
+
+def summarisers_chart(table: "pd.DataFrame", figure: Picture | None = None) -> Picture:
+    """A line for each summariser in a `summary_survival` table, over all the conversations."""
+    figure, (axes,) = panels(figure, height=3.5)
+    groups = table[table["age"] <= OLDEST].groupby("summariser", sort=False)
+    for (name, group), style in zip(groups, [*OTHERS, look("full")], strict=False):
+        shares = group.groupby("age")["kept"].mean()
+        axes.plot(
+            shares,
+            color=style.colour,
+            marker=style.marker,
+            ls=style.dash,
+            lw=2.2,
+            label=label(str(name), 22),
+        )
+    describe(
+        axes,
+        "Details kept by each summariser",
+        "generations since first folded in",
+        "share of details",
+    )
+    axes.set_ylim(bottom=0)
+    axes.set_xticks(range(1, OLDEST + 1))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    legend(figure)
+    return figure
 
 
 def reading_chart(table: "pd.DataFrame", reader: str, figure: Picture | None = None) -> Picture:
@@ -30,7 +58,7 @@ def reading_chart(table: "pd.DataFrame", reader: str, figure: Picture | None = N
             label=outcome,
         )
         for bar, count in zip(bars, table[outcome], strict=True):
-            if bar.get_width() > 0.03:
+            if bar.get_width() > 0.02:
                 box = {"facecolor": "white", "edgecolor": "none", "pad": 1.5}
                 x, y = bar.get_center()
                 axes.text(x, y, count, ha="center", va="center", size=FONT, color=INK, bbox=box)

@@ -5,9 +5,8 @@ from functools import cache
 import memsim
 from memsim import recordings
 from memsim.agreement import reading_table, summary_habits, summary_survival
-from memsim.charts.real_models import FILLS, reading_chart
+from memsim.charts.real_models import FILLS, reading_chart, summarisers_chart
 from memsim.charts.style import Picture
-from memsim.charts.survival import survival_chart
 from memsim.recordings import ORDERS, OUTCOMES, Reading
 from memsim.text.model import Model
 from memsim.widgets.markup import Html, card, columns, paragraph, table
@@ -25,7 +24,7 @@ def summarisers_compared(model: Model | None = None) -> View:
     def draw(order: str) -> list[Shown]:
         habits = summary_habits(order, model)
         rows = [[name, *(f"{share:.0%}" for share in row)] for name, row in habits.iterrows()]
-        chart = survival_chart(summary_survival(order, model), "summariser", figure)
+        chart = summarisers_chart(summary_survival(order, model), figure)
         return [chart, table(["summariser", *habits.columns], rows)]
 
     return View(draw, order=choice("Recorded models read", ORDERS))
