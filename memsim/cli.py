@@ -141,6 +141,8 @@ def _add_run_options(parser: Parser) -> None:
     add("--model", metavar="NAME", help="a real model to summarise and extract; it does not answer")
     add("--base-url", metavar="URL", help="that model's OpenAI-compatible endpoint")
     add("--max-calls", type=_whole, metavar="N", help="a cap on calls to that model")
+    add("--timeout", type=_whole, metavar="SECONDS", help="how long to wait for each call")
+    add("--max-tokens", type=_whole, metavar="N", help="a higher limit on each call's output")
 
 
 def _whole(text: str) -> int:

@@ -55,6 +55,14 @@ class Probe:
             object.__setattr__(self, name, tuple(sorted(places)))
 
 
+def as_probes(given: Any) -> tuple[Probe, ...]:
+    """Accept one probe, or several."""
+    probes = tuple(_several(given))
+    if not all(isinstance(probe, Probe) for probe in probes):
+        raise MemsimError("Give each probe as memsim.Probe(question, answers).")
+    return probes
+
+
 def _several(value: Any) -> Iterable[Any]:
     return value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
@@ -71,7 +79,8 @@ class Conversation:
     _counted: dict[str, list[int]] = field(default_factory=dict, init=False, compare=False)
 
     def __post_init__(self) -> None:
-        for name in ("messages", "probes", "saved_memories"):
+        object.__setattr__(self, "probes", as_probes(self.probes))
+        for name in ("messages", "saved_memories"):
             object.__setattr__(self, name, tuple(getattr(self, name)))
         if not all(isinstance(message, Message) for message in self.messages):
             raise MemsimError("To make a conversation of dicts, use Conversation.from_messages.")

@@ -1,6 +1,10 @@
 """The one exception that memsim raises on purpose, and the checks that several modules share."""
 
+import inspect
 from numbers import Integral
+from typing import Any, TypeVar
+
+Function = TypeVar("Function")
 
 
 class MemsimError(Exception):
@@ -12,3 +16,15 @@ def whole_number(name: str, value: object, least: int = 0) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise MemsimError(f"{name} must be a whole number, {least} or more, not {value!r}.")
     return int(value)
+
+
+def function_of(arguments: int, value: Function, expected: str) -> Function:
+    """Return `value` if it can be called with so many arguments, or say what was `expected`."""
+    given: Any = value
+    try:
+        inspect.signature(given).bind(*range(arguments))
+    except TypeError:
+        raise MemsimError(f"{expected}, not {getattr(value, '__name__', value)!r:.60}.") from None
+    except ValueError:  # a built-in function that does not tell its arguments
+        pass
+    return value

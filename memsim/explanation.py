@@ -1,13 +1,16 @@
 """Why an answer was or was not in a request, read from the record and from each mechanism."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from memsim.conversation import Probe
+from memsim.evidence import with_evidence
 from memsim.memory.base import Cause, Memory
 from memsim.recall import BOTH, IN_REQUEST, MISSING, NOT_SAID, OUTDATED, Score, score
 from memsim.request import Request
 from memsim.session import Packed, Session
+from memsim.text.words import says
 
 HEADLINES = {
     IN_REQUEST: "The answer is in the request.",
@@ -27,6 +30,7 @@ class Explanation:
     verdict: str
     recall: float | None
     causes: tuple[Cause, ...]
+    guessed: str = ""  # which messages were taken for the evidence, if the probe named none
 
     @property
     def headline(self) -> str:
@@ -35,11 +39,14 @@ class Explanation:
         return HEADLINES[self.verdict]
 
     def __repr__(self) -> str:
-        return "\n".join([self.headline, *(f"- {c.mechanism} {c.text}." for c in self.causes)])
+        causes = [f"- {cause.mechanism} {cause.text}." for cause in self.causes]
+        return "\n".join(filter(None, [self.headline, *causes, self.guessed]))
 
 
 def explain(probe: Probe, session: Session, record: Sequence[Packed]) -> Explanation:
     """Ask the probe's question where the session stands, and account for the result."""
+    named = bool(probe.evidence)
+    probe = with_evidence(probe, session.chat)
     request = session.ask(probe.question)
     found = score(probe, request)
     causes = []
@@ -50,7 +57,22 @@ def explain(probe: Probe, session: Session, record: Sequence[Packed]) -> Explana
         if member.name in found.outdated_via:
             cause = replace(cause, text=f"{cause.text}; it sent the outdated answer")
         causes.append(replace(cause, mechanism=member.name))
-    return Explanation(probe, request, found.verdict, found.recall, tuple(causes))
+    guessed = "" if named else _evidence_note(probe, session)
+    return Explanation(probe, request, found.verdict, found.recall, tuple(causes), guessed)
+
+
+def _evidence_note(probe: Probe, session: Session) -> str:
+    """Words can match by chance, so show the user where theirs did."""
+    said = [place for place in probe.evidence if place < session.stop]
+    if not said:
+        return ""
+    turns = [str(n) for n in dict.fromkeys(map(session.chat.turn_of, said))]
+    listed = ("..., " if len(turns) > 6 else "") + ", ".join(turns[-6:])
+    sentences = re.split(r"(?<=[.!?])\s+|\n", session.chat.messages[said[-1]].content)
+    last = next((sentence for sentence in sentences if says(sentence, probe.answers)), sentences[0])
+    quote = " ".join(last.split())
+    quote = quote if len(quote) <= 90 else f"{quote[:87]}..."
+    return f'Found by its words in turn{"s" * (len(turns) > 1)} {listed}: "{quote}"'
 
 
 def _cause(
@@ -77,6 +99,11 @@ def _cause(
     if isinstance(cause, str):
         return Cause("not sent", cause)
     sent_by_another = any(_covers(request, place) for place in lacking)
+    if cause.code in ("evicted", "crowded out"):
+        for other in session.members:
+            recent = other.packing not in ("own share", "search") and other.name != member.name
+            if recent and _covers(request, lacking[-1], other.name):
+                return Cause("not needed", f"was not needed, as {other.name} sent it")
     if cause.code == "evicted":
         turn = _eviction_turn(member.name, lacking[-1], session, record)
         when = f"at turn {turn}" if turn < request.turn else f"for this question, at turn {turn}"

@@ -69,6 +69,10 @@ class Message:
         role = ROLES.get(str(raw.get("role")).strip().lower())
         if role is None:
             raise MemsimError(f"the role {raw.get('role')!r:.40} is not one of {', '.join(ROLES)}")
+        if "content" not in raw:
+            for key in raw:
+                if str(key).lower() in ("content", "text", "message", "value"):
+                    raise MemsimError(f"its text must be under 'content', not {key!r}")
         calls = raw.get("tool_calls") or raw.get("function_call")
         time = raw.get("time")
         return cls(

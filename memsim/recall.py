@@ -5,11 +5,9 @@ if it comes from the evidence and one of its lines has the answer's words.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
-from memsim.conversation import Conversation, Probe
-from memsim.errors import MemsimError
+from memsim.conversation import Probe
 from memsim.passage import Passage
 from memsim.request import Request
 from memsim.text.words import says
@@ -29,22 +27,6 @@ class Score(NamedTuple):
     via: tuple[str, ...] = ()  # the parts that sent any of the answer
     outdated_via: tuple[str, ...] = ()
     unsent: tuple[int, ...] = ()  # evidence that was said and is not in the request
-
-
-def with_evidence(probe: Probe, chat: Conversation) -> Probe:
-    """If a probe names no evidence, take it to be the messages that have the answer's words."""
-    if not probe.evidence and not any(answer.strip() for answer in probe.answers):
-        raise MemsimError(f"Give the answer that you expect to {probe.question!r}.")
-
-    def saying(answers: Sequence[str]) -> list[int]:
-        return [n for n, m in enumerate(chat.messages) if answers and says(m.content, answers)]
-
-    if not probe.evidence:
-        probe = replace(probe, evidence=saying(probe.answers))
-    if probe.outdated and not probe.outdated_evidence:
-        old = set(saying(probe.outdated)) - set(probe.evidence)
-        probe = replace(probe, outdated_evidence=sorted(old))
-    return probe
 
 
 def score(probe: Probe, request: Request) -> Score:

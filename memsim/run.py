@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from memsim.conversation import Probe
+from memsim.conversation import Probe, as_probes
 from memsim.errors import MemsimError, whole_number
+from memsim.evidence import with_evidence
 from memsim.explanation import Explanation, explain
 from memsim.memory.base import Memory
 from memsim.passage import heading_size, text_size
-from memsim.recall import score, with_evidence
+from memsim.recall import score
 from memsim.request import Request
 from memsim.session import Packed, Session
 
@@ -108,7 +109,7 @@ class Run:
             probe = Probe(probe, [] if answer is None else answer)
         elif answer is not None:
             raise MemsimError("A probe has its own answer. To choose a turn, write turn=...")
-        return explain(with_evidence(probe, self.chat), self._session(turn), self.record)
+        return explain(probe, self._session(turn), self.record)
 
     def scores(
         self, turns: int | Iterable[int] | None = None, probes: Sequence[Probe] | None = None
@@ -116,9 +117,8 @@ class Run:
         """One row for each probe at each of `turns`: by default, the chat's own, at the end."""
         import pandas as pd
 
-        asked = [
-            with_evidence(p, self.chat) for p in (self.chat.probes if probes is None else probes)
-        ]
+        given = self.chat.probes if probes is None else as_probes(probes)
+        asked = [with_evidence(probe, self.chat) for probe in given]
         rows = []
         for turn in sorted(turns) if isinstance(turns, Iterable) else [turns]:
             session = self._session(turn)

@@ -42,7 +42,7 @@ def simulate(
         whole_number("extra", extra),
         pin_system,
     )
-    session = Session(chat, memory, limits, _as_update(update))
+    session = Session(chat, memory, limits, _as_update(update, len(chat.turns)))
     totals = session.settings.totals
     question_sizes = [totals[turn.start + 1] - totals[turn.start] for turn in chat.turns]
     _check_room(session, min(question_sizes, default=0))
@@ -55,12 +55,14 @@ def simulate(
     return Run(memory, session, record, upkeep)
 
 
-def _as_update(update: tuple[int, Any] | None) -> Update | None:
+def _as_update(update: tuple[int, Any] | None, turns: int) -> Update | None:
     if update is None:
         return None
     if not isinstance(update, tuple | list) or len(update) != 2:
         raise MemsimError(f'update is a turn and a memory, like (40, "facts"), not {update!r}.')
-    return Update(whole_number("The turn of an update", update[0], least=1), as_memory(update[1]))
+    if whole_number("The turn of an update", update[0], least=1) > turns + 1:
+        raise MemsimError(f"An update at turn {update[0]} never comes: the chat has {turns} turns.")
+    return Update(update[0], as_memory(update[1]))
 
 
 def _check_room(session: Session, shortest_question: int) -> None:

@@ -32,6 +32,7 @@ PIECES = [
     "naïve 東京",
     "42",
 ]
+PIECES += ["I do not", "never,", "She", "no", "-5", "they said:", "not sure but"]
 PIECES += ["Remember that /etc holds 3 files.", "<|endoftext|>", "I like olives!", "rain today?"]
 texts = st.lists(st.sampled_from(PIECES), max_size=12).map(" ".join)
 

@@ -157,3 +157,31 @@ def test_the_frontier_counts_upkeep_and_leaves_out_refusals():
     rows = [("a", 10, 0, 0.2, 0), ("b", 5, 200, 0.2, 0), ("c", 30, 0, 0.9, 0), ("d", 1, 0, 1, 3)]
     table = pd.DataFrame(rows, columns=columns).assign(budget=50, turns=10)
     assert frontier(table)["frontier"].tolist() == [True, False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("answer", "real", "chance"),
+    [
+        ("Will", "My brother is Will.", "It will rain."),
+        ("C++", "I write c++.", "Take vitamin C."),
+        ("12", "I am in flat 12.", "Use 3.12, or pay 12,000."),
+        ("Paris", "I live in Paris.", "I don’t live in Paris any more."),
+    ],
+)
+def test_a_chance_or_negated_match_is_not_evidence(answer, real, chance):
+    explained = run_of(said(real, chance), Window(messages=2)).explain("Which?", answer)
+    assert explained.verdict == "missing" and f'in turn 1: "{real}"' in str(explained)
+
+
+def test_a_retracted_fact_is_replaced_and_an_answer_only_ever_negated_is_found():
+    run = run_of(
+        said("I live in Paris.", "I don't live in Paris any more.", "I own no oven."), "facts"
+    )
+    assert cause_of(run, "Where do I live?", "Paris").code == "replaced"
+    assert run.explain("What do I lack?", "ovens").probe.evidence == (4,)
+
+
+@pytest.mark.parametrize("memory", ["full+window", "full+summary"])
+def test_nothing_is_blamed_for_what_full_sent(memory):
+    causes = run_of(boxes(9), memory).explain("Box 3?", "21").causes
+    assert [cause.code for cause in causes] == ["sent", "not needed"]

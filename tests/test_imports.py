@@ -12,7 +12,7 @@ PACKAGE = Path(memsim.__file__).parent
 LAYERS = [
     "errors paths progress downloads vocabularies tokens message conversation passage text",
     "memory packer request session examples generator cost",
-    "recall explanation run simulation survival",
+    "evidence recall explanation run simulation survival",
     "text.model readers pricing account diagnosis comparison recordings agreement contest",
     "charts",
     "widgets",

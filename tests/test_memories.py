@@ -232,3 +232,28 @@ def test_recent_turns_outlive_an_update_and_older_ones_are_not_summarised(memory
     if "summary" in memory:
         assert run.explain("Box 3?", "21").causes[-1].code == "update"
         assert run.explain("Box 39?", "273").causes[-1].code != "update"
+
+
+def test_with_no_budget_a_limited_window_and_a_summary_leave_no_gap():
+    assert not words(boxes(9), Window(messages=2) + Summary()).turns["left_out"].any()
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        lambda: Summary(memsim.specifics),
+        lambda: Summary(memsim.Condenser),
+        lambda: memsim.Condenser("specifics"),
+        lambda: Facts("rules"),
+        lambda: Hybrid("window", "facts", shares=3),
+        lambda: words(boxes(2), Facts(lambda text: {"home": "Paris"})),
+        lambda: words(boxes(2), Facts(lambda text: 7)),
+        lambda: words(boxes(2), "window", update=(99, "facts")),
+        lambda: words(boxes(2), "window").scores(probes=["Who?"]),
+        lambda: memsim.Conversation.from_messages([], probes=["Who?"]),
+        lambda: memsim.Conversation.from_messages([{"role": "user", "text": "Hi"}]),
+    ],
+)
+def test_a_slip_is_refused_in_one_line(slip):
+    with pytest.raises(memsim.MemsimError, match=r"^[^\n]+$"):
+        slip()

@@ -31,6 +31,11 @@ def test_it_condenses_within_a_sentence_and_the_scorer_decides_what_goes():
     ("said", "summary"),
     [
         ("I am not allergic to shellfish.", "User: not allergic shellfish"),
+        ("I am not a doctor, I am a nurse.", "User: not doctor, nurse"),
+        ("No I love olives", "User: love olives"),
+        ("None of my children are vegan", "User: none children vegan"),
+        ("He is allergic to penicillin.", "User: he allergic penicillin"),
+        ("It was -5 degrees", "User: -5 degrees"),
         ("No, Ingrid sails.", "User: Ingrid sails"),
         ("Is Ingrid vegan?", "User asked: Ingrid vegan"),
     ],
@@ -49,3 +54,11 @@ def test_each_scorer_favours_what_it_is_named_for(budget):
 
     by_gist, by_specifics = kept(gist), kept(specifics)
     assert by_gist["gist"] > by_gist["number"] and by_specifics["gist"] < by_specifics["number"]
+
+
+@pytest.mark.parametrize("limit", range(8))
+def test_a_negation_is_never_parted_from_what_it_negates(limit):
+    summary = Condenser()(
+        "", [Message("user", "I never take buses for long journeys.")], limit, count
+    )
+    assert ("never" in summary) == ("buses" in summary)

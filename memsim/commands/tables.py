@@ -184,15 +184,16 @@ def _pick(file: str, number: int) -> tuple[Conversation, int]:
 
 def _memories(names: Sequence[str], options: Namespace) -> list[Memory]:
     memories = [as_memory(name) for name in names]
+    settings = ("base_url", "max_calls", "timeout", "max_tokens")
+    given = {name: value for name in settings if (value := getattr(options, name)) is not None}
     if options.model is None:
-        if options.base_url is not None or options.max_calls is not None:
-            raise MemsimError("--base-url and --max-calls need --model.")
+        if given:
+            raise MemsimError("--base-url, --max-calls, --timeout and --max-tokens need --model.")
         return memories
     parts = [part for memory in memories for part, _ in Hybrid(memory).parts]
     if not any(isinstance(part, memsim.Summary | memsim.Facts) for part in parts):
         raise MemsimError("--model summarises and extracts, so it needs --memory summary or facts.")
-    cap = {} if options.max_calls is None else {"max_calls": options.max_calls}
-    model = memsim.Model(options.model, options.base_url, **cap)
+    model = memsim.Model(options.model, **given)
     return [model.memory(memory) for memory in memories]
 
 

@@ -6,17 +6,17 @@ more than rules do, and is also wrong in more ways.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from typing import Self
 
 from memsim.conversation import Probe, Turn
-from memsim.errors import MemsimError
+from memsim.errors import MemsimError, function_of
 from memsim.memory.base import Cause, Memory, Settings
 from memsim.passage import Passage, heading_size, text_size
 from memsim.text.extractors import extract_facts
-from memsim.text.fact import Extractor, as_fact
+from memsim.text.fact import Extractor, Fact, as_fact
 from memsim.text.words import keywords, says
 
 HEADING = "Facts about the user:"
@@ -43,9 +43,7 @@ class Facts(Memory):
     _size: int
 
     def __init__(self, extractor: Extractor = extract_facts) -> None:
-        if not callable(extractor):
-            raise MemsimError(f"An extractor is a function, not {extractor!r}.")
-        self.extractor = extractor
+        self.extractor = function_of(1, extractor, "An extractor is a function of one message")
 
     def start(self, settings: Settings) -> Self:
         fresh = self._twin(settings)
@@ -58,7 +56,10 @@ class Facts(Memory):
             return
         self.upkeep_read += self.settings.size(turn.start, turn.start + 1)
         found = self.extractor(turn.question) or []
-        for fact in map(as_fact, [found] if isinstance(found, str) else found):
+        found = [found] if isinstance(found, str | Fact) else found
+        if isinstance(found, Mapping) or not isinstance(found, Iterable):
+            raise MemsimError(f"An extractor must return a list of Fact, not {found!r:.60}.")
+        for fact in map(as_fact, found):
             self.upkeep_written += self.settings.count(fact.text)
             old = self.stored.get(fact.key)
             if fact.text and (old is None or fact.replaces(_text(old))):

@@ -6,7 +6,7 @@ yesterday is blank. This file only divides the budget. The packer fills it.
 
 import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from numbers import Real
 from typing import Any, NamedTuple
@@ -42,6 +42,7 @@ class Hybrid(Memory):
         nested = [m.parts if isinstance(m, Hybrid) else [(m, 1.0)] for m in given]
         if shares is None:
             shares = [len(parts) for parts in nested]
+        shares = list(shares) if isinstance(shares, Iterable) else []
         valid = all(isinstance(share, Real) and 0 < float(share) < math.inf for share in shares)
         if not given or len(shares) != len(given) or not valid:
             raise MemsimError("A hybrid needs at least one memory, and a share above 0 for each.")

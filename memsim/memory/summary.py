@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from memsim.conversation import Probe, Turn
-from memsim.errors import MemsimError
+from memsim.errors import MemsimError, function_of
 from memsim.memory.base import UNLIMITED, Cause, Memory, Settings
 from memsim.memory.window import Window
 from memsim.passage import Passage, heading_size, text_size
@@ -46,9 +46,8 @@ class Summary(Memory):
     _heading_size: int
 
     def __init__(self, summariser: Summariser = condense) -> None:
-        if not callable(summariser):
-            raise MemsimError(f"A summariser is a function, not {summariser!r}.")
-        self.summariser = summariser
+        expected = "A summariser takes (summary, messages, limit, count), like Condenser(specifics)"
+        self.summariser = function_of(4, summariser, expected)
         self.window: Window | None = None
         self.text_share = TEXT
 
@@ -60,9 +59,10 @@ class Summary(Memory):
 
     def start(self, settings: Settings) -> Self:
         fresh = self._twin(settings)
-        window = self.window or Window()
+        # With no budget nothing is folded, so a window's own limit would leave a gap.
+        window = self.window if self.window and settings.budget else Window()
         fresh.recent = window.start(replace(settings, share=UNLIMITED))
-        fresh.recent.name = window.name if self.window else self.name
+        fresh.recent.name = (self.window or self).name
         fresh.recent.drop = 0  # only a fold drops turns
         has_own_limit = min(window.size, window.messages) < UNLIMITED
         fresh._fold = window.drop if window.drop or has_own_limit else FOLD
@@ -83,8 +83,6 @@ class Summary(Memory):
         self.first_seen = turns[oldest - 1].stop if oldest else 0
 
     def _oldest_unfolded(self) -> int:
-        if self.settings.budget is None:
-            return 0
         room = int(self.settings.share * (1 - SLACK - self.text_share))
         return self.recent.oldest_kept(room, self._fold)
 

@@ -4,21 +4,22 @@ Each sentence loses its filler and becomes a note. The new notes are given part 
 old ones the rest. In each, the most valuable words that fit are kept, in their order. Nothing is
 random, and while everything fits, no more is dropped. What is lost first depends on the scorer.
 
-The result reads like a telegram. It can garble a sentence, but never adds a word. A language model
-writes prose and can merge ideas, and may also invent.
+The result reads like a telegram. It never adds a word, but it can garble a sentence by losing one.
+A language model writes prose and can merge ideas, and may also invent.
 """
 
 import math
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import regex
 
+from memsim.errors import function_of
 from memsim.message import Message
-from memsim.text.words import STOP_WORDS, UNSPACED, stem
+from memsim.text.words import NEGATION, STOP_WORDS, UNSPACED, stem
 
 # A summariser is given its last summary, the newly evicted messages, a size limit and a counter.
 Summariser = Callable[[str, Sequence[Message], int, Callable[[str], int]], str]
@@ -52,10 +53,12 @@ FILLER = STOP_WORDS | frozenset(
     certainly completely definitely entirely everyone exactly literally obviously properly seriously
     somehow someone totally usually whether""".split()
 )
-NEGATION = regex.compile(r"(?:no|not|never|without|cannot|dont|cant|\w+n't)$")
-INTERJECTION = regex.compile(r"(?i)\bno,")
+SOMEONE_ELSE = frozenset("he he's she she's they they're".split())
+INTERJECTION = regex.compile(r"(?i)\bno(?=,| (?:i|we|it|he|she|they|you|that)\b)")
+OPENING_CAPITAL = regex.compile(r"^\W*\p{Lu}(?=\p{Ll}*\b)")
+CLAUSE_END = regex.compile(r"[,;:] | but ")
 SENTENCE_END = regex.compile(r"(?<=[.!?])\s+|(?<=[。！？।])|\n")
-TOKEN = regex.compile(rf"[{UNSPACED}]{{1,8}}|[$€£₹]?\w+(?:[-'.,:/@]\w+)*%?")
+TOKEN = regex.compile(rf"[{UNSPACED}]{{1,8}}|(?:(?<!\S)-(?=\d))?[$€£₹]?\w+(?:[-'.,:/@]\w+)*%?")
 SPEAKERS = {"user": "User", "assistant": "AI", "tool": "Tool", "system": "System"}
 
 # A summary for memory is mostly about what the user has said of themselves.
@@ -77,7 +80,9 @@ class Condenser:
     """The summariser, with a scorer of your choice: `Summary(Condenser(specifics))`."""
 
     def __init__(self, scorer: Scorer = gist) -> None:
-        self.scorer = scorer
+        self.scorer = function_of(
+            2, scorer, "A scorer is a function of a word and a count, like gist"
+        )
 
     def __call__(
         self, summary: str, messages: Sequence[Message], limit: int, count: Callable[[str], int]
@@ -125,7 +130,8 @@ def _write(notes: list[Note], chosen: list[tuple[int, int]]) -> str:
     kept: dict[int, list[str]] = {}
     for n, place in sorted(chosen):
         kept.setdefault(n, []).append(notes[n].words[place].text)
-    lines = [f"{notes[n].speaker}: {' '.join(ws)}" for n, ws in kept.items() if len(ws) > 1]
+    lines = [f"{notes[n].speaker}: {' '.join(ws).rstrip(',')}" for n, ws in kept.items()]
+    lines = [line for line in lines if " " in line.partition(": ")[2]]  # one word says nothing
     return "\n".join(dict.fromkeys(lines))
 
 
@@ -153,17 +159,35 @@ def _weight(speaker: str) -> float:
 
 
 def _words(sentence: str, opens_with_capital: bool) -> tuple[Word, ...]:
-    """The words worth noting. A negation stays joined to the word that it negates."""
+    """The words worth noting, each once."""
+    sentence = INTERJECTION.sub("", sentence.replace("’", "'"))
+    if opens_with_capital:
+        sentence = OPENING_CAPITAL.sub(lambda first: first[0].lower(), sentence)
     found: dict[str, Word] = {}
-    negation = ""
-    for place, text in enumerate(TOKEN.findall(INTERJECTION.sub("", sentence.replace("’", "'")))):
-        lower = text.lower()
-        if place == 0 and opens_with_capital and text.istitle():
-            text = lower
-        if NEGATION.match(lower):
-            negation = f"{lower} "
-        elif lower not in FILLER or (negation and lower not in STOP_WORDS):
-            specific = text != lower or any(map(str.isdigit, text))
-            found.setdefault(negation + lower, Word(negation + text, stem(lower), specific))
-            negation = ""
+    for clause in CLAUSE_END.split(sentence):
+        for group in _groups(TOKEN.findall(clause)):
+            text = " ".join(group)
+            specific = text != text.lower() or any(map(str.isdigit, text))
+            word = Word(text, stem(group[-1].lower().rstrip(",")), specific)
+            found.setdefault(text.lower().rstrip(","), word)
     return tuple(found.values())
+
+
+def _groups(tokens: list[str]) -> Iterator[list[str]]:
+    """Words that are kept or lost together: "she teaches" and "never take buses" are each one."""
+    group: list[str] = []
+    wanted, negated = 0, False
+    for token in tokens:
+        lower = token.lower()
+        if NEGATION.fullmatch(lower):
+            group, wanted, negated = [*group, lower] if wanted else [lower], 2, True
+        elif lower in SOMEONE_ELSE and not wanted:
+            group, wanted, negated = [lower], 1, False
+        elif wanted and lower not in (STOP_WORDS if negated and wanted == 2 else FILLER):
+            group, wanted = [*group, token], wanted - 1
+            if not wanted:
+                yield group
+        elif not wanted and lower not in FILLER:
+            yield [token]
+    if negated and wanted == 1:  # the comma ends the negation: "not doctor, nurse"
+        yield [*group[:-1], f"{group[-1]},"]

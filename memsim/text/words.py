@@ -8,7 +8,13 @@ import regex
 
 # Chinese, Japanese and Thai put no spaces between words, so each character stands alone.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
-WORD = regex.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+(?:'[^\W{UNSPACED}]+)*")
+WORD = regex.compile(rf"\d+(?:[.:]\d+)+|[{UNSPACED}]|[^\W{UNSPACED}]+(?:'[^\W{UNSPACED}]+)*")
+
+THOUSANDS = regex.compile(r"(?<=\d),(?=\d{3}\b)")
+NEGATION = regex.compile(
+    r"\b(?:no|not|never|none|nobody|neither|nor|hardly|without|cannot|cant|wont|\w+n't"
+    r"|(?:do|does|did|is|are|was|were|has|have|could|would|should)nt)\b"
+)
 
 STOP_WORDS = frozenset(
     """a about above after again all also am an and any are as at be because been before being below
@@ -26,7 +32,7 @@ STOP_WORDS = frozenset(
 def words(text: str) -> list[str]:
     """The words of a text, in lower case and without punctuation."""
     plain = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
-    found: list[str] = WORD.findall(plain)
+    found: list[str] = WORD.findall(THOUSANDS.sub("", plain))
     return found
 
 

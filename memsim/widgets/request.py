@@ -95,6 +95,7 @@ def explanation_card(explanation: Explanation, compact: bool = False) -> Html:
     between = "   " if compact else "\n"
     causes = between.join(f"• {cause.mechanism} {cause.text}" for cause in explanation.causes)
     title = f"“{explanation.probe.question}” {explanation.headline}"
+    causes = between.join(filter(None, [causes, explanation.guessed]))
     return card(title, causes, colours.get(explanation.verdict, WARNING))
 
 

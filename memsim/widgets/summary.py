@@ -31,7 +31,7 @@ DETAILS = {
     "My dentist is called Lindqvist.": "Lindqvist",
     "I am learning the clarinet.": "clarinet",
 }
-STRUCK = f"text-decoration:line-through;text-decoration-color:{WARNING};opacity:0.6"
+STRUCK = f"text-decoration:line-through;text-decoration-thickness:1.5px;background:{WARNING}22"
 ADDED = f"text-decoration:underline;font-weight:bold;background:{look('summary').colour}55"
 
 
