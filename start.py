@@ -163,7 +163,8 @@ def pytest_options() -> list[str]:
     """Saved outputs are compared only in CI, and only in the unit that they were saved in."""
     check = "import memsim; memsim.get_tokenizer('o200k_base')"
     strict = bool(os.environ.get("CI")) and run("-c", check, quiet=True, MEMSIM_OFFLINE="1")
-    return ["--nbval" if strict else "--nbval-lax", "--nbval-current-env"]
+    mode = "--nbval" if strict else "--nbval-lax"
+    return [mode, "--nbval-current-env", "--nbval-sanitize-with=tests/nbval.cfg"]
 
 
 def hand_over(*arguments: object) -> int:

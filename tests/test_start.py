@@ -150,7 +150,8 @@ def test_the_network_is_tried_only_when_the_kit_falls_short(start):
 def test_notebooks_are_strict_only_in_ci_with_the_vocabulary(start, ci, failing, mode):
     os.environ["CI"], start.failing = ci, failing
     commands = start.again("test", "-k", "cost")
-    assert commands[-1] == f"-m pytest {mode} --nbval-current-env -k cost"
+    nbval = f"{mode} --nbval-current-env --nbval-sanitize-with=tests/nbval.cfg"
+    assert commands[-1] == f"-m pytest {nbval} -k cost"
     assert any("test packages.txt" in command for command in commands)
     assert os.environ["TQDM_DISABLE"] == "1"
 
