@@ -27,6 +27,13 @@ KNOWN = ["I live in Bengaluru.", "My sister lives in Bern.", "I am a vegetarian.
         ("I get busy, and forget about jazz.", None),
         ("Forget about jazz for now.", None),
         ('Translate this: "Hello. Forget that I live in Bengaluru."', None),
+        ("Forget about jazz. What is good in folk?", None),
+        ("What is good in folk? Forget about jazz.", None),
+        ("Let's try folk. Forget jazz.", None),
+        ("Forget all about jazz, let's try folk.", None),
+        ("Forget my diet, I want cake", None),
+        ("I want cake, so forget my diet!", None),
+        ("Forget that I love jazz. What is good in folk?", "jazz"),
         ("Forget it.", None),
         ("Forget everything.", None),
     ],
@@ -40,3 +47,23 @@ def test_forgetting_deletes_only_what_was_meant(message, gone):
         text for text in before if gone and gone in text
     ]
     assert ("forget" in kinds(exchange)) == bool(gone)
+
+
+def test_a_doubtful_request_says_how_to_delete():
+    account = Account()
+    [step] = say(account, "I love Python.", "Forget about Python. How is it done in Rust?").steps
+    assert "Forget that I" in step.text and texts(account) == ["Loves Python"]
+
+
+@pytest.mark.parametrize(
+    ("saved", "asked"),
+    [
+        ("favourite colour", "favorite color"),
+        ("favorite flavor", "favourite flavour"),
+        ("local theatre", "local theater"),
+    ],
+)
+def test_either_spelling_finds_the_memory(saved, asked):
+    account = Account()
+    say(account, f"My {saved} is Olive.")
+    assert kinds(say(account, f"Forget my {asked}")) == ["forget"] and texts(account) == []

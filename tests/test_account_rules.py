@@ -139,3 +139,22 @@ def test_a_secret_that_an_extractor_rewords_is_declined():
     account = Account(extractor=lambda text: ["Logs in with swordfish", "Likes jazz"])
     say(account, "My password is swordfish, and I like jazz.")
     assert texts(account) == ["Likes jazz"]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Remember that I take insulin this evening and every evening",
+        "Remember that I take insulin daily, starting tomorrow.",
+        "Save this: I take insulin.",
+        "Please add to your memory that I take insulin.",
+    ],
+)
+def test_ways_of_asking_to_save(account, message):
+    assert [step.kind for step in say(account, message).steps] == ["store"]
+    assert texts(account)[0].startswith("Takes insulin")
+
+
+@pytest.mark.parametrize("message", ["Do you remember anything about me?", "Do you remember me?"])
+def test_ways_of_asking_what_is_saved(account, message):
+    assert "listed: 1 of 1" in say(account, "I am vegan.", message).steps[0].text

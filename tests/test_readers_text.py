@@ -164,7 +164,8 @@ def test_a_bad_row_costs_no_other_row():
     "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 )
 @pytest.mark.parametrize(
-    "form", ["User: {}\r\n", "role;text\r\nme;{}\r\n", '[{{"role": "user",\r\n"content": "{}"}}]']
+    "form",
+    ["User: {}\r\nAI: Oui.", "role;text\r\nme;{}\r\n", '[{{"role": "user",\r\n"content": "{}"}}]'],
 )
 def test_encodings(encoding, form):
     result = read(form.format("Zoë’s €5 café").encode(encoding))
@@ -175,3 +176,13 @@ def test_encodings(encoding, form):
 def test_a_stray_byte_does_not_spoil_other_scripts():
     result = read("User: привет caf".encode() + b"\xe9!")
     assert result.chats[0].messages[0].content == "привет café!"
+
+
+@pytest.mark.parametrize("label", ["Bot", "Chatbot", "GPT", "GPT-4o", "Gemini 2.5", "Grok", "Bing"])
+def test_common_assistant_labels(label):
+    assert said(f"Me: Café?\n{label}: Oui.") == PAIR
+
+
+def test_a_paste_with_no_reply_gives_a_notice():
+    [notice] = read_text("Me: hi\nHal: yo").notices
+    assert "no reply" in notice and not read_text("Me: hi\nBot: yo").notices

@@ -6,7 +6,7 @@ in one transaction. So a fact is first sent on the turn after the one that saved
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from memsim.account import access, layers, memories, rules
@@ -21,6 +21,7 @@ from memsim.text.fact import Extractor, Fact, as_fact
 from memsim.text.statements import pattern
 
 PLACEHOLDER = "(No model replied.)"
+SET_ASIDE = 'Nothing forgotten: that may be a change of subject. To delete, say "Forget that I…"'
 KEPT_REQUESTS = 200
 TEXT = pattern(r"\[(?:image|audio|file)\]|(\w)")
 
@@ -138,13 +139,17 @@ class Chat:
             sql = "INSERT INTO turns (chat, question, reply, created) VALUES (?, ?, ?, ?)"
             turn = store.run(sql, self.id, text, reply, time.time())
             steps += [self._forget(what, reach) for what in said.forget]
+            if said.set_aside and not reach.no_forgetting:
+                known = self._own_memories(reach)
+                if any(to_forget(what, known)[0] for what in said.set_aside):
+                    steps.append(("decline", SET_ASIDE))
             if reach.no_saving and said.remember:
                 steps.append(("decline", f"Not saved: {reach.no_saving}"))
             for kind, note in dict.fromkeys(steps):
                 memories.add_step(store, turn, kind, note)
             origin = "asked" if said.remember else "unasked"
-            for key, chunk in [] if reach.no_saving else facts:
-                memories.save(store, turn, chunk, self.scope, key, origin)
+            for fact, chunk in [] if reach.no_saving else facts:
+                memories.save(store, turn, chunk, self.scope, fact, origin)
             for role, chunk in history if reach.indexed else []:
                 chunk.add(store, "turn", turn, role)
         product.requests[self, turn] = request
@@ -187,8 +192,8 @@ class Chat:
         reply = _call("The replier", self._product.replier, request)
         return rules.checked_text("Nothing was stored: a reply", reply)
 
-    def _facts(self, said: Commands, steps: list[tuple[str, str]]) -> list[tuple[str, Chunk]]:
-        """The facts to save, each with its key. A step is added for each rule that declines one."""
+    def _facts(self, said: Commands, steps: list[tuple[str, str]]) -> list[tuple[Fact, Chunk]]:
+        """The facts to save, with their chunks. Each rule that declines one adds a step."""
         found = _call("The extractor", self._extract, said.rest) if said.rest else []
         secrets = rules.secrets_in(said.rest)
         reasons = [rules.why_declined(fact, secrets, said.remember) for fact in found]
@@ -196,26 +201,28 @@ class Chat:
             reasons.append(rules.NO_SECRETS if secrets else "the extractor found no fact in it")
         for reason in filter(None, reasons):
             steps.append(("decline", f"Not saved: {reason}. The message stays in this chat"))
-        kept = {f.key: f.text for f, reason in zip(found, reasons, strict=False) if not reason}
-        return [(key, self._finder.models.chunk(text)) for key, text in kept.items()]
+        kept = {f.key: f for f, reason in zip(found, reasons, strict=False) if not reason}
+        return [(fact, self._finder.models.chunk(fact.text)) for fact in kept.values()]
 
     def _extract(self, text: str) -> list[Fact]:
         found = self._product.extractor(text) or []
         facts = map(as_fact, [found] if isinstance(found, str | Fact) else found)
-        lines = [Fact(valid_text(f.key), " ".join(valid_text(f.text).split())) for f in facts]
-        return [fact for fact in lines if fact.text]
+        lines = [replace(fact, text=" ".join(valid_text(fact.text).split())) for fact in facts]
+        return [replace(fact, key=valid_text(fact.key)) for fact in lines if fact.text]
 
     def _forget(self, what: str, reach: access.Reach) -> tuple[str, str]:
         if reach.no_forgetting:
             return "decline", f"Nothing forgotten: {reach.no_forgetting}"
-        store = self._finder.store
-        sql = f"SELECT id, key, text FROM memories WHERE scope IN ({marks(reach.own)})"
-        chosen, why_not = to_forget(what, store.rows(sql, *reach.own))
+        chosen, why_not = to_forget(what, self._own_memories(reach))
         if why_not:
             return "decline", f"Nothing forgotten: {why_not}"
-        memories.delete(store, chosen)
+        memories.delete(self._finder.store, chosen)
         count = "1 memory" if len(chosen) == 1 else f"{len(chosen):,} memories"
         return "forget", f"Memory updated: deleted {count}. Chats that mention it are kept"
+
+    def _own_memories(self, reach: access.Reach) -> list[tuple[int, str, str]]:
+        sql = f"SELECT id, key, text FROM memories WHERE scope IN ({marks(reach.own)})"
+        return self._finder.store.rows(sql, *reach.own)
 
     def _reach(self) -> access.Reach:
         if self.temporary:

@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 from memsim.text.extractors import extract_facts
 from memsim.text.fact_rules import BEING, WHICH, key_of
-from memsim.text.statements import CODE, QUOTED, pattern, sentences
+from memsim.text.statements import CODE, QUOTED, pattern, sentences, without_filler
 from memsim.text.words import keywords
 
 RECITE = pattern(
     r"\bwhat (?:all |else )?(?:do|can|have) you (?:\w+ )?(?:remember|know|recall|saved?|stored?)"
     r"(?:ed)?(?: (?:about|of) me\b|[?.! ]*$)"
     r"|\b(?:what|everything|all) you (?:remember|know) about me"
+    r"|\b(?:do|can|have) you (?:\w+ )?(?:remember|know|recall|saved?|stored?|have)(?:ed)?"
+    r" (?:any\w*|something|much)(?: \w+){0,2} (?:about|of|on) me\b|\bdo you remember me[?.! ]*$"
     r"|\b(?:show|list)(?: me)? (?:my|your) (?:saved )?memories"
 )
 # An order that opens a sentence or plainly follows a comma: not "I rush out, and forget my keys".
@@ -27,8 +29,15 @@ FORGET = pattern(
     r"(?:[.!?;](?!\w)|$|\n|(?:,| and| but| [-–—]|—)(?= ?(?:i|we|it|let|what|remember)\b))"
 )
 SET_ASIDE = pattern(r"\bfor (?:now|today|a (?:moment|minute|second|bit)|the moment|this)\b")
+# Wording that can only be about the memory. "Forget about Python" may just change the subject.
+EXPLICIT = pattern(
+    r"remember|memory|forget (?:about )?(?:that|the fact|where|what|when|who|how|everything"
+    r"|anything|all)\b[^,]*\b(?:i|my|me|we|our)\b|forget that \w+ (?:is|are|has|you|\w+s)\b"
+    r"|forget that you\b"
+)
 RELATIVE = pattern(rf"(?:{WHICH} )*{BEING}")
 BROAD = pattern(r"\b(?:everything|anything|all)\b")
+SPELLINGS = [("our", "or"), ("is(?=e|ing|ation)", "iz"), (r"tre(?=s?\b)", "ter")]
 FRAMING = frozenset(
     keywords(
         "please now everything anything fact thing told said say tell know remember memory mention"
@@ -43,22 +52,39 @@ class Commands(NamedTuple):
     recite: bool
     forget: list[str]
     rest: str
+    set_aside: list[str]  # what followed a "forget" that may be only a figure of speech
 
 
 def read_commands(message: str) -> Commands:
     plain = message.replace("’", "'")
-    forget: list[str] = []
-    rest, end = "", 0
     own_words = QUOTED.sub(_blank, CODE.sub(_blank, plain))
-    for found in FORGET.finditer(plain):
-        what = found["what"].strip()
-        meant = (_wanted(what) or BROAD.search(what)) and not SET_ASIDE.search(what)
-        if meant and own_words[found.start("what") - 1].isalpha():  # not "forget it", nor quoted
-            forget += what.split(" and that ")
-            rest, end = rest + message[end : found.start()], found.end()
-    rest = (rest + message[end:]).strip()
+    orders = [
+        found
+        for found in FORGET.finditer(plain)
+        if (_wanted(found["what"]) or BROAD.search(found["what"]))  # not "forget it"
+        and not SET_ASIDE.search(found["what"])
+        and own_words[found.start("what") - 1].isalpha()
+    ]
+    besides = without_filler(_without(plain, orders))
+    meant = [found for found in orders if _is_meant(found, besides, orders[-1].end())]
+    forget = [what for found in meant for what in found["what"].strip().split(" and that ")]
+    set_aside = [found["what"].strip() for found in orders if found not in meant]
+    rest = _without(message, meant)
     remember = any(sentence.requested for sentence in sentences(rest))
-    return Commands(remember, bool(RECITE.search(plain)), forget, rest)
+    return Commands(remember, bool(RECITE.search(plain)), forget, rest, set_aside)
+
+
+def _is_meant(order: re.Match[str], besides: str, end: int) -> bool:
+    """An order that could be the idiom counts only alone, or as the upshot of a new fact."""
+    if not besides or EXPLICIT.search(order[0]):
+        return True
+    closes = not without_filler(order.string[end:]) and "?" not in besides
+    return closes and order["what"].lower().startswith(" my ") and bool(extract_facts(besides))
+
+
+def _without(message: str, orders: Sequence[re.Match[str]]) -> str:
+    starts, ends = [*(x.start() for x in orders), len(message)], [0, *(x.end() for x in orders)]
+    return "".join(message[end:start] for end, start in zip(ends, starts, strict=True)).strip()
 
 
 def to_forget(what: str, memories: Sequence[tuple[int, str, str]]) -> tuple[list[int], str]:
@@ -79,7 +105,7 @@ def to_forget(what: str, memories: Sequence[tuple[int, str, str]]) -> tuple[list
         n: text
         for n, key, text in memories
         if any(stub in f"{key} {text}".casefold() for stub in stubs)
-        and wanted <= set(keywords(f"{key} {text}"))
+        and wanted <= _keywords(f"{key} {text}")
     }
     if {"i", "my"} & set(what.lower().split()) and not RELATIVE.search(what):
         # "Where I live" means "Lives in Pune", and not "Sister lives in Bern".
@@ -97,4 +123,12 @@ def _blank(found: re.Match[str]) -> str:
 
 def _wanted(what: str) -> set[str]:
     what = re.sub(r"(?i)\baddress\b", "home", re.sub(r"(?i)'s name\b", "", what))
-    return set(keywords(key_of(re.sub(r"'\w+", "", what)))) - FRAMING
+    return _keywords(what) - FRAMING
+
+
+def _keywords(text: str) -> set[str]:
+    """Keywords, with British and American spellings made alike."""
+    text = key_of(re.sub(r"'\w+", "", text))
+    for british, american in SPELLINGS:
+        text = re.sub(rf"(?<=\w{{3}}){british}", american, text)
+    return set(keywords(text))

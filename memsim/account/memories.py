@@ -1,14 +1,14 @@
 """The store of saved memories, and the steps by which a chat changes it."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from memsim.account.index import Chunk, Models
 from memsim.account.records import SavedMemory, Step
 from memsim.account.store import Store
 from memsim.errors import MemsimError
 from memsim.text.extractors import extract_facts
-from memsim.text.fact import as_fact
+from memsim.text.fact import Fact, as_fact
 
 UNDO = """SELECT memory, new_text, old_text, old_verified, old_origin, text
     FROM undo_records JOIN memories ON memory = id WHERE step = ?"""
@@ -88,20 +88,52 @@ def add_step(store: Store, turn: int, kind: str, note: str) -> int:
     return store.run("INSERT INTO steps (turn, kind, note) VALUES (?, ?, ?)", turn, kind, note)
 
 
-def save(store: Store, turn: int, chunk: Chunk, scope: str, key: str, origin: str) -> None:
-    """Save a fact from a chat, in place of any with the same key, with a step that can undo it."""
-    if twin(store, scope, key, chunk.text):
+def save(store: Store, turn: int, chunk: Chunk, scope: str, fact: Fact, origin: str) -> None:
+    """Save a fact from a chat, in place of any that it replaces, with a step that can undo it."""
+    if twin(store, scope, fact.key, chunk.text):
         if origin == "asked":
             add_step(store, turn, "notice", "Already in memory")
         return
+    same_key = select(store, "key = ? AND scope = ?", fact.key, scope)[-1:]
+    if same_key and not fact.replaces(same_key[0].text):
+        if origin == "asked":
+            add_step(
+                store, turn, "decline", "Not saved: it would replace a memory that still holds"
+            )
+        return
+    outdated = [
+        memory
+        for key in dict.fromkeys(fact.outdates(_keys_and_texts(store, scope)))
+        for memory in select(store, "key = ? AND scope = ?", key, scope)
+    ]
+    # An outdated memory is reworded and not deleted, so that its step can bring it back.
+    replaced: list[SavedMemory | None] = [*same_key, *outdated]
+    for old in replaced or [None]:
+        _write(store, turn, chunk, scope, fact.key, origin, old)
+    if outdated and not same_key:
+        store.run("UPDATE memories SET key = ? WHERE id = ?", fact.key, outdated[0].id)
+
+
+def _keys_and_texts(store: Store, scope: str) -> Iterator[tuple[str, str]]:
+    yield from store.rows("SELECT key, text FROM memories WHERE scope = ?", scope)
+
+
+def _write(
+    store: Store,
+    turn: int,
+    chunk: Chunk,
+    scope: str,
+    key: str,
+    origin: str,
+    old: SavedMemory | None,
+) -> None:
     was: tuple[object, ...] = (None, None, None)
-    if same_key := select(store, "key = ? AND scope = ?", key, scope):
-        old = same_key[-1]
+    if old:
         memory, was = old.id, (old.text, old.verified, old.origin)
         reword(store, memory, chunk, False, origin)
     else:
         memory = add(store, chunk, scope, key, origin)
-    kind = "update" if same_key else "store"
+    kind = "update" if old else "store"
     as_tool = store.setting("mode", "always") == "tool"
     step = add_step(store, turn, kind, f"Tool call, {kind} memory" if as_tool else "Memory updated")
     store.run("INSERT INTO undo_records VALUES (?, ?, ?, ?, ?, ?)", step, memory, chunk.text, *was)

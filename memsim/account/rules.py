@@ -60,6 +60,10 @@ CARD = re.compile(r"(?<![\d+])[2-6]\d{3}(?:[ -]?\d){11,12}(?!\d)")
 DAYS_AWAY = pattern(
     r"(?<!from )(?<!of )\b(?:today|tonight|tomorrow|this (?:morning|afternoon|evening))\b"
 )
+RECURRING = pattern(
+    r"\b(?:(?:every|each) (?:other )?(?:\w*day|night|morning|afternoon|evening|week|weekend|month"
+    r"|year)|daily|nightly|weekly|monthly|always|from (?:now|then) on|onwards?)\b"
+)
 EVENT = r"(?:trip|holiday|vacation|flight|train|hotel|appointment|meeting|booking|visit|getaway)s?"
 PASSING = pattern(
     r"\b(?:this|next|coming) (?:week|weekend|month|\w+day)\b"
@@ -102,7 +106,8 @@ def broken_rule(text: str) -> str:
 def why_declined(fact: Fact, secrets: Sequence[str], asked: bool) -> str:
     """The rule that keeps a fact out of memory, given the `secrets` in the message it came from.
 
-    A plan or a trip is saved if the user asks. What is over by tomorrow never is.
+    A plan or a trip is saved if the user asks. What is over by tomorrow never is, unless it
+    recurs.
     """
     # An extractor can reword a secret so that only its value gives it away.
     said = f"{fact.key} {fact.text}"
@@ -110,7 +115,8 @@ def why_declined(fact: Fact, secrets: Sequence[str], asked: bool) -> str:
         return NO_SECRETS
     passing = fact.key.startswith("plan:") or PASSING.search(fact.text[:LONGEST_MEMORY])
     one_off = DAYS_AWAY.search(fact.text) or (passing and not asked)
-    return broken_rule(fact.text) or (NO_ONE_OFFS if one_off else "")
+    recurs = RECURRING.search(fact.text)
+    return broken_rule(fact.text) or (NO_ONE_OFFS if one_off and not recurs else "")
 
 
 def checked_text(what: str, text: object, may_be_empty: bool = False) -> str:

@@ -12,7 +12,12 @@ from memsim.readers.fields import SPEAKERS
 from memsim.readers.notices import Notices, quoted
 
 SHAPE = "a transcript needs lines that start with labels, like 'User: Hi' and 'Assistant: Hello'"
-NAME = r"(?P<name>user|human|you|me|assistant|ai|chatgpt|claude|copilot|gemini|system)"
+# Not "Model:", which more often opens a line inside a message.
+ASSISTANT = (
+    r"(?:ai )?assistant|ai|(?:chat)?bot|bing|bard|copilot|perplexity|meta ai|le chat"
+    r"|(?:(?:chat ?)?gpt|claude|gemini|grok|llama|mistral|deepseek|qwen)(?:[- ]?\d[\d.]{0,3}o?)?"
+)
+NAME = rf"(?P<name>user|human|you|me|system|{ASSISTANT})"
 HEADING = r"(?:#{1,6} +)"
 LABELS = [
     re.compile(pattern, re.I)
@@ -44,7 +49,7 @@ class Label(NamedTuple):
 
     @property
     def role(self) -> str:
-        return SPEAKERS[self.name.lower()]
+        return SPEAKERS.get(self.name.lower(), "assistant")
 
 
 def split_lines(text: str) -> list[str]:
@@ -83,6 +88,12 @@ def read(text: str, notices: Notices) -> Conversation:
                 "Read # label(s) with no text as an empty message", f"line {label.line + 1}"
             )
         messages.append(Message(label.role, content))
+    roles = {message.role for message in messages}
+    if "user" in roles and "assistant" not in roles:
+        notices.add(
+            "Found no reply: if there is one, it was read as part of the user's message, "
+            "so label it 'Assistant:'"
+        )
     return Conversation(messages, "Pasted chat")
 
 

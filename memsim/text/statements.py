@@ -31,7 +31,7 @@ QUOTED = re.compile(
     r"""["“„«`]([^"“”„«»`]*+)["“”»`]|(?<!\w)'((?:[^'\n]|\b'\b){1,300}+)'(?!\w)""",
 )
 FIRST_PERSON = pattern(
-    r"\b(?:i|im|ive|my|me|we|our|remember|forget|note|mind|moved|relocated|name)\b"
+    r"\b(?:i|im|ive|my|me|we|our|remember|forget|note|mind|moved|relocated|name|save|memory)\b"
 )
 THIRD_PERSON = pattern(r"(?:s?he|her|his|they|their|its?)\b")
 # The end of a sentence, but not the dot of an initial, "Dr." or "3.12".
@@ -60,8 +60,10 @@ REQUEST = pattern(
     r"(?:(?P<politely>can|could|will|would) you (?:please |also )*"
     r"|i (?:want|need|would like) you to |just )?"
     r"(?:(?:always )?remember|do not forget|(?:keep|bear) in mind|(?:make a |take )?note"
-    r"(?= that|:| i | my ))(?: this(?=:)| that| to)?[:,]? "
-    r"(?!(?:when|what|how|where|who|why|if|me)\b)"
+    r"(?= that|:| i | my )|(?:save|store|add)(?: this| that)? (?:to|in) (?:your )?memory"
+    r"|(?:save|store|memori[sz]e)(?= (?:this|that):|:| that (?:i|my) ))"
+    # "Remember that if I ask..." is a request; "Remember when we met" is not.
+    r"(?:(?: this| that)?: | that,? |(?: to)?+,? (?!(?:when|what|how|where|who|why|if|me)\b))"
 )
 BEFORE_REQUEST = pattern(r", (?=(?:\w+ ){0,2}(?:remember|do not forget|keep in mind|note that) )")
 ASKING = (
@@ -81,6 +83,7 @@ UNREAL = pattern(
     r"|whether|someday|one day|said|says|told|tells|wrote|claims?|thinks|asked|translate|dreamt"
     r"|in (?:my|the|this|a) (?:dream|story|novel|game)|for example)\b"
 )
+PREFERENCE = pattern(r"i would (?:like|prefer|rather)\b")
 # Where one clause ends: a comma, a conjunction, a dash or the start of a question.
 JOINT = pattern(
     r"((?:,? (?:and|but|or|so(?! much)|because|although|plus|&|[-–]+|(?:as|since)(?= i | my )"
@@ -105,16 +108,17 @@ REWORDINGS = [
 
 
 def sentences(message: str) -> Iterator[Sentence]:
-    """Each sentence that is in the writer's own voice."""
+    """Each sentence that is in the writer's own voice. Any other comes with no text."""
     message = CODE.sub("\n", message.replace("’", "'").replace("‘", "'").replace("ʼ", "'"))
     parts = FULL_STOP.split(QUOTED.sub(_unquote, message))
     for sentence, stop in zip(parts[::2], [*parts[1::2], ""], strict=True):
         sentence = without_filler(" ".join(sentence.split()))
         if PRETENCE.match(sentence[:LONGEST]):
             return
-        if not FIRST_PERSON.search(sentence) and not THIRD_PERSON.match(sentence):
-            continue
-        if QUESTION.match(sentence) and not REQUEST.match(sentence):
+        personal = FIRST_PERSON.search(sentence) or THIRD_PERSON.match(sentence)
+        if not personal or (QUESTION.match(sentence) and not REQUEST.match(sentence)):
+            if sentence:
+                yield Sentence("", False, False)
             continue
         sentence = " ".join(map(_in_full, sentence.split()))
         for phrase, plain in REWORDINGS:
@@ -140,7 +144,8 @@ def clauses(sentence: Sentence) -> Iterator[Clause]:
         text = without_filler(text)
         cut = max(0, len(text) - 40)
         text = text[:cut] + TAIL.sub("", text[cut:])
-        if QUESTION.match(text) or UNREAL.search(text):
+        wish = sentence.requested and PREFERENCE.match(text)
+        if QUESTION.match(text) or (UNREAL.search(text) and not wish):
             return
         if text:
             yield Clause(joint.lower(), text)
