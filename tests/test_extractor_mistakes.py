@@ -75,7 +75,7 @@ def listed(facts):
     return sorted(filter(None, facts.strip().split("; ")))
 
 
-@pytest.mark.parametrize(("said", "left"), cases(CASES))
+@pytest.mark.parametrize(("said", "left"), cases(CASES) + cases(ACROSS_KEYS))
 def test_the_simulated_store(said, left):
     assert sorted(stored(*said.split(" / ")).values()) == listed(left)
 

@@ -63,19 +63,24 @@ class Facts(Memory):
             self.upkeep_written += self.settings.count(fact.text)
             old = self.stored.get(fact.key)
             if fact.text and (old is None or fact.replaces(_text(old))):
-                self._store(fact.key, fact.text, turn)
+                self._store(fact, turn)
 
-    def _store(self, key: str, text: str, turn: Turn) -> None:
-        old = self.stored.pop(key, None)
-        if old:
-            self._size -= text_size(self.settings.tokenizer, _text(old))
-            for word in keywords(_text(old)):
-                self._keys_by_word[word].pop(key, None)
+    def _store(self, fact: Fact, turn: Turn) -> None:
+        key, text = fact.key, fact.text
+        outdated = fact.outdates((k, _text(self.stored[k])) for k in self._sharing_words(text))
+        replaced = [self._drop(other) for other in [key, *outdated] if other in self.stored]
         self.stored[key] = Passage(turn.start, turn.start + 1, text, HEADING, self.name)
         self._size += text_size(self.settings.tokenizer, text)
         for word in keywords(text):
             self._keys_by_word[word][key] = None
-        self.changes.append(Change(turn.number, turn.start, key, text, old.text if old else None))
+        self.changes.append(Change(turn.number, turn.start, key, text, next(iter(replaced), None)))
+
+    def _drop(self, key: str) -> str:
+        text = _text(self.stored.pop(key))
+        self._size -= text_size(self.settings.tokenizer, text)
+        for word in keywords(text):
+            self._keys_by_word[word].pop(key, None)
+        return text
 
     def recall(self, question: str, room: int) -> list[Passage]:
         if self._size <= room:
@@ -88,10 +93,15 @@ class Facts(Memory):
                 break
         return offered
 
-    def _ranked(self, question: str) -> Iterator[Passage]:
+    def _sharing_words(self, text: str) -> Counter[str]:
+        """The keys of facts that have keywords of `text`, and how many each has."""
         shared: Counter[str] = Counter()
-        for word in dict.fromkeys(keywords(question)):
+        for word in dict.fromkeys(keywords(text)):
             shared.update(islice(reversed(self._keys_by_word.get(word, {})), MATCHES))
+        return shared
+
+    def _ranked(self, question: str) -> Iterator[Passage]:
+        shared = self._sharing_words(question)
         yield from (self.stored[key] for key, _ in shared.most_common())
         yield from (self.stored[key] for key in reversed(self.stored) if key not in shared)
 
@@ -100,9 +110,9 @@ class Facts(Memory):
             if passage.start in probe.evidence and says(_text(passage), probe.answers):
                 return Cause("ranked", rank=rank)
         taken = [change for change in self.changes if change.place in probe.evidence]
-        right = {(c.key, c.text) for c in taken if says(c.text, probe.answers)}
+        right = {c.text for c in taken if says(c.text, probe.answers)}
         for change in reversed(self.changes):
-            if (change.key, change.replaced) in right:
+            if change.replaced in right:
                 text = f'replaced it at turn {change.turn} with "{change.text}"'
                 return Cause("replaced", text, turn=change.turn)
         instead = f' (it noted "{taken[-1].text}")' if taken else ""
