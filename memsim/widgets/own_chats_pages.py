@@ -31,7 +31,8 @@ def overview_page(chats: "pd.DataFrame", price: Price, top: int, figure: Picture
     if total and len(chats) > 1:
         few = max(len(chats) // 10, 1)
         share = chats["dollars"].head(few).sum() / total
-        said += f" {share:.0%} of that is the costliest {few:,} of the {len(chats):,} chats."
+        costliest = "chat makes" if few == 1 else f"{few:,} chats make"
+        said += f" The costliest {costliest} up {share:.0%} of that."
     notes = price_caveats(price, get_tokenizer().name)
     notes.append("Cached reads follow the timestamps. Turns without one follow at once.")
     if price.context_window and (over := (chats["largest"] > price.context_window).sum()):
@@ -40,7 +41,7 @@ def overview_page(chats: "pd.DataFrame", price: Price, top: int, figure: Picture
         [text(title, 80), f"{turns:,}", f"{sent:,}", money(dollars)]
         for title, turns, sent, dollars in chats[["title", "turns", "sent", "dollars"]].to_numpy()
     ]
-    listing = _listing(["chat", "turns", f"{unit} sent", "cost"], rows, height=130)
+    listing = _listing(["chat", "turns", f"{unit} sent", "cost"], rows, height=170)
     return [paragraph(said), costliest_chart(chats, top, figure), listing, small_print(notes)]
 
 

@@ -29,7 +29,7 @@ PRESETS = {
     "Facts: never extracted": ("facts", 800, "What is my sister called?"),
     "Search: a paraphrase is missed": ("search", 800, "How heavy is my pet?"),
     "Search: the old address returns": ("search", 800, "Where do I live?"),
-    "Hybrid: old kept, recent lost": ("window+facts", 600, "What present are we making for Amma?"),
+    "Hybrid: old kept, recent lost": ("window+facts", 400, "What present are we making for Amma?"),
 }
 
 

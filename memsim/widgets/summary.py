@@ -31,7 +31,8 @@ DETAILS = {
     "My dentist is called Lindqvist.": "Lindqvist",
     "I am learning the clarinet.": "clarinet",
 }
-STRUCK = f"text-decoration:line-through;text-decoration-thickness:1.5px;background:{WARNING}22"
+# A line in the text's own colour would hide the word. This red shows in both themes.
+STRUCK = f"text-decoration:line-through;text-decoration-color:#E5484D;background:{WARNING}33"
 ADDED = f"text-decoration:underline;font-weight:bold;background:{look('summary').colour}55"
 
 
