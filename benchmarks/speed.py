@@ -1,5 +1,6 @@
 """How fast the simulator is: python benchmarks/speed.py [window] [scale] [search] [start]"""
 
+import gc
 import os
 import resource
 import statistics
@@ -16,6 +17,7 @@ BUDGET = 4000
 
 
 def seconds(work: Callable[[], object]) -> float:
+    gc.collect()  # so that neither side pays for the other's garbage
     started = time.perf_counter()
     work()
     return time.perf_counter() - started
@@ -67,10 +69,13 @@ def window() -> None:
     for turn, theirs in enumerate(langchain_requests(chat, messages), 1):
         sent = [entry.message for entry in run.request(turn).entries]
         assert sent == [chat.messages[int(message.id)] for message in theirs]
-    pairs = [(seconds(ours), seconds(lambda: langchain_requests(chat, messages))) for _ in range(7)]
+    pairs = [
+        (seconds(ours), seconds(lambda: langchain_requests(chat, messages))) for _ in range(15)
+    ]
     mine, theirs = map(statistics.median, zip(*pairs, strict=True))
     print(f"5,000-turn window, identical requests: {mine:.3f} s, LangChain {theirs:.3f} s")
-    print(f"  {theirs / mine:.1f} times as fast")
+    ratios = sorted(slow / fast for fast, slow in pairs)
+    print(f"  {statistics.median(ratios):.1f} times as fast ({ratios[0]:.1f} to {ratios[-1]:.1f})")
 
 
 def one_run(memory: str, turns: int) -> None:

@@ -72,7 +72,8 @@ def _evidence_note(probe: Probe, session: Session) -> str:
     last = next((sentence for sentence in sentences if says(sentence, probe.answers)), sentences[0])
     quote = " ".join(last.split())
     quote = quote if len(quote) <= 90 else f"{quote[:87]}..."
-    return f'Found by its words in turn{"s" * (len(turns) > 1)} {listed}: "{quote}"'
+    where = f"turns {listed}" if len(turns) > 1 else f"turn {listed}"
+    return f'The answer was said in {where}: "{quote}"'
 
 
 def _cause(
@@ -130,7 +131,8 @@ def _covers(packed: Packed | Request, place: int, mechanism: str | None = None) 
 def _eviction_turn(name: str, place: int, session: Session, record: Sequence[Packed]) -> int:
     """The turn after the last one on which this mechanism sent the message at `place`."""
     said = session.chat.turn_of(place)
-    updated = session.update.turn if session.update and session.retired else 0
+    update = session.update
+    updated = update.turn if update and update.turn <= session.finished + 1 else 0
     for turn in range(session.finished, said, -1):
         if _covers(record[turn - 1], place, name if turn >= updated else None):
             return turn + 1

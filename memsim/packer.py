@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from operator import index
 
 from memsim.errors import MemsimError
 from memsim.memory.base import UNLIMITED, Settings
@@ -24,6 +25,10 @@ class Packer:
 
     def pack(self, parts: Sequence[Part], question: str, room: int) -> None:
         """Give each part its share. What is left over goes to search, and then to the window."""
+        if len(parts) == 1:
+            whole = parts[0].memory.packing == "all or nothing"
+            self._take(parts[0], question, UNLIMITED if whole else room)
+            return
         shared, promised = room, 0
         windows = []
         for part in parts:
@@ -41,9 +46,8 @@ class Packer:
             )
             if packing == "window":
                 windows.append((part, taken))
-        if len(parts) > 1:
-            for part, taken in windows:
-                self._take(part, question, room - self.used, already=taken)
+        for part, taken in windows:
+            self._take(part, question, room - self.used, already=taken)
 
     def _take(self, part: Part, question: str, room: int, already: int = 0) -> int:
         """Add what fits of a part's offer, best first, and return its size."""
@@ -82,38 +86,44 @@ class Packer:
     def _add_messages(self, passage: Passage, room: int) -> None:
         start, stop = self._whole(passage)
         totals, sent = self.settings.totals, self._sent
-        # No message is sent twice, so only the gaps between the spans already sent are new.
         low, high = bisect_right(sent, start), bisect_right(sent, stop)
+        if low == high and low % 2 == 0 and start < stop:  # the usual case: it is all new
+            if totals[stop] - totals[start] <= room:
+                sent[low:low] = start, stop
+                self._send(passage, start, stop)
+            return
+        # No message is sent twice, so only the gaps between the spans already sent are new.
         edges = sent[low:high]
         if low % 2 == 0:
             edges.insert(0, start)
         if high % 2 == 0:
             edges.append(stop)
-        gaps, size = [], 0
-        for n in range(0, len(edges), 2):
-            if edges[n] < edges[n + 1]:
-                gaps.append((edges[n], edges[n + 1]))
-                size += totals[edges[n + 1]] - totals[edges[n]]
-        if gaps and size <= room:
+        gaps = [(a, b) for a, b in zip(edges[::2], edges[1::2], strict=True) if a < b]
+        if gaps and sum(totals[b] - totals[a] for a, b in gaps) <= room:
             sent[low:high] = [start] * (low % 2 == 0) + [stop] * (high % 2 == 0)
-            for start, stop in gaps:
-                same = (start, stop) == passage[:2]
-                self.passages.append(passage if same else passage._replace(start=start, stop=stop))
-            self.used += size
+            for gap in gaps:
+                self._send(passage, *gap)
+
+    def _send(self, passage: Passage, start: int, stop: int) -> None:
+        if start != passage.start or stop != passage.stop:
+            passage = passage._replace(start=start, stop=stop)
+        self.passages.append(passage)
+        self.used += self.settings.totals[stop] - self.settings.totals[start]
 
     def _whole(self, passage: Passage) -> tuple[int, int]:
         """A passage's span, widened so that a tool call is never parted from its results."""
         start, stop = passage.start, passage.stop
         try:
-            valid = 0 <= start.__index__() <= stop.__index__() <= self.stop
-        except AttributeError:
+            valid = 0 <= index(start) <= index(stop) <= self.stop
+        except TypeError:
             valid = False
         if not valid:
             raise MemsimError(
                 f"{passage.mechanism}: Passage({start!r:.40}, {stop!r:.40}) is not a range within "
                 f"the {self.stop} messages so far. For a text of your own, use Passage(text=...)."
             )
-        start = max(start, self.first)
+        if start < self.first:  # the system prompt is in the request already
+            start = self.first
         if start >= stop:
             return start, start
         while start > self.first and self.messages[start].role == "tool":

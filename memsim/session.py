@@ -50,7 +50,7 @@ class Session:
         self.room = budget - limits.reserve - self.fixed  # for the question and the memories
         self.settings = Settings(limits.tokenizer, limits.budget, max(self.room, 0), totals)
         self.parts = Hybrid(memory).start_parts(self.settings)
-        self.retired: list[Memory] = []
+        self.billed = [part.memory for part in self.parts]  # also any that an update retires
         self.finished = 0
         self.stop = chat.length_after(0)
         opening = Turn(0, self.first, self.stop, tuple(chat.messages[self.first : self.stop]))
@@ -74,8 +74,8 @@ class Session:
 
     def _update_if_due(self) -> None:
         if self.update and self.update.turn == self.finished + 1:
-            self.retired = [part.memory for part in self.parts]
             self.parts = Hybrid(self.update.memory).start_parts(self.settings)
+            self.billed += [part.memory for part in self.parts]
             if past := [*self.opening, *self.chat.turns[: self.finished]]:
                 for part in self.parts:
                     part.memory.take_over(past)
@@ -104,7 +104,7 @@ class Session:
     def upkeep(self) -> tuple[int, int]:
         """What summarisers and extractors have read, and written, so far."""
         read = written = 0
-        for memory in self.retired + [part.memory for part in self.parts]:
+        for memory in self.billed:
             read += memory.upkeep_read
             written += memory.upkeep_written
         return read, written

@@ -64,7 +64,7 @@ class Window(Memory):
         if not self.turns:
             return 0
         stop = self.turns[-1].stop
-        size = min(room, self.size)
+        size = room if room < self.size else self.size
         oldest = self._oldest_within(stop, size, self.messages)
         if drop and oldest > self.oldest:
             return self._oldest_within(stop, size * (1 - drop), self.messages * (1 - drop))
