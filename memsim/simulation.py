@@ -1,9 +1,13 @@
 """The loop: for each turn, pack a request, record it, and let the memory see the finished turn."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from memsim.conversation import Conversation
 from memsim.errors import MemsimError, whole_number
+from memsim.memory.base import Memory
 from memsim.memory.hybrid import as_memory
 from memsim.progress import progress
 from memsim.request import Limits
@@ -42,7 +46,12 @@ def simulate(
         whole_number("extra", extra),
         pin_system,
     )
-    session = Session(chat, memory, limits, _as_update(update, len(chat.turns)))
+    with _collector_paused():
+        return _replay(memory, Session(chat, memory, limits, _as_update(update, len(chat.turns))))
+
+
+def _replay(memory: Memory, session: Session) -> Run:
+    chat = session.chat
     totals = session.settings.totals
     question_sizes = [totals[turn.start + 1] - totals[turn.start] for turn in chat.turns]
     _check_room(session, min(question_sizes, default=0))
@@ -53,6 +62,18 @@ def simulate(
         session.advance(turn.number)
         upkeep.append(session.upkeep())
     return Run(memory, session, record, upkeep)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """The record only grows, so searching it for garbage again and again just slows a long run."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _as_update(update: tuple[int, Any] | None, turns: int) -> Update | None:

@@ -5,8 +5,8 @@ from memsim.pricing.price import Price, PriceLike, get_price
 from memsim.run import Run
 
 NOT_AN_INVOICE = (
-    "An export cannot show what was really billed: it lacks the product's hidden prompts, "
-    "reasoning and discarded replies, and a subscription is not charged by the token."
+    "A transcript or export cannot show what was really billed: it lacks the product's hidden "
+    "prompts, reasoning and discarded replies, and a subscription is not charged by the token."
 )
 
 
