@@ -32,7 +32,10 @@ class Store:
         self._erased = False
         with self._plain_errors():
             self._db = sqlite3.connect(
-                self.path or ":memory:", PATIENCE, isolation_level=None, check_same_thread=False
+                self.path or ":memory:",
+                timeout=PATIENCE,
+                isolation_level=None,
+                check_same_thread=False,
             )
         self.close = weakref.finalize(self, self._db.close)
         try:
