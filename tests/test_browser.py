@@ -24,6 +24,8 @@ def use_a_control(page, output):
     if (handle := output.locator(".noUi-handle:visible").first).count():
         at_the_end = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemax")
         handle.press("ArrowLeft" if at_the_end else "ArrowRight")
+        if (go := output.get_by_role("button", name="Let time pass")).count():
+            go.click()  # the game's slider only sets how much
     elif (box := output.locator("input[type=text]:visible").first).count():
         box.fill("I live in Graz.")
         box.press("Enter")
