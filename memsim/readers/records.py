@@ -183,7 +183,7 @@ class Document:
         failures = 0
         while key and self._find(OBJECT):
             try:
-                value, _ = self._decode()
+                value, end = self._decode()
             except (ValueError, RecursionError) as error:
                 if isinstance(error, RecursionError):
                     self.at += TOO_DEEP
@@ -192,6 +192,8 @@ class Document:
             else:
                 if key in value:
                     return True
+                if self.text.find(f'"{key}"', self.at, end) < 0:  # nor is there one inside it
+                    self.at = end - 1
         self.cut = True
         self.chunks, self.at = iter(()), len(self.text)
         return False
