@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from memsim.conversation import Conversation
-from memsim.errors import MemsimError
+from memsim.errors import MemsimError, as_list
 from memsim.examples import example
 from memsim.memory.full import Full
 from memsim.memory.hybrid import Hybrid, as_memory
@@ -40,14 +40,14 @@ def compare(
     from memsim.pricing import bill, get_price
 
     price = None if price is None else get_price(price)
-    conversations = [example(c) if isinstance(c, str) else c for c in _listed(chats)]
+    conversations = [example(c) if isinstance(c, str) else c for c in as_list(chats)]
     given = [
         as_memory(m)
-        for m in _listed(memories.values() if isinstance(memories, Mapping) else memories)
+        for m in as_list(memories.values() if isinstance(memories, Mapping) else memories)
     ]
     labels = _distinct(memories if isinstance(memories, Mapping) else [m.name for m in given])
     titles = _distinct(getattr(chat, "title", "") for chat in conversations)
-    limits = list(dict.fromkeys(_listed(budgets)))
+    limits = list(dict.fromkeys(as_list(budgets)))
     jobs = [
         (title, chat, label, memory, budget)
         for title, chat in zip(titles, conversations, strict=True)
@@ -112,10 +112,6 @@ def _measure(run: Run) -> dict[str, Any]:
         "probes": len(scores),
         "unit": run.unit,
     }
-
-
-def _listed(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
 def _distinct(names: Iterable[Any]) -> list[str]:

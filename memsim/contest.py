@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import memsim
 from memsim.comparison import resends_everything
 from memsim.errors import MemsimError
+from memsim.memory.hybrid import NEED_THE_MODEL
 from memsim.tokens import Tokenizer
 
 if TYPE_CHECKING:
@@ -16,7 +17,6 @@ BUDGET = 500
 YOURS = "yours"
 TO_BEAT = ("window", "summary", "facts")
 RIVALS = (*TO_BEAT, "search", "window+summary+facts+search")
-NEED_THE_MODEL = ("semantic", "tuned")
 
 
 def contest(memory: Any, budget: int = BUDGET) -> "pd.DataFrame":

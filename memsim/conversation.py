@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from memsim.errors import MemsimError, whole_number
+from memsim.errors import MemsimError, as_list, whole_number
 from memsim.message import Message
 
 
@@ -49,22 +49,18 @@ class Probe:
         if not isinstance(self.question, str) or not self.question.strip():
             raise MemsimError(f"A probe needs a question, not {self.question!r}.")
         for name in ("answers", "outdated"):
-            object.__setattr__(self, name, tuple(map(str, _several(getattr(self, name)))))
+            object.__setattr__(self, name, tuple(map(str, as_list(getattr(self, name)))))
         for name in ("evidence", "outdated_evidence"):
-            places = {whole_number(name, place) for place in _several(getattr(self, name))}
+            places = {whole_number(name, place) for place in as_list(getattr(self, name))}
             object.__setattr__(self, name, tuple(sorted(places)))
 
 
 def as_probes(given: Any) -> tuple[Probe, ...]:
     """Accept one probe, or several."""
-    probes = tuple(_several(given))
+    probes = tuple(as_list(given))
     if not all(isinstance(probe, Probe) for probe in probes):
         raise MemsimError("Give each probe as memsim.Probe(question, answers).")
     return probes
-
-
-def _several(value: Any) -> Iterable[Any]:
-    return value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,6 +1,7 @@
 """The one exception that memsim raises on purpose, and the checks that several modules share."""
 
 import inspect
+from collections.abc import Iterable
 from numbers import Integral
 from typing import Any, TypeVar
 
@@ -16,6 +17,11 @@ def whole_number(name: str, value: object, least: int = 0) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise MemsimError(f"{name} must be a whole number, {least} or more, not {value!r}.")
     return int(value)
+
+
+def as_list(value: Any) -> list[Any]:
+    """Accept one value, or several. A string is one value."""
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
 def function_of(arguments: int, value: Function, expected: str) -> Function:

@@ -23,6 +23,7 @@ from memsim.memory.window import Window
 from memsim.passage import Passage
 
 MEMORIES = {kind.name: kind for kind in (Full, Window, Summary, Facts, Search, Semantic, Tuned)}
+NEED_THE_MODEL = ("semantic", "tuned")
 PACKING_ORDER = ("all or nothing", "recent", "window", "own share", "search")
 
 

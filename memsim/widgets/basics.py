@@ -11,7 +11,17 @@ from memsim.message import Message
 from memsim.run import Run
 from memsim.widgets.markup import paragraph
 from memsim.widgets.request import explanation_card, side_by_side
-from memsim.widgets.view import Shown, View, button, choice, row, slider, switch, text_box
+from memsim.widgets.view import (
+    Shown,
+    TypedView,
+    View,
+    button,
+    choice,
+    row,
+    slider,
+    switch,
+    text_box,
+)
 
 NO_REPLY = "(There is no model here. This line stands in for a reply.)"
 
@@ -42,26 +52,15 @@ def request_explorer(chat: Conversation, turn: int = 9, budget: int = 500) -> Vi
     )
 
 
-class TypingView(View):
+class TypingView(TypedView):
     """Type your own messages, and see the request that each would make."""
 
     def __init__(self, system: str = "You are a helpful assistant.") -> None:
         self.system = system
-        self.typed = ["Hello! My name is Sam."]
-        super().__init__(self._draw, budget=slider("Budget", 100, 30, 600, 10))
-        self.box = text_box("Your message", hint="Type here and press Enter")
-        self.box.observe(self._enter, "value")
-        self.children = [row([self.box, self.panel, button("New chat", self._clear)]), self.screen]
-
-    def _enter(self, _change: object) -> None:
-        if message := self.box.value.strip():
-            self.typed.append(message)
-            self.box.value = ""
-            self.redraw()
-
-    def _clear(self) -> None:
-        self.typed.clear()
-        self.redraw()
+        box = text_box("Your message", hint="Type here and press Enter")
+        budget = slider("Budget", 100, 30, 600, 10)
+        super().__init__(self._draw, ["Hello! My name is Sam."], box, budget=budget)
+        self.children = [row([box, self.panel, button("New chat", self.clear)]), self.screen]
 
     def _draw(self, budget: int) -> Shown:
         if not self.typed:

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import memsim
 from memsim.charts.style import look
 from memsim.conversation import Conversation
+from memsim.errors import as_list
 from memsim.memory.facts import Change, Facts
 from memsim.message import Message
 from memsim.run import Run
 from memsim.text.extractors import extract_facts
 from memsim.text.fact import Extractor
 from memsim.widgets.markup import Html, card, columns, paragraph, scrolling
-from memsim.widgets.view import Shown, View, button, row, slider, text_box
+from memsim.widgets.view import Shown, TypedView, View, button, row, slider, text_box
 
 
 def said_and_stored(run: Run, turn: int | None = None, height: int = 280) -> Html:
@@ -41,27 +42,15 @@ def store_by_turn(run: Run, turn: int) -> View:
     )
 
 
-class FactsView(View):
+class FactsView(TypedView):
     """Type sentences after the given ones, and see what each does to the store."""
 
     def __init__(self, sentences: Sequence[str] = (), extractor: Extractor = extract_facts) -> None:
-        self.typed = [sentences] if isinstance(sentences, str) else list(sentences)
         self.memory = Facts(extractor)
-        super().__init__(self._draw)
-        self.box = text_box("Say something", hint="Type a sentence and press Enter")
-        self.box.layout.width = "620px"
-        self.box.observe(self._enter, "value")
-        self.children = [row([self.box, button("Empty the store", self._clear)]), self.screen]
-
-    def _enter(self, _change: object) -> None:
-        if sentence := self.box.value.strip():
-            self.typed.append(sentence)
-            self.box.value = ""
-            self.redraw()
-
-    def _clear(self) -> None:
-        self.typed.clear()
-        self.redraw()
+        box = text_box("Say something", hint="Type a sentence and press Enter")
+        box.layout.width = "620px"
+        super().__init__(self._draw, as_list(sentences), box)
+        self.children = [row([box, button("Empty the store", self.clear)]), self.screen]
 
     def _draw(self) -> Shown:
         if not self.typed:

@@ -11,14 +11,13 @@ from memsim.charts.cost import parts_chart
 from memsim.charts.probes import probe_map, some_probes
 from memsim.charts.style import Picture
 from memsim.conversation import Conversation
-from memsim.memory.hybrid import MEMORIES
+from memsim.memory.hybrid import MEMORIES, NEED_THE_MODEL
 from memsim.run import Run
 from memsim.widgets.markup import Html, paragraph, text
 from memsim.widgets.request import explanation_card, side_by_side
 from memsim.widgets.view import Screen, Shown, View, choice, row, slider, switch
 
 CHART_WIDTH = 4.8  # inches
-NEED_THE_MODEL = ("semantic", "tuned")
 
 # Each failure mode, on Riya's chat: the memory, the budget, and the probe that shows it.
 PRESETS = {
