@@ -72,13 +72,18 @@ def resends_everything(memory: Any) -> bool:
     return any(isinstance(part, Full) for part, _ in Hybrid(memory).parts)
 
 
+def cost_a_turn(table: "pd.DataFrame") -> "pd.Series[float]":
+    """For each row of a comparison, what a turn sends plus its upkeep."""
+    return table["sent"] + table["upkeep"] / table["turns"].clip(lower=1)
+
+
 def frontier(table: "pd.DataFrame") -> "pd.DataFrame":
     """Average a comparison over its conversations, and mark the runs that nothing beats.
 
     `cost` is what a turn sends plus its upkeep. A run is on the `frontier` if no other recalls as
     much for less, or more for the same. One with a refused request never is.
     """
-    costed = table.assign(cost=table["sent"] + table["upkeep"] / table["turns"].clip(lower=1))
+    costed = table.assign(cost=cost_a_turn(table))
     means = (
         costed.groupby(["memory", "budget"], dropna=False, sort=False)
         .agg(

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import memsim
-from memsim.comparison import resends_everything
+from memsim.comparison import cost_a_turn, resends_everything
 from memsim.errors import MemsimError
 from memsim.memory.hybrid import NEED_THE_MODEL
 from memsim.tokens import Tokenizer
@@ -41,7 +41,7 @@ def _result(memory: Any, budget: int, tokenizer: Tokenizer) -> dict[str, float]:
         **dict(zip([PRACTICE, *UNSEEN], runs["recall"], strict=True)),
         "score": unseen["recall"].mean(),
         "outdated": unseen["outdated"].mean(),
-        "cost": (unseen["sent"] + unseen["upkeep"] / unseen["turns"]).mean(),
+        "cost": cost_a_turn(unseen).mean(),
     }
 
 

@@ -1,6 +1,5 @@
 """Why an answer was or was not in a request, read from the record and from each mechanism."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -10,7 +9,7 @@ from memsim.memory.base import Cause, Memory
 from memsim.recall import BOTH, IN_REQUEST, MISSING, NOT_SAID, OUTDATED, Score, score
 from memsim.request import Request
 from memsim.session import Packed, Session
-from memsim.text.words import says
+from memsim.text.words import SENTENCE_END, says
 
 HEADLINES = {
     IN_REQUEST: "The answer is in the request.",
@@ -68,7 +67,7 @@ def _evidence_note(probe: Probe, session: Session) -> str:
         return ""
     turns = [str(n) for n in dict.fromkeys(map(session.chat.turn_of, said))]
     listed = ("..., " if len(turns) > 6 else "") + ", ".join(turns[-6:])
-    sentences = re.split(r"(?<=[.!?])\s+|\n", session.chat.messages[said[-1]].content)
+    sentences = SENTENCE_END.split(session.chat.messages[said[-1]].content)
     last = next((sentence for sentence in sentences if says(sentence, probe.answers)), sentences[0])
     quote = " ".join(last.split())
     quote = quote if len(quote) <= 90 else f"{quote[:87]}..."

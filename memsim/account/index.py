@@ -1,6 +1,5 @@
 """The search index over memories, past turns and files. Its unit is a chunk of text."""
 
-import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -12,12 +11,12 @@ from memsim.account.store import Store
 from memsim.errors import MemsimError
 from memsim.text.embeddings import Embedder, Vector, has_embedding_model
 from memsim.text.retrievers import KeywordIndex, MeaningIndex, Scores
+from memsim.text.words import SENTENCE_END
 
 KEYWORDS = "keywords"
 THRESHOLD = 0.27  # the similarity above which a text counts as related
 WORD_BONUS = 0.01  # scales BM25 scores, so that they mostly break ties of meaning
 CHUNK = 400  # characters
-SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
 
 def split(text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Words, stems and keywords. The stemmer and the stop words are English; any script is split."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
@@ -10,6 +11,7 @@ import regex
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 WORD = regex.compile(rf"\d+(?:[.:]\d+)+|[{UNSPACED}]|[^\W{UNSPACED}]+(?:'[^\W{UNSPACED}]+)*")
 
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 THOUSANDS = regex.compile(r"(?<=\d),(?=\d{3}\b)")
 NEGATION = regex.compile(
     r"\b(?:no|not|never|none|nobody|neither|nor|hardly|without|cannot|cant|wont|\w+n't"
