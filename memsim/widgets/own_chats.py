@@ -84,7 +84,7 @@ class OwnChats(View):
         self._open(str(path), lambda: read(path))
 
     def _sources(self) -> Any:
-        # Jupyter drops a larger upload before it reaches Python, so it can only be warned of.
+        # A server that memsim did not start drops a larger upload before it reaches Python.
         self.upload = ipywidgets.FileUpload(description="Upload under 10 MB")
         self.upload.layout.width = "200px"
         self.upload.observe(self._uploaded, "value")
