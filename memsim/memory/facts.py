@@ -67,13 +67,18 @@ class Facts(Memory):
 
     def _store(self, fact: Fact, turn: Turn) -> None:
         key, text = fact.key, fact.text
-        outdated = fact.outdates((k, _text(self.stored[k])) for k in self._sharing_words(text))
+        outdated = fact.outdates(self._related(text))
         replaced = [self._drop(other) for other in [key, *outdated] if other in self.stored]
         self.stored[key] = Passage(turn.start, turn.start + 1, text, HEADING, self.name)
         self._size += text_size(self.settings.tokenizer, text)
         for word in keywords(text):
             self._keys_by_word[word][key] = None
         self.changes.append(Change(turn.number, turn.start, key, text, next(iter(replaced), None)))
+
+    def _related(self, text: str) -> Iterator[tuple[str, str]]:
+        """Keys and texts, looked up only if read: most facts can outdate no other key."""
+        for key in self._sharing_words(text):
+            yield key, _text(self.stored[key])
 
     def _drop(self, key: str) -> str:
         text = _text(self.stored.pop(key))

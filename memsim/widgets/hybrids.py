@@ -1,6 +1,7 @@
 """The views of the lesson on hybrids and budgets."""
 
 from dataclasses import replace
+from functools import cache
 from itertools import cycle, islice
 from typing import Any
 
@@ -103,6 +104,10 @@ def update_explorer(chat: Conversation, turn: int = 40, budget: int = 800) -> Vi
     )
     memories = ["window", "window+summary", "window+facts", "window+search"]
 
+    @cache
+    def recall_without_update(memory: str) -> float:
+        return float(memsim.simulate(chat, memory, budget).scores()["recall"].mean())
+
     def draw(before: str, after: str, turn: int) -> list[Shown]:
         run = memsim.simulate(chat, before, budget, update=(turn, after))
         probe_map(run, probes, figure)
@@ -113,7 +118,7 @@ def update_explorer(chat: Conversation, turn: int = 40, budget: int = 800) -> Vi
             fontweight="bold",
             y=1.0,
         )
-        without = memsim.simulate(chat, before, budget).scores()["recall"].mean()
+        without = recall_without_update(before)
         return [figure, paragraph(f"{_recalled(run)} With no update: {without:.0%}.")]
 
     return View(

@@ -60,8 +60,9 @@ class MemoryPage(Page):
     def verify(self) -> None:
         """Mark the selection as verified, or unmark it if it all is."""
         chosen = self._selected()
+        verified = not all(memory.verified for memory in chosen)
         for memory in chosen:
-            self.account.edit_memory(memory, verified=not all(m.verified for m in chosen))
+            self.account.edit_memory(memory, verified=verified)
 
     def delete(self) -> None:
         chosen = self._selected()

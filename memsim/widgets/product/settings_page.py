@@ -61,9 +61,10 @@ class SettingsPage(Page):
         for name, control in self.controls.items():
             control.value = getattr(account, name)
         offer(self.model, account.embedding_models, account.embedding_model)
-        offer(self.project, account.projects, self.project.value)
-        self.saving.value = account.projects.get(self.project.value, False)
-        self.saving.disabled = self.project.disabled = not account.projects
+        projects = account.projects
+        offer(self.project, projects, self.project.value)
+        self.saving.value = projects.get(self.project.value, False)
+        self.saving.disabled = self.project.disabled = not projects
         levels = {assistant.name: assistant.access for assistant in account.assistants}
         offer(self.assistant, levels, self.assistant.value)
         self.access.value = levels[self.assistant.value]
