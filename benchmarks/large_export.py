@@ -18,7 +18,7 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from memsim.paths import bundled
+from memsim._support.paths import bundled
 from memsim.readers import iter_chats, read
 
 MB = 1_000_000

@@ -7,45 +7,49 @@ a conversation, and everything else is read from that record.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from memsim.comparison import compare
-from memsim.conversation import Conversation, Probe, Turn
-from memsim.cost import cost_table, uniform_chat
-from memsim.errors import MemsimError
-from memsim.examples import EXAMPLES, example
-from memsim.generator import generate
-from memsim.memory.base import Cause, Memory, Settings
+from memsim._support import aliases
+from memsim._support.errors import MemsimError
+from memsim.analysis.cost import cost_table, uniform_chat
+from memsim.analysis.run import Run
+from memsim.analysis.simulation import simulate
+from memsim.chat.conversation import Conversation, Probe, Turn
+from memsim.chat.examples import EXAMPLES, example
+from memsim.chat.generator import generate
+from memsim.chat.message import Message
+from memsim.chat.tokens import get_tokenizer
+from memsim.core.hybrid import Hybrid
+from memsim.core.memory import Cause, Memory, Settings
+from memsim.core.passage import Passage
+from memsim.core.request import Request
 from memsim.memory.facts import Facts
 from memsim.memory.full import Full
-from memsim.memory.hybrid import Hybrid
 from memsim.memory.search import Search, Semantic
 from memsim.memory.summary import Summary
 from memsim.memory.tuned import Tuned
 from memsim.memory.window import Restart, Window
-from memsim.message import Message
-from memsim.passage import Passage
-from memsim.request import Request
-from memsim.run import Run
-from memsim.simulation import simulate
 from memsim.text.embeddings import has_embedding_model
 from memsim.text.extractors import extract_facts
 from memsim.text.fact import Fact
 from memsim.text.summarisers import Condenser, gist, specifics
-from memsim.tokens import get_tokenizer
 
 if TYPE_CHECKING:
     from memsim.account import Account
     from memsim.diagnosis import Mystery, diagnose
+    from memsim.models.model import Model
     from memsim.pricing import Price, bill
+    from memsim.pricing.comparison import compare
     from memsim.readers import load
-    from memsim.text.model import Model
+
+aliases.install()
 
 # These are built on the core, and are imported when first used.
 _OUTSIDE_THE_CORE = {
     "Account": "account",
-    "Model": "text.model",
+    "Model": "models.model",
     "Mystery": "diagnosis",
     "Price": "pricing",
     "bill": "pricing",
+    "compare": "pricing.comparison",
     "diagnose": "diagnosis",
     "load": "readers",
 }
@@ -53,7 +57,7 @@ _OUTSIDE_THE_CORE = {
 
 def __getattr__(name: str) -> Any:
     if name not in _OUTSIDE_THE_CORE:
-        raise AttributeError(f"module 'memsim' has no attribute {name!r}")
+        return aliases.moved("memsim", name)
     return getattr(import_module(f"memsim.{_OUTSIDE_THE_CORE[name]}"), name)
 
 

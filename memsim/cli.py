@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
+from memsim._support.errors import MemsimError
+from memsim.analysis.comparison import DEFAULT_BUDGETS, DEFAULT_MEMORIES
+from memsim.chat.examples import EXAMPLES
 from memsim.commands.output import FORMATS, note
-from memsim.comparison import DEFAULT_BUDGETS, DEFAULT_MEMORIES
-from memsim.errors import MemsimError
-from memsim.examples import EXAMPLES
-from memsim.memory.hybrid import MEMORIES
+from memsim.core.hybrid import MEMORIES
 
 MEMORY_HELP = f"{', '.join(MEMORIES)}, or several joined by +"
 

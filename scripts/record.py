@@ -15,10 +15,10 @@ from importlib.metadata import version
 from typing import Any
 
 import memsim
-from memsim.downloads import write_whole
-from memsim.recordings import FORMAT, NEW_FIRST, SUMMARY_FIRST, fingerprint, recording_path
-from memsim.text.prompts import transcript
-from memsim.text.reply_cache import ReplyCache
+from memsim._support.downloads import write_whole
+from memsim.models.prompts import transcript
+from memsim.models.recordings import FORMAT, NEW_FIRST, SUMMARY_FIRST, fingerprint, recording_path
+from memsim.models.reply_cache import ReplyCache
 
 BART, FLAN = "facebook/bart-large-cnn", "google/flan-t5-base"
 REVISIONS = {

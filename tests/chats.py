@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 import memsim
-from memsim.message import Message, ToolCall
+from memsim.chat.message import Message, ToolCall
 
 
 def said(*texts, system=None, reply="Noted."):

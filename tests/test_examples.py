@@ -10,11 +10,11 @@ from hypothesis import example as case
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memsim import examples
-from memsim.errors import MemsimError
-from memsim.examples import EXAMPLES, example
-from memsim.generator import generate
-from memsim.paths import bundled
+from memsim._support.errors import MemsimError
+from memsim._support.paths import bundled
+from memsim.chat import examples
+from memsim.chat.examples import EXAMPLES, example
+from memsim.chat.generator import generate
 
 KINDS = {"name", "number", "gist", "preference", "changed"}
 each_example = pytest.mark.parametrize("name", EXAMPLES)

@@ -6,7 +6,7 @@ from chats import boxes, said
 
 import memsim
 from memsim import Facts, Probe, Summary, Window
-from memsim.comparison import frontier
+from memsim.analysis.comparison import frontier
 from memsim.text.words import says
 
 FILLER = [f"Tell me about railway number {n} please" for n in range(30)]

@@ -11,7 +11,7 @@ import pytest
 from conftest import skip_or_fail_in_ci
 
 import memsim
-from memsim.paths import bundled, cache_folder
+from memsim._support.paths import bundled, cache_folder
 from memsim.widgets.view import WIDGET_VIEW
 
 NOTEBOOKS = sorted(bundled("notebooks").glob("*.ipynb"))

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import memsim
+from memsim.analysis.contest import contest
 from memsim.charts.comparison import frontier_chart
 from memsim.charts.search import competition, competition_chart
-from memsim.contest import contest
 from memsim.exercises.facts import check_extractor
 from memsim.exercises.hybrids import check_contest
 from memsim.exercises.search import check_newest_first

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import memsim
 from memsim import Conversation, MemsimError, Message, Passage, Window
-from memsim.message import ToolCall
+from memsim.chat.message import ToolCall
 from memsim.pricing import Price, bill, caveats, prefix
 
 M = 1_000_000  # at this price a token costs one dollar

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from memsim import MemsimError
-from memsim.paths import bundled
+from memsim._support.paths import bundled
 from memsim.readers import read, read_text
 
 

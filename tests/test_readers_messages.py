@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import memsim
 from memsim import Probe
-from memsim.paths import bundled
+from memsim._support.paths import bundled
 from memsim.readers import read, read_text
 
 ASK = {"role": "user", "content": "Tide?"}

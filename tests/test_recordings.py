@@ -8,9 +8,9 @@ from model_server import says
 from model_server import serve_fixture as serve_fixture
 
 import memsim
-from memsim import agreement, recordings
 from memsim.memory.summary import Generation
-from memsim.recordings import ORDERS, Reading, Series
+from memsim.models import agreement, recordings
+from memsim.models.recordings import ORDERS, Reading, Series
 from memsim.widgets.real_models import answers_compared, summarisers_compared, summary_reader
 
 each_example = pytest.mark.parametrize("name", memsim.EXAMPLES)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import memsim
 from memsim import Condenser, Message, Summary, gist, specifics
-from memsim.survival import survival
+from memsim.analysis.survival import survival
 from memsim.text.words import words
 
 count = memsim.get_tokenizer("words").count

@@ -8,8 +8,8 @@ import pytest
 import requests
 
 import memsim
-from memsim import downloads
-from memsim.tokens import cut
+from memsim._support import downloads
+from memsim.chat.tokens import cut
 
 
 @pytest.fixture

@@ -10,6 +10,8 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, Generic, Self, TypeVar
 
+from memsim._support.errors import MemsimError, whole_number
+from memsim._support.progress import progress
 from memsim.account import access, memories, rules
 from memsim.account.chat import Chat, Product, Replier
 from memsim.account.index import KEYWORDS, THRESHOLD, Finder, Models
@@ -17,13 +19,11 @@ from memsim.account.records import Assistant, Step
 from memsim.account.schema import DEFAULT_ASSISTANT, GLOBAL
 from memsim.account.screen import MemoryScreen
 from memsim.account.store import Store
-from memsim.errors import MemsimError, whole_number
-from memsim.progress import progress
-from memsim.request import Limits
+from memsim.chat.tokens import Tokenizer, get_tokenizer
+from memsim.core.request import Limits
 from memsim.text.embeddings import Embedder
 from memsim.text.extractors import extract_facts
 from memsim.text.fact import Extractor
-from memsim.tokens import Tokenizer, get_tokenizer
 
 MODES = ("always", "tool")
 BATCH = 50  # chunks re-indexed in one transaction

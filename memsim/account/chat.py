@@ -9,14 +9,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from memsim._support.errors import MemsimError
 from memsim.account import access, layers, memories, rules
 from memsim.account.commands import Commands, read_commands, to_forget
 from memsim.account.index import Chunk, Finder, failure, marks, split
 from memsim.account.records import Exchange
 from memsim.account.schema import GLOBAL
-from memsim.errors import MemsimError
-from memsim.message import Message, valid_text
-from memsim.request import Limits, Request
+from memsim.chat.message import Message, valid_text
+from memsim.core.request import Limits, Request
 from memsim.text.fact import Extractor, Fact, as_fact
 from memsim.text.statements import pattern
 

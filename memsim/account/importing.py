@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from memsim._support.errors import MemsimError
 from memsim.account.rules import broken_rule, checked_text
-from memsim.errors import MemsimError
 from memsim.text.statements import pattern
 
 LONGEST_PASTE = 16_384  # characters

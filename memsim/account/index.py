@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from memsim._support.errors import MemsimError
 from memsim.account import topics
 from memsim.account.store import Store
-from memsim.errors import MemsimError
 from memsim.text.embeddings import Embedder, Vector, has_embedding_model
 from memsim.text.retrievers import KeywordIndex, MeaningIndex, Scores
 from memsim.text.words import SENTENCE_END

@@ -9,14 +9,14 @@ from itertools import islice
 from typing import Self
 
 from memsim.account.index import Finder, marks
-from memsim.conversation import Conversation, Turn
-from memsim.memory.base import Memory, Settings
-from memsim.memory.hybrid import Hybrid
+from memsim.chat.conversation import Conversation, Turn
+from memsim.chat.message import Message
+from memsim.core.hybrid import Hybrid
+from memsim.core.memory import Memory, Settings
+from memsim.core.passage import Passage, heading_size, text_size
+from memsim.core.request import Entry, Limits, Request
+from memsim.core.session import Session
 from memsim.memory.window import Window
-from memsim.message import Message
-from memsim.passage import Passage, heading_size, text_size
-from memsim.request import Entry, Limits, Request
-from memsim.session import Session
 
 RULES = "You are a helpful assistant. Use what you are told about the user only where it helps."
 HEADINGS = {

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Iterator, Sequence
 
+from memsim._support.errors import MemsimError
 from memsim.account.index import Chunk, Models
 from memsim.account.records import SavedMemory, Step
 from memsim.account.store import Store
-from memsim.errors import MemsimError
 from memsim.text.extractors import extract_facts
 from memsim.text.fact import Fact, as_fact
 

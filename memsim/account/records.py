@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from memsim.request import Request
+from memsim.core.request import Request
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from memsim._support.errors import MemsimError
 from memsim.account import schema
-from memsim.errors import MemsimError
 
 PATIENCE = 20.0  # seconds to wait for another process's transaction
 COLUMNS = """SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c

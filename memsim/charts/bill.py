@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from memsim._support.errors import MemsimError
 from memsim.charts.cost import mark_refusals
 from memsim.charts.style import (
     FONT,
@@ -20,7 +21,6 @@ from memsim.charts.style import (
     looks,
     panels,
 )
-from memsim.errors import MemsimError
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 
+from memsim._support.errors import MemsimError
+from memsim.analysis.comparison import frontier
 from memsim.charts.style import INK, WARNING, Picture, describe, label, legend, looks, panels
-from memsim.comparison import frontier
-from memsim.errors import MemsimError
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 
+from memsim._support.errors import MemsimError
+from memsim.analysis.run import Run
 from memsim.charts.style import (
     GREY,
     WARNING,
@@ -18,8 +20,6 @@ from memsim.charts.style import (
     looks,
     panels,
 )
-from memsim.errors import MemsimError
-from memsim.run import Run
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from memsim._support.errors import MemsimError
 from memsim.charts.style import GREY, INK, WARNING, Picture, describe, label, legend, look, panels
 from memsim.diagnosis import Reply
-from memsim.errors import MemsimError
 
 # Marker, size and fill. The shape gives the reply, so colour is left to name the mechanism.
 MARKS = {

@@ -3,6 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from memsim._support.errors import MemsimError
+from memsim.analysis.recall import NOT_SAID
+from memsim.analysis.run import Run
 from memsim.charts.style import (
     GREY,
     WARNING,
@@ -14,10 +17,7 @@ from memsim.charts.style import (
     look,
     panels,
 )
-from memsim.conversation import Conversation, Probe
-from memsim.errors import MemsimError
-from memsim.recall import NOT_SAID
-from memsim.run import Run
+from memsim.chat.conversation import Conversation, Probe
 
 COLUMNS = 20  # turns sampled
 ROWS = 10  # probes shown unless others are given

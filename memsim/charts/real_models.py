@@ -6,7 +6,7 @@ from matplotlib.ticker import PercentFormatter
 
 from memsim.charts.style import FONT, INK, OTHERS, Picture, describe, label, legend, look, panels
 from memsim.charts.survival import OLDEST
-from memsim.recordings import DECLINED, RIGHT, WRONG
+from memsim.models.recordings import DECLINED, RIGHT, WRONG
 
 if TYPE_CHECKING:
     import pandas as pd

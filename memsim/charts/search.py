@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from memsim._support.errors import MemsimError
+from memsim.analysis.run import Run
 from memsim.charts.style import Picture, describe, label, legend, looks, panels
-from memsim.errors import MemsimError
 from memsim.memory.search import Search
-from memsim.run import Run
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,10 +14,10 @@ from matplotlib.mathtext import math_to_image
 from nbconvert import HTMLExporter
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 
+from memsim._support.downloads import write_whole
+from memsim._support.errors import MemsimError
 from memsim.commands.lessons import lesson_files
 from memsim.commands.output import one_line
-from memsim.downloads import write_whole
-from memsim.errors import MemsimError
 
 MARK = '<meta content="memsim" name="generator"/>'  # only a page that has it is ever replaced
 

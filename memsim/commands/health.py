@@ -9,14 +9,14 @@ from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
+from memsim._support.downloads import write_whole
+from memsim._support.errors import MemsimError
+from memsim._support.paths import bundled, cache_folder
+from memsim.chat.tokens import PREFERRED, get_tokenizer
+from memsim.chat.vocabularies import load_encoding
 from memsim.commands.lessons import in_checkout, jupyter_settings, lesson_files
 from memsim.commands.output import one_line
-from memsim.downloads import write_whole
-from memsim.errors import MemsimError
-from memsim.paths import bundled, cache_folder
 from memsim.text import embeddings
-from memsim.tokens import PREFERRED, get_tokenizer
-from memsim.vocabularies import load_encoding
 
 KERNEL_TIMEOUT = 60  # seconds; a first start on a slow laptop compiles a great deal
 NO_RUNTIME = "search by meaning needs fastembed and onnxruntime, which are not installed"

@@ -10,10 +10,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from memsim._support.downloads import write_whole
+from memsim._support.errors import MemsimError
+from memsim._support.paths import bundled
 from memsim.commands.output import note
-from memsim.downloads import write_whole
-from memsim.errors import MemsimError
-from memsim.paths import bundled
 
 PLAYGROUND = "playground.ipynb"
 

@@ -6,6 +6,9 @@ import socket
 from argparse import Namespace
 from pathlib import Path
 
+from memsim._support.downloads import write_whole
+from memsim._support.errors import MemsimError
+from memsim._support.paths import bundled
 from memsim.commands.lessons import (
     PLAYGROUND,
     copy_lessons,
@@ -15,9 +18,6 @@ from memsim.commands.lessons import (
     trust_lessons,
 )
 from memsim.commands.output import note
-from memsim.downloads import write_whole
-from memsim.errors import MemsimError
-from memsim.paths import bundled
 
 LOOPBACK = "127.0.0.1"
 WORKING_FOLDER = "memsim-lessons"

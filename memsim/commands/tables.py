@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
 import memsim
+from memsim._support.errors import MemsimError, whole_number
+from memsim.analysis.comparison import DEFAULT_BUDGETS, DEFAULT_MEMORIES, resends_everything
+from memsim.analysis.cost import cost_rows
+from memsim.analysis.run import Run
+from memsim.chat.conversation import Conversation
 from memsim.commands.output import Row, note, remarks, rows_of, show, show_json, visible
-from memsim.comparison import DEFAULT_BUDGETS, DEFAULT_MEMORIES, resends_everything
-from memsim.conversation import Conversation
-from memsim.cost import cost_rows
-from memsim.errors import MemsimError, whole_number
-from memsim.memory.base import Memory
-from memsim.memory.hybrid import Hybrid, as_memory
-from memsim.request import Request
-from memsim.run import Run
+from memsim.core.hybrid import Hybrid, as_memory
+from memsim.core.memory import Memory
+from memsim.core.request import Request
 
 
 def table(options: Namespace) -> None:

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from statistics import mode
 from typing import NamedTuple
 
+from memsim._support.errors import MemsimError
 from memsim.diagnosis import script
 from memsim.diagnosis.assistant import Assistant, Reply
 from memsim.diagnosis.script import Detail
-from memsim.errors import MemsimError
 
 TURNS = 300  # about 7,500 words of chatter
 RETRIES = 3

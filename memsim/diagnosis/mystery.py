@@ -11,17 +11,17 @@ from itertools import cycle, islice
 from random import Random
 from typing import Any, NamedTuple, Self
 
-from memsim.conversation import Conversation, Probe
+from memsim._support.errors import MemsimError, whole_number
+from memsim.analysis.recall import score
+from memsim.analysis.simulation import simulate
+from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.generator import generate
+from memsim.chat.message import Message, valid_text
+from memsim.core.hybrid import MEMORIES, as_memory
+from memsim.core.request import Request
+from memsim.core.session import Session
 from memsim.diagnosis.assistant import Reply
 from memsim.diagnosis.setups import Setup, random_kind, random_setup
-from memsim.errors import MemsimError, whole_number
-from memsim.generator import generate
-from memsim.memory.hybrid import MEMORIES, as_memory
-from memsim.message import Message, valid_text
-from memsim.recall import score
-from memsim.request import Request
-from memsim.session import Session
-from memsim.simulation import simulate
 from memsim.text.words import says
 
 SYSTEM = Message("system", "You are a friendly assistant.")

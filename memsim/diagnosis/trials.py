@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from random import Random
 from typing import TYPE_CHECKING
 
+from memsim._support.errors import whole_number
+from memsim._support.progress import progress
 from memsim.diagnosis.mystery import Mystery
 from memsim.diagnosis.setups import PAIRS, SINGLES, available, random_setup
 from memsim.diagnosis.verdict import CANT_TELL, diagnose
-from memsim.errors import whole_number
-from memsim.progress import progress
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,11 +14,11 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
+from memsim._support.errors import MemsimError, whole_number
 from memsim.diagnosis import experiments as tests
 from memsim.diagnosis.assistant import Assistant, Reply
 from memsim.diagnosis.experiments import TURNS, Observation
 from memsim.diagnosis.mystery import Mystery
-from memsim.errors import MemsimError, whole_number
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 import memsim
+from memsim.chat.message import Message
 from memsim.exercises import exercise, expect
-from memsim.message import Message
 
 Messages = list[dict[str, Any]]
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from memsim.contest import TO_BEAT, YOURS, contest
+from memsim.analysis.contest import TO_BEAT, YOURS, contest
 from memsim.exercises import exercise, expect
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from memsim.conversation import Conversation
-from memsim.cost import uniform_chat
+from memsim.analysis.cost import uniform_chat
+from memsim.chat.conversation import Conversation
 from memsim.exercises import exercise, expect
 from memsim.pricing import Price, overview
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from memsim import recordings
 from memsim.exercises import exercise, expect
+from memsim.models import recordings
 
 
 @exercise

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Self
 
-from memsim.conversation import Probe, Turn
-from memsim.errors import MemsimError, function_of
-from memsim.memory.base import Cause, Memory, Settings
-from memsim.passage import Passage, heading_size, text_size
+from memsim._support.errors import MemsimError, function_of
+from memsim.chat.conversation import Probe, Turn
+from memsim.core.memory import Cause, Memory, Settings
+from memsim.core.passage import Passage, heading_size, text_size
 from memsim.text.extractors import extract_facts
 from memsim.text.fact import Extractor, Fact, as_fact
 from memsim.text.words import keywords, says

@@ -7,9 +7,9 @@ outgrows the budget the request is refused. Real products trim before that point
 from collections.abc import Sequence
 from typing import Self
 
-from memsim.conversation import Turn
-from memsim.memory.base import Memory, Settings
-from memsim.passage import Passage
+from memsim.chat.conversation import Turn
+from memsim.core.memory import Memory, Settings
+from memsim.core.passage import Passage
 
 
 class Full(Memory):

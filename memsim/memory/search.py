@@ -10,9 +10,9 @@ from typing import Self
 
 import numpy as np
 
-from memsim.conversation import Probe, Turn
-from memsim.memory.base import Cause, Memory, Settings
-from memsim.passage import Passage
+from memsim.chat.conversation import Probe, Turn
+from memsim.core.memory import Cause, Memory, Settings
+from memsim.core.passage import Passage
 from memsim.text.embeddings import Embedder, default_embedder
 from memsim.text.retrievers import Index, KeywordIndex, MeaningIndex, Scores
 

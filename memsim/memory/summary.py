@@ -11,14 +11,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from memsim.conversation import Probe, Turn
-from memsim.errors import MemsimError, function_of
-from memsim.memory.base import UNLIMITED, Cause, Memory, Settings
+from memsim._support.errors import MemsimError, function_of
+from memsim.chat.conversation import Probe, Turn
+from memsim.chat.tokens import cut
+from memsim.core.memory import UNLIMITED, Cause, Memory, Settings
+from memsim.core.passage import Passage, heading_size, text_size
 from memsim.memory.window import Window
-from memsim.passage import Passage, heading_size, text_size
 from memsim.text.summarisers import Summariser, condense
 from memsim.text.words import says
-from memsim.tokens import cut
 
 HEADING = "Summary of the earlier conversation:"
 TEXT = 0.4  # of its share, for the summary

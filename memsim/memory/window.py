@@ -9,10 +9,10 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Self
 
-from memsim.conversation import Probe, Turn
-from memsim.errors import MemsimError, whole_number
-from memsim.memory.base import UNLIMITED, Cause, Memory, Settings
-from memsim.passage import Passage
+from memsim._support.errors import MemsimError, whole_number
+from memsim.chat.conversation import Probe, Turn
+from memsim.core.memory import UNLIMITED, Cause, Memory, Settings
+from memsim.core.passage import Passage
 
 
 class Window(Memory):

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from memsim.conversation import Conversation
-from memsim.errors import MemsimError
-from memsim.memory.hybrid import Hybrid
-from memsim.message import Message
+from memsim._support.errors import MemsimError
+from memsim.analysis.run import Run
+from memsim.analysis.simulation import simulate
+from memsim.chat.conversation import Conversation
+from memsim.chat.message import Message
+from memsim.core.hybrid import Hybrid
+from memsim.core.session import Packed, running_sizes
 from memsim.pricing.prefix import shared_prefixes
 from memsim.pricing.price import Price, PriceLike, amount, get_price
-from memsim.run import Run
-from memsim.session import Packed, running_sizes
-from memsim.simulation import simulate
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,11 +7,11 @@ are walked as spans of the chat, and the same span is skipped whole, which keeps
 from collections.abc import Iterable, Iterator
 from os.path import commonprefix
 
-from memsim.conversation import Conversation, Turn
-from memsim.message import Message
-from memsim.passage import Passage
-from memsim.request import Limits, Request
-from memsim.session import Packed, running_sizes
+from memsim.chat.conversation import Conversation, Turn
+from memsim.chat.message import Message
+from memsim.core.passage import Passage
+from memsim.core.request import Limits, Request
+from memsim.core.session import Packed, running_sizes
 
 Piece = range | Message  # messages of the chat, or one that a memory wrote
 

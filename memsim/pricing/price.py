@@ -8,8 +8,8 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from memsim.errors import MemsimError, whole_number
-from memsim.paths import bundled
+from memsim._support.errors import MemsimError, whole_number
+from memsim._support.paths import bundled
 
 LARGEST_FILE = 100_000  # bytes
 LARGEST_AMOUNT = 1e12

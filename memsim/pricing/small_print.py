@@ -1,8 +1,8 @@
 """The sentences that must go with a bill, so that nobody takes it for an invoice."""
 
+from memsim.analysis.run import Run
 from memsim.pricing.billing import billed_requests, idle_seconds
 from memsim.pricing.price import Price, PriceLike, get_price
-from memsim.run import Run
 
 NOT_AN_INVOICE = (
     "A transcript or export cannot show what was really billed: it lacks the product's hidden "

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from memsim.conversation import Conversation
-from memsim.errors import MemsimError
+from memsim._support.errors import MemsimError
+from memsim._support.progress import progress
+from memsim.analysis.simulation import simulate
+from memsim.chat.conversation import Conversation
+from memsim.chat.tokens import Tokenizer, get_tokenizer
 from memsim.pricing.billing import MILLION, billed_counts
 from memsim.pricing.price import PriceLike, get_price
-from memsim.progress import progress
-from memsim.simulation import simulate
-from memsim.tokens import Tokenizer, get_tokenizer
 
 if TYPE_CHECKING:
     import pandas as pd

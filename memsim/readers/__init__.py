@@ -7,9 +7,9 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
-from memsim.conversation import Conversation
-from memsim.errors import MemsimError
-from memsim.message import valid_text
+from memsim._support.errors import MemsimError
+from memsim.chat.conversation import Conversation
+from memsim.chat.message import valid_text
 from memsim.readers.archives import File, clean_path, find_files
 from memsim.readers.decoding import decode
 from memsim.readers.detection import chats_in
@@ -83,7 +83,7 @@ def _stream(source: Any, label: str, lines: list[str]) -> Iterator[Conversation]
 
 
 def _chats(files: list[File], notices: Notices) -> Iterator[Conversation]:
-    from memsim.progress import progress  # tqdm is slow to import
+    from memsim._support.progress import progress  # tqdm is slow to import
 
     seen: set[str] = set()
     total = sum(file.size for file in files)

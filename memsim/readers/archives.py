@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
-from memsim.errors import MemsimError
+from memsim._support.errors import MemsimError
 from memsim.readers import limits
 from memsim.readers.notices import Notices
 

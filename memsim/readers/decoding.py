@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from memsim.errors import MemsimError
+from memsim._support.errors import MemsimError
 from memsim.readers.notices import Notices
 
 MARKS = {  # UTF-32 comes first because its mark begins with UTF-16's

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any
 
-from memsim.conversation import Conversation
-from memsim.errors import MemsimError
+from memsim._support.errors import MemsimError
+from memsim.chat.conversation import Conversation
 from memsim.readers import chatgpt, claude, limits, locomo, openai, pasted, records, sharegpt, table
 from memsim.readers.fields import as_dict, as_list, as_text, plain_keys
 from memsim.readers.notices import Notices, quoted

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from memsim.message import ROLES, valid_text
+from memsim.chat.message import ROLES, valid_text
 from memsim.readers.notices import Notices, quoted
 
 ASSISTANTS = "ai gpt chatgpt claude copilot bing bard gemini model bot chatbot"

@@ -1,6 +1,6 @@
 """Limits on what is read. Each is far above a real export, and stops a file from filling memory."""
 
-from memsim.errors import MemsimError
+from memsim._support.errors import MemsimError
 
 MB = 1_000_000
 TOTAL_BYTES = 4_000 * MB  # all conversation files together, unpacked

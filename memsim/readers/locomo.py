@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from memsim.conversation import Conversation, Probe
-from memsim.message import Message
+from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.message import Message
 from memsim.readers.fields import as_dict, as_list, as_text, plain_label, role_of, time_of, title_of
 from memsim.readers.notices import Notices
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from memsim.conversation import Conversation, Probe
-from memsim.errors import MemsimError
-from memsim.message import Message
+from memsim._support.errors import MemsimError
+from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.message import Message
 from memsim.readers.fields import as_dict, as_list, as_text, plain_keys, role_of, time_of, title_of
 from memsim.readers.notices import Notices
 from memsim.readers.tool_calls import Placed, pair_calls

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from textwrap import dedent
 from typing import NamedTuple
 
-from memsim.conversation import Conversation
-from memsim.errors import MemsimError
-from memsim.message import Message
+from memsim._support.errors import MemsimError
+from memsim.chat.conversation import Conversation
+from memsim.chat.message import Message
 from memsim.readers.fields import SPEAKERS
 from memsim.readers.notices import Notices, quoted
 

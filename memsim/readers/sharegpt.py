@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from memsim.conversation import Conversation
-from memsim.message import Message
+from memsim.chat.conversation import Conversation
+from memsim.chat.message import Message
 from memsim.readers.fields import (
     as_list,
     as_text,

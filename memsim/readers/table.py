@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from memsim.conversation import Conversation
-from memsim.errors import MemsimError
-from memsim.message import Message
+from memsim._support.errors import MemsimError
+from memsim.chat.conversation import Conversation
+from memsim.chat.message import Message
 from memsim.readers import limits
 from memsim.readers.fields import role_of, time_of, title_of
 from memsim.readers.notices import Notices, quoted

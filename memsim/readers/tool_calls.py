@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count
 
-from memsim.message import Message, ToolCall
+from memsim.chat.message import Message, ToolCall
 from memsim.readers.notices import Notices
 
 NO_RESULT = "[no result]"

@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from memsim.downloads import download, hub_url, read_if_intact
-from memsim.errors import MemsimError
-from memsim.paths import cache_folder
+from memsim._support.downloads import download, hub_url, read_if_intact
+from memsim._support.errors import MemsimError
+from memsim._support.paths import cache_folder
 
 Vector = NDArray[np.float32]
 Embedder = Callable[[str], Vector]

@@ -17,8 +17,8 @@ from typing import NamedTuple
 
 import regex
 
-from memsim.errors import function_of
-from memsim.message import Message
+from memsim._support.errors import function_of
+from memsim.chat.message import Message
 from memsim.text.words import NEGATION, STOP_WORDS, UNSPACED, stem
 
 # A summariser is given its last summary, the newly evicted messages, a size limit and a counter.

@@ -3,12 +3,12 @@
 from functools import lru_cache
 
 import memsim
+from memsim.analysis.run import Run
 from memsim.charts.cost import cost_chart
 from memsim.charts.probes import probe_map
 from memsim.charts.style import Picture
-from memsim.conversation import Conversation, Probe
-from memsim.message import Message
-from memsim.run import Run
+from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.message import Message
 from memsim.widgets.markup import paragraph
 from memsim.widgets.request import explanation_card, side_by_side
 from memsim.widgets.view import (

@@ -5,11 +5,11 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import memsim
+from memsim.analysis.run import Run
 from memsim.charts.bill import bills_chart, money, totals_chart
 from memsim.charts.style import Picture
-from memsim.conversation import Conversation
+from memsim.chat.conversation import Conversation
 from memsim.pricing import Price, bill, caveats, crossover, presets
-from memsim.run import Run
 from memsim.widgets.markup import Html, paragraph, table, text
 from memsim.widgets.view import Shown, View, choice, slider, switch
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from memsim._support.errors import MemsimError
 from memsim.charts.style import GREY, WARNING, look
 from memsim.diagnosis import Mystery, Reply
 from memsim.diagnosis.mystery import Reveal, small_talk
 from memsim.diagnosis.setups import LOOK_ALIKES, PAIRS, SINGLES, available
-from memsim.errors import MemsimError
 from memsim.text.embeddings import default_embedder, has_embedding_model
 from memsim.widgets.markup import card, paragraph, problem, scrolling
 from memsim.widgets.request import side_by_side

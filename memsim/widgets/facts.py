@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 import memsim
+from memsim._support.errors import as_list
+from memsim.analysis.run import Run
 from memsim.charts.style import look
-from memsim.conversation import Conversation
-from memsim.errors import as_list
+from memsim.chat.conversation import Conversation
+from memsim.chat.message import Message
 from memsim.memory.facts import Change, Facts
-from memsim.message import Message
-from memsim.run import Run
 from memsim.text.extractors import extract_facts
 from memsim.text.fact import Extractor
 from memsim.widgets.markup import Html, card, columns, paragraph, scrolling

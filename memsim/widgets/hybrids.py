@@ -6,15 +6,15 @@ from itertools import cycle, islice
 from typing import Any
 
 import memsim
+from memsim._support.errors import MemsimError
+from memsim.analysis.contest import BUDGET, PRACTICE, UNSEEN, YOURS, contest
+from memsim.analysis.run import Run
 from memsim.charts.cost import parts_chart
 from memsim.charts.probes import probe_map, some_probes
 from memsim.charts.style import Picture
-from memsim.contest import BUDGET, PRACTICE, UNSEEN, YOURS, contest
-from memsim.conversation import Conversation
-from memsim.errors import MemsimError
-from memsim.message import Message
+from memsim.chat.conversation import Conversation
+from memsim.chat.message import Message
 from memsim.pricing import get_price
-from memsim.run import Run
 from memsim.widgets.markup import Html, paragraph, table, text
 from memsim.widgets.view import Shown, View, choice, slider, switch
 

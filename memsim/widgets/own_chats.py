@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 import ipywidgets
 
 import memsim
+from memsim._support.errors import MemsimError
+from memsim._support.paths import bundled
+from memsim.analysis.run import Run
 from memsim.charts.style import Picture
-from memsim.conversation import Conversation
-from memsim.errors import MemsimError
-from memsim.paths import bundled
+from memsim.chat.conversation import Conversation
 from memsim.pricing import Price, overview
 from memsim.readers import Loaded, read, read_text
-from memsim.run import Run
 from memsim.widgets import own_chats_pages as pages
 from memsim.widgets.bill import price_choice, small_print
 from memsim.widgets.markup import paragraph, problem

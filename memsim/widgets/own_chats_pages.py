@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from memsim._support.errors import MemsimError
+from memsim.analysis.run import Run
 from memsim.charts.bill import costliest_chart, money, totals_chart
 from memsim.charts.style import Picture
-from memsim.errors import MemsimError
+from memsim.chat.tokens import get_tokenizer
 from memsim.pricing import Price, bill, caveats
 from memsim.pricing.small_print import price_caveats
-from memsim.run import Run
-from memsim.tokens import get_tokenizer
 from memsim.widgets.bill import small_print
 from memsim.widgets.markup import paragraph, scrolling, table, text
 from memsim.widgets.request import explanation_card, side_by_side

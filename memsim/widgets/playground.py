@@ -7,12 +7,12 @@ from typing import Any
 import ipywidgets
 
 import memsim
+from memsim.analysis.run import Run
 from memsim.charts.cost import parts_chart
 from memsim.charts.probes import probe_map, some_probes
 from memsim.charts.style import Picture
-from memsim.conversation import Conversation
-from memsim.memory.hybrid import MEMORIES, NEED_THE_MODEL
-from memsim.run import Run
+from memsim.chat.conversation import Conversation
+from memsim.core.hybrid import MEMORIES, NEED_THE_MODEL
 from memsim.widgets.markup import Html, paragraph, text
 from memsim.widgets.request import explanation_card, side_by_side
 from memsim.widgets.view import Screen, Shown, View, choice, row, slider, switch

@@ -3,12 +3,12 @@
 from functools import cache
 
 import memsim
-from memsim import recordings
-from memsim.agreement import reading_table, summary_habits, summary_survival
 from memsim.charts.real_models import FILLS, reading_chart, summarisers_chart
 from memsim.charts.style import Picture
-from memsim.recordings import ORDERS, OUTCOMES, Reading
-from memsim.text.model import Model
+from memsim.models import recordings
+from memsim.models.agreement import reading_table, summary_habits, summary_survival
+from memsim.models.model import Model
+from memsim.models.recordings import ORDERS, OUTCOMES, Reading
 from memsim.widgets.markup import Html, card, columns, paragraph, table
 from memsim.widgets.request import request_messages
 from memsim.widgets.summary import generation_step

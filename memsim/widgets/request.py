@@ -2,11 +2,11 @@
 
 import html
 
+from memsim.analysis.explanation import Explanation
+from memsim.analysis.recall import IN_REQUEST, NOT_SAID
 from memsim.charts.style import WARNING, look
-from memsim.explanation import Explanation
-from memsim.message import Message
-from memsim.recall import IN_REQUEST, NOT_SAID
-from memsim.request import Request
+from memsim.chat.message import Message
+from memsim.core.request import Request
 from memsim.widgets.markup import Html, card, columns, paragraph, scrolling, text
 
 MOST = 160  # messages shown in one column

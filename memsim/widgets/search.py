@@ -6,9 +6,9 @@ from functools import lru_cache
 from itertools import product
 
 import memsim
+from memsim.analysis.run import Run
 from memsim.charts.style import look
-from memsim.conversation import Conversation
-from memsim.run import Run
+from memsim.chat.conversation import Conversation
 from memsim.widgets.markup import Html, card, columns, paragraph, scrolling, table
 from memsim.widgets.view import Shown, View, slider, text_box
 

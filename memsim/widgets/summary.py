@@ -7,12 +7,12 @@ import pandas as pd
 import regex
 
 import memsim
-from memsim import recordings
+from memsim.analysis.survival import planted, survival
 from memsim.charts.style import WARNING, Picture, look
 from memsim.charts.survival import survival_chart
-from memsim.conversation import Conversation
+from memsim.chat.conversation import Conversation
 from memsim.memory.summary import Generation
-from memsim.survival import planted, survival
+from memsim.models import recordings
 from memsim.text.words import STOP_WORDS, words
 from memsim.widgets.markup import Html, columns, paragraph, scrolling, text
 from memsim.widgets.view import Shown, View, choice, slider, switch

@@ -7,8 +7,8 @@ from typing import Any
 
 import ipywidgets
 
+from memsim._support.errors import MemsimError
 from memsim.charts.style import Picture
-from memsim.errors import MemsimError
 from memsim.widgets.markup import Html, problem
 
 Shown = Picture | str  # a string is HTML

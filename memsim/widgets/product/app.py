@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import ipywidgets
 
+from memsim._support.errors import MemsimError
 from memsim.account import Account
 from memsim.charts.style import GREY, WARNING
-from memsim.errors import MemsimError
 from memsim.widgets.markup import card, columns, paragraph, problem, scrolling
 from memsim.widgets.product import pictures
 from memsim.widgets.product.chat_page import MOST, ChatPage

@@ -5,9 +5,9 @@ from typing import Any
 
 import ipywidgets
 
+from memsim._support.errors import MemsimError
 from memsim.account import Chat
-from memsim.errors import MemsimError
-from memsim.request import Request
+from memsim.core.request import Request
 from memsim.widgets.markup import paragraph
 from memsim.widgets.product import pictures
 from memsim.widgets.product.page import Action, Host, Lines, Page, field, note, offer

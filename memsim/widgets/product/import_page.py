@@ -4,9 +4,9 @@ from typing import Any
 
 import ipywidgets
 
+from memsim._support.errors import MemsimError
 from memsim.account import ImportItem
 from memsim.account.importing import CATEGORIES
-from memsim.errors import MemsimError
 from memsim.widgets.product.page import Host, Page, area, field, menu, note
 from memsim.widgets.view import row, switch
 

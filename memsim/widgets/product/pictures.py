@@ -2,7 +2,7 @@
 
 from memsim.account import Exchange, Step
 from memsim.charts.style import GREY, WARNING, look
-from memsim.request import Request
+from memsim.core.request import Request
 from memsim.widgets.markup import Html, card, columns, paragraph, text
 from memsim.widgets.request import budget_bar, request_messages
 

@@ -1,0 +1,1 @@
+"""Errors, paths, downloads and progress bars, for every layer."""

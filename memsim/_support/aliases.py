@@ -1,0 +1,78 @@
+"""Earlier import paths, which learners' copies of the lessons still use.
+
+Nothing here is imported until someone asks for it by its old path.
+"""
+
+import sys
+from functools import partial
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+
+# The old path, and the modules that now hold its names. Both are within memsim.
+MOVED = {
+    "agreement": "models.agreement",
+    "comparison": "analysis.comparison pricing.comparison",
+    "contest": "analysis.contest",
+    "conversation": "chat.conversation",
+    "cost": "analysis.cost",
+    "downloads": "_support.downloads",
+    "errors": "_support.errors",
+    "evidence": "analysis.evidence",
+    "examples": "chat.examples",
+    "explanation": "analysis.explanation",
+    "generator": "chat.generator",
+    "memory.base": "core.memory",
+    "memory.hybrid": "core.hybrid",
+    "message": "chat.message",
+    "packer": "core.packer",
+    "passage": "core.passage",
+    "paths": "_support.paths",
+    "progress": "_support.progress",
+    "recall": "analysis.recall",
+    "recordings": "models.recordings",
+    "request": "core.request",
+    "run": "analysis.run",
+    "session": "core.session",
+    "simulation": "analysis.simulation",
+    "survival": "analysis.survival",
+    "text.endpoint": "models.endpoint",
+    "text.model": "models.model",
+    "text.prompts": "models.prompts",
+    "text.reply_cache": "models.reply_cache",
+    "tokens": "chat.tokens",
+    "vocabularies": "chat.vocabularies",
+}
+
+
+class Aliases:
+    """Python asks this finder for any module that has no file."""
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        known = name.startswith("memsim.") and name.removeprefix("memsim.") in MOVED
+        return ModuleSpec(name, self) if known else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        paths = MOVED[module.__name__.removeprefix("memsim.")].split()
+        homes = [import_module(f"memsim.{path}") for path in paths]
+        if len(homes) == 1:  # the very same module, so that setting a constant still takes effect
+            sys.modules[module.__name__] = homes[0]
+            return
+        for home in reversed(homes):
+            vars(module).update({k: v for k, v in vars(home).items() if not k.startswith("__")})
+
+
+def moved(package: str, name: str) -> ModuleType:
+    """For `memsim.tokens.cut`, where an old path is used with no import of its own."""
+    if f"{package}.{name}".removeprefix("memsim.") not in MOVED:
+        raise AttributeError(f"module {package!r} has no attribute {name!r}")
+    return import_module(f"{package}.{name}")
+
+
+def install() -> None:
+    sys.meta_path.append(Aliases())  # type: ignore[arg-type]
+    for package in ("memsim.memory", "memsim.text"):
+        vars(import_module(package))["__getattr__"] = partial(moved, package)

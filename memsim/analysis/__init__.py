@@ -1,0 +1,1 @@
+"""Reading the record of a run: tables, recall, causes and comparisons."""

@@ -1,0 +1,121 @@
+"""Run memories by budgets by conversations, on equal terms."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from memsim._support.errors import MemsimError, as_list
+from memsim._support.progress import progress
+from memsim.analysis.run import Run
+from memsim.analysis.simulation import simulate
+from memsim.chat.conversation import Conversation
+from memsim.chat.examples import example
+from memsim.chat.tokens import Tokenizer
+from memsim.core.hybrid import Hybrid, as_memory
+from memsim.memory.full import Full
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+DEFAULT_MEMORIES = ("full", "window", "summary", "facts", "search")
+DEFAULT_BUDGETS = (500, 1000, 2000)
+
+
+def tabulate(
+    chats: Conversation | str | Iterable[Conversation | str],
+    memories: Any,
+    budgets: int | Iterable[int | None] | None,
+    reserve: int = 0,
+    tokenizer: str | Tokenizer | None = None,
+    more: Callable[[Run], Mapping[str, Any]] = lambda run: {},
+) -> "pd.DataFrame":
+    """The table behind `memsim.compare`. `more` gives further columns for a run."""
+    import pandas as pd
+
+    conversations = [example(c) if isinstance(c, str) else c for c in as_list(chats)]
+    given = [
+        as_memory(m)
+        for m in as_list(memories.values() if isinstance(memories, Mapping) else memories)
+    ]
+    labels = _distinct(memories if isinstance(memories, Mapping) else [m.name for m in given])
+    titles = _distinct(getattr(chat, "title", "") for chat in conversations)
+    limits = list(dict.fromkeys(as_list(budgets)))
+    jobs = [
+        (title, chat, label, memory, budget)
+        for title, chat in zip(titles, conversations, strict=True)
+        for label, memory in zip(labels, given, strict=True)
+        for budget in ([None] if resends_everything(memory) else limits)
+    ]
+    if not jobs:
+        raise MemsimError("compare needs at least one conversation, one memory and one budget.")
+    rows = []
+    for title, chat, label, memory, budget in progress(jobs, "Comparing", unit=" runs"):
+        run = simulate(chat, memory, budget, reserve, tokenizer)
+        rows.append({"conversation": title, "memory": label, "budget": budget, **_measure(run)})
+        rows[-1].update(more(run))
+    table = pd.DataFrame(rows).astype({"budget": "Int64"})
+    table.attrs["unit"] = rows[0]["unit"]
+    return table
+
+
+def resends_everything(memory: Any) -> bool:
+    """Whether a memory is `full`, or has it as a part."""
+    return any(isinstance(part, Full) for part, _ in Hybrid(memory).parts)
+
+
+def cost_a_turn(table: "pd.DataFrame") -> "pd.Series[float]":
+    """For each row of a comparison, what a turn sends plus its upkeep."""
+    return table["sent"] + table["upkeep"] / table["turns"].clip(lower=1)
+
+
+def frontier(table: "pd.DataFrame") -> "pd.DataFrame":
+    """Average a comparison over its conversations, and mark the runs that nothing beats.
+
+    `cost` is what a turn sends plus its upkeep. A run is on the `frontier` if no other recalls as
+    much for less, or more for the same. One with a refused request never is.
+    """
+    costed = table.assign(cost=cost_a_turn(table))
+    means = (
+        costed.groupby(["memory", "budget"], dropna=False, sort=False)
+        .agg(
+            cost=("cost", "mean"),
+            recall=("recall", "mean"),
+            lowest=("recall", "min"),
+            highest=("recall", "max"),
+            overflow=("overflow", "sum"),
+        )
+        .reset_index()
+    )
+    valid = means[(means["overflow"] == 0) & means["recall"].notna()]
+    ordered = valid.sort_values(["cost", "recall"], ascending=[True, False])
+    best = ordered[ordered["recall"] > ordered["recall"].cummax().shift(fill_value=-1)]
+    points = set(zip(best["cost"], best["recall"], strict=True))
+    on_it = [point in points for point in zip(means["cost"], means["recall"], strict=True)]
+    return means.assign(frontier=means.index.isin(valid.index) & on_it)
+
+
+def _measure(run: Run) -> dict[str, Any]:
+    turns, scores = run.turns, run.scores()
+    accepted = turns["sent"][~turns["overflow"]]
+    return {
+        "recall": scores["recall"].mean(),
+        "outdated": scores["outdated"].mean(),
+        "sent": accepted.mean(),
+        "total": turns["sent"].sum(),
+        "upkeep": turns["upkeep_read"].sum() + turns["upkeep_written"].sum(),
+        "overflow": turns["overflow"].sum(),
+        "turns": len(turns),
+        "probes": len(scores),
+        "unit": run.unit,
+    }
+
+
+def _distinct(names: Iterable[Any]) -> list[str]:
+    """Number any name that repeats, so that two windows are never averaged as one."""
+    labels: dict[str, None] = {}
+    for name in map(str, names):
+        label, number = name, 1
+        while label in labels:
+            number += 1
+            label = f"{name} ({number})"
+        labels[label] = None
+    return list(labels)

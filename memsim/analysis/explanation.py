@@ -1,0 +1,143 @@
+"""Why an answer was or was not in a request, read from the record and from each mechanism."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from memsim.analysis.evidence import with_evidence
+from memsim.analysis.recall import BOTH, IN_REQUEST, MISSING, NOT_SAID, OUTDATED, Score, score
+from memsim.chat.conversation import Probe
+from memsim.core.memory import Cause, Memory
+from memsim.core.request import Request
+from memsim.core.session import Packed, Session
+from memsim.text.words import SENTENCE_END, says
+
+HEADLINES = {
+    IN_REQUEST: "The answer is in the request.",
+    MISSING: "The answer is missing from the request.",
+    OUTDATED: "The request has an outdated answer, and not the new one.",
+    BOTH: "The request has both the old answer and the new one.",
+    NOT_SAID: "The answer has not been said, in those words, by this turn.",
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """A `verdict`, and one cause for each mechanism. Printed, it is plain sentences."""
+
+    probe: Probe
+    request: Request
+    verdict: str
+    recall: float | None
+    causes: tuple[Cause, ...]
+    guessed: str = ""  # which messages were taken for the evidence, if the probe named none
+
+    @property
+    def headline(self) -> str:
+        if self.verdict == MISSING and self.recall:
+            return f"Only {self.recall:.0%} of the evidence is in the request."
+        return HEADLINES[self.verdict]
+
+    def __repr__(self) -> str:
+        causes = [f"- {cause.mechanism} {cause.text}." for cause in self.causes]
+        return "\n".join(filter(None, [self.headline, *causes, self.guessed]))
+
+
+def explain(probe: Probe, session: Session, record: Sequence[Packed]) -> Explanation:
+    """Ask the probe's question where the session stands, and account for the result."""
+    named = bool(probe.evidence)
+    probe = with_evidence(probe, session.chat)
+    request = session.ask(probe.question)
+    found = score(probe, request)
+    causes = []
+    if "system" in found.via:
+        causes.append(Cause("sent", "prompt has it, and is pinned", "system"))
+    for member in session.members if found.verdict != NOT_SAID else []:
+        cause = _cause(member, probe, found, request, session, record)
+        if member.name in found.outdated_via:
+            cause = replace(cause, text=f"{cause.text}; it sent the outdated answer")
+        causes.append(replace(cause, mechanism=member.name))
+    guessed = "" if named else _evidence_note(probe, session)
+    return Explanation(probe, request, found.verdict, found.recall, tuple(causes), guessed)
+
+
+def _evidence_note(probe: Probe, session: Session) -> str:
+    """Words can match by chance, so show the user where theirs did."""
+    said = [place for place in probe.evidence if place < session.stop]
+    if not said:
+        return ""
+    turns = [str(n) for n in dict.fromkeys(map(session.chat.turn_of, said))]
+    listed = ("..., " if len(turns) > 6 else "") + ", ".join(turns[-6:])
+    sentences = SENTENCE_END.split(session.chat.messages[said[-1]].content)
+    last = next((sentence for sentence in sentences if says(sentence, probe.answers)), sentences[0])
+    quote = " ".join(last.split())
+    quote = quote if len(quote) <= 90 else f"{quote[:87]}..."
+    where = f"turns {listed}" if len(turns) > 1 else f"turn {listed}"
+    return f'The answer was said in {where}: "{quote}"'
+
+
+def _cause(
+    member: Memory,
+    probe: Probe,
+    found: Score,
+    request: Request,
+    session: Session,
+    record: Sequence[Packed],
+) -> Cause:
+    if request.overflow:
+        return Cause("refused", "sent nothing, as the request is over the budget and is refused")
+    if member.name in found.via and found.recall == 1:
+        return Cause("sent", "sent it")
+    said = [place for place in probe.evidence if session.first <= place < session.stop]
+    lacking = [place for place in said if place in found.unsent] if found.recall != 1 else said
+    if not lacking:
+        return Cause("not needed", "was not needed")
+    if (update := session.update) and lacking[-1] < member.first_seen:
+        text = f"never saw it, as it was said before the update at turn {update.turn}"
+        return Cause("update", text, turn=update.turn)
+
+    cause = member.why(replace(probe, evidence=lacking))
+    if isinstance(cause, str):
+        return Cause("not sent", cause)
+    sent_by_another = any(_covers(request, place) for place in lacking)
+    if cause.code in ("evicted", "crowded out"):
+        for other in session.members:
+            recent = other.packing not in ("own share", "search") and other.name != member.name
+            if recent and _covers(request, lacking[-1], other.name):
+                return Cause("not needed", f"was not needed, as {other.name} sent it")
+    if cause.code == "evicted":
+        turn = _eviction_turn(member.name, lacking[-1], session, record)
+        when = f"at turn {turn}" if turn < request.turn else f"for this question, at turn {turn}"
+        return replace(cause, text=f"evicted it {when}", turn=turn)
+    if cause.rank is not None and not cause.text:
+        fitted = sum(passage.mechanism == member.name for passage in request.passages)
+        if sent_by_another and member.packing == "search":
+            outcome = "and it was in the request already"
+        elif cause.rank <= fitted:
+            outcome = "but it was too long for the room left"
+        else:
+            outcome = f"where {fitted} fitted"
+        return replace(cause, text=f"ranked it {_ordinal(cause.rank)}, {outcome}", fitted=fitted)
+    return cause
+
+
+def _covers(packed: Packed | Request, place: int, mechanism: str | None = None) -> bool:
+    return not packed.overflow and any(
+        p.text is None and p.start <= place < p.stop and mechanism in (None, p.mechanism)
+        for p in packed.passages
+    )
+
+
+def _eviction_turn(name: str, place: int, session: Session, record: Sequence[Packed]) -> int:
+    """The turn after the last one on which this mechanism sent the message at `place`."""
+    said = session.chat.turn_of(place)
+    update = session.update
+    updated = update.turn if update and update.turn <= session.finished + 1 else 0
+    for turn in range(session.finished, said, -1):
+        if _covers(record[turn - 1], place, name if turn >= updated else None):
+            return turn + 1
+    return said + 1
+
+
+def _ordinal(number: int) -> str:
+    ending = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10)
+    return f"{number}{ending or 'th'}"

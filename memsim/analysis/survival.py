@@ -1,0 +1,46 @@
+"""How long details last in a summary, generation by generation."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from memsim.chat.conversation import Conversation, Probe
+from memsim.memory.summary import Generation
+from memsim.text.words import says
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def survival(probes: Sequence[Probe], generations: Sequence[Generation]) -> "pd.DataFrame":
+    """For each probe and each generation since its answer was first folded in: is it there?
+
+    `age` is 1 in the generation that first took the answer in. Only the summary's own text is read,
+    so a mention that is still among the recent turns does not count.
+    """
+    import pandas as pd
+
+    rows = []
+    for number, probe in enumerate(probes):
+        age = 0
+        for generation in generations:
+            if age or any(place in generation.folded for place in probe.evidence):
+                age += 1
+                kept = says(generation.text, probe.answers)
+                rows.append((number, probe.kind, generation.number, age, kept))
+    return pd.DataFrame(rows, columns=["probe", "kind", "generation", "age", "kept"])
+
+
+def planted(chat: Conversation, details: Mapping[str, str], every: int | None) -> Conversation:
+    """A copy of `chat` in which the user also says each sentence early on, and `every` so often.
+
+    `details` maps each sentence to the word that must survive. They become the copy's only probes.
+    """
+    messages, probes = list(chat.messages), []
+    for first, (sentence, answer) in enumerate(details.items(), 1):
+        places = [turn.start for turn in chat.turns[first :: every or len(chat.turns)]]
+        for place in places:
+            content = f"{messages[place].content} {sentence}"
+            messages[place] = replace(messages[place], content=content)
+        probes.append(Probe(sentence, answer, places))
+    return Conversation(messages, chat.title, probes)

@@ -1,0 +1,1 @@
+"""Messages, conversations, counting, and the examples."""

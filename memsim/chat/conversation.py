@@ -1,0 +1,130 @@
+"""A conversation, its turns, and the probes that test what is remembered of it."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from memsim._support.errors import MemsimError, as_list, whole_number
+from memsim.chat.log import Log
+from memsim.chat.message import Message
+
+
+class Turn(NamedTuple):
+    """A user message and all that follows it, up to the next one.
+
+    It is `chat.messages[start:stop]`. Turn 0 is whatever comes before the first user message,
+    such as a greeting: history that made no request.
+    """
+
+    number: int
+    start: int
+    stop: int
+    messages: tuple[Message, ...]
+
+    @property
+    def question(self) -> str:
+        """What the user wrote. Empty for turn 0."""
+        return self.messages[0].content if self.number else ""
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A question with a known answer. No memory sees one while a conversation runs.
+
+    `evidence` holds positions in `chat.messages`. Each of those messages gives the answer, unless
+    `needs_all` says that it takes them all. `outdated` answers were true once, and
+    `outdated_evidence` is where they were said.
+    """
+
+    question: str
+    answers: Sequence[str] = ()
+    evidence: Sequence[int] = ()
+    kind: str = "other"
+    outdated: Sequence[str] = ()
+    outdated_evidence: Sequence[int] = ()
+    needs_all: bool = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.question, str) or not self.question.strip():
+            raise MemsimError(f"A probe needs a question, not {self.question!r}.")
+        for name in ("answers", "outdated"):
+            object.__setattr__(self, name, tuple(map(str, as_list(getattr(self, name)))))
+        for name in ("evidence", "outdated_evidence"):
+            places = {whole_number(name, place) for place in as_list(getattr(self, name))}
+            object.__setattr__(self, name, tuple(sorted(places)))
+
+
+def as_probes(given: Any) -> tuple[Probe, ...]:
+    """Accept one probe, or several."""
+    probes = tuple(as_list(given))
+    if not all(isinstance(probe, Probe) for probe in probes):
+        raise MemsimError("Give each probe as memsim.Probe(question, answers).")
+    return probes
+
+
+@dataclass(frozen=True, repr=False)
+class Conversation:
+    """Messages in order. `saved_memories` are notes that an export shows the product writing."""
+
+    messages: Sequence[Message]
+    title: str = "Untitled"
+    probes: Sequence[Probe] = ()
+    saved_memories: Sequence[str] = ()
+    log: Log | None = None  # for an agent's log: which replies were billed, and for what
+    # Running totals of message sizes by tokenizer name, so that many runs count each message once.
+    _counted: dict[str, list[int]] = field(default_factory=dict, init=False, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "probes", as_probes(self.probes))
+        for name in ("messages", "saved_memories"):
+            object.__setattr__(self, name, tuple(getattr(self, name)))
+        if not all(isinstance(message, Message) for message in self.messages):
+            raise MemsimError("To make a conversation of dicts, use Conversation.from_messages.")
+        for probe in self.probes:
+            if max((*probe.evidence, *probe.outdated_evidence), default=-1) >= len(self.messages):
+                raise MemsimError(f"The evidence for {probe.question!r} is past the last message.")
+
+    @classmethod
+    def from_messages(
+        cls,
+        messages: Iterable[Mapping[str, Any] | Message],
+        title: str = "Untitled",
+        probes: Sequence[Probe] = (),
+    ) -> "Conversation":
+        """Make a conversation from `{"role": ..., "content": ...}` dicts."""
+        if isinstance(messages, str | Mapping) or not isinstance(messages, Iterable):
+            raise MemsimError('Give a list of messages, like [{"role": "user", "content": "Hi"}].')
+        read: list[Message] = []
+        for raw in messages:
+            try:
+                read.append(raw if isinstance(raw, Message) else Message.from_dict(raw))
+            except MemsimError as error:
+                raise MemsimError(f"Message {len(read) + 1}: {error}.") from None
+        return cls(read, title, probes)
+
+    @cached_property
+    def system_length(self) -> int:
+        """How many system messages open the conversation. Together they are the system prompt."""
+        others = (place for place, m in enumerate(self.messages) if m.role != "system")
+        return next(others, len(self.messages))
+
+    @cached_property
+    def turns(self) -> tuple[Turn, ...]:
+        """The turns, numbered from 1: `turns[0]` is turn 1."""
+        messages = tuple(self.messages)
+        starts = [place for place, message in enumerate(messages) if message.role == "user"]
+        spans = zip(starts, [*starts[1:], len(messages)], strict=False)
+        return tuple(Turn(n, a, b, messages[a:b]) for n, (a, b) in enumerate(spans, 1))
+
+    def length_after(self, turn: int) -> int:
+        """How many messages there are once `turn` turns have finished."""
+        return self.turns[turn].start if turn < len(self.turns) else len(self.messages)
+
+    def turn_of(self, place: int) -> int:
+        """The number of the turn that holds `messages[place]`."""
+        return bisect_right(self.turns, place, key=lambda turn: turn.start)
+
+    def __repr__(self) -> str:
+        return f"<Conversation {self.title!r}: {len(self.turns)} turns, {len(self.probes)} probes>"

@@ -1,0 +1,121 @@
+"""Counting, in words or in a tiktoken encoding's tokens.
+
+With an encoding, messages are framed as OpenAI's chat models frame them: 3 tokens a message, 1 more
+for a name, and 3 a request. OpenAI does not publish the framing of tool calls, so only their names
+and arguments are counted.
+"""
+
+import sys
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache, lru_cache, partial
+from typing import TYPE_CHECKING
+
+from memsim._support.errors import MemsimError
+from memsim.chat.message import Message
+
+if TYPE_CHECKING:
+    import tiktoken
+
+PREFERRED = ("o200k_base", "gpt2")
+SAFE_LENGTH = 50_000  # characters; tiktoken can overflow its stack on far longer runs of spaces
+
+
+class Tokenizer:
+    """Measures texts and messages in one unit."""
+
+    def __init__(self, name: str, count: Callable[[str], int]) -> None:
+        self.name = name
+        self.count = count
+        self.framed = name != "words"
+        self.unit = f"{name} tokens" if self.framed else "words"
+        self.request_overhead = 3 if self.framed else 0
+        self.count_cached = lru_cache(maxsize=4096)(count)  # for texts that recur on every turn
+
+    def message_size(self, message: Message) -> int:
+        """What one message adds to a request."""
+        size = self.count(message.content)
+        for call in message.tool_calls:
+            size += self.count(call.name) + self.count(call.arguments)
+        if self.framed:
+            size += 3 + self.count_cached(message.role)
+            if message.name:
+                size += 1 + self.count_cached(message.name)
+        return size
+
+    def request_size(self, messages: Iterable[Message]) -> int:
+        """The size of a request made of exactly these messages."""
+        return self.request_overhead + sum(map(self.message_size, messages))
+
+    def __deepcopy__(self, memo: object) -> "Tokenizer":
+        return self
+
+    def __repr__(self) -> str:
+        return f"<Tokenizer: {self.unit}>"
+
+
+def cut(text: str, limit: int, size: Callable[[str], int]) -> str:
+    """`text` if its `size` is within `limit`, else a start of it that is, in whole words."""
+    if size(text) <= limit:
+        return text
+    ends = [0, *(place for place, letter in enumerate(text) if letter.isspace())]
+    fitting = bisect_right(ends, limit, key=lambda end: size(text[:end]))
+    return text[: ends[max(fitting - 1, 0)]]
+
+
+def get_tokenizer(name: "str | Tokenizer | None" = None) -> Tokenizer:
+    """The tokenizer called `name`, which is never swapped, or by default the best to be had."""
+    if isinstance(name, Tokenizer):
+        return name
+    return _default() if name is None else _named(str(name).strip().lower())
+
+
+@cache
+def _named(name: str, fetch: bool = True) -> Tokenizer:
+    if name == "words":
+        return Tokenizer(name, lambda text: len(text.split()))
+    import tiktoken
+
+    from memsim.chat.vocabularies import load_encoding
+
+    if name not in (known := ["words", *tiktoken.list_encoding_names()]):
+        raise MemsimError(f"There is no tokenizer called {name!r}. Choose from {', '.join(known)}.")
+    try:
+        return Tokenizer(name, partial(_count_tokens, load_encoding(name, fetch)))
+    except MemsimError as error:
+        raise MemsimError(
+            f"The {name} vocabulary cannot be loaded: {error}. "
+            f"Run `memsim fetch --tokenizer {name}` when online, or use the tokenizer 'words'."
+        ) from None
+
+
+@cache
+def _default() -> Tokenizer:
+    tokenizer = _best_available()
+    if tokenizer.name != PREFERRED[0]:
+        print(
+            f"memsim: counting in {tokenizer.unit}, as {PREFERRED[0]} is not on this computer. "
+            "Run `memsim fetch` when online to get it.",
+            file=sys.stderr,
+        )
+    return tokenizer
+
+
+def _best_available() -> Tokenizer:
+    # Anything cached comes before any download, so that a lesson never waits on bad wifi.
+    for fetch in (False, True):
+        for name in PREFERRED:
+            with suppress(MemsimError):
+                return _named(name, fetch)
+    return _named("words")
+
+
+def _count_tokens(encoding: "tiktoken.Encoding", text: str) -> int:
+    if len(text) <= SAFE_LENGTH:
+        return len(encoding.encode_ordinary(text))
+    try:
+        return len(encoding.encode(text, disallowed_special=()))
+    except ValueError:  # a vast run of white space: count it in halves, which may add a token
+        half = len(text) // 2
+        return _count_tokens(encoding, text[:half]) + _count_tokens(encoding, text[half:])

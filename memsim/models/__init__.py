@@ -1,0 +1,1 @@
+"""Real language models: calling one, and reading what was recorded of others."""

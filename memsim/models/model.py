@@ -1,0 +1,182 @@
+"""A real language model as the summariser, the extractor, the replier or the reader.
+
+It can be any model behind an OpenAI-compatible API, such as Ollama's or llama.cpp's. A call that
+fails is a MemsimError: the built-in summariser and extractor never step in.
+"""
+
+import math
+import sys
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, Self
+
+from tqdm import tqdm
+
+from memsim._support.errors import MemsimError, whole_number
+from memsim.chat.message import Message, valid_text
+from memsim.chat.tokens import cut
+from memsim.core.hybrid import Hybrid, as_memory
+from memsim.core.memory import Memory
+from memsim.core.request import Request
+from memsim.memory.facts import Facts
+from memsim.memory.summary import Summary
+from memsim.models import prompts
+from memsim.models.endpoint import Completion, Endpoint, TryAgain
+from memsim.models.reply_cache import ReplyCache
+from memsim.text.fact import Fact
+
+ATTEMPTS = 3
+PAUSE = 1.0  # seconds before the second attempt, and twice that before the third
+LONGEST_WAIT = 30.0  # seconds; if a server asks for more, the user decides
+REPORT_EVERY = 25  # calls
+
+# The most that a model may write, in its own tokens.
+FACT_TOKENS, ANSWER_TOKENS, REPLY_TOKENS, SUMMARY_TOKENS = 200, 100, 600, 4000
+
+
+class Model:
+    """`Model("llama3.2", "http://localhost:11434/v1")`. Nothing is sent until it is used.
+
+    `max_calls` caps `calls`, in which cached replies are not counted. `timeout` is in seconds.
+    `max_tokens` replaces each job's own limit on output, for models that think before they write.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        base_url: str | None = None,
+        *,
+        max_calls: int = 500,
+        timeout: float = 120,
+        max_tokens: int | None = None,
+    ) -> None:
+        if not isinstance(name, str) or not name.strip():
+            raise MemsimError(f"A model needs the name that its server knows, not {name!r}.")
+        if not isinstance(timeout, int | float) or not 0 < timeout <= 86_400:
+            raise MemsimError(f"timeout is in seconds, above 0 and within a day, not {timeout!r}.")
+        self.name = valid_text(name.strip())
+        self.max_calls = whole_number("max_calls", max_calls)
+        self.max_tokens = None if max_tokens is None else whole_number("max_tokens", max_tokens, 1)
+        self.calls = 0
+        self.skipped_lines = 0  # written by the extractor, and not usable as facts
+        self._endpoint = Endpoint(base_url, timeout)
+        self._cache = ReplyCache()
+
+    def memory(self, memory: str | Memory) -> Memory:
+        """A memory such as "window+summary+facts", with this model summarising and extracting."""
+        memory = as_memory(memory)
+        if isinstance(memory, Hybrid):
+            parts, shares = zip(*memory.parts, strict=True)
+            return Hybrid(*map(self.memory, parts), shares=shares)
+        if type(memory) is Summary:
+            return Summary(self.summarise)
+        return Facts(self.extract) if type(memory) is Facts else memory
+
+    def summarise(
+        self, summary: str, messages: Sequence[Message], limit: int, count: Callable[[str], int]
+    ) -> str:
+        """The next summary. The model is asked to keep within `limit`; `Summary` enforces it."""
+        new = prompts.transcript(messages)
+        given = f"{summary}\n{new}".strip()
+        if limit < 1 or not given:
+            return ""
+        # Models count words better than tokens.
+        words = math.ceil(limit * len(given.split()) / max(count(given), 1))
+        prompt = prompts.SUMMARISE.format(
+            summary=summary or "(none)", messages=new or "(none)", words=words
+        )
+        return self._ask([_user(prompt)], min(2 * limit + 32, SUMMARY_TOKENS))
+
+    def extract(self, message: str) -> list[Fact]:
+        """The facts in one user message. Lines that are not facts are skipped, with a notice."""
+        if not message.strip():
+            return []
+        reply = self._ask(prompts.extraction(message), FACT_TOKENS, is_list=True)
+        facts, skipped = prompts.read_facts(reply, message)
+        if skipped and not self.skipped_lines:
+            _say(f"{self.name} wrote lines that are not facts from the message. They are skipped.")
+        self.skipped_lines += skipped
+        return facts
+
+    def reply(self, request: Request) -> str:
+        """The reply to exactly `request.messages`, cut to the reserve if there is one."""
+        text, limits = self._ask(_sendable(request), REPLY_TOKENS), request.limits
+        return cut(text, limits.reserve, limits.tokenizer.count) if limits.reserve else text
+
+    def answer(self, request: Request) -> str:
+        """A short answer to the request's question: `model.answer(run.ask(probe.question))`."""
+        *history, question = _sendable(request)
+        prompt = prompts.ANSWER.format(question=question["content"])
+        return self._ask([*history, _user(prompt)], ANSWER_TOKENS)
+
+    def _ask(self, messages: list[dict[str, Any]], tokens: int, is_list: bool = False) -> str:
+        tokens = self.max_tokens or tokens
+        asked = {
+            "url": self._endpoint.url,
+            "model": self.name,
+            "messages": messages,
+            "max_tokens": tokens,
+        }
+        text = self._cache.get(asked)
+        if text is None:
+            text, cut_short = self._call(messages, tokens)
+            if not text and (cut_short or not is_list):
+                raise MemsimError(
+                    f"{self.name} gave an empty reply. If it thinks before it writes, it may need "
+                    f"a max_tokens above {tokens}; otherwise try another model."
+                )
+            if is_list and cut_short:
+                text = text.rpartition("\n")[0] or "(cut short)"  # half a fact may be a wrong one
+            self._cache.put(asked, text)
+        return text
+
+    def _call(self, messages: list[dict[str, Any]], tokens: int) -> Completion:
+        attempt = 0
+        while True:
+            attempt += 1
+            self._count_call()
+            try:
+                return self._endpoint.complete(self.name, messages, tokens)
+            except TryAgain as error:
+                wait = PAUSE * attempt if error.wait is None else error.wait
+                if attempt == ATTEMPTS or wait > LONGEST_WAIT:
+                    raise MemsimError(f"{error} Try later: the replies so far are kept.") from None
+                if wait > PAUSE * ATTEMPTS:
+                    _say(f"{error} Trying again in {wait:g} s.")
+                time.sleep(wait)
+
+    def _count_call(self) -> None:
+        if self.calls >= whole_number("max_calls", self.max_calls):
+            raise MemsimError(
+                f"{self.name} has reached its cap of {self.max_calls} calls. Raise max_calls "
+                "(--max-calls) and run again: the replies so far are kept."
+            )
+        self.calls += 1
+        if self.calls % REPORT_EVERY == 0:
+            _say(f"call {self.calls} of at most {self.max_calls} to {self.name}")
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __repr__(self) -> str:
+        return (
+            f"<Model {self.name} at {self._endpoint.url}: {self.calls} of {self.max_calls} calls>"
+        )
+
+
+def _user(prompt: str) -> dict[str, Any]:
+    return {"role": "user", "content": valid_text(prompt)}
+
+
+def _sendable(request: Request) -> list[dict[str, Any]]:
+    if not isinstance(request, Request):
+        raise MemsimError(f"A model takes a request, as from run.ask(...), not {request!r:.40}.")
+    if request.overflow:
+        raise MemsimError(
+            f"The request for turn {request.turn} is over its budget, so is not sent."
+        )
+    return request.messages
+
+
+def _say(notice: str) -> None:
+    tqdm.write(f"memsim: {notice}", file=sys.stderr)

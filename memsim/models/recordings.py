@@ -1,0 +1,180 @@
+"""What real models wrote about the example conversations, as recorded by scripts/record.py.
+
+Reading a recording needs no model, key or network. The built-in summarisers are not recorded: they
+run here on the same chunks, so the comparison is always with the code as it stands.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+from memsim._support.errors import MemsimError
+from memsim._support.paths import bundled
+from memsim._support.progress import progress
+from memsim.analysis.recall import score
+from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.examples import EXAMPLES, example
+from memsim.chat.message import Message
+from memsim.chat.tokens import cut, get_tokenizer
+from memsim.core.passage import Passage
+from memsim.core.request import Limits, Request
+from memsim.memory.summary import Generation
+from memsim.models.model import Model
+from memsim.models.reply_cache import digest
+from memsim.text.summarisers import Condenser, Summariser, gist, specifics
+from memsim.text.words import says
+
+FORMAT = 1
+ORDERS = SUMMARY_FIRST, NEW_FIRST = "summary first", "new turns first"
+OUTCOMES = RIGHT, DECLINED, WRONG = "right", "no answer", "wrong"
+BUILT_IN = {"built-in (gist)": Condenser(gist), "built-in (specifics)": Condenser(specifics)}
+
+
+@dataclass(frozen=True)
+class Series:
+    """One summariser's work. `control` is its first summary, then rewrites with no new text."""
+
+    generations: list[Generation]
+    control: list[Generation]
+    note: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A model's `answer` to a probe, from a request that `memory` built."""
+
+    conversation: str
+    memory: str
+    probe: Probe
+    request: Request
+    answer: str
+
+    @property
+    def present(self) -> bool:
+        """Whether the evidence was in the request, which is all that recall measures."""
+        return score(self.probe, self.request).recall == 1
+
+    @property
+    def right(self) -> bool:
+        """Whether the answer has the words of an accepted one. A paraphrase counts as wrong."""
+        return says(self.answer, self.probe.answers)
+
+    @property
+    def outcome(self) -> str:
+        """RIGHT, DECLINED if it says that it cannot tell, or else WRONG."""
+        if self.right:
+            return RIGHT
+        return DECLINED if says(self.answer, ["unanswerable", "don't know"]) else WRONG
+
+
+def summaries(
+    chat_name: str = "riya", order: str = SUMMARY_FIRST, model: Model | None = None
+) -> dict[str, Series]:
+    """Each summariser's series on the same chunks of an example: built-in, recorded, and `model`.
+
+    `order` is how the recorded models were given their last summary and the new turns.
+    """
+    if order not in ORDERS:
+        raise MemsimError(f"order is {SUMMARY_FIRST!r} or {NEW_FIRST!r}, not {order!r}.")
+    _check(model)
+    chat, recording = _load("summaries", chat_name)
+    chunks = tuple(range(start, stop) for start, stop in recording["chunks"])
+    limit = round(mean(len(t.split()) for one in recording["series"] for t in one["generations"]))
+    rewrites = len(recording["series"][0]["control"]) - 1
+    found = {}
+    for name, summariser in BUILT_IN.items():
+        note = f"Rules, with no model. At most {limit} words, the recorded summaries' mean length."
+        found[name] = _series(chat, chunks, *_run(chat, chunks, summariser, limit, rewrites), note)
+    for one in recording["series"]:
+        if one["order"] == order:
+            name, note = one["model"].rpartition("/")[2], f"{_note(one)}; input: {order}."
+            found[name] = _series(chat, chunks, one["generations"], one["control"], note)
+    if model:
+        texts = _run(chat, chunks, model.summarise, limit, rewrites)
+        note = f"{model.name}, with memsim's own prompt. Cut to {limit} words."
+        found[f"yours ({model.name})"] = _series(chat, chunks, *texts, note)
+    return found
+
+
+def readings(chat_name: str | None = None, model: Model | None = None) -> list[Reading]:
+    """The recorded answers for one example or all of them, or `model`'s to the same requests."""
+    _check(model)
+    found = []
+    for name in EXAMPLES if chat_name is None else [chat_name]:
+        chat, recording = _load("readings", name)
+        limits = Limits(get_tokenizer("words"), recording["budget"])
+        for one in progress(recording["readings"], f"Reading {name}", unit=" requests"):
+            probe, passages = chat.probes[one["probe"]], [Passage(*p) for p in one["passages"]]
+            request = Request(chat, one["turn"], Message("user", probe.question), passages, limits)
+            answer = model.answer(request) if model else one["answer"]
+            found.append(Reading(recording["conversation"], one["memory"], probe, request, answer))
+    return found
+
+
+def recording_path(kind: str, chat_name: str) -> Path:
+    return bundled("data") / "recordings" / f"{kind}_{chat_name}.json"
+
+
+def fingerprint(chat: Conversation) -> str:
+    """It changes when a message or a probe does."""
+    probes = [
+        [p.question, p.answers, p.evidence, p.outdated, p.outdated_evidence] for p in chat.probes
+    ]
+    return digest([[message.to_dict() for message in chat.messages], probes])
+
+
+def _load(kind: str, chat_name: str) -> tuple[Conversation, dict[str, Any]]:
+    chat, name = example(chat_name), chat_name.strip().casefold()
+    again = f"Record it with: python scripts/record.py {kind} {name}"
+    try:
+        recording = json.loads(recording_path(kind, name).read_bytes())
+        current = (recording["format"], recording["fingerprint"]) == (FORMAT, fingerprint(chat))
+    except (OSError, ValueError, KeyError, TypeError):
+        raise MemsimError(f"There is no readable recording of {kind} for {name}. {again}") from None
+    if not current:
+        raise MemsimError(f"The recording of {kind} no longer matches {name}. {again}")
+    return chat, recording
+
+
+def _check(model: object) -> None:
+    if model is not None and not isinstance(model, Model):
+        raise MemsimError(f"model is a memsim.Model(name, base_url), not {model!r:.40}.")
+
+
+def _run(
+    chat: Conversation, chunks: Sequence[range], summariser: Summariser, limit: int, rewrites: int
+) -> tuple[list[str], list[str]]:
+    count = get_tokenizer("words").count
+
+    def step(summary: str, chunk: range) -> str:
+        messages = chat.messages[chunk.start : chunk.stop]
+        return cut(summariser(summary, messages, limit, count), limit, count)
+
+    texts = [""]
+    for chunk in progress(chunks, "Summarising", unit=" generations"):
+        texts.append(step(texts[-1], chunk))
+    control = [texts[1]]
+    for _ in range(rewrites):
+        control.append(step(control[-1], range(0)))
+    return texts[1:], control
+
+
+def _series(
+    chat: Conversation, chunks: Sequence[range], texts: list[str], control: list[str], note: str
+) -> Series:
+    generations = [
+        Generation(number, chat.turn_of(chunk.stop - 1), chunk, text)
+        for number, (chunk, text) in enumerate(zip(chunks, texts, strict=True), 1)
+    ]
+    first, nothing = generations[0], range(chunks[0].stop, chunks[0].stop)
+    rewrites = [Generation(n, first.turn, nothing, text) for n, text in enumerate(control[1:], 2)]
+    return Series(generations, [first, *rewrites], note)
+
+
+def _note(recorded: dict[str, Any]) -> str:
+    settings = ", ".join(f"{name}={value}" for name, value in recorded["settings"].items())
+    model = f"{recorded['model']} at {recorded['revision'][:7]}"
+    return f"{model}; prompt {recorded['prompt']!r}; {settings}"
