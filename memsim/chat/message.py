@@ -1,11 +1,13 @@
 """One chat message, and its translation to and from the dicts of an OpenAI-style API."""
 
-import json
-from collections.abc import Mapping
-from dataclasses import dataclass
+import warnings
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from memsim._support.errors import MemsimError
+from memsim.chat.blocks import Note, as_json, first, kind_of, output_of, text_of
+from memsim.chat.blocks import valid_text as valid_text
 
 ROLES = {
     "system": "system",
@@ -63,63 +65,98 @@ class Message:
 
     @classmethod
     def from_dict(cls, raw: Mapping[str, Any]) -> "Message":
-        """Read an API message. Pictures, sound and files become placeholders such as `[image]`."""
-        if not isinstance(raw, Mapping):
-            raise MemsimError(f"a message is a dict with a role and content, not {raw!r:.40}")
-        role = ROLES.get(str(raw.get("role")).strip().lower())
-        if role is None:
-            raise MemsimError(f"the role {raw.get('role')!r:.40} is not one of {', '.join(ROLES)}")
-        if "content" not in raw:
-            for key in raw:
-                if str(key).lower() in ("content", "text", "message", "value"):
-                    raise MemsimError(f"its text must be under 'content', not {key!r}")
-        calls = raw.get("tool_calls") or raw.get("function_call")
-        time = raw.get("time")
-        return cls(
-            role,
-            _text(raw.get("content")) or _text(raw.get("refusal")),
-            _text(raw.get("name")) or None,
-            tuple(map(_call, calls if isinstance(calls, list | tuple) else [calls]))
-            if calls
-            else (),
-            _text(raw.get("tool_call_id")) or None,
-            float(time) if isinstance(time, int | float) else None,
-        )
+        """Read an API message. Pictures, sound and files become placeholders such as `[image]`.
+
+        Tool results among its blocks are joined to its text: `split_message` keeps them apart.
+        """
+        parts = split_message(raw)
+        main = next((part for part in parts if part.role != "tool"), parts[0])
+        if len(parts) == 1:
+            return main
+        content = "\n".join(part.content for part in parts if part.content)
+        return replace(main, content=content, tool_calls=sum((p.tool_calls for p in parts), ()))
 
 
-def valid_text(text: str) -> str:
-    """Replace half surrogate pairs, which JSON can spell but UTF-8 cannot hold."""
-    if text.isascii():
-        return text
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+def _warn(heading: str, kind: str) -> None:
+    warnings.warn(f"{heading}: {kind}.", stacklevel=2)
 
 
-def _text(content: Any) -> str:
-    if isinstance(content, str):
-        return valid_text(content)
-    if content is None:
-        return ""
-    if isinstance(content, list | tuple):
-        return "\n".join(filter(None, map(_text, content)))
-    if isinstance(content, Mapping):
-        kind = str(content.get("type", ""))
-        for medium in ("image", "audio", "file"):
-            if medium in kind:
-                return f"[{medium}]"
-        for key in ("text", "value", "refusal"):
-            if key in content:
-                return _text(content[key])
-    return _json(content)
+def split_message(raw: Mapping[str, Any], note: Note = _warn) -> list[Message]:
+    """Read an API message as one message or more: each tool result in it is one of its own."""
+    if not isinstance(raw, Mapping):
+        raise MemsimError(f"a message is a dict with a role and content, not {raw!r:.40}")
+    role = ROLES.get(str(raw.get("role")).strip().lower())
+    if role is None:
+        raise MemsimError(f"the role {raw.get('role')!r:.40} is not one of {', '.join(ROLES)}")
+    if "content" not in raw:
+        for key in raw:
+            if str(key).lower() in ("content", "text", "message", "value", "parts"):
+                raise MemsimError(f"its text must be under 'content', not {key!r}")
+    content, stamp = raw.get("content") or raw.get("refusal") or raw.get("content"), raw.get("time")
+    time = float(stamp) if isinstance(stamp, int | float) else None
+    name, answers = (text_of(raw.get(key), note) or None for key in ("name", "tool_call_id"))
+    listed = [
+        _call(c, note) for c in _many(raw.get("tool_calls") or raw.get("function_call") or [])
+    ]
+    if role == "tool" and "result" not in map(kind_of, _many(content)):
+        return [Message(role, output_of(content, note), name, tuple(listed), answers, time)]
+    messages = []
+    for said, calls, results in _rounds(_many(content), role, time, note):
+        # LangChain writes a call twice: as a block, and in the list.
+        calls += [call for call in listed if call.id not in [c.id for c in calls]]
+        listed = []
+        own = [Message(role, said, name, tuple(calls), answers, time)]
+        own = own if said or calls or not results else []
+        messages += own + results if role == "assistant" else results + own
+    return messages
 
 
-def _json(value: Any) -> str:
-    return valid_text(json.dumps(value, ensure_ascii=False, default=str))
+def _many(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
 
 
-def _call(raw: Any) -> ToolCall:
-    body = isinstance(raw, Mapping) and (raw.get("function") or raw.get("custom") or raw)
-    if not isinstance(body, Mapping):
+def _rounds(
+    blocks: list[Any], role: str, time: float | None, note: Note
+) -> Iterator[tuple[str, list[ToolCall], list[Message]]]:
+    """The text, calls and results of each reply. Text after a result starts another reply."""
+    said: list[Any] = []
+    calls: list[ToolCall] = []
+    results: list[Message] = []
+    for block in blocks:
+        kind = kind_of(block)
+        stepped = kind == "mark" and block.get("type") == "step-start"
+        if role == "assistant" and results and (kind == "text" or stepped):
+            yield text_of(said, note), calls, results
+            said, calls, results = [], [], []
+        if kind not in ("call", "result"):
+            said.append(block)
+            continue
+        body, call = _body(block), _call(block, note)
+        output = first(body, "output", "result", "response", "errorText", "content")
+        if kind == "call":
+            calls.append(call)
+        if kind == "result" or output is not None:
+            results.append(
+                Message("tool", output_of(output, note), None, (), call.id or None, time)
+            )
+    yield text_of(said, note), calls, results
+
+
+def _body(block: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A call or a result, with the fields that some APIs put one level down."""
+    for key, inner in block.items():
+        named = key in ("function", "custom") or kind_of({key: 0}) in ("call", "result")
+        if named and isinstance(inner, Mapping):
+            return {**block, **inner}
+    return block
+
+
+def _call(raw: Any, note: Note) -> ToolCall:
+    if not isinstance(raw, Mapping) or isinstance(raw.get("function"), str):
         raise MemsimError(f"a tool call is a dict with a function, not {raw!r:.40}")
-    arguments = body.get("arguments", body.get("input")) or ""
-    text = valid_text(arguments) if isinstance(arguments, str) else _json(arguments)
-    return ToolCall(_text(raw.get("id")), _text(body.get("name")), text)
+    body = _body(raw)
+    key = first(body, "call_id", "tool_use_id", "tool_call_id", "toolCallId", "toolUseId", "id")
+    name = first(body, "name", "toolName") or str(raw.get("type", "")).removeprefix("tool-")
+    arguments = first(body, "arguments", "input", "args", "action") or ""
+    text = valid_text(arguments) if isinstance(arguments, str) else as_json(arguments)
+    return ToolCall(text_of(key, note), text_of(name, note), text)

@@ -17,7 +17,7 @@ from memsim.readers.notices import Notices
 
 BLOCK = 1 << 20
 EXPORT_FILE = re.compile(r"conversations([-_ ]?\d+| ?\(\d+\))?\.jsonl?|conversations.*\.zip", re.I)
-CHAT_FILE = re.compile(r".*\.(json|jsonl|ndjson|csv|tsv|txt|md|zip)", re.I)
+CHAT_FILE = re.compile(r".*\.(json|jsonl|ndjson|traj|csv|tsv|txt|md|zip)", re.I)
 # Files of an export that hold account details and no conversation. They are never opened.
 PRIVATE_FILE = re.compile(
     r"(users?|user_settings|projects|memories|shared_conversations|message_feedback"

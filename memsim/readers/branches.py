@@ -1,10 +1,48 @@
 """Choosing one path through a chat in which edits and retries have made a tree."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
+from memsim.chat.blocks import LEFT_OUT
+from memsim.readers.fields import as_text, time_of
 from memsim.readers.notices import Notices
 
-LEFT_OUT = "Left out of the chats"
+
+class Link(NamedTuple):
+    """What places a message in the tree."""
+
+    key: str
+    parent: str
+    speaker: str
+    time: Any
+
+
+def link_of(fields: Mapping[str, Any]) -> Link:
+    key, parent, speaker = (as_text(fields.get(name)).strip() for name in ("id", "parent", "role"))
+    return Link(key, parent, speaker, fields.get("time"))
+
+
+def branch(links: Sequence[Link], named: str, notices: Notices) -> Sequence[int]:
+    """The positions of the messages on the branch that ends at `named`, or else on the newest."""
+    places = {link.key or f"#{place}": place for place, link in enumerate(links)}
+    if not any(link.parent in places for link in links):
+        return range(len(links))
+    top = next((link for link in links if link.parent not in places), None)
+    parents = {}
+    for (key, place), before in zip(places.items(), ["", *places], strict=False):
+        link = links[place]
+        # A message with no link follows the one before it, unless it is a retry of the first.
+        is_root = top and link.parent == top.parent and (top.parent or link.speaker == top.speaker)
+        parents[key] = "" if is_root else link.parent or before
+    leaf = (
+        named if named in places else newest_leaf(parents, lambda k: time_of(links[places[k]].time))
+    )
+    path = path_to(leaf, parents, notices)
+    if leaf != named and len(path) < len(places):
+        notices.add("Guessed that the newest branch is the one last shown, in # chat(s)")
+    for _ in range(len(links) - len(path)):
+        notices.tally(LEFT_OUT, "messages on abandoned branches")
+    return [places[key] for key in path]
 
 
 def newest_leaf(parents: Mapping[str, str], time: Callable[[str], float | None]) -> str:

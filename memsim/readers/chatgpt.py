@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from memsim.chat.blocks import LEFT_OUT
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
-from memsim.readers.branches import LEFT_OUT, newest_leaf, path_to
+from memsim.readers.branches import newest_leaf, path_to
 from memsim.readers.fields import as_dict, as_list, as_text, time_of, title_of
 from memsim.readers.notices import Notices, quoted
 

@@ -7,7 +7,18 @@ from typing import Any
 
 from memsim._support.errors import MemsimError
 from memsim.chat.conversation import Conversation
-from memsim.readers import chatgpt, claude, limits, locomo, openai, pasted, records, sharegpt, table
+from memsim.readers import (
+    agents,
+    chatgpt,
+    claude,
+    limits,
+    locomo,
+    openai,
+    pasted,
+    records,
+    sharegpt,
+    table,
+)
 from memsim.readers.fields import as_dict, as_list, as_text, plain_keys
 from memsim.readers.notices import Notices, quoted
 
@@ -39,7 +50,7 @@ def chats_in(chunks: Iterable[str], seen: set[str], notices: Notices) -> Iterato
     else:
         found = _from_other_text(head, text, seen, notices)
     for chat in found:
-        if any(m.content.strip() or m.tool_calls for m in chat.messages if m.role != "system"):
+        if any(m.shown for m in chat.messages if m.role != "system"):
             yield chat
         else:
             notices.add("Skipped # chat(s) with no text")
@@ -86,8 +97,17 @@ def _from_json(
 ) -> Iterator[Conversation]:
     lines = records.is_json_lines(head)
     found = records.line_records(text, notices) if lines else records.Document(text, notices)
+    # Every line of an agent's log has a type, and the first few may be only bookkeeping.
+    rest, opening = iter(found), []
+    for place, value in rest:
+        opening.append((place, value))
+        if log_reader := agents.reader_for(as_dict(value)):
+            yield from log_reader([as_dict(line) for _, line in chain(opening, rest)], notices)
+            return
+        if "type" not in as_dict(value) or len(opening) > 1000:
+            break
     unknown = 0
-    for place, record in _chat_records(found):
+    for place, record in _chat_records(chain(opening, rest)):
         notices.place = place
         reader = _reader(record)
         unknown = 0 if reader else unknown + 1
@@ -148,6 +168,8 @@ def _reader(value: Any) -> Reader | None:
     record = as_dict(value)
     if isinstance(record.get("mapping"), dict):
         return chatgpt.read
+    if agents.is_run(record):
+        return agents.read_run
     if "chat_messages" in record:
         return claude.read
     if any("from" in plain_keys(turn) for turn in as_list(record.get("conversations"))):

@@ -5,17 +5,53 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
+from memsim.chat.blocks import plain
 from memsim.chat.message import ROLES, valid_text
 from memsim.readers.notices import Notices, quoted
 
-ASSISTANTS = "ai gpt chatgpt claude copilot bing bard gemini model bot chatbot"
+# The names of each field, as a JSON key or a CSV heading: best first, and spelled as by `plain`.
+FIELDS = {
+    "role": "role speaker author sender from authorrole who",
+    "text": "parts content text message mes messagetext messagecontent body value utterance",
+    "by_user": "isuser iscreatedbyuser",
+    "name": "name",
+    "tool_calls": "toolcalls functioncall toolinvocations",
+    "tool_call_id": "toolcallid toolcallids",
+    "id": "uuid messageid id",
+    "parent": "parentuuid parentmessageuuid parentmessageid parentresponseid parentid parent",
+    "time": "timestamp datetime createdat createtime created sentat senddate time timeutc "
+    "timestamputc",
+    "date": "date",
+    # A row for each exchange
+    "instruction": "instruction",
+    "prompt": "prompt question user human input query usermessage userprompt userinput",
+    "context": "input context",
+    "response": "response answer assistant completion reply output ai bot assistantmessage "
+    "assistantresponse airesponse botresponse",
+    # A whole chat
+    "messages": "messages input conversation conversations contents history chathistory responses "
+    "turns dialog dialogue chat messagestree",
+    "system": "system systemprompt systeminstruction systemmessage instructions",
+    "chat": "conversationid conversationuuid convid chatid threadid sessionid dialogueid dialogid "
+    "messagetreeid conversation chat thread session",
+    "title": "title conversationtitle chattitle conversationname conversation chat",
+    "leaf": "currentleafmessageuuid currentid currentnode leafresponseid",
+}
+ENVELOPES = ("message", "data", "kwargs", "response", "payload")  # keys that hold the real message
+# Not "Model", which in a paste more often opens a line inside a message.
+ASSISTANT = (
+    r"(?:ai )?assistant|ai|(?:chat)?bot|bing|bard|(?:github )?copilot|perplexity|meta ai|le chat"
+    r"|(?:(?:chat ?)?gpt|claude|gemini|grok|llama|mistral|deepseek|qwen)(?:[- ]?\d[\d.]{0,3}o?)?"
+)
 SPEAKERS = {
     **ROLES,
-    **dict.fromkeys(["human", "you", "me", "prompter"], "user"),
-    **dict.fromkeys(ASSISTANTS.split(), "assistant"),
-    "observation": "tool",
+    **dict.fromkeys("human you me prompter prompt humanmessage".split(), "user"),
+    **dict.fromkeys("model response aimessage aimessagechunk".split(), "assistant"),
+    **dict.fromkeys("observation toolresult toolmessage ipython".split(), "tool"),
+    "systemmessage": "system",
 }
 YEAR_2200 = 7_258_118_400
 
@@ -48,14 +84,48 @@ def plain_keys(value: Any) -> dict[str, Any]:
     return {key.strip().lower(): item for key, item in as_dict(value).items()}
 
 
+@lru_cache(maxsize=256)
+def keys_by_field(keys: tuple[str, ...]) -> dict[str, list[str]]:
+    """For each field in `FIELDS` that is among `keys`, the keys that name it, best first."""
+    spelled = {plain(re.sub(r"\(.*\)", "", key[:100])): key for key in reversed(keys)}
+    found = {f: [spelled[n] for n in names.split() if n in spelled] for f, names in FIELDS.items()}
+    return {field: names for field, names in found.items() if names}
+
+
+def fields_of(raw: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields that a record has, each from the best of its keys that is not empty."""
+    return {
+        field: next((raw[key] for key in keys if raw[key] not in (None, "", [])), raw[keys[0]])
+        for field, keys in keys_by_field(tuple(raw)).items()
+    }
+
+
+def opened(value: Any) -> Mapping[str, Any]:
+    """A message out of its envelope, as Claude Code, Grok and LangChain wrap theirs."""
+    raw = as_dict(value)
+    for key in ENVELOPES:
+        if isinstance(raw.get(key), dict) and not raw.get("content") and not raw.get("parts"):
+            raw = {**{k: v for k, v in raw.items() if k != key}, **raw[key]}
+    if extra := as_dict(raw.get("additional_kwargs")):
+        raw = {**raw, **{key: raw.get(key) or value for key, value in extra.items()}}
+    return raw
+
+
 def title_of(*choices: Any) -> str:
     """The first choice that has text, on one line."""
     return next(filter(None, (" ".join(as_text(c).split()) for c in choices)), "Untitled")
 
 
+@lru_cache(maxsize=256)
+def known_role(speaker: str) -> str | None:
+    """The role that a speaker's label stands for, if it is a known one."""
+    label = plain_label(speaker)
+    return "assistant" if re.fullmatch(ASSISTANT, label) else SPEAKERS.get(plain(label))
+
+
 def role_of(speaker: Any, notices: Notices, place: str) -> str | None:
     """The role that a speaker's label stands for. An unknown one is reported."""
-    role = SPEAKERS.get(plain_label(speaker))
+    role = known_role(as_text(speaker)[:100])
     if role is None:
         label = quoted(speaker) if as_text(speaker) else "none given"
         notices.add("Skipped # message(s) from an unknown speaker", f"{place}: {label}")
@@ -67,6 +137,8 @@ def time_of(value: Any, day_first: bool | None = None) -> float | None:
 
     A date such as 01/02/2024 is read only if `day_first` says which way round it is.
     """
+    while isinstance(value, dict) and len(value) == 1:  # MongoDB's {"$date": ...}
+        [value] = value.values()
     if isinstance(value, str):
         value = value.strip()
         if not re.fullmatch(r"\d{9,19}([.,]\d+)?", value):

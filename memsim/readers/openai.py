@@ -1,43 +1,62 @@
-"""OpenAI messages, with their relatives: the Responses API, Anthropic's API and batch files."""
+"""A list of messages: OpenAI's, and any other whose fields have names in `fields.FIELDS`."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from memsim._support.errors import MemsimError
+from memsim.chat.blocks import LEFT_OUT, kind_of, text_of
 from memsim.chat.conversation import Conversation, Probe
-from memsim.chat.message import Message
-from memsim.readers.fields import as_dict, as_list, as_text, plain_keys, role_of, time_of, title_of
+from memsim.chat.message import Message, split_message
+from memsim.readers.branches import branch, link_of
+from memsim.readers.fields import (
+    as_dict,
+    as_list,
+    as_text,
+    fields_of,
+    keys_by_field,
+    known_role,
+    opened,
+    plain_keys,
+    role_of,
+    time_of,
+    title_of,
+)
 from memsim.readers.notices import Notices
 from memsim.readers.tool_calls import Placed, pair_calls
 
-CALLS = ("function_call", "custom_tool_call")
-RESULTS = ("function_call_output", "custom_tool_call_output")
-REASONING = ("reasoning", "thinking", "redacted_thinking")
-LISTS = ("messages", "input", "conversation", "conversations", "contents")
-TIMES = ("time", "timestamp", "created_at", "create_time")
+# The Responses API writes some blocks as items of their own, with no role.
+ITEMS = {"call": "assistant", "result": "tool", "reasoning": "", "hosted tool": ""}
 
 
 def is_message(item: Mapping[str, Any]) -> bool:
-    """Whether this is one message. The Responses API has some without a role."""
-    return "role" in item or item.get("type") in (*CALLS, *RESULTS, *REASONING)
+    """Whether this is one message."""
+    raw = opened(item)
+    fields = fields_of(raw)
+    spoken = "text" in fields and _speaker(raw, fields)
+    return bool(
+        isinstance(raw.get("role"), str) or spoken or ("type" in raw and kind_of(raw) in ITEMS)
+    )
 
 
 def messages_of(record: Mapping[str, Any]) -> list[Any]:
     """The record's list of messages, under any of the names that it goes by."""
-    return next((record[key] for key in LISTS if record.get(key) and type(record[key]) is list), [])
+    lists = (record[key] for key in keys_by_field(tuple(record)).get("messages", ()))
+    return next((x for x in lists if isinstance(x, list) and any(map(is_message, x))), [])
 
 
 def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
     """Read an object with `messages`, and perhaps `title`, `system` and `probes`."""
+    chat, raws = fields_of(record), messages_of(record)
+    prompt = chat.get("system") or as_text(record.get("prompt"))
+    prompt = text_of(
+        as_dict(prompt).get("parts", as_dict(prompt).get("content", prompt)), notices.tally
+    )
     placed: list[Placed] = []
-    prompt = record.get("system") or record.get("instructions")
-    if prompt:
-        placed.append((None, Message.from_dict({"role": "system", "content": prompt})))
-    for place, raw in enumerate(messages_of(record)):
-        try:
-            placed += [(place, message) for message in _messages(raw, place, notices)]
-        except MemsimError as error:
-            notices.add("Skipped # unreadable message(s)", f"message {place + 1}: {error}")
+    links = [link_of(fields_of(opened(raw))) for raw in raws]
+    for place in branch(links, as_text(chat.get("leaf")), notices):
+        placed += [(place, m) for m in messages_in(raws[place], f"message {place + 1}", notices)]
+    if prompt.strip() and prompt not in [message.content for _, message in placed[:2]]:
+        placed.insert(0, (None, Message("system", prompt)))
     placed = pair_calls(placed, notices)
     moved = {old: new for new, (old, _) in enumerate(placed) if old is not None}
     probes = []
@@ -46,43 +65,52 @@ def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
             probes.append(_probe(plain_keys(raw), moved))
         except MemsimError as error:
             notices.add("Skipped # probe(s)", f"probe {number}: {str(error).rstrip('.')}")
-    title = title_of(record.get("title"), record.get("custom_id"), record.get("id"))
+    title = title_of(chat.get("title"), *map(record.get, ("name", "custom_id", "id")))
     return Conversation([message for _, message in placed], title, probes)
 
 
-def _messages(value: Any, place: int, notices: Notices) -> Iterator[Message]:
-    if not isinstance(value, dict):
-        raise MemsimError("it is not an object with a role and content")
-    raw = plain_keys(value)
-    time = next((time_of(raw[key]) for key in TIMES if raw.get(key) is not None), None)
-    kind = None if "role" in raw else raw.get("type")
-    if kind in REASONING:
-        return
-    if kind in CALLS:
-        raw = {"role": "assistant", "tool_calls": [{**raw, "id": raw.get("call_id")}]}
-    elif kind in RESULTS:
-        raw = {"role": "tool", "content": raw.get("output"), "tool_call_id": raw.get("call_id")}
-    role = role_of(raw.get("role"), notices, f"message {place + 1}")
-    if role is None:
-        return
-    content = next((raw[key] for key in ("content", "parts", "text") if key in raw), None)
-    calls, results = as_list(raw.get("tool_calls") or None), 0
-    parts: list[Any] = []
-    for part in as_list(content):
-        kind = as_dict(part).get("type")
-        if kind == "tool_result":
-            results += 1
-            result = {"content": part.get("content"), "tool_call_id": part.get("tool_use_id")}
-            yield Message.from_dict({**result, "role": "tool", "time": time})
-        elif kind == "tool_use":
-            calls = [*calls, part]
-        elif kind == "document" or as_dict(part).keys() & {"inline_data", "inlineData"}:
-            parts.append("[file]")
-        elif kind not in REASONING:
-            parts.append(part if isinstance(part, dict | list) else as_text(part))
-    if parts or not results:
-        changes = {"role": role, "content": parts, "tool_calls": calls, "time": time}
-        yield Message.from_dict({**raw, **changes})
+def messages_in(value: Any, place: str, notices: Notices) -> list[Message]:
+    """One item as messages: none if it is unreadable, and several if it holds tool results."""
+    try:
+        if not isinstance(value, dict):
+            raise MemsimError("it is not an object with a role and content")
+        return list(_messages(opened(value), place, notices))
+    except MemsimError as error:
+        notices.add("Skipped # unreadable message(s)", f"{place}: {error}")
+        return []
+
+
+def _messages(raw: Mapping[str, Any], place: str, notices: Notices) -> Iterator[Message]:
+    fields = fields_of(raw)
+    if "role" not in fields and "type" in raw and (kind := kind_of(raw)) in ITEMS:
+        if not ITEMS[kind]:
+            text_of(raw, notices.tally)  # which counts what is left out
+            return
+        fields = {"role": ITEMS[kind], "text": [raw], "time": fields.get("time")}
+    if raw.get("is_system") is True:  # SillyTavern's mark for what is kept from the model
+        notices.tally(LEFT_OUT, "hidden messages")
+    elif role := role_of(_speaker(raw, fields), notices, place):
+        content = fields.get("text")
+        message = {
+            "role": role,
+            "content": as_text(content) if isinstance(content, float) else content,
+            "refusal": raw.get("refusal"),
+            "name": None if "by_user" in fields else fields.get("name"),
+            "tool_calls": fields.get("tool_calls"),
+            "tool_call_id": fields.get("tool_call_id"),
+            "time": time_of(fields.get("time", fields.get("date"))),
+        }
+        yield from split_message(message, notices.tally)
+
+
+def _speaker(raw: Mapping[str, Any], fields: Mapping[str, Any]) -> Any:
+    if isinstance(fields.get("by_user"), bool):
+        return "user" if fields["by_user"] else "assistant"
+    if speaker := fields.get("role"):
+        return as_dict(speaker).get("role", speaker)
+    # LangChain gives the role as a type, or as the last part of a class's path.
+    names = [raw.get("type"), *(raw["id"][-1:] if isinstance(raw.get("id"), list) else [])]
+    return next(filter(None, (known_role(as_text(name)[:100]) for name in names)), None)
 
 
 def _probe(raw: Mapping[str, Any], moved: Mapping[int, int]) -> Probe:

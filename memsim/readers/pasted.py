@@ -8,15 +8,10 @@ from typing import NamedTuple
 from memsim._support.errors import MemsimError
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
-from memsim.readers.fields import SPEAKERS
+from memsim.readers.fields import ASSISTANT, SPEAKERS
 from memsim.readers.notices import Notices, quoted
 
 SHAPE = "a transcript needs lines that start with labels, like 'User: Hi' and 'Assistant: Hello'"
-# Not "Model:", which more often opens a line inside a message.
-ASSISTANT = (
-    r"(?:ai )?assistant|ai|(?:chat)?bot|bing|bard|copilot|perplexity|meta ai|le chat"
-    r"|(?:(?:chat ?)?gpt|claude|gemini|grok|llama|mistral|deepseek|qwen)(?:[- ]?\d[\d.]{0,3}o?)?"
-)
 NAME = rf"(?P<name>user|human|you|me|system|{ASSISTANT})"
 HEADING = r"(?:#{1,6} +)"
 LABELS = [
