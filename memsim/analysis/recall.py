@@ -1,16 +1,19 @@
 """Recall, which here means only that the evidence was in the request. A model can still miss it.
 
 Messages sent word for word count if they are the probe's evidence. A summary or a fact counts only
-if it comes from the evidence and one of its lines has the answer's words.
+if it comes from the evidence and one of its lines has the answer's words. Where an answer needs
+several messages, each counts for its own part of the answer.
 """
 
+from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
-from memsim.chat.conversation import Probe
+from memsim.chat.conversation import Conversation, Probe
 from memsim.core.passage import Passage
 from memsim.core.request import Request
-from memsim.text.words import says
+from memsim.text.words import STOP_WORDS, keywords, lines_saying, says, terms
 
 IN_REQUEST = "in the request"
 MISSING = "missing"
@@ -32,39 +35,89 @@ class Score(NamedTuple):
 def score(probe: Probe, request: Request) -> Score:
     """Look for the probe's answer, and any outdated one, in a request for its question."""
     length = request.chat.length_after(request.turn - 1)
-    said = [place for place in probe.evidence if place < length]
+    said = tuple(_between(probe.evidence, 0, length))
     if not said or (probe.needs_all and len(said) < len(probe.evidence)):
         return Score(NOT_SAID, None)
     if request.overflow:
-        return Score(MISSING, 0.0, unsent=tuple(said))
+        return Score(MISSING, 0.0, unsent=said)
     pinned = Passage(0, request.limits.pinned(request.chat), mechanism="system")
+    parts: dict[str, list[int]] = {}
     sent: set[int] = set()
     via, outdated_via = {}, {}
     for passage in (pinned, *request.passages):
-        if found := _carried(passage, said, probe.answers):
+        found: Sequence[int] = ()
+        if passage.text is None:
+            found = _between(said, passage.start, passage.stop)
+        elif _comes_from(passage, said) and probe.needs_all:
+            parts = parts or _parts(probe, request.chat)
+            found = [n for part in parts if says(passage.text, [part]) for n in parts[part]]
+            if "" in parts and says(passage.text, probe.answers):
+                found = _between(said, passage.start, passage.stop) or said
+        elif _comes_from(passage, said) and has_answer(passage.text, probe, request.chat):
+            found = said if len(sent) < len(said) else said[:1]
+        if found:
             sent.update(found)
             via[passage.mechanism] = True
-        if _carried(passage, probe.outdated_evidence, probe.outdated, unless=probe.answers):
+        if _is_outdated(passage, probe):
             outdated_via[passage.mechanism] = True
     recall = len(sent) / len(said) if probe.needs_all else float(bool(sent))
     if outdated_via:
         verdict = BOTH if recall == 1 else OUTDATED
     else:
         verdict = IN_REQUEST if recall == 1 else MISSING
-    unsent = tuple(place for place in said if place not in sent)
+    unsent = tuple(filterfalse(sent.__contains__, said))
     return Score(verdict, recall, tuple(via), tuple(outdated_via), unsent)
 
 
-def _carried(
-    passage: Passage, evidence: Sequence[int], answers: Sequence[str], unless: Sequence[str] = ()
-) -> Sequence[int]:
-    """The evidence that a passage stands for."""
-    covered = [place for place in evidence if passage.start <= place < passage.stop]
-    if passage.text is None:
-        return covered
-    if covered or not passage.sources:
-        # "Moved from Leeds to York" gives the new answer, not the old one.
-        lines = passage.text.splitlines()
-        if any(says(line, answers) and not says(line, unless) for line in lines):
-            return evidence
-    return []
+def has_answer(text: str, probe: Probe, chat: Conversation) -> bool:
+    """Whether a summary or a fact gives the answer.
+
+    A small number turns up anywhere, so its line must also have a word of the question or of the
+    latest evidence: "2 children" counts, and "boil for 2 minutes" does not.
+    """
+    for answer in probe.answers:
+        for line in lines_saying(text, answer):
+            if len(answer) > 2 or not answer.isdigit():
+                return True
+            near = [probe.question, *(chat.messages[n].content for n in probe.evidence[-5:])]
+            others = set(keywords(line)) - {answer, "user"}
+            if not others or not others.isdisjoint(keywords(" ".join(near))):
+                return True
+    return False
+
+
+def _between(places: Sequence[int], start: int, stop: int) -> Sequence[int]:
+    return places[bisect_left(places, start) : bisect_left(places, stop)]
+
+
+def _comes_from(passage: Passage, places: Sequence[int]) -> bool:
+    """A text that names no source may have come from anywhere."""
+    touches = bisect_left(places, passage.start) < bisect_left(places, passage.stop)
+    return touches or (passage.text is not None and not passage.sources)
+
+
+def _parts(probe: Probe, chat: Conversation) -> dict[str, list[int]]:
+    """The evidence, by the words of the answer that each message gives.
+
+    A message that gives none stands for its own words. If no message gives any, the answer has to
+    be inferred from them all, and the one part is "".
+    """
+    wanted = [term for term in terms(" ".join(probe.answers)) if term not in STOP_WORDS]
+    texts = {place: chat.messages[place].content for place in probe.evidence}
+    given = {n: " ".join(t for t in wanted if says(text, [t])) for n, text in texts.items()}
+    inferred = not any(given.values())
+    parts: dict[str, list[int]] = {}
+    for place, part in given.items():
+        parts.setdefault("" if inferred else part or texts[place] or " ", []).append(place)
+    return parts
+
+
+def _is_outdated(passage: Passage, probe: Probe) -> bool:
+    if not _comes_from(passage, probe.outdated_evidence):
+        return False
+    # "Moved from Leeds to York" gives the new answer, not the old one.
+    return passage.text is None or any(
+        not says(line, probe.answers)
+        for old in probe.outdated
+        for line in lines_saying(passage.text, old)
+    )

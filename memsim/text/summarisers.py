@@ -19,7 +19,7 @@ import regex
 
 from memsim._support.errors import function_of
 from memsim.chat.message import Message
-from memsim.text.words import NEGATION, STOP_WORDS, UNSPACED, stem
+from memsim.text.words import NEGATION, SENTENCE_END, STOP_WORDS, UNSPACED, stem
 
 # A summariser is given its last summary, the newly evicted messages, a size limit and a counter.
 Summariser = Callable[[str, Sequence[Message], int, Callable[[str], int]], str]
@@ -57,7 +57,6 @@ SOMEONE_ELSE = frozenset("he he's she she's they they're".split())
 INTERJECTION = regex.compile(r"(?i)\bno(?=,| (?:i|we|it|he|she|they|you|that)\b)")
 OPENING_CAPITAL = regex.compile(r"^\W*\p{Lu}(?=\p{Ll}*\b)")
 CLAUSE_END = regex.compile(r"[,;:] | but ")
-SENTENCE_END = regex.compile(r"(?<=[.!?])\s+|(?<=[。！？।])|\n")
 TOKEN = regex.compile(rf"[{UNSPACED}]{{1,8}}|(?:(?<!\S)-(?=\d))?[$€£₹]?\w+(?:[-'.,:/@]\w+)*%?")
 SPEAKERS = {"user": "User", "assistant": "AI", "tool": "Tool", "system": "System"}
 

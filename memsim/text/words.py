@@ -1,4 +1,4 @@
-"""Words, stems and keywords. The stemmer and the stop words are English; any script is split."""
+"""Sentences, words and keywords. The stemmer and stop words are English; any script is split."""
 
 import re
 import unicodedata
@@ -11,11 +11,35 @@ import regex
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 WORD = regex.compile(rf"\d+(?:[.:]\d+)+|[{UNSPACED}]|[^\W{UNSPACED}]+(?:'[^\W{UNSPACED}]+)*")
 
-SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？।])|\n")
+# A full stop that ends a title, an initial or a list's number, and not a sentence.
+ABBREVIATED = re.compile(
+    r"(?:\b(?:(?i:dr|mrs?|ms|prof|st|mt|apt|vs|e\.g|i\.e)|(?<![.'’-])[A-HJ-Z])|^\W*\d\d?)\.$"
+)
 THOUSANDS = regex.compile(r"(?<=\d),(?=\d{3}\b)")
 NEGATION = regex.compile(
     r"\b(?:no|not|never|none|nobody|neither|nor|hardly|without|cannot|cant|wont|\w+n't"
     r"|(?:do|does|did|is|are|was|were|has|have|could|would|should)nt)\b"
+)
+
+# What follows is for matching an answer. Search has no use for it.
+# Scripts in which no space marks a word's end. Korean joins its particles to the word.
+RUN = rf"{UNSPACED}ー\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}\p{{Hangul}}"
+# A run in such a script, a number with all its parts (2.5, 1/2, 2024-03-02), or a word.
+NUMBER = r"\d++(?:[-–.,:/]\d++)*+"
+TERM = regex.compile(
+    rf"(?:{NUMBER})?[{RUN}](?:{NUMBER}|[{RUN}])*|\d++(?:[-–.,:/]\d++)+|[^\W{RUN}]+(?:'[^\W{RUN}]+)*"
+)
+IN_RUN = regex.compile(rf"[{RUN}]")
+GROUPING = regex.compile(r"(?<=\d),(?=(?:\d\d,)*\d{3}(?!\d))")
+ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}])\p{Mn}+")
+PLAIN_LETTERS = str.maketrans(
+    dict(zip("łŁøØđĐıħё’", "lLoOdDihе'", strict=True)) | {"æ": "ae", "Æ": "Ae", "œ": "oe"}
+)
+LIST_NUMBER = regex.compile(
+    r"(?im)(?:^[ \t>#*_-]{0,12}(?:step )?|(?<=[:;.!?,] |[：；。]))\(?(\d\d?)"
+    r"(?:[.)][*_]* +(?=\S)|[、）]|\.(?=\p{Han})|(?<=step \d+):)"
+    r"|\[\^?(\d\d?)\]|(?<= )\(?(\d)\)(?= \w)"
 )
 
 STOP_WORDS = frozenset(
@@ -29,6 +53,21 @@ STOP_WORDS = frozenset(
     we'll we're we've were what what's when where where's which while who who's whom whose why will
     with would you you'd you'll you're you've your yours yourself""".split()
 )
+
+
+def sentences(text: str) -> list[str]:
+    """The sentences of a text, as they were written. A line break always ends one."""
+    found = []
+    for line in text.splitlines():
+        pieces: list[str] = []
+        for piece in filter(None, SENTENCE_END.split(line.strip())):
+            pieces.append(piece)
+            if not ABBREVIATED.search(piece, max(len(piece) - 8, 0)):
+                found.append(" ".join(pieces))
+                pieces = []
+        if pieces:
+            found.append(" ".join(pieces))
+    return found
 
 
 def words(text: str) -> list[str]:
@@ -52,19 +91,60 @@ def keywords(text: str) -> list[str]:
 
 
 def says(text: str, answers: Iterable[str]) -> bool:
-    """Whether one line of `text` has all the keywords of one of the `answers`."""
-    for answer in answers:
-        wanted = _wanted(answer)
-        if any(wanted <= _stems(line) if wanted else answer in line for line in text.splitlines()):
-            return bool(answer.strip())
-    return False
+    """Whether one line of `text` has all the keywords of one of the `answers`.
+
+    Accents do not matter, and the number of a list item is not a word.
+    """
+    return any(lines_saying(text, answer) for answer in answers)
+
+
+def lines_saying(text: str, answer: str) -> list[str]:
+    """The lines of `text` that have all the keywords of `answer`."""
+    stems, runs = _wanted(answer)
+    lines = (text if LIST_NUMBER.search(answer) else without_list_numbers(text)).splitlines()
+    if not stems and not runs:  # a sign or an emoji
+        return [line for line in lines if answer.strip() and answer in line]
+    return [
+        line
+        for line in lines
+        if stems <= _stems(line) and all(run.search(unaccented(line)) for run in runs)
+    ]
+
+
+def unaccented(text: str) -> str:
+    """Gdańsk becomes Gdansk. Marks stay in scripts such as Hindi, where they are letters."""
+    if text.isascii():
+        return text
+    apart = unicodedata.normalize("NFKD", text.translate(PLAIN_LETTERS))
+    return unicodedata.normalize("NFC", ACCENT.sub("", apart))
 
 
 @lru_cache(maxsize=4096)
-def _wanted(answer: str) -> frozenset[str]:
-    return frozenset(keywords(answer)) or _stems(answer)
+def without_list_numbers(text: str) -> str:
+    """Drop the numbers of list items and footnotes. One alone, as in "34. Why?", may be meant."""
+    numbers = [int("".join(groups)) for groups in LIST_NUMBER.findall(text)]
+    opens_item = LIST_NUMBER.match(text) or "[" in text or "\n" in text
+    listed = len(numbers) > 1 or (numbers and numbers[0] < 10 and opens_item)
+    return LIST_NUMBER.sub(" ", text) if listed else text
+
+
+def terms(text: str) -> list[str]:
+    """The words of a text as an answer is matched: no accents, and runs and numbers kept whole."""
+    found: list[str] = TERM.findall(GROUPING.sub("", unaccented(text).casefold()))
+    return found
+
+
+@lru_cache(maxsize=4096)
+def _wanted(answer: str) -> tuple[frozenset[str], list["regex.Pattern[str]"]]:
+    found = [term for term in terms(answer) if term not in STOP_WORDS] or terms(answer)
+    runs = [term for term in found if IN_RUN.search(term)]
+    patterns = [regex.compile(rf"(?!(?<=\d\.?)\d){regex.escape(r)}(?!(?<=\d)\d)") for r in runs]
+    return frozenset(stem(term) for term in found if term not in runs), patterns
 
 
 @lru_cache(maxsize=4096)
 def _stems(line: str) -> frozenset[str]:
-    return frozenset(map(stem, words(line)))
+    found = terms(line)
+    # A number inside a run, like the 2 of 我有2个孩子, is a word too.
+    numbers = regex.findall(NUMBER, " ".join(filter(IN_RUN.search, found)))
+    return frozenset([*map(stem, found), *numbers])
