@@ -35,9 +35,8 @@ def build(path: Path) -> None:
         cell.id = f"cell-{number}"
         if "claims" in cell.metadata.get("tags", []):
             cell.metadata["jupyter"] = {"source_hidden": True}
-        for output in cell.get("outputs", []):
-            # Left in, a widget with no kernel shows "model not found" instead of its still.
-            output.get("data", {}).pop(WIDGET_VIEW, None)
+        if cell.cell_type == "code":  # a widget is no use without its kernel, and its still follows
+            cell.outputs = [out for out in cell.outputs if WIDGET_VIEW not in out.get("data", {})]
     path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
 
 

@@ -100,11 +100,15 @@ def open_notebook(page, address):
     )
 
 
-def run_all(page):
-    """Run every cell, and wait for the widgets to appear."""
+def run_all(page, skip=True):
+    """Run every cell, wait for the widgets to appear, and unless told not to skip each guess."""
     page.evaluate("async () => { await jupyterapp.commands.execute('notebook:run-all-cells') }")
-    page.locator(".jp-OutputArea .jupyter-widgets").first.wait_for(state="attached")
+    page.locator(".jp-OutputArea .memsim-live").first.wait_for(state="attached")
     expect(page.get_by_text("Loading widget...")).to_have_count(0)
+    waiting = page.locator(".memsim-waiting")
+    for left in reversed(range(waiting.count() if skip else 0)):
+        waiting.first.get_by_role("button", name="Skip").click()
+        expect(waiting).to_have_count(left)
 
 
 def stop_kernel(page):
@@ -115,4 +119,5 @@ def errors(page):
     """The text of every traceback or broken widget on the page."""
     broken = ".jp-OutputArea-output[data-mime-type*='error'], .jupyter-widgets-error-widget"
     failed = page.locator(".jp-OutputArea-output", has_text="Traceback (most recent call last)")
-    return page.locator(broken).all_inner_texts() + failed.all_inner_texts()
+    failed = failed.or_(page.get_by_text("Error displaying widget"))
+    return page.locator(broken).all_inner_texts() + failed.all_text_contents()

@@ -14,7 +14,9 @@ import nbformat
 from matplotlib._pylab_helpers import Gcf
 
 from memsim.exercises import Feedback
-from memsim.widgets.view import View
+from memsim.widgets.predict import Prediction
+from memsim.widgets.typing_box import TypingBox
+from memsim.widgets.view import views_in
 
 
 def execute(source, namespace):
@@ -28,7 +30,7 @@ def execute(source, namespace):
 def extremes(control):
     if isinstance(control, ipywidgets.Checkbox):
         return [not control.value]
-    if isinstance(control, ipywidgets.Text | ipywidgets.Textarea):
+    if isinstance(control, ipywidgets.Text | ipywidgets.Textarea | TypingBox):
         return ["", "<script>alert(1)</script> $x^$ 東京 " * 40]
     if hasattr(control, "max"):
         return [control.min, control.max]
@@ -70,8 +72,10 @@ def run(path, controls):
             assert isinstance(wrong, Feedback) and not wrong.passed, wrong
             assert isinstance(solved[0], Feedback) and solved[0].passed, solved[0]
     for result in results.values():
-        if controls and isinstance(result, View):
-            work_controls(result)
+        if isinstance(result, Prediction):
+            result.guess(result.question.answer)
+        for view in views_in(result) if controls else ():
+            work_controls(view)
 
 
 if __name__ == "__main__":

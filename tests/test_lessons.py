@@ -1,6 +1,7 @@
 """Every notebook: its form, its controls, its solutions, and its claims in every unit."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -80,3 +81,17 @@ def test_a_lesson_is_complete_and_saved_with_stills(path):
     assert not any(WIDGET_VIEW in bundle for bundle in bundles)
     views = [bundle for bundle in bundles if bundle.get("text/plain") == "<Interactive view>"]
     assert views and all("image/png" in view or "text/html" in view for view in views)
+
+
+@each(LESSONS)
+def test_a_lesson_asks_before_it_tells(path):
+    cells = nbformat.read(path, as_version=4).cells
+    asking = [n for n, cell in enumerate(cells) if re.search(r"^predict\(", cell.source, re.M)]
+    if not asking:
+        pytest.skip("this lesson does not use predict()")
+    assert not any("**Predict:**" in cell.source for cell in cells), "ask it with predict()"
+    for cell in (cells[n] for n in asking):
+        assert "Question(" not in cell.source, "the answer can be read in the cell"
+        (output,) = cell.outputs  # anything printed would be outside the fold
+        asked, folded = output.data["text/html"].split('<details class="memsim-answer">')
+        assert "Predict:" in asked and "Answer:" in folded and "<img" not in asked

@@ -35,6 +35,11 @@ LOOKS = {
     "search": Look("#CC79A7", "o", (0, (3, 1, 1, 1, 1, 1))),
     "semantic": Look("#D55E00", "P", (0, (2, 2))),
     "tuned": Look("#332288", "*", (0, (6, 2, 1, 2))),
+    "clear": Look("#117733", ">", (0, (4, 2))),
+    "compact": Look("#AA3377", "X", (0, (6, 1, 1, 1))),
+    "model_summary": Look("#994F00", "d", (0, (7, 2))),
+    "model_facts": Look("#225555", "v", (0, (3, 1))),
+    "tool output": Look("#6699CC", "H", (0, (1, 2))),
     "question": Look("#DDCC77", "8", ":"),
 }
 # A layer of an account's request looks like the mechanism that it is made of.

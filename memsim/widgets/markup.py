@@ -4,6 +4,7 @@ Whatever a user wrote goes through `text`. The other functions take HTML unless 
 """
 
 import html
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from memsim.charts.style import WARNING
@@ -16,6 +17,10 @@ class Html(str):
 
     def _repr_html_(self) -> str:
         return f'<div class="mathjax_ignore tex2jax_ignore" style="line-height:1.4">{self}</div>'
+
+    def __add__(self, other: str) -> str:
+        joined = super().__add__(other)
+        return Html(joined) if isinstance(other, Html) else joined
 
     def __repr__(self) -> str:
         return "<HTML view>"
@@ -50,7 +55,8 @@ def scrolling(items: Iterable[str], height: int = 300, at_end: bool = False) -> 
     """A box that scrolls, opening at its start or, like a chat, at its end."""
     direction = "column-reverse" if at_end else "column"
     return Html(
-        f'<div style="display:flex;flex-direction:{direction};max-height:{height}px;'
+        f'<div data-scroll="{"end" if at_end else "start"}" '
+        f'style="display:flex;flex-direction:{direction};max-height:{height}px;'
         f'overflow-y:auto"><div>{"".join(items)}</div></div>'
     )
 
@@ -81,3 +87,10 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Html:
 def paragraph(words: str) -> Html:
     """Plain text on a line of its own."""
     return Html(f'<div style="margin:4px 0;white-space:pre-wrap">{text(words)}</div>')
+
+
+def prose(words: str) -> Html:
+    """A lesson's own text, with paragraphs, **bold** and `code` as in Markdown."""
+    marked = re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", text(words, len(words)), flags=re.DOTALL)
+    parts = re.sub(r"`(.+?)`", r"<code>\1</code>", marked).split("\n\n")
+    return Html("".join(f'<div style="margin:4px 0;font-size:14px">{p}</div>' for p in parts))

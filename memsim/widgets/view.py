@@ -1,66 +1,18 @@
 """Controls above a result that is redrawn in place, and that a saved notebook shows as a still."""
 
-import base64
-import html
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import ipywidgets
 
 from memsim._support.errors import MemsimError
-from memsim.charts.style import Picture
 from memsim.widgets.markup import Html, problem
-
-Shown = Picture | str  # a string is HTML
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
-
-
-class Live(ipywidgets.VBox):
-    """A box of widgets with a still form, for a notebook that is read without being run."""
-
-    def still(self) -> Sequence[Shown]:
-        raise NotImplementedError
-
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        bundle = {**super()._repr_mimebundle_(**options), "text/plain": "<Interactive view>"}
-        still = self.still()
-        if len(still) == 1 and isinstance(still[0], Picture):
-            return {**bundle, "image/png": _base64(still[0])}
-        parts = [
-            f'<img alt="{html.escape(repr(item)[1:-1])}" style="max-width:100%" '
-            f'src="data:image/png;base64,{_base64(item)}">'
-            if isinstance(item, Picture)
-            else item
-            for item in still
-        ]
-        return {**bundle, "text/html": Html("".join(parts))._repr_html_()}
-
-
-class Screen(ipywidgets.VBox):
-    """Shows pictures and HTML, changing each widget's content so that nothing flickers."""
-
-    def __init__(self) -> None:
-        super().__init__(layout={"min_width": "0"})
-        self.shown: list[Shown] = []
-        self.children: Sequence[Any] = ()
-
-    def show(self, result: Shown | Sequence[Shown]) -> None:
-        self.shown = [result] if isinstance(result, Picture | str) else list(result)
-        spare, widgets = list(self.children), []
-        for item in self.shown:
-            kind = ipywidgets.Image if isinstance(item, Picture) else ipywidgets.HTML
-            widget = spare.pop(0) if spare and isinstance(spare[0], kind) else kind()
-            if isinstance(item, Picture):
-                widget.layout.width = f"{item.bbox.width:.0f}px"  # or Voila stretches it
-                widget.layout.max_width = "100%"
-                widget.layout.margin = "0"
-                widget.value = item.png()
-            else:
-                widget.value = Html(item)._repr_html_()
-            widgets.append(widget)
-        self.children = widgets
-        for widget in spare:
-            widget.close()
+from memsim.widgets.screen import WIDGET_VIEW as WIDGET_VIEW
+from memsim.widgets.screen import Live as Live
+from memsim.widgets.screen import Screen as Screen
+from memsim.widgets.screen import Shown as Shown
+from memsim.widgets.screen import as_html
+from memsim.widgets.typing_box import TypingBox
 
 
 class View(Live):
@@ -68,10 +20,14 @@ class View(Live):
 
     `draw` returns a Picture, HTML, or a list of those. If it raises a MemsimError, the message is
     shown instead. Any other error is shown and raised again, so that tests see it.
+
+    `main` names the control that matters most. It is the first slider unless you set it.
     """
 
     def __init__(self, draw: Callable[..., Shown | Sequence[Shown]], **controls: Any) -> None:
         self.draw, self.controls = draw, controls
+        sliders = (n for n, c in controls.items() if type(c).__name__.endswith("Slider"))
+        self.main: str | None = next(sliders, None)
         self.screen = Screen()
         self.problem: str | None = None
         self._paused = False
@@ -104,6 +60,12 @@ class View(Live):
         self.redraw()
         return self
 
+    def frame(self, value: Any) -> Html:
+        """Move the main control to `value`, and return the still. This needs no browser."""
+        if self.main is None:
+            raise MemsimError("This view has no slider. Set its `main` to a control's name.")
+        return as_html(self.set(**{self.main: value}).still())
+
     def redraw(self, _change: object = None) -> None:
         if self._paused:
             return
@@ -126,6 +88,8 @@ class TypedView(View):
 
     def __init__(self, draw: Callable[..., Shown], typed: list[str], box: Any, **controls: Any):
         self.typed, self.box = typed, box
+        if isinstance(box, TypingBox):
+            box.keep, box.button = False, "Send"
         super().__init__(draw, **controls)
         box.observe(self._enter, "value")
 
@@ -138,6 +102,15 @@ class TypedView(View):
             self.typed.append(line)
             self.box.value = ""
             self.redraw()
+
+
+def views_in(result: object) -> Iterator[View]:
+    """Every View in a cell's result, those behind a prediction included."""
+    if isinstance(result, View):
+        yield result
+    elif isinstance(result, ipywidgets.Box):
+        for child in getattr(result, "results", result.children):
+            yield from views_in(child)
 
 
 def row(widgets: Iterable[Any]) -> Any:
@@ -168,10 +141,10 @@ def switch(name: str, value: bool = False) -> Any:
 
 
 def text_box(name: str, value: str = "", hint: str = "", live: bool = False) -> Any:
-    """A line of text, which by default takes effect on Enter."""
-    return ipywidgets.Text(
-        value, placeholder=hint, continuous_update=live, **_labelled(name, "804px")
-    )
+    """A line of text that takes effect on Enter or its button, or with `live` on every key."""
+    if live:
+        return ipywidgets.Text(value, placeholder=hint, **_labelled(name, "804px"))
+    return TypingBox(name, value=value, hint=hint, button="Apply", keep=True)
 
 
 def button(name: str, action: Callable[[], object]) -> Any:
@@ -184,7 +157,3 @@ def button(name: str, action: Callable[[], object]) -> Any:
 def _labelled(name: str, width: str) -> dict[str, Any]:
     layout = {"width": width, "max_width": "98%"}
     return {"description": name, "style": {"description_width": "initial"}, "layout": layout}
-
-
-def _base64(picture: Picture) -> str:
-    return base64.b64encode(picture.png()).decode()

@@ -1,0 +1,128 @@
+"""Predict, then see: a result stays out of sight until the learner has guessed, or skipped."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import ipywidgets
+
+from memsim._support.errors import MemsimError
+from memsim.charts.style import Picture, look
+from memsim.widgets.markup import Html, paragraph, prose, text
+from memsim.widgets.screen import Live, Screen, Shown, as_html
+from memsim.widgets.typing_box import TypingBox
+from memsim.widgets.view import button, row
+
+SKIP = "Skip, and show me"
+
+
+@dataclass(frozen=True, repr=False)
+class Question:
+    """`answer` is one of the `choices`, or a number if there are none. `why` explains it.
+
+    Define it outside the lesson's cell, where the learner would read the answer.
+    """
+
+    text: str
+    answer: str | float
+    why: str
+    choices: Sequence[str] = ()
+    unit: str = ""
+
+    def __post_init__(self) -> None:
+        if self.answer not in self.choices if self.choices else isinstance(self.answer, str):
+            raise MemsimError(f"The answer {self.answer!r} must be a choice, or else a number.")
+
+    def spelt(self, value: str | float) -> str:
+        return value if isinstance(value, str) else f"{value:,.10g} {self.unit}".strip()
+
+
+class Prediction(Live):
+    """Asks a question, and then shows the guess, the answer, the reason and the `results`."""
+
+    def __init__(self, question: Question, results: Sequence[object]) -> None:
+        self.question, self.results = question, [_widget(result) for result in results]
+        self.guessed: str | float | None = None
+        self.screen = Screen()
+        self.box = TypingBox("Your guess", self._typed, hint="a number", button="Guess", width=300)
+        options = [button(choice, partial(self.guess, choice)) for choice in question.choices]
+        super().__init__([self.screen, row([*(options or [self.box]), button(SKIP, self.guess)])])
+        self.add_class("memsim-question").add_class("memsim-waiting")
+        self.screen.show(self._asked())
+
+    def guess(self, value: str | float | None = None) -> "Prediction":
+        """Commit to a guess, or with none skip it. Only the first one counts."""
+        if "memsim-waiting" in self._dom_classes:
+            self.guessed = value
+            self.screen.show(self._asked() + self._answered(value))
+            self.children = [self.screen, *self.results]
+            self.remove_class("memsim-waiting")
+        return self
+
+    def still(self) -> Sequence[Shown]:
+        stills = (item.still() if isinstance(item, Live) else item.shown for item in self.results)
+        return [self.folded("".join(map(as_html, stills)))]
+
+    def folded(self, results: str) -> Html:
+        """The question, over a fold that holds the answer and this HTML of the results."""
+        choices = "".join(f"<li>{text(choice)}</li>" for choice in self.question.choices)
+        return Html(
+            self._asked()
+            + (f'<ul style="margin:4px 0">{choices}</ul>' if choices else "")
+            + '<details class="memsim-answer"><summary style="cursor:pointer">'
+            + f"Make your guess, then open the answer</summary>{self._answered(None)}{results}"
+            + "</details>"
+        )
+
+    def _asked(self) -> Html:
+        return prose(f"**Predict:** {self.question.text}")
+
+    def _answered(self, guess: str | float | None) -> Html:
+        question = self.question
+        verdict = f"<b>Answer: {text(question.spelt(question.answer))}</b>"
+        if guess is not None:
+            right = " ✓" if guess == question.answer else ""
+            verdict = f"Your guess: {text(question.spelt(guess))}{right} &emsp; {verdict}"
+        colour = look("question").colour
+        style = f"border-left:5px solid {colour};background:{colour}22;padding:4px 8px;margin:4px 0"
+        return Html(f'<div style="{style};font-size:14px">{verdict}{prose(question.why)}</div>')
+
+    def _typed(self, typed: str) -> bool:
+        number = _number(typed.removesuffix(self.question.unit))
+        if number is None:
+            self.screen.show(self._asked() + paragraph("Type a number in digits, such as 12."))
+        else:
+            self.guess(number)
+        return number is not None
+
+
+def predict(question: Question, *results: object) -> Prediction:
+    """Ask before showing `results`: views, charts, HTML, tables, or anything that prints."""
+    return Prediction(question, results)
+
+
+def _number(typed: str) -> float | None:
+    """Reads 4200, 4,200, 4 200, 2.5, 2,5, $3, 40% and 5x."""
+    digits = re.sub(r"\s|,(?=\d{3}\b)", "", typed).strip("$%x×~").replace(",", ".")
+    try:
+        return number if math.isfinite(number := float(digits)) else None
+    except ValueError:
+        return None
+
+
+def _widget(result: Any) -> Live | Screen:
+    if isinstance(result, Live | Screen):
+        return result
+    if isinstance(result, ipywidgets.Widget):
+        raise MemsimError("A prediction needs a still of its result. Put that widget in a View.")
+    if not isinstance(result, Picture | Html):
+        if hasattr(result, "_repr_html_"):  # such as a DataFrame, which needs Jupyter's table style
+            result = f'<div class="jp-RenderedHTMLCommon">{result._repr_html_()}</div>'
+        else:
+            result = paragraph(str(result))
+    screen = Screen()
+    screen.show(result)
+    return screen

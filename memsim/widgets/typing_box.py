@@ -1,0 +1,62 @@
+"""The one box for typing. It sends the whole text, and only on Enter or its button."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import anywidget
+from traitlets import Bool, Int, Unicode
+
+from memsim.chat.message import valid_text
+
+
+class TypingBox(anywidget.AnyWidget):
+    """Calls `on_send` with each text that is not blank, and empties itself like a chat's box.
+
+    If `on_send` returns False, the text goes back in the box. With `keep` the text stays anyway,
+    and `value` is what was last sent, so the box can be a View's control. With several `lines`,
+    Enter starts a new line and only the button sends.
+    """
+
+    _esm = Path(__file__).with_suffix(".js")
+    _css = Path(__file__).with_suffix(".css")
+
+    value = Unicode().tag(sync=True)
+    description = Unicode().tag(sync=True)
+    placeholder = Unicode().tag(sync=True)
+    button = Unicode().tag(sync=True)
+    keep = Bool().tag(sync=True)
+    lines = Int().tag(sync=True)
+    disabled = Bool().tag(sync=True)
+
+    def __init__(
+        self,
+        name: str,
+        on_send: Callable[[str], object] | None = None,
+        *,
+        value: str = "",
+        hint: str = "",
+        button: str = "Send",
+        keep: bool = False,
+        lines: int = 1,
+        width: int = 804,
+    ) -> None:
+        layout = {"width": f"{width}px", "max_width": "98%"}
+        words = {"description": name, "value": value, "placeholder": hint, "button": button}
+        super().__init__(**words, keep=keep, lines=lines, layout=layout)
+        self.on_send = on_send
+        self.on_msg(self._received)
+
+    def submit(self, text: str) -> bool:
+        """Do what typing `text` and pressing Enter does. Returns whether it was accepted."""
+        self.value = text
+        if not self.keep:
+            self.value = ""
+        return not (self.on_send and text.strip() and self.on_send(text.strip()) is False)
+
+    def _received(self, _box: object, message: dict[str, Any], _buffers: object) -> None:
+        text, accepted = valid_text(message["text"]), False
+        try:
+            accepted = self.submit(text)
+        finally:
+            self.send({"refused": "" if accepted else text})
