@@ -2,11 +2,12 @@
 
 import random
 import shutil
+import signal
 import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
@@ -85,6 +86,20 @@ def test_the_version_1_fixture_opens(path):
         assert "Lives in Bengaluru" in texts(account)
         say(account, "I am vegan.")
         assert texts(account)[0] == "Is vegan"
+
+
+def test_an_account_indexed_with_topics_keeps_its_model_until_asked(embedder, path):
+    """The first release made this file with its default model, which it stored as no setting."""
+    shutil.copy(FIXTURE.with_name("account_v1_topics.db"), path)
+    before = path.read_bytes()
+    with Account(path) as account:
+        assert (account.embedding_model, path.read_bytes()) == ("minilm-topics-1", before)
+        assert sources("Goa", account.new_chat(), "What should I pack?") == {"past chats"}
+        account.use_embedding_model("minilm")
+    with Account(path) as account:
+        assert (account.embedding_model, account.awaiting_index) == ("minilm", 0)
+        account.use_embedding_model("minilm-topics-1")
+        assert sources("Goa", account.new_chat(), "What should I pack?") == {"past chats"}
 
 
 def overwrite(path, start, data):
@@ -203,10 +218,54 @@ def test_deleting_leaves_no_text_in_a_file_whose_pages_have_been_rearranged(path
             assert all(m.text.split()[0].encode() in data for m in account.memories)
 
 
+@contextmanager
+def no_room_to_rewrite(path):
+    """Rewriting a file needs a journal a little larger than the file."""
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    handler = signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (path.stat().st_size, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        signal.signal(signal.SIGXFSZ, handler)
+
+
+@pytest.mark.parametrize(
+    "delete",
+    [
+        lambda account: account.delete_memory(account.memories[0]),
+        lambda account: account.clear_memories(),
+        lambda account: account.edit_memory(account.memories[0], "Owns a hat"),
+        lambda account: account.chats[0].send("Forget that I own a narwhal."),
+    ],
+)
+def test_on_a_full_disk_the_user_is_told_and_the_next_opening_finishes(path, delete):
+    with Account(path) as account:
+        account.add_memory("Owns a narwhal")
+        account.new_chat()
+    # What SQLite can leave in the unused middle of a page, out of secure_delete's reach.
+    overwrite(path, path.read_bytes().index(b"Owns a narwhal") - 1000, b"a stray copy")
+    with no_room_to_rewrite(path):
+        with Account(path) as account:
+            with pytest.raises(MemsimError, match="change was made.*may still be readable"):
+                delete(account)
+            assert "Owns a narwhal" not in texts(account)
+            account.new_chat()
+        with pytest.warns(UserWarning, match="may still be readable"):
+            Account(path).close()
+        assert b"a stray copy" in on_disk(path)
+    Account(path).close()
+    swept = on_disk(path)
+    Account(path).close()
+    assert b"a stray copy" not in swept and on_disk(path) == swept
+
+
 def test_what_was_written_without_the_model_is_indexed_on_opening(embedder, path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setenv("MEMSIM_CACHE", str(path.parent / "empty"))
         with Account(path, tokenizer="words") as account:
             say(account, "I'm planning a trip to Goa.")
     with Account(path) as account:
-        assert sources("Goa", account.new_chat(), "What should I pack?") == {"past chats"}
+        assert sources("Goa", account.new_chat(), "Which holiday is next?") == {"past chats"}

@@ -14,7 +14,7 @@ from memsim._support.errors import MemsimError, whole_number
 from memsim._support.progress import progress
 from memsim.account import access, memories, rules
 from memsim.account.chat import Chat, Product, Replier
-from memsim.account.index import KEYWORDS, THRESHOLD, Finder, Models
+from memsim.account.index import KEYWORDS, Finder, Models
 from memsim.account.records import Assistant, Step
 from memsim.account.schema import DEFAULT_ASSISTANT, GLOBAL
 from memsim.account.screen import MemoryScreen
@@ -75,7 +75,7 @@ class Account(MemoryScreen):
         reserve: int = 0,
         tokenizer: str | Tokenizer | None = None,
         embedders: Mapping[str, Embedder] | None = None,
-        threshold: float = THRESHOLD,
+        threshold: float | None = None,
     ) -> None:
         if not isinstance(embedders := embedders or {}, Mapping):
             raise MemsimError('embedders is a dict of functions by name, like {"mine": embed}.')
@@ -83,7 +83,7 @@ class Account(MemoryScreen):
         for name, function in [*functions.items(), ("replier", replier or str)]:
             if not callable(function):
                 raise MemsimError(f"{name} must be a function, not {function!r:.60}.")
-        if not isinstance(threshold, int | float) or not -1 <= threshold <= 1:
+        if not isinstance(threshold, int | float | None) or not -1 <= (threshold or 0) <= 1:
             raise MemsimError(f"threshold is a similarity from -1 to 1, not {threshold!r:.40}.")
         budget = None if budget is None else whole_number("budget", budget, least=1)
         limits = Limits(get_tokenizer(tokenizer), budget, whole_number("reserve", reserve))
@@ -132,9 +132,10 @@ class Account(MemoryScreen):
         if not isinstance(chat, Chat) or chat._product is not self._product:
             raise MemsimError(f"Give one of this account's chats, not {chat!r:.60}.")
         chat._check_exists()
-        chat._finder.store.erase("DELETE FROM chats WHERE id = ?", chat.id)
-        for key in [key for key in self._product.requests if key[0] == chat]:
-            del self._product.requests[key]
+        with chat._finder.store.transaction():
+            chat._finder.store.erase("DELETE FROM chats WHERE id = ?", chat.id)
+            for key in [key for key in self._product.requests if key[0] == chat]:
+                del self._product.requests[key]
 
     def undo(self, step: Step) -> None:
         """Take back the add or the update that one of an exchange's `steps` shows."""
@@ -159,13 +160,15 @@ class Account(MemoryScreen):
         rows = self._store.rows("SELECT name, saving FROM scopes WHERE kind = 'project'")
         return {name: bool(saving) for name, saving in rows}
 
+    def add_project(self, name: str) -> str:
+        """Make a project, unless it is there, and return its name as stored."""
+        return access.ensure_project(self._store, name)
+
     def set_saving(self, project: str, saving: bool) -> None:
         """Throw one project's own switch for saving facts."""
-        values = rules.checked_switch("saving", saving), self._project(project)
-        self._store.run("UPDATE scopes SET saving = ? WHERE name = ?", *values)
-
-    def _project(self, name: str) -> str:
-        return access.known_scope(self._store, name, "project")
+        saving = rules.checked_switch("saving", saving)
+        project = access.known_scope(self._store, project, "project")
+        self._store.run("UPDATE scopes SET saving = ? WHERE name = ?", saving, project)
 
     @property
     def assistants(self) -> list[Assistant]:

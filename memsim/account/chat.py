@@ -152,9 +152,9 @@ class Chat:
                 memories.save(store, turn, chunk, self.scope, fact, origin)
             for role, chunk in history if reach.indexed else []:
                 chunk.add(store, "turn", turn, role)
-        product.requests[self, turn] = request
-        if len(product.requests) > KEPT_REQUESTS:
-            del product.requests[next(iter(product.requests))]
+            product.requests[self, turn] = request
+            if len(product.requests) > KEPT_REQUESTS:
+                del product.requests[next(iter(product.requests))]
         return self._exchange(turn, text, reply)
 
     def _prepare(self, text: str, said: Commands) -> tuple[Request, list[tuple[str, str]]]:

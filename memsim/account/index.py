@@ -9,12 +9,14 @@ import numpy as np
 from memsim._support.errors import MemsimError
 from memsim.account import topics
 from memsim.account.store import Store
-from memsim.text.embeddings import Embedder, Vector, has_embedding_model
+from memsim.text.embeddings import Embedder, Vector, default_embedder, has_embedding_model
 from memsim.text.retrievers import KeywordIndex, MeaningIndex, Scores
 from memsim.text.words import SENTENCE_END
 
 KEYWORDS = "keywords"
+PLAIN = "minilm"
 THRESHOLD = 0.27  # the similarity above which a text counts as related
+THRESHOLDS = {PLAIN: 0.22}  # for a model whose scores run on another scale
 WORD_BONUS = 0.01  # scales BM25 scores, so that they mostly break ties of meaning
 CHUNK = 400  # characters
 
@@ -47,10 +49,14 @@ class Chunk(NamedTuple):
 class Models:
     """The embedding models on this computer, and the one that the account is set to."""
 
-    def __init__(self, store: Store, others: Mapping[str, Embedder], threshold: float) -> None:
-        self.store, self.threshold = store, threshold
+    def __init__(self, store: Store, others: Mapping[str, Embedder], threshold: float | None):
+        self.store, self._threshold = store, threshold
+        # An account that was indexed with topics stays with them, so that it opens at once.
+        with_topics = store.value("SELECT 1 FROM chunks WHERE model = ? LIMIT 1", topics.NAME)
+        self.default = topics.NAME if with_topics else PLAIN
         self.embedders: dict[str, Embedder] = {}
         if has_embedding_model():
+            self.embedders[PLAIN] = lambda text: default_embedder()(text)
             self.embedders[topics.NAME] = topics.embed_with_topic
         self.embedders.update(others)
 
@@ -61,8 +67,13 @@ class Models:
     @property
     def current(self) -> str:
         """The chosen model, or keywords where that is missing."""
-        chosen: str = self.store.setting("embedding_model", topics.NAME)
+        chosen: str = self.store.setting("embedding_model", self.default)
         return chosen if chosen in self.names else KEYWORDS
+
+    @property
+    def threshold(self) -> float:
+        own = THRESHOLDS.get(self.current, THRESHOLD)
+        return own if self._threshold is None else self._threshold
 
     def embed(self, name: str, text: str) -> Vector:
         try:

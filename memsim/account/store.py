@@ -4,6 +4,8 @@ import json
 import os
 import sqlite3
 import threading
+import time
+import warnings
 import weakref
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -15,6 +17,7 @@ from memsim._support.errors import MemsimError
 from memsim.account import schema
 
 PATIENCE = 20.0  # seconds to wait for another process's transaction
+UNSWEPT = "unswept"  # a setting that is there from a deletion until the file has been rewritten
 COLUMNS = """SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c
     WHERE t.type = 'table'"""
 
@@ -60,6 +63,8 @@ class Store:
             or self.rows("PRAGMA foreign_key_check")
         ):
             raise self.damaged("it fails its integrity check")
+        if problem := self._sweep():
+            warnings.warn(problem, stacklevel=4)
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         with self._plain_errors():
@@ -91,14 +96,31 @@ class Store:
             try:
                 self._db.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
                 yield
+                if self._erased and self.path:
+                    self.change_setting(UNSWEPT, time.time())
                 self._db.commit()
             finally:
                 self._db.rollback()
-            if self._erased and self.path:
-                # secure_delete has zeroed the rows, but not the stray copies that SQLite leaves
-                # when it moves rows between pages. The change stands even if the disk is full.
-                with suppress(sqlite3.OperationalError):
+            if self._erased and (problem := self._sweep()):
+                raise MemsimError(f"The change was made. {problem}")
+
+    def _sweep(self) -> str:
+        """Rewrite the file if a deletion calls for it. If that fails, return what to tell the user.
+
+        secure_delete zeroes rows, but not the copies left where SQLite moved them between pages.
+        """
+        with _lock:
+            try:
+                mark = "FROM settings WHERE name = ?"
+                for (when,) in self._db.execute(f"SELECT value {mark}", [UNSWEPT]).fetchall():
                     self._db.execute("VACUUM")
+                    self._db.execute(f"DELETE {mark} AND value = ?", [UNSWEPT, when])
+            except sqlite3.OperationalError as error:
+                return (
+                    f"Deleted text may still be readable in {self.name}, which could not be "
+                    f"rewritten ({error}). Free some disk space, and open the account again."
+                )
+        return ""
 
     def setting(self, name: str, default: Any) -> Any:
         stored = self.value("SELECT value FROM settings WHERE name = ?", name)

@@ -1,10 +1,6 @@
-"""Embeddings that lean towards a topic, so that one threshold can tell related from unrelated.
+"""Embeddings pulled towards the nearest of some everyday topics. Stored accounts may use them.
 
-A small embedding model scores short texts by their wording as much as by their subject, so a
-question and the remark that bears on it often score no higher than two strangers. Each embedding is
-therefore pulled towards the nearest of some everyday topics. The price is that two texts on one
-topic match even when the one is no help with the other. Real products use larger models, and often
-have a language model rewrite the question before the search.
+They recall no more than plain embeddings on new text: see benchmarks/account_recall.py.
 """
 
 from functools import cache
