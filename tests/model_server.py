@@ -10,14 +10,15 @@ import pytest
 
 import memsim
 from memsim import MemsimError
-from memsim.text import model as model_module
+from memsim.models import model as model_module
 
 KEY = "sk-made-up-0123456789wxyz"
 HELLO = [memsim.Message("user", "I keep bees.")]
 
 
-def says(content, finish="stop"):
-    return 200, {"choices": [{"message": {"content": content}, "finish_reason": finish}]}, {}
+def says(content, finish="stop", **more):
+    choice = {"message": {"content": content, **more}, "finish_reason": finish}
+    return 200, {"choices": [choice]}, {}
 
 
 def fails(status, message="no", headers=None, **more):
@@ -36,7 +37,7 @@ class Handler(BaseHTTPRequestHandler):
             return
         status, body, headers = step
         content = body if isinstance(body, bytes) else json.dumps(body).encode()
-        self.send_response(status)
+        self.send_response_only(status)
         usual = {"content-type": "application/json", "content-length": len(content)}
         for name, value in (usual | headers).items():
             self.send_header(name, value)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+import requests
 
 from memsim._support import downloads
 from memsim._support.errors import MemsimError
@@ -32,10 +33,27 @@ def offline(cache, *arguments, **variables):
     return subprocess.run(command, env=variables, capture_output=True, encoding="utf-8")
 
 
+@pytest.fixture
+def asked(monkeypatch, tmp_path):
+    """An empty cache, and the addresses that were asked for in vain."""
+    urls = []
+
+    def get(url, **options):
+        urls.append(url)
+        raise requests.ConnectTimeout()
+
+    monkeypatch.setattr(requests, "get", get)
+    monkeypatch.setenv("MEMSIM_CACHE", str(tmp_path))
+    for name in ("TIKTOKEN_CACHE_DIR", "MEMSIM_OFFLINE"):
+        monkeypatch.delenv(name, raising=False)
+    return urls
+
+
 def verdicts(report):
     return {line.split()[1]: line.split()[0] for line in report.splitlines()[:-1]}
 
 
+@pytest.mark.slow
 def test_fetch_tries_everything_and_then_refuses_in_one_line(tmp_path):
     done = offline(tmp_path, "fetch")
     assert "o200k_base" in done.stdout and "openai-community/gpt2" in done.stdout
@@ -44,15 +62,16 @@ def test_fetch_tries_everything_and_then_refuses_in_one_line(tmp_path):
     assert "in words" in done.stderr and "ConnectTimeout" in done.stderr
 
 
-def test_a_named_vocabulary_is_not_swapped(tmp_path):
-    done = offline(tmp_path, "fetch", "--tokenizer", "cl100k_base")
-    assert done.returncode == 1 and done.stdout.count("asked for") == 1
-    assert "cl100k_base" in done.stderr
+def test_a_named_vocabulary_is_not_swapped(asked, capsys):
+    assert main(["fetch", "--tokenizer", "p50k_base"]) == 1
+    assert len(asked) == 1 and "p50k_base" in capsys.readouterr().err
 
 
-def test_fetch_obeys_the_offline_switch(tmp_path):
-    done = offline(tmp_path, "fetch", MEMSIM_OFFLINE="1")
-    assert "asked for" not in done.stdout and "MEMSIM_OFFLINE" in done.stderr
+def test_fetch_obeys_the_offline_switch(asked, monkeypatch, capsys):
+    monkeypatch.setenv("MEMSIM_OFFLINE", "1")
+    monkeypatch.setattr(health, "PREFERRED", ["p50k_base"])
+    assert main(["fetch"]) == 1
+    assert not asked and "MEMSIM_OFFLINE" in capsys.readouterr().err
 
 
 def test_fetch_falls_back_to_gpt2(monkeypatch, capsys):
@@ -81,6 +100,7 @@ def test_copying_a_cache_mends_downloads_and_takes_nothing_else(tmp_path, monkey
     assert set(copied) == {b"stick/models/b/c", kept}
 
 
+@pytest.mark.slow
 def test_doctor_downloads_nothing_and_says_how_to_mend(tmp_path):
     other = {"argv": ["no-such-python"], "display_name": "Old", "language": "python"}
     downloads.write_whole(tmp_path / "kernels/python3/kernel.json", json.dumps(other).encode())
@@ -94,6 +114,7 @@ def test_doctor_downloads_nothing_and_says_how_to_mend(tmp_path):
     assert not (tmp_path / "cache").exists()
 
 
+@pytest.mark.slow
 def test_doctor_fails_on_what_is_broken(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "ipywidgets", None)
     monkeypatch.setattr(sys, "executable", "no-such-python")
@@ -103,6 +124,29 @@ def test_doctor_fails_on_what_is_broken(monkeypatch, capsys):
     assert err.endswith("kernel, widgets.\n")
 
 
+@pytest.mark.slow
+def test_packages_that_will_not_load_are_done_without(embedder, tmp_path):
+    for name in ("onnxruntime", "tiktoken"):
+        (tmp_path / f"{name}.py").write_bytes(b"raise ImportError('DLL load failed')")
+    code = """
+import memsim, memsim.cli, memsim.commands.health as health
+health._python = health._kernel = health._widgets = lambda: "not checked"
+memsim.Account().new_chat().send("I keep bees.")
+assert not memsim.has_embedding_model() and memsim.get_tokenizer().name == "words"
+assert memsim.cli.main(["doctor"]) == 0
+for option in ["--memory", "semantic"], ["--tokenizer", "gpt2"]:
+    assert memsim.cli.main(["replay", "riya", *option]) == 1
+assert memsim.cli.main(["fetch"]) == 1
+"""
+    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0, done.stderr
+    notices = done.stderr.splitlines()  # one for each fall-back, and one for each refusal
+    missing = [line for line in done.stdout.splitlines() if line.startswith(b"missing")]
+    assert (len(notices), len(missing)) == (5, 2)
+    assert all(b"Visual C++" in line for line in notices + missing)
+
+
+@pytest.mark.slow
 def test_a_read_only_cache_serves_a_class(embedder, tmp_path):
     cache = tmp_path / "shared"
     offline(cache, "fetch", "--from", cache_folder())

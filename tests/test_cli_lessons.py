@@ -77,6 +77,7 @@ def test_a_busy_port_or_a_file_for_a_folder_is_refused(launches, tmp_path, capsy
     assert "cannot be used" in port and "taken" in folder and not launches
 
 
+@pytest.mark.slow
 def test_lab_opens_the_first_lesson_with_its_styles(page, monkeypatch):
     port, outside = free_port(), outside_requests(page)
     monkeypatch.setenv("JUPYTER_TOKEN", "for-this-test")
@@ -95,6 +96,7 @@ def test_lab_opens_the_first_lesson_with_its_styles(page, monkeypatch):
     assert outside() == []
 
 
+@pytest.mark.slow
 def test_the_app_shows_controls_and_no_code_without_the_internet(page):
     port, outside = free_port(), outside_requests(page)
     with serving([sys.executable, "-m", "memsim", "app", "--no-browser", f"--port={port}"], port):
@@ -104,6 +106,7 @@ def test_the_app_shows_controls_and_no_code_without_the_internet(page):
     assert outside() == []
 
 
+@pytest.mark.slow
 def test_export_writes_every_lesson_with_working_links(tmp_path):
     assert main(["export"]) == 0
     folder = tmp_path / "memsim-html"
@@ -118,6 +121,7 @@ def test_export_writes_every_lesson_with_working_links(tmp_path):
         assert not re.search(r'<script|src="(?!data:)|<link [^>]*"http|url\(["\']?http', page)
 
 
+@pytest.mark.slow
 def test_export_draws_formulas_and_replaces_only_its_own_pages(tmp_path, monkeypatch, capsys):
     text = (
         r"# One <2>"

@@ -35,6 +35,16 @@ def test_long_output_is_cut_to_the_budget(serve):
     assert len(model.reply(run.ask("Well?")).split()) == 20
 
 
+def test_long_chinese_output_is_cut_and_not_lost(serve):
+    tokenizer = memsim.chat.tokens.Tokenizer("characters", len)
+    model = Model("m", serve(says("用户住在北京" * 2000)).url)
+    run = memsim.simulate(
+        memsim.uniform_chat(), model.memory("summary"), 900, reserve=20, tokenizer=tokenizer
+    )
+    assert "用户住在北京" * 5 in str(run.ask("Well?"))
+    assert model.reply(run.ask("Well?")) == "用户住在北京" * 3 + "用户"
+
+
 def test_a_named_memory_keeps_its_parts_and_shares(serve):
     model = Model("m", serve(says("pet: bees")).url)
     given = memsim.Hybrid("window", "summary", "facts", shares=[2, 1, 1])
@@ -51,9 +61,9 @@ def test_an_extracted_fact_replaces_one_on_the_same_topic(serve):
     assert [passage.text for passage in stored.values()] == ["pet: a cat", "Home: Graz"]
 
 
-def test_the_replier_sends_exactly_the_request_and_the_reader_adds_an_instruction(serve):
+def test_the_replier_sends_the_request_and_the_reader_adds_an_instruction(serve):
     mock = serve(says("<think>A dog?</think> Biscuit"))
-    model, request = Model("m", mock.url), simulate("window+facts").ask("Who is my dog?")
+    model, request = Model("m", mock.url), simulate("window").ask("Who is my dog?")
     assert model.reply(request) == model.answer(request) == "Biscuit"
     replied, answered = (body["messages"] for body in mock.bodies)
     assert replied == request.messages and answered[:-1] == replied[:-1]
@@ -142,6 +152,7 @@ def test_reading_facts(reply, texts, skipped):
     assert ([fact.text for fact in facts], unread) == (texts, skipped)
 
 
+@pytest.mark.slow
 @given(st.text() | st.text('ab: \n-*[]{}",'))
 def test_any_reply_gives_facts_of_one_line(reply):
     assert all(fact.key and len(fact.text.splitlines()) == 1 for fact in read_facts(reply, "")[0])

@@ -9,7 +9,6 @@ from model_server import KEY, fails, refusal, says, simulate, summarise
 from model_server import serve_fixture as serve_fixture
 
 from memsim import Model
-from memsim.text import model as model_module
 
 pytest.importorskip("openai")
 
@@ -25,7 +24,21 @@ pytest.importorskip("openai")
         ((200, {"choices": []}, {}), "not a chat completion", 1),
         ((200, {"choices": [{"message": None}]}, {}), "not a chat completion", 1),
         ((200, [], {}), "not a chat completion", 1),
-        ("hang", "timed out after 1 s", 1),
+        (says(None, refusal="Not that."), "refused to reply (Not that.)", 1),
+        (says([{"type": "refusal", "refusal": "Not that."}]), "refused to reply (Not that.)", 1),
+        (says("Half a", "content_filter"), "refused to reply (content_filter)", 1),
+        (says("I cannot.", "refusal"), "refused to reply", 1),
+        (fails(200, "No such route"), "No such route", 1),
+        (fails(200, "Upstream is busy", code=429), "429: Upstream is busy", 3),
+        (fails(200, "Key has expired", code=401), "Key has expired", 1),
+        ((200, {"error": "Unexpected endpoint"}, {}), "Unexpected endpoint", 1),
+        ((200, {"object": "error", "message": "Too long"}, {}), "Too long", 1),
+        ((200, {"choices": [{"error": {"message": "Cut off"}, "message": {}}]}, {}), "Cut off", 1),
+        (says("Half a", "error"), "broke off", 1),
+        ((400, [{"error": {"message": "Bad field"}}], {}), "400: Bad field", 1),
+        (fails(400, "temperature is too low"), "temperature is too low", 2),
+        (fails(429, headers={"retry-after": "Fri, 01 Jan 2100 00:00:00 GMT"}), "Try later", 1),
+        ("hang", "timed out after 0.2 s", 1),
         ("hang up", "Cannot reach", 1),
         (fails(400, "context\nexceeded"), "context exceeded", 1),
         (fails(401), "Put a key in the variable MEMSIM_API_KEY", 1),
@@ -36,16 +49,18 @@ pytest.importorskip("openai")
         ((502, b"Bad gateway", {}), "502: Bad gateway", 3),
     ],
 )
-def test_a_failure_stops_the_run_and_is_not_cached(serve, response, cause, calls):
+def test_a_failure_names_its_cause_and_is_not_cached(serve, response, cause, calls):
     mock = serve(response)
-    model = Model("m", mock.url, timeout=1 if response == "hang" else 60)
-    assert cause in refusal(simulate, model.memory("summary"))
+    model = Model("m", mock.url, timeout=0.2 if response == "hang" else 60)
+    assert cause in refusal(summarise, model)
     assert model.calls == calls
     mock.script = [says("Mended.")]
-    assert (
-        simulate(Model("m", mock.url).memory("summary")).state("summary").generations[0].text
-        == "Mended."
-    )
+    assert summarise(Model("m", mock.url)) == "Mended."
+
+
+@pytest.mark.parametrize("memory", ["summary", "facts"])
+def test_a_failure_stops_the_run(serve, memory):
+    assert "no model" in refusal(simulate, Model("m", serve(fails(404)).url).memory(memory))
 
 
 def test_a_server_that_is_not_running(serve):
@@ -53,21 +68,6 @@ def test_a_server_that_is_not_running(serve):
         unheard.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{unheard.getsockname()[1]}/v1"
         assert url in refusal(summarise, Model("m", url, timeout=3))
-
-
-def test_a_busy_server_is_given_the_time_that_it_asks_for(serve, monkeypatch):
-    waits = []
-    monkeypatch.setattr(model_module.time, "sleep", waits.append)
-    mock = serve(fails(429, headers={"retry-after": "7"}), fails(503), says("Bees."))
-    assert summarise(Model("m", mock.url)) == "Bees."
-    assert waits == [7, 0.002]
-
-
-def test_parameters_that_a_server_rejects_are_left_out(serve):
-    mock = serve(fails(400, param="max_tokens"), fails(400, param="temperature"), says("Bees."))
-    assert summarise(Model("m", mock.url, max_tokens=900)) == "Bees."
-    assert mock.bodies[-1].keys() == {"model", "messages", "max_completion_tokens"}
-    assert mock.bodies[-1]["max_completion_tokens"] == 900
 
 
 def test_openai_variables_go_only_to_their_own_server(serve, monkeypatch):
@@ -135,6 +135,7 @@ def test_bad_settings_are_refused_before_any_call(serve, options, cause):
     assert cause in refusal(Model, **{"name": "m", "base_url": serve(says("")).url} | options)
 
 
+@pytest.mark.slow
 def test_openai_is_optional(serve, monkeypatch):
     code = "import sys, memsim; memsim.Model; sys.exit('openai' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

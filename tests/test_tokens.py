@@ -1,4 +1,5 @@
 import hashlib
+import io
 import json
 import os
 import subprocess
@@ -8,8 +9,9 @@ import pytest
 import requests
 
 import memsim
-from memsim._support import downloads
+from memsim._support import downloads, progress
 from memsim.chat.tokens import cut
+from memsim.text.embeddings import has_runtime
 
 
 @pytest.fixture
@@ -56,6 +58,20 @@ def test_cutting_keeps_whole_words():
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "limit", "kept"),
+    [
+        ("我住在北京。", 3, "我住在"),
+        ("Riya 住在北京", 7, "Riya 住在"),
+        ("号码是12345号", 6, "号码是"),  # part of a number would be a wrong one
+        ("わたしはリヤです", 5, "わたしはリ"),
+        ("ฉันชื่อริยา", 5, "ฉัน"),  # a letter keeps its marks
+    ],
+)
+def test_a_script_with_no_spaces_is_cut_between_characters(text, limit, kept):
+    assert cut(text, limit, len) == kept
+
+
 def test_an_unknown_tokenizer_is_refused():
     with pytest.raises(memsim.MemsimError, match="no tokenizer called 'o300k'"):
         memsim.get_tokenizer("o300k")
@@ -78,6 +94,7 @@ import memsim
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("offline", "tries"), [("", 2), ("1", 0)])
 def test_the_default_falls_back_to_words_with_one_notice(tmp_path, offline, tries):
     code = "for _ in 1, 2: print(memsim.get_tokenizer().name)"
@@ -86,13 +103,35 @@ def test_the_default_falls_back_to_words_with_one_notice(tmp_path, offline, trie
     assert done.stderr.count("\n") == 1 and "memsim fetch" in done.stderr
 
 
-@pytest.mark.parametrize(
-    "code",
-    ["memsim.get_tokenizer('o200k_base')", "memsim.simulate(memsim.uniform_chat(), 'semantic')"],
-)
-def test_what_was_asked_for_by_name_is_never_swapped(tmp_path, code):
-    last = with_empty_cache(tmp_path, code).stderr.splitlines()[-1]
-    assert "MemsimError" in last and "memsim fetch" in last
+@pytest.mark.slow
+def test_what_was_asked_for_by_name_is_never_swapped(tmp_path):
+    code = """
+for action in lambda: memsim.get_tokenizer("o200k_base"), memsim.text.embeddings.fetch_model, (
+    lambda: memsim.simulate(memsim.uniform_chat(), "semantic", tokenizer="words")
+):
+    try:
+        action()
+    except memsim.MemsimError as error:
+        print(error)
+"""
+    assert with_empty_cache(tmp_path, code).stdout.count("`memsim fetch") == 2 + has_runtime()
+
+
+@pytest.mark.parametrize("where", ["log", "terminal", "notebook"])
+def test_progress_is_shown_only_where_someone_watches(where, monkeypatch):
+    class Stream(io.StringIO):
+        def isatty(self):
+            return where == "terminal"
+
+    out, err = Stream(), Stream()
+    if where == "notebook":
+        out.set_parent = None
+    monkeypatch.setattr(sys, "stdout", out)
+    monkeypatch.setattr(sys, "stderr", err)
+    monkeypatch.setattr(progress, "DELAY", 0)
+    assert list(progress.progress([1, 2], "Counting", disable=False)) == [1, 2]
+    shown = ["Counting" in stream.getvalue() for stream in (out, err)]
+    assert shown == [where == "notebook", where == "terminal"]
 
 
 class Reply:

@@ -25,9 +25,13 @@ def read_if_intact(path: Path, sha256: str) -> bytes | None:
     return content if hashlib.sha256(content).hexdigest() == sha256 else None
 
 
+def is_offline() -> bool:
+    return os.environ.get("MEMSIM_OFFLINE", "") not in ("", "0")
+
+
 def download(url: str, path: Path, sha256: str) -> bytes:
     """Fetch `url` into `path`. The file appears whole and checked, or not at all."""
-    if os.environ.get("MEMSIM_OFFLINE", "") not in ("", "0"):
+    if is_offline():
         raise MemsimError("it is not in the cache, and MEMSIM_OFFLINE forbids downloads")
     content = _get(url)
     if hashlib.sha256(content).hexdigest() != sha256:

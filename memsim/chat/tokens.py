@@ -12,14 +12,21 @@ from contextlib import suppress
 from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING
 
+import regex
+
 from memsim._support.errors import MemsimError
+from memsim._support.packages import package_problem, require
 from memsim.chat.message import Message
+from memsim.chat.vocabularies import load_encoding
 
 if TYPE_CHECKING:
     import tiktoken
 
 PREFERRED = ("o200k_base", "gpt2")
 SAFE_LENGTH = 50_000  # characters; tiktoken can overflow its stack on far longer runs of spaces
+# A text is cut at a space, or beside a character of a script that is written without spaces.
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=Complex_Context}、。，；！？]"
+BREAK = regex.compile(rf"(?=[\s\x1c-\x1f])|(?:(?={UNSPACED})|(?<={UNSPACED}))(?!\p{{M}})")
 
 
 class Tokenizer:
@@ -59,7 +66,7 @@ def cut(text: str, limit: int, size: Callable[[str], int]) -> str:
     """`text` if its `size` is within `limit`, else a start of it that is, in whole words."""
     if size(text) <= limit:
         return text
-    ends = [0, *(place for place, letter in enumerate(text) if letter.isspace())]
+    ends = [0, *(found.start() for found in BREAK.finditer(text))]
     fitting = bisect_right(ends, limit, key=lambda end: size(text[:end]))
     return text[: ends[max(fitting - 1, 0)]]
 
@@ -71,13 +78,19 @@ def get_tokenizer(name: "str | Tokenizer | None" = None) -> Tokenizer:
     return _default() if name is None else _named(str(name).strip().lower())
 
 
+def cached_tokenizer(name: str) -> Tokenizer | None:
+    """The tokenizer called `name`, if it works here with no download."""
+    with suppress(MemsimError):
+        return _named(name, False)
+    return None
+
+
 @cache
 def _named(name: str, fetch: bool = True) -> Tokenizer:
     if name == "words":
         return Tokenizer(name, lambda text: len(text.split()))
+    require("tiktoken")
     import tiktoken
-
-    from memsim.chat.vocabularies import load_encoding
 
     if name not in (known := ["words", *tiktoken.list_encoding_names()]):
         raise MemsimError(f"There is no tokenizer called {name!r}. Choose from {', '.join(known)}.")
@@ -94,11 +107,10 @@ def _named(name: str, fetch: bool = True) -> Tokenizer:
 def _default() -> Tokenizer:
     tokenizer = _best_available()
     if tokenizer.name != PREFERRED[0]:
-        print(
-            f"memsim: counting in {tokenizer.unit}, as {PREFERRED[0]} is not on this computer. "
-            "Run `memsim fetch` when online to get it.",
-            file=sys.stderr,
+        why = package_problem("tiktoken") or (
+            f"{PREFERRED[0]} is not on this computer. Run `memsim fetch` when online to get it."
         )
+        print(f"memsim: counting in {tokenizer.unit}, as {why}", file=sys.stderr)
     return tokenizer
 
 

@@ -9,13 +9,15 @@ import os
 import threading
 from functools import partial
 from pathlib import Path
-
-import tiktoken
-import tiktoken.load
+from typing import TYPE_CHECKING
 
 from memsim._support.downloads import download, hub_url, read_if_intact
 from memsim._support.errors import MemsimError
+from memsim._support.packages import require
 from memsim._support.paths import cache_folder
+
+if TYPE_CHECKING:
+    import tiktoken
 
 # Hugging Face has GPT-2's two files, byte for byte, for networks that block OpenAI's host.
 ON_THE_HUB = {"vocab.bpe": "merges.txt", "encoder.json": "vocab.json"}
@@ -23,8 +25,11 @@ ON_THE_HUB = {"vocab.bpe": "merges.txt", "encoder.json": "vocab.json"}
 _swapping = threading.Lock()
 
 
-def load_encoding(name: str, fetch: bool = True) -> tiktoken.Encoding:
+def load_encoding(name: str, fetch: bool = True) -> "tiktoken.Encoding":
     """The tiktoken encoding called `name`, downloaded if it is not cached and `fetch` allows."""
+    require("tiktoken")
+    import tiktoken.load
+
     with _swapping:
         original = tiktoken.load.read_file_cached
         tiktoken.load.read_file_cached = partial(_read, fetch=fetch)

@@ -1,25 +1,23 @@
 """The commands that look after the set-up: fetch downloads, and doctor only checks."""
 
-import os
 import platform
 import subprocess
 import sys
 from argparse import Namespace
-from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
-from memsim._support.downloads import write_whole
+from memsim._support.downloads import is_offline, write_whole
 from memsim._support.errors import MemsimError
+from memsim._support.packages import made_by_start, mend, package_problem
 from memsim._support.paths import bundled, cache_folder
-from memsim.chat.tokens import PREFERRED, get_tokenizer
+from memsim.chat.tokens import PREFERRED, cached_tokenizer, get_tokenizer
 from memsim.chat.vocabularies import load_encoding
-from memsim.commands.lessons import in_checkout, jupyter_settings, lesson_files
+from memsim.commands.lessons import jupyter_settings, lesson_files
 from memsim.commands.output import one_line
 from memsim.text import embeddings
 
 KERNEL_TIMEOUT = 60  # seconds; a first start on a slow laptop compiles a great deal
-NO_RUNTIME = "search by meaning needs fastembed and onnxruntime, which are not installed"
 
 
 class Lacking(MemsimError):
@@ -56,14 +54,12 @@ def _copy_downloads(source: Path) -> None:
 
 
 def _is_cached(vocabulary: str) -> bool:
-    try:
-        load_encoding(vocabulary, fetch=False)
-    except MemsimError:
-        return False
-    return True
+    return cached_tokenizer(vocabulary) is not None
 
 
 def _fetch_vocabulary() -> str:
+    if problem := package_problem("tiktoken"):
+        raise MemsimError(f"Counts are in words, as {problem}")
     causes: list[str] = []
     for name in PREFERRED:
         try:
@@ -77,41 +73,31 @@ def _fetch_vocabulary() -> str:
 
 
 def _fetch_model() -> str:
-    if not embeddings.has_runtime():
-        return f"The embedding model is left out: {NO_RUNTIME}."
-    embeddings.fetch_model()
+    if embeddings.has_runtime():  # even one that will not load, so that mending it is enough
+        embeddings.fetch_model()
+    if problem := embeddings.runtime_problem():
+        return f"The embedding model is left out, as {problem}"
     return "Ready to search by meaning."
 
 
 def doctor(options: Namespace) -> None:
-    started = in_checkout() and Path(sys.prefix).resolve() == bundled("data").parent / ".venv"
-    online = f"When online, run `{'python start.py' if started else 'memsim'} fetch`."
-    if os.environ.get("MEMSIM_OFFLINE", "") not in ("", "0"):
-        online += " Unset MEMSIM_OFFLINE first."
-
-    def install(packages: str) -> str:
-        if started:
-            return "Delete the folder .venv, and run `python start.py` again."
-        return f'Run `"{sys.executable}" -m pip install --force-reinstall {packages}`.'
-
-    unfetched = embeddings.has_runtime() and not embeddings.has_embedding_model()
-    runtime = f"{install('fastembed')} docs/setup.md lists the computers that can run it."
-    checks: list[tuple[str, Callable[[], str], str]] = [
-        ("Python", _python, install("jupyterlab matplotlib pandas voila")),
-        ("lessons", _lessons, "Install or download memsim again."),
-        ("kernel", _kernel, install("ipykernel") + " A firewall must allow 127.0.0.1."),
-        ("widgets", _widgets, install("ipywidgets jupyterlab_widgets")),
-        ("vocabulary", _vocabulary, online),
-        ("model", _model, online if unfetched else runtime),
+    checks = [  # each with the packages to install again if it breaks
+        ("Python", _python, "jupyterlab matplotlib pandas voila"),
+        ("lessons", _lessons, ""),
+        ("kernel", _kernel, "ipykernel"),
+        ("widgets", _widgets, "anywidget ipywidgets jupyterlab_widgets"),
+        ("vocabulary", _vocabulary, "tiktoken"),
+        ("model", _model, "fastembed onnxruntime"),
     ]
     broken = []
-    for name, check, mend in checks:
+    for name, check, packages in checks:
         try:
             verdict, found = "ok", check()
         except Lacking as error:
-            verdict, found = "missing", f"{error}. {mend}"
+            verdict, found = "missing", str(error)
         except Exception as error:  # a broken installation can fail in any way at all
-            verdict, found = "BROKEN", f"{str(error).rstrip('.') or type(error).__name__}. {mend}"
+            advice = mend(packages, error) if packages else "Install or download memsim again."
+            verdict, found = "BROKEN", f"{str(error).rstrip('.') or type(error).__name__}. {advice}"
             broken.append(name)
         print(f"{verdict:8} {name:11} {one_line(found)}", flush=True)
     print(f"{'':8} {'cache':11} {one_line(str(cache_folder()))}")
@@ -120,7 +106,7 @@ def doctor(options: Namespace) -> None:
 
 
 def _python() -> str:
-    for package in ("jupyterlab", "matplotlib", "pandas", "voila"):
+    for package in ("jupyterlab", "matplotlib.figure", "pandas", "voila"):
         import_module(package)
     return f"{platform.python_version()} at {sys.executable}"
 
@@ -133,7 +119,10 @@ def _kernel() -> str:
     from jupyter_client.manager import start_new_kernel
 
     with jupyter_settings():
-        manager, client = start_new_kernel(KERNEL_TIMEOUT, "python3", stderr=subprocess.DEVNULL)
+        try:
+            manager, client = start_new_kernel(KERNEL_TIMEOUT, "python3", stderr=subprocess.DEVNULL)
+        except RuntimeError as error:
+            raise MemsimError(f"{error}. A firewall must allow 127.0.0.1") from None
         try:
             reply = client.execute("import memsim", reply=True, timeout=KERNEL_TIMEOUT)["content"]
         finally:
@@ -148,9 +137,9 @@ def _widgets() -> str:
     import ipywidgets
     from jupyter_core.paths import jupyter_path
 
-    places = jupyter_path("labextensions", "@jupyter-widgets", "jupyterlab-manager")
-    if not any(Path(place).is_dir() for place in places):
-        raise MemsimError("JupyterLab lacks the extension that shows widgets")
+    for extension in ("@jupyter-widgets/jupyterlab-manager", "anywidget"):
+        if not any(Path(place).is_dir() for place in jupyter_path("labextensions", extension)):
+            raise MemsimError(f"JupyterLab lacks {extension}, an extension that shows widgets")
     return f"ipywidgets {ipywidgets.__version__}, with its JupyterLab extension"
 
 
@@ -158,14 +147,20 @@ def _vocabulary() -> str:
     best, second = PREFERRED
     if not _is_cached(best):
         unit = f"{second} tokens" if _is_cached(second) else "words"
-        raise Lacking(f"{best} is not here, so the lessons count in {unit}")
+        why = package_problem("tiktoken") or f"{best} is not here. {_when_online()}"
+        raise Lacking(f"the lessons count in {unit}, as {why}")
     return best
 
 
 def _model() -> str:
-    if not embeddings.has_runtime():
-        raise Lacking(NO_RUNTIME)
-    if not embeddings.has_embedding_model():
-        raise Lacking("the embedding model is not here, so the lessons leave out search by meaning")
+    problem = embeddings.runtime_problem()
+    if problem or not embeddings.has_embedding_model():
+        why = problem or f"the embedding model is not here. {_when_online()}"
+        raise Lacking(f"the lessons leave out search by meaning, as {why}")
     embeddings.default_embedder()("Does it run?")
     return embeddings.MODEL
+
+
+def _when_online() -> str:
+    advice = f"When online, run `{'python start.py' if made_by_start() else 'memsim'} fetch`."
+    return advice + (" Unset MEMSIM_OFFLINE first." if is_offline() else "")

@@ -6,7 +6,9 @@ this computer is never reached through a proxy.
 
 import ipaddress
 import os
-from collections.abc import Mapping
+import ssl
+import time
+from email.utils import mktime_tz, parsedate_tz
 from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -14,7 +16,7 @@ from urllib.parse import urlsplit
 import regex
 
 from memsim._support.errors import MemsimError
-from memsim.chat.message import Message
+from memsim.models.wire import block_text, without_reasoning
 
 OLLAMA = "http://localhost:11434/v1"
 OPENAI = "https://api.openai.com/v1"
@@ -27,7 +29,13 @@ PLAIN_HEADERS = {
     "user-agent",
     "x-stainless-raw-response",  # the client's own note to itself
 }
-THINKING = regex.compile(r"\A\s*<think>.*?(?:</think>|\Z)", regex.DOTALL)
+# What some servers do not take, and how their errors name it.
+UNWELCOME = {
+    "max_tokens": r"^max_tokens |max_completion_tokens",
+    "temperature": r"\btemperature\b",
+    "other roles": r"must alternate|system role|developer instruction",
+}
+REFUSED = regex.compile(r"content_filter|refusal|safety", regex.IGNORECASE)  # as a finish_reason
 SHORTEST_SECRET = 8  # characters; a shorter key is a placeholder, and may be an ordinary word
 
 
@@ -44,6 +52,10 @@ class TryAgain(MemsimError):
         self.wait = wait
 
 
+class Unwelcome(TryAgain):
+    """The server rejected something that the next call does without."""
+
+
 class Endpoint:
     """It holds no key: that is read from the environment for each call."""
 
@@ -51,17 +63,17 @@ class Endpoint:
         self.url = _checked(os.environ.get("OPENAI_BASE_URL") if base_url is None else base_url)
         self.timeout = timeout
         self.local = _is_loopback(urlsplit(self.url).hostname or "")
-        self._refused: set[str] = set()  # parameters that this server does not take
+        self.unwelcome: set[str] = set()  # what this server has rejected, of UNWELCOME
+        self.prompt_tokens = 0  # what the server says that it read in the last call, if it says
 
     def complete(self, model: str, messages: list[dict[str, Any]], max_tokens: int) -> Completion:
         """Make one call."""
         client, key = self._client, self._key()
         import openai
 
-        limit = "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"
-        options = {limit: max_tokens} | (
-            {} if "temperature" in self._refused else {"temperature": 0}
-        )
+        limit = "max_completion_tokens" if "max_tokens" in self.unwelcome else "max_tokens"
+        options = {limit: max_tokens, "temperature": 0}
+        options = {name: value for name, value in options.items() if name not in self.unwelcome}
         try:
             create = client.chat.completions.with_raw_response.create
             response = create(model=model, messages=messages, **options).http_response
@@ -74,17 +86,30 @@ class Endpoint:
             cause = _one_line(str(error.__cause__ or error), key)
             raise MemsimError(f"Cannot reach {self.url} ({cause}). Is it running?") from None
         except openai.APIStatusError as error:
-            raise self._explained(error, model, key) from None
+            response = error.response
+        if failure := self._failure(response, model, key):
+            raise failure
         try:
-            choice = response.json()["choices"][0]
-            text = Message.from_dict({**choice["message"], "role": "user", "refusal": ""}).content
-        except (ValueError, LookupError, TypeError, RecursionError, MemsimError):
+            return self._completion(response.json(), model, key)
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise MemsimError(
                 f"The reply from {self.url} is not a chat completion. Is that the address of an "
                 "OpenAI-compatible API? It usually ends in /v1."
             ) from None
-        text = _hidden(THINKING.sub("", text), key).strip()
-        return Completion(text, choice.get("finish_reason") == "length")
+
+    def _completion(self, body: Any, model: str, key: str) -> Completion:
+        choice, usage = body["choices"][0], body.get("usage")
+        ending = str(choice.get("finish_reason"))
+        message = {} if REFUSED.match(ending) else choice["message"]
+        content = message.get("content")
+        parts = [message, *(content if isinstance(content, list) else [])]
+        refusals = [part["refusal"] for part in parts if _get(part, "refusal")]
+        if refusals or REFUSED.match(ending):
+            reason = _one_line(str(refusals[0] if refusals else ending), key)
+            raise MemsimError(f"{model} refused to reply ({reason}). Try another model.")
+        read = _get(usage, "prompt_tokens")
+        self.prompt_tokens = read if isinstance(read, int) else 0
+        return Completion(_hidden(without_reasoning(block_text(content)), key), ending == "length")
 
     @cached_property
     def _client(self) -> Any:
@@ -95,9 +120,12 @@ class Endpoint:
                 "A real model needs the openai package. Install it with: python -m pip install "
                 "openai (in a notebook: %pip install openai)"
             ) from None
+        # Certificates are slow to load, and plain http on this computer needs none.
+        plain = self.local and not self.url.startswith("https:")
         try:
             http = openai.DefaultHttpxClient(
                 follow_redirects=False,
+                verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if plain else True,
                 trust_env=not self.local,
                 event_hooks={"request": [self._sign]},
             )
@@ -139,33 +167,74 @@ class Endpoint:
             )
         return key
 
-    def _explained(self, error: Any, model: str, key: str) -> MemsimError:
-        status, name = error.status_code, self._key_name()
-        if status in (401, 403):  # the body is left out, as it often quotes part of the key
-            advice = f"Check the key in {name}" if key else f"Put a key in the variable {name}"
-            return MemsimError(f"{self.url} refused access (HTTP {status}). {advice}.")
-        if status < 400:
+    def _failure(self, response: Any, model: str, key: str) -> MemsimError | None:
+        status, name, error = response.status_code, self._key_name(), _reported(response)
+        if status < 300 and not error:
+            return None
+        if 300 <= status < 400:
             return MemsimError(
                 f"{self.url} redirects elsewhere (HTTP {status}). Chats go only to the address "
                 "that you name, so give the final one."
             )
-        body = error.body if isinstance(error.body, Mapping) else {"message": error.body}
-        said = _one_line(str(body.get("message") or body.get("detail") or "no reason given"), key)
-        failed = f"(HTTP {status}: {said})"
-        parameter = body.get("param")
-        if parameter in ("max_tokens", "temperature") and parameter not in self._refused:
-            self._refused.add(parameter)  # OpenAI's reasoning models take neither
-            return TryAgain(f"{self.url} does not take {parameter} {failed}.", 0)
+        if status < 300 and regex.fullmatch(r"[45][0-9][0-9]", str(error.get("code"))):
+            status = int(error["code"])  # a gateway passes on the status of the server behind it
+        reason = str(error.get("message") or error.get("detail") or error or "no reason given")
+        failed = f"(HTTP {status}: {_one_line(reason, key)})"
+        if status in (401, 403):
+            if response.status_code == status:  # such a body often quotes part of the key
+                failed = f"(HTTP {status})"
+            advice = f"Check the key in {name}" if key else f"Put a key in the variable {name}"
+            return MemsimError(f"{self.url} refused access {failed}. {advice}.")
+        for what, sign in UNWELCOME.items():
+            named = regex.search(sign, f"{error.get('param')} {reason}", regex.IGNORECASE)
+            if named and what not in self.unwelcome and status not in (404, 429):
+                self.unwelcome.add(what)
+                return Unwelcome(f"{self.url} does not take {what} {failed}.", 0)
         if status == 404:
             return MemsimError(f"{self.url} has no model {model!r}, or is not the API {failed}.")
-        if status == 429 and body.get("code") == "insufficient_quota":
+        if error.get("code") == "insufficient_quota":
             return MemsimError(f"The account at {self.url} is out of credit {failed}.")
         if status == 429 or status >= 500:
             trouble = "is limiting the rate of calls" if status == 429 else "failed"
-            asked = error.response.headers.get("retry-after", "")
-            wait = float(asked) if regex.fullmatch(r"[0-9]+(\.[0-9]+)?", asked) else None
-            return TryAgain(f"{self.url} {trouble} {failed}.", wait)
+            return TryAgain(f"{self.url} {trouble} {failed}.", _wait(response.headers))
         return MemsimError(f"{self.url} refused the request {failed}.")
+
+
+def _reported(response: Any) -> dict[str, Any]:
+    """The error in a response, whatever its status, or nothing. Servers put it in many places."""
+    try:
+        body = _first(response.json())
+    except (ValueError, RecursionError):
+        return {"message": response.text} if response.status_code >= 400 and response.text else {}
+    choice = _first(_get(body, "choices"))
+    error = _get(body, "error") or _get(choice, "error")
+    if _get(choice, "finish_reason") == "error":
+        error = error or "the reply broke off"
+    has_reason = isinstance(_get(body, "message") or _get(body, "detail"), str)
+    if not isinstance(error, dict) and not choice and has_reason:
+        error = body
+    error = error or (body if response.status_code >= 400 else None) or {}
+    return error if isinstance(error, dict) else {"message": error}
+
+
+def _first(value: Any) -> Any:
+    return value[0] if isinstance(value, list) and value else value
+
+
+def _get(value: Any, name: str) -> Any:
+    return value.get(name) if isinstance(value, dict) else None
+
+
+def _wait(headers: Any) -> float | None:
+    """Retry-After is seconds or a date. A date is read by the server's clock: ours may be off."""
+    asked = headers.get("retry-after", "")
+    if regex.fullmatch(r"[0-9]+(\.[0-9]+)?", asked):
+        return float(asked)
+    then, now = parsedate_tz(asked), parsedate_tz(headers.get("date", ""))
+    try:
+        return max(mktime_tz(then) - (mktime_tz(now) if now else time.time()), 0) if then else None
+    except (ValueError, OverflowError):
+        return None
 
 
 def _checked(url: object) -> str:

@@ -14,21 +14,26 @@ from tqdm import tqdm
 
 from memsim._support.errors import MemsimError, whole_number
 from memsim.chat.message import Message, valid_text
-from memsim.chat.tokens import cut
+from memsim.chat.tokens import PREFERRED, cached_tokenizer, cut
 from memsim.core.hybrid import Hybrid, as_memory
 from memsim.core.memory import Memory
-from memsim.core.request import Request
+from memsim.core.request import Limits, Request
 from memsim.memory.facts import Facts
 from memsim.memory.summary import Summary
 from memsim.models import prompts
-from memsim.models.endpoint import Completion, Endpoint, TryAgain
+from memsim.models.endpoint import Completion, Endpoint, TryAgain, Unwelcome
 from memsim.models.reply_cache import ReplyCache
+from memsim.models.wire import merged, without_reasoning
 from memsim.text.fact import Fact
 
 ATTEMPTS = 3
 PAUSE = 1.0  # seconds before the second attempt, and twice that before the third
 LONGEST_WAIT = 30.0  # seconds; if a server asks for more, the user decides
 REPORT_EVERY = 25  # calls
+# A request was cut if the server read less than this share of it, by the unit that we can count.
+# Tokenizers differ, but hardly any takes a third fewer tokens than o200k_base, or fewer than words.
+LEAST_READ = {PREFERRED[0]: 0.7, "words": 0.9}
+SHORT_REQUEST = 500  # in that unit; no server cuts one so short
 
 # The most that a model may write, in its own tokens.
 FACT_TOKENS, ANSWER_TOKENS, REPLY_TOKENS, SUMMARY_TOKENS = 200, 100, 600, 4000
@@ -61,6 +66,7 @@ class Model:
         self.skipped_lines = 0  # written by the extractor, and not usable as facts
         self._endpoint = Endpoint(base_url, timeout)
         self._cache = ReplyCache()
+        self._said_cut = False
 
     def memory(self, memory: str | Memory) -> Memory:
         """A memory such as "window+summary+facts", with this model summarising and extracting."""
@@ -99,8 +105,8 @@ class Model:
         return facts
 
     def reply(self, request: Request) -> str:
-        """The reply to exactly `request.messages`, cut to the reserve if there is one."""
-        text, limits = self._ask(_sendable(request), REPLY_TOKENS), request.limits
+        """The reply to `request.messages`, cut to the reserve if there is one."""
+        text, limits = self._ask(_sendable(request), REPLY_TOKENS, request.limits), request.limits
         return cut(text, limits.reserve, limits.tokenizer.count) if limits.reserve else text
 
     def answer(self, request: Request) -> str:
@@ -109,7 +115,13 @@ class Model:
         prompt = prompts.ANSWER.format(question=question["content"])
         return self._ask([*history, _user(prompt)], ANSWER_TOKENS)
 
-    def _ask(self, messages: list[dict[str, Any]], tokens: int, is_list: bool = False) -> str:
+    def _ask(
+        self,
+        messages: list[dict[str, Any]],
+        tokens: int,
+        limits: Limits | None = None,
+        is_list: bool = False,
+    ) -> str:
         tokens = self.max_tokens or tokens
         asked = {
             "url": self._endpoint.url,
@@ -117,33 +129,61 @@ class Model:
             "messages": messages,
             "max_tokens": tokens,
         }
-        text = self._cache.get(asked)
-        if text is None:
-            text, cut_short = self._call(messages, tokens)
-            if not text and (cut_short or not is_list):
-                raise MemsimError(
-                    f"{self.name} gave an empty reply. If it thinks before it writes, it may need "
-                    f"a max_tokens above {tokens}; otherwise try another model."
-                )
-            if is_list and cut_short:
-                text = text.rpartition("\n")[0] or "(cut short)"  # half a fact may be a wrong one
-            self._cache.put(asked, text)
+        cached = self._cache.get(asked)
+        text = without_reasoning(cached or "")
+        if text or cached == "":  # one that was all reasoning is asked for again
+            return text
+        given = list(map(Message.from_dict, messages))
+        text, cut_short = self._call(given, tokens, limits)
+        if not text and (cut_short or not is_list):
+            raise MemsimError(
+                f"{self.name} gave an empty reply. If it thinks before it writes, it may need "
+                f"a max_tokens above {tokens}; otherwise try another model."
+            )
+        if is_list and cut_short:
+            text = text.rpartition("\n")[0] or "(cut short)"  # half a fact may be a wrong one
+        self._cache.put(asked, text, lasting=self._was_all_read(given))
         return text
 
-    def _call(self, messages: list[dict[str, Any]], tokens: int) -> Completion:
+    def _call(self, messages: list[Message], tokens: int, limits: Limits | None) -> Completion:
         attempt = 0
         while True:
-            attempt += 1
+            sent = merged(messages, two_roles="other roles" in self._endpoint.unwelcome)
+            if limits and limits.budget and limits.tokenizer.request_size(sent) > limits.budget:
+                raise MemsimError(
+                    f"Merged for {self.name}, the request is over its budget. Give a reserve."
+                )
             self._count_call()
             try:
-                return self._endpoint.complete(self.name, messages, tokens)
+                return self._endpoint.complete(self.name, [m.to_dict() for m in sent], tokens)
+            except Unwelcome:
+                continue
             except TryAgain as error:
+                attempt += 1
                 wait = PAUSE * attempt if error.wait is None else error.wait
                 if attempt == ATTEMPTS or wait > LONGEST_WAIT:
                     raise MemsimError(f"{error} Try later: the replies so far are kept.") from None
                 if wait > PAUSE * ATTEMPTS:
                     _say(f"{error} Trying again in {wait:g} s.")
                 time.sleep(wait)
+
+    def _was_all_read(self, messages: list[Message]) -> bool:
+        """Ollama drops what its context cannot hold. The only sign is the usage that it reports."""
+        if (read := self._endpoint.prompt_tokens) < 1:
+            return True
+        tokenizer = next(filter(None, map(cached_tokenizer, LEAST_READ)))
+        sent = sum(tokenizer.count(message.shown) for message in messages)
+        if sent < SHORT_REQUEST or read >= sent * LEAST_READ[tokenizer.name]:
+            return True
+        if not self._said_cut:
+            _say(
+                f"the server read only {read:,} tokens of a request of {sent:,} {tokenizer.unit}, "
+                f"so it seems to have cut it, and {self.name} missed the rest. Lower the budget, "
+                "or lengthen the server's context (for Ollama, set OLLAMA_CONTEXT_LENGTH) and make "
+                "a new Model. Such replies are not saved."
+            )
+        self._said_cut = True
+        return False
 
     def _count_call(self) -> None:
         if self.calls >= whole_number("max_calls", self.max_calls):

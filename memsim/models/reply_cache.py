@@ -41,9 +41,12 @@ class ReplyCache:
                 return None
         return self._in_memory.get(path)
 
-    def put(self, asked: dict[str, Any], reply: str) -> None:
+    def put(self, asked: dict[str, Any], reply: str, lasting: bool = True) -> None:
+        """Keep a reply: on disk too, if it is `lasting`."""
         path = self._path(asked)
         self._in_memory[path] = reply
+        if not lasting:
+            return
         stored = {"format": FORMAT, "model": asked["model"], "reply": reply}
         try:
             self.folder.mkdir(0o700, parents=True, exist_ok=True)  # replies quote private chats

@@ -3,6 +3,7 @@
 It knows English, and reads only the start of a long text.
 """
 
+import sys
 from collections.abc import Callable
 from functools import cache, lru_cache
 from importlib.util import find_spec
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 
 from memsim._support.downloads import download, hub_url, read_if_intact
 from memsim._support.errors import MemsimError
+from memsim._support.packages import package_problem
 from memsim._support.paths import cache_folder
 
 Vector = NDArray[np.float32]
@@ -27,17 +29,34 @@ SHA256 = {
     "tokenizer_config.json": "9261e7d79b44c8195c1cada2b453e55b00aeb81e907a6664974b4d7776172ab3",
     "special_tokens_map.json": "b6d346be366a7d1d48332dbc9fdf3bf8960b5d879522b7799ddba59e76237ee3",
 }
+RUNTIME = ("onnxruntime", "fastembed")
 LONGEST = 10_000  # characters handed to the model, well past what it reads
 
 
 def has_runtime() -> bool:
     """Whether the packages that run the model are installed. Some computers have no wheels."""
-    return all(map(find_spec, ["fastembed", "onnxruntime"]))
+    return all(name in sys.modules or find_spec(name) for name in RUNTIME)
+
+
+def runtime_problem() -> str | None:
+    """Why the model cannot run here and how to mend that, or None if it can."""
+    if not has_runtime():
+        return "fastembed and onnxruntime are not both installed: see docs/setup.md."
+    return next(filter(None, map(package_problem, RUNTIME)), None)
 
 
 def has_embedding_model() -> bool:
     """Whether search by meaning works here without a download."""
-    return has_runtime() and not _missing(_folder())
+    if not has_runtime() or _missing(_folder()):
+        return False
+    if problem := runtime_problem():
+        _say_once(problem)
+    return not problem
+
+
+@cache
+def _say_once(problem: str) -> None:
+    print(f"memsim: search by meaning is left out, as {problem}", file=sys.stderr)
 
 
 def fetch_model() -> Path:
@@ -61,14 +80,13 @@ def default_embedder() -> Embedder:
 
 @cache
 def _load(folder: Path) -> Embedder:
-    fetch_model()
-    try:
-        from fastembed import TextEmbedding
-        from fastembed.common.model_description import ModelSource, PoolingType
-    except ImportError as error:
+    if problem := runtime_problem():
         raise MemsimError(
-            f"Search by meaning needs fastembed, which did not load: {error}"
-        ) from None
+            f"Search by meaning cannot run, as {problem} The memory 'search' works without it."
+        )
+    fetch_model()
+    from fastembed import TextEmbedding
+    from fastembed.common.model_description import ModelSource, PoolingType
 
     if all(model["model"] != MODEL for model in TextEmbedding.list_supported_models()):
         source = ModelSource(hf=MODEL)
