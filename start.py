@@ -2,6 +2,7 @@
 
 python start.py            open the lessons (--no-browser, --port N)
 python start.py test       run all the tests; further arguments go to pytest
+python start.py quick      run only the quick tests, with no notebooks
 python start.py setup      only set up, trying again for anything that could not be had
 python start.py kit        gather wheels and downloads in kit/, for computers with no network
 python start.py COMMAND    any memsim command, such as doctor, app or replay
@@ -11,6 +12,7 @@ import hashlib
 import os
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 # An old Python must get as far as this message, so the file uses no syntax newer than 3.6.
@@ -27,6 +29,26 @@ STEPS = VENV / "memsim-steps"  # a file for each step of the set-up, saying how 
 KIT = ROOT / "kit"
 STARTED = "started"
 OPTIONAL = "onnxruntime=="  # only search by meaning needs it, and older systems have no wheel
+# A file's tests stay together, since a notebook's cells must run in one kernel, in order.
+IN_PARALLEL = ["--numprocesses=logical", "--maxprocesses=4", "--dist=loadfile"]
+
+# .venv reaches this folder's code through a package of a few lines. An editable install would use a
+# .pth file, which Python 3.11 on Windows misreads in C:\José, and macOS may hide in iCloud folders.
+LINK = """\
+import importlib.machinery, importlib.util, sys
+
+spec = importlib.machinery.PathFinder.find_spec("memsim", [{root!a}])
+if spec is None:
+    raise ImportError("memsim's folder has moved. Run `python start.py` in it.")
+sys.modules["memsim"] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(sys.modules["memsim"])
+"""
+LINK_DETAILS = {
+    "METADATA": "Metadata-Version: 2.1\nName: memsim\nVersion: 0+checkout\n",
+    "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+    "entry_points.txt": "[console_scripts]\nmemsim = memsim.cli:main\n",
+    "RECORD": "",
+}
 
 
 def python(*arguments: object) -> list[str]:
@@ -116,6 +138,22 @@ def install(step: str, pins: list[str]) -> bool:
     return installed
 
 
+def install_link() -> None:
+    """Install LINK and the `memsim` command, in place of any other memsim. A move changes LINK."""
+    link = LINK.format(root=str(ROOT))
+    if state("memsim") == digest(link):
+        return
+    record("memsim", STARTED)
+    file = STEPS / "memsim-0+checkout-py3-none-any.whl"
+    with zipfile.ZipFile(file, "w") as wheel:
+        wheel.writestr("memsim/__init__.py", link)
+        for name, text in LINK_DETAILS.items():
+            wheel.writestr(f"memsim-0+checkout.dist-info/{name}", text)
+    if not pip("--quiet", "--no-index", "--force-reinstall", file):
+        sys.exit("memsim: the package could not be installed. Delete .venv, and try again.")
+    record("memsim", digest(link))
+
+
 def pinned(file: str) -> list[str]:
     lines = (ROOT / file).read_text(encoding="utf-8").splitlines()
     return [line for line in lines if line and not line.startswith("#")]
@@ -134,7 +172,7 @@ def set_up(command: str) -> None:
     make_venv()
     pins = pinned("requirements.txt")
     steps = {"packages": [pin for pin in pins if not pin.startswith(OPTIONAL)]}
-    if command == "test":
+    if command in ("test", "quick"):
         steps["test packages"] = [pin for pin in pinned("requirements-test.txt") if pin not in pins]
     for step, needed in steps.items():
         if not install(step, needed):
@@ -149,17 +187,17 @@ def set_up(command: str) -> None:
         record("skipped", "" if installed else digest(str(optional)))
         if not installed:
             say("going on without search by meaning. `python start.py setup` tries again.")
-    # The installed package points at this folder, so it is installed again after a move.
-    here = digest(str(ROOT) + (ROOT / "pyproject.toml").read_text(encoding="utf-8"))
-    if state("memsim") != here:
-        if not pip("--quiet", "--no-index", "--no-build-isolation", "--editable", ROOT):
-            sys.exit("memsim: the package could not be installed. Delete .venv, and try again.")
-        record("memsim", here)
+    install_link()
+    if command in ("setup", "doctor") and not run("-c", "import memsim"):
+        sys.exit(
+            "memsim: a package that it needs will not load. If the message above speaks of a DLL, "
+            "install Microsoft's Visual C++ runtime. Otherwise delete .venv, and run this again."
+        )
     if command == "setup" or (command != "fetch" and not state("downloads")):
         fetch()
 
 
-def pytest_options() -> list[str]:
+def notebook_options() -> list[str]:
     """Saved outputs are compared only in CI, and only in the unit that they were saved in."""
     check = "import memsim; memsim.get_tokenizer('o200k_base')"
     strict = bool(os.environ.get("CI")) and run("-c", check, quiet=True, MEMSIM_OFFLINE="1")
@@ -197,10 +235,11 @@ def main(arguments: list[str]) -> int:
         return 0 if fetch(*options) else 1
     if command == "kit":
         return hand_over(ROOT / "scripts" / "make_kit.py", *options)
-    if command == "test":
+    if command in ("test", "quick"):
         os.chdir(ROOT)
-        os.environ["TQDM_DISABLE"] = "1"
-        return hand_over("-m", "pytest", *pytest_options(), *options)
+        os.environ.update(TQDM_DISABLE="1", OPENBLAS_NUM_THREADS="1")  # the cores are all in use
+        chosen = notebook_options() if command == "test" else ["-m", "not slow"]
+        return hand_over("-m", "pytest", *IN_PARALLEL, *chosen, *options)
     if command in ("lab", "app") and state("downloads") == "failed":
         os.environ.setdefault("MEMSIM_OFFLINE", "1")  # so that no lesson waits on the network
         say("some downloads are missing. When online, run `python start.py fetch`.")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 FILES = {
-    "requirements.txt": "--group build",
+    "requirements.txt": "",
     "requirements-test.txt": "--extra test --extra models -c requirements.txt",
     "requirements-dev.txt": "--extra dev -c requirements.txt -c requirements-test.txt",
 }

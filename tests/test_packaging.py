@@ -26,7 +26,7 @@ def pins_in(file):
 @pytest.mark.parametrize(
     ("file", "declared"),
     [
-        ("requirements.txt", PROJECT["dependency-groups"]["build"]),
+        ("requirements.txt", []),
         ("requirements-test.txt", EXTRAS["test"] + EXTRAS["models"]),
         ("requirements-dev.txt", EXTRAS["dev"]),
     ],
@@ -58,6 +58,7 @@ def test_a_kit_takes_the_pins_of_its_target_and_not_of_this_computer():
         assert ("onnxruntime" in names) == ((system, python) != ("mac-intel", "3.14"))
 
 
+@pytest.mark.slow
 def test_a_wheel_carries_the_data_and_the_lessons(tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)

@@ -14,18 +14,6 @@ import pytest
 
 START = Path(__file__).resolve().parents[1] / "start.py"
 
-BACKEND = """
-import os, zipfile
-
-def build_editable(wheel_directory, config_settings=None, metadata_directory=None):
-    name = "memsim-1-py3-none-any.whl"
-    with zipfile.ZipFile(os.path.join(wheel_directory, name), "w") as wheel:
-        wheel.writestr("memsim.pth", os.getcwd())
-        wheel.writestr("memsim-1.dist-info/METADATA", {metadata!r})
-        wheel.writestr("memsim-1.dist-info/WHEEL", {wheel!r})
-        wheel.writestr("memsim-1.dist-info/RECORD", "")
-    return name
-"""
 METADATA = "Metadata-Version: 2.1\nName: {}\nVersion: 1\n"
 WHEEL = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
@@ -44,29 +32,38 @@ def tiny_project(root):
     files = {
         "start.py": START.read_text(encoding="utf-8"),
         "requirements.txt": "needed==1\nonnxruntime==0\n",
-        "pyproject.toml": '[build-system]\nrequires=[]\nbuild-backend="back"\nbackend-path=["."]',
-        "back.py": BACKEND.format(metadata=METADATA.format("memsim"), wheel=WHEEL),
-        "memsim.py": "import json, needed, sys; print(json.dumps([__file__, *sys.argv[1:]]))",
+        "memsim/__init__.py": "import needed, random",
+        "memsim/__main__.py": "from memsim.cli import main; main()",
+        "memsim/cli.py": "import json, sys\n"
+        "main = lambda: print(json.dumps([__file__, *sys.argv[1:]]))",
     }
+    (root / "memsim").mkdir()
     for name, text in files.items():
         (root / name).write_text(text, encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_a_real_start_from_a_kit_survives_a_move_and_an_interruption(tmp_path):
-    def start(root, *arguments):
-        offline = {**os.environ, "PIP_NO_INDEX": "1"}
-        command = [sys.executable, root / "start.py", *arguments]
+    def run(root, *command):
+        offline = {**os.environ, "PIP_NO_INDEX": "1", "PYTHONPATH": ""}
         done = subprocess.run(command, capture_output=True, env=offline, cwd=tmp_path)
         assert done.returncode == 0, done.stderr
         file, *given = json.loads(done.stdout)
-        assert Path(file).parent == root.resolve()
+        assert Path(file).parents[1] == root.resolve()
         return given, done.stderr
 
-    first, moved = tmp_path / "my lessons", tmp_path / "moved & renamed"
+    def start(root, *arguments):
+        return run(root, sys.executable, root / "start.py", *arguments)
+
+    first, moved = tmp_path / "José's lessons", tmp_path / "moved & renamed 東京"
     tiny_project(first)
+    (tmp_path / "random.py").write_bytes(b"raise SystemExit('a file of the learner was run')")
     given, said = start(first, "--port", "9")
     assert given == ["lab", "--port", "9"] and b"without search by meaning" in said
+    for file in first.glob(".venv/**/*.pth"):
+        file.unlink()
     assert start(first, "replay", "a b.json") == (["replay", "a b.json"], b"")
+    assert run(first, next(first.glob(".venv/[bS]*/memsim*")), "table")[0] == ["table"]
 
     first.rename(moved)
     next(moved.glob(".venv/**/needed.py")).unlink()
@@ -77,7 +74,7 @@ def test_a_real_start_from_a_kit_survives_a_move_and_an_interruption(tmp_path):
 @pytest.fixture
 def start(tmp_path, monkeypatch):
     """The script in a folder of its own. It logs commands, and fails any that match `failing`."""
-    for name in ("start.py", "pyproject.toml", "requirements.txt", "requirements-test.txt"):
+    for name in ("start.py", "requirements.txt", "requirements-test.txt"):
         shutil.copy(START.with_name(name), tmp_path)
     spec = importlib.util.spec_from_file_location("start", tmp_path / "start.py")
     script = importlib.util.module_from_spec(spec)
@@ -94,7 +91,7 @@ def start(tmp_path, monkeypatch):
         return [command for command in script.commands if not command.startswith("-c")]
 
     script.run, script.hand_over, script.again = run, run, again
-    unset = ("CI", "MEMSIM_OFFLINE", "TQDM_DISABLE")
+    unset = ("CI", "MEMSIM_OFFLINE", "TQDM_DISABLE", "OPENBLAS_NUM_THREADS")
     monkeypatch.setattr(os, "environ", {k: v for k, v in os.environ.items() if k not in unset})
     monkeypatch.chdir(tmp_path)
     return script
@@ -151,9 +148,21 @@ def test_notebooks_are_strict_only_in_ci_with_the_vocabulary(start, ci, failing,
     os.environ["CI"], start.failing = ci, failing
     commands = start.again("test", "-k", "cost")
     nbval = f"{mode} --nbval-current-env --nbval-sanitize-with=tests/nbval.cfg"
-    assert commands[-1] == f"-m pytest {nbval} -k cost"
+    assert commands[-1] == f"-m pytest {' '.join(start.IN_PARALLEL)} {nbval} -k cost"
     assert any("test packages.txt" in command for command in commands)
     assert os.environ["TQDM_DISABLE"] == "1"
+
+
+def test_the_quick_tests_leave_out_the_notebooks_and_what_is_slow(start):
+    *installs, command = start.again("quick", "-x")
+    assert command.endswith("--dist=loadfile -m not slow -x") and "nbval" not in command
+    assert any("test packages.txt" in command for command in installs)
+
+
+def test_doctor_has_advice_even_when_memsim_cannot_be_imported(start):
+    start.failing = ["import memsim"]
+    with pytest.raises(SystemExit, match="Visual C"):
+        start.again("doctor")
 
 
 def test_a_missing_venv_module_names_the_package(start, monkeypatch):
