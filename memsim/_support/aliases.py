@@ -29,6 +29,7 @@ MOVED = {
     "passage": "core.passage",
     "paths": "_support.paths",
     "progress": "_support.progress",
+    "readers.sharegpt": "readers.openai",
     "recall": "analysis.recall",
     "recordings": "models.recordings",
     "request": "core.request",

@@ -18,6 +18,8 @@ from memsim.readers.notices import LoadNotice, Notices
 __all__ = ["LoadNotice", "Loaded", "iter_chats", "load", "read", "read_text"]
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview
+NO_MEMORY = "there is not enough memory. Close other programs, or split it into smaller files."
+SIMPLEST = 'The simplest shape to convert it to is [{"role": "user", "content": "Hi"}, ...].'
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,9 @@ def _stream(source: Any, label: str, lines: list[str]) -> Iterator[Conversation]
             for chat in _chats(find_files(source, stack, notices), notices):
                 count += 1
                 yield chat
+    except MemoryError as error:
+        error.__traceback__ = None  # its frames hold what filled the memory
+        raise MemsimError(f"Cannot read {label}: {NO_MEMORY}") from None
     except MemsimError as error:
         if not count:
             causes = [f"{error}.", *notices.lines()[:2]]
@@ -79,7 +84,7 @@ def _stream(source: Any, label: str, lines: list[str]) -> Iterator[Conversation]
     finally:
         lines += notices.lines()
     if not count:
-        raise MemsimError(" ".join([f"Found no conversation in {label}.", *notices.lines()[:3]]))
+        raise MemsimError(" ".join([f"Found no conversation in {label}.", *lines[:3], SIMPLEST]))
 
 
 def _chats(files: list[File], notices: Notices) -> Iterator[Conversation]:

@@ -9,7 +9,7 @@ from memsim.chat.blocks import LEFT_OUT, first
 from memsim.chat.conversation import Conversation
 from memsim.chat.log import Log, LoggedCall, LoggedCompaction, Usage
 from memsim.chat.message import Message
-from memsim.readers.fields import as_dict, as_list, as_text, title_of
+from memsim.readers.fields import as_dict, as_list, as_text, fields_of, title_of
 from memsim.readers.notices import Notices
 from memsim.readers.openai import messages_in
 from memsim.readers.tool_calls import pair_calls
@@ -52,7 +52,7 @@ def read_run(record: Line, notices: Notices) -> Conversation:
     """Each reply is a call, unless it is part of a demonstration. Only totals are logged."""
     steps = []
     for number, raw in enumerate(first(record, "traj", "history", "messages"), 1):
-        said = messages_in(raw, f"message {number}", notices)
+        said = messages_in(fields_of(raw), f"message {number}", notices)
         steps.append(
             Step(said, bool(said and said[0].role == "assistant" and not raw.get("is_demo")))
         )
@@ -228,7 +228,9 @@ def _sent(lines: list[Line], key: str, link: str, notices: Notices) -> list[Line
 
 
 def _said(line: Line, notices: Notices) -> list[Message]:
-    return messages_in(line, f"at {as_text(line.get('timestamp'))[:30] or 'no time'}", notices)
+    return messages_in(
+        fields_of(line), f"at {as_text(line.get('timestamp'))[:30] or 'no time'}", notices
+    )
 
 
 def _untyped(messages: list[Message]) -> list[Message]:

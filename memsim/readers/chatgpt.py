@@ -1,10 +1,11 @@
 """ChatGPT's export: a tree of nodes, of which one path is the chat that the person saw."""
 
+import json
 import re
 from collections.abc import Mapping
 from typing import Any
 
-from memsim.chat.blocks import LEFT_OUT
+from memsim.chat.blocks import LEFT_OUT, kind_of, text_of
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
 from memsim.readers.branches import newest_leaf, path_to
@@ -21,14 +22,17 @@ CITATION = re.compile(
     "【[^【】†]{1,40}†[^【】]{0,200}】|\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]"
 )
 # A name that the page shows as a link is written like a citation, yet it is part of the sentence.
-ENTITY = re.compile('\ue200entity\ue202\\["[^"]*",\\s*"([^"]*)"[^\ue200\ue201]*\ue201')
+NAMED = re.compile(
+    '\ue200(?:\\w*entity\ue202\\["[^"]*",\\s*("(?:[^"\\\\]|\\\\.)*")'
+    "|(?:url|link_title|video|navlist)\ue202([^\ue200-\ue202]*))[^\ue200\ue201]*\ue201"
+)
 
 
 def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
     """Read one conversation: its speech, custom instructions and saved-memory notes."""
     nodes = {key: as_dict(node) for key, node in as_dict(record.get("mapping")).items()}
     parents = {key: as_text(node.get("parent")) for key, node in nodes.items()}
-    raws = {key: as_dict(node.get("message")) for key, node in nodes.items()}
+    raws = {key: _message(node) for key, node in nodes.items()}
     leaf = as_text(record.get("current_node"))
     if nodes and leaf not in nodes:
         leaf = newest_leaf(parents, lambda key: time_of(raws[key].get("create_time")))
@@ -47,14 +51,38 @@ def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
         elif role == "assistant" and raw.get("recipient") == "bio":
             notes.append(_text(content, notices).strip())
         elif _is_speech(raw, role, content, notices):
+            files = as_list(as_dict(raw.get("metadata")).get("attachments"))
             text = _text(content, notices)
+            text = text if text.strip() else "\n".join("[file]" for _ in files)
             if role == "assistant":
-                text = CITATION.sub("", ENTITY.sub(r"\1", text))
+                text = CITATION.sub("", NAMED.sub(lambda m: as_text(m[2] or _parsed(m[1])), text))
             if text.strip():
                 messages.append(Message(role, text, time=time_of(raw.get("create_time"))))
     system = [Message("system", instructions)] if instructions else []
     title = title_of(record.get("title"))
     return Conversation(system + messages, title, saved_memories=[note for note in notes if note])
+
+
+def _message(node: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A node's message. A Deep Research report is inside a hidden one; DeepSeek has fragments."""
+    raw = as_dict(node.get("message"))
+    if fragments := [as_dict(part) for part in as_list(raw.get("fragments"))]:
+        role = "user" if any(part.get("type") == "REQUEST" for part in fragments) else "assistant"
+        return {
+            "author": {"role": role},
+            "content": fragments,
+            "create_time": raw.get("inserted_at"),
+        }
+    state = as_dict(as_dict(raw.get("metadata")).get("chatgpt_sdk")).get("widget_state")
+    report = as_dict(as_dict(_parsed(state)).get("report_message"))
+    return {"create_time": raw.get("create_time"), **report} if report else raw
+
+
+def _parsed(value: Any) -> Any:
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except ValueError:
+        return value.strip('"')
 
 
 def _content(raw: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -85,18 +113,14 @@ def _is_speech(
 
 
 def _text(content: Mapping[str, Any], notices: Notices) -> str:
-    pieces = []
-    for part in as_list(content.get("parts", content.get("text"))):
-        kind = as_text(as_dict(part).get("content_type"))
-        if not isinstance(part, dict):
-            pieces.append(as_text(part))
-        elif "image" in kind:
-            pieces.append("[image]")
-        elif "text" in part:
-            pieces.append(as_text(part["text"]))
-        elif "audio" not in kind:  # the words of a recording are in the transcription beside it
-            notices.tally("Skipped content of unknown kinds", quoted(kind))
-    return "\n".join(filter(None, pieces))
+    parts = as_list(content.get("parts", content.get("text")))
+    # The words of a recording are in the transcription beside it.
+    spoken = [
+        part
+        for part in parts
+        if "audio" not in as_text(as_dict(part).get("content_type")) or kind_of(part) == "text"
+    ]
+    return text_of(spoken or parts, notices.tally)
 
 
 def _instructions(content: Mapping[str, Any]) -> str:

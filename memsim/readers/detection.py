@@ -1,25 +1,23 @@
 """Telling formats apart by their content, and passing each record to its reader."""
 
+import html
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 from memsim._support.errors import MemsimError
 from memsim.chat.conversation import Conversation
-from memsim.readers import (
-    agents,
-    chatgpt,
-    claude,
-    limits,
-    locomo,
-    openai,
-    pasted,
-    records,
-    sharegpt,
-    table,
+from memsim.readers import agents, chatgpt, claude, limits, locomo, openai, pasted, records, table
+from memsim.readers.fields import (
+    as_dict,
+    as_list,
+    as_text,
+    fields_of,
+    flat,
+    plain_keys,
+    report_unread,
 )
-from memsim.readers.fields import as_dict, as_list, as_text, plain_keys
 from memsim.readers.notices import Notices, quoted
 
 Reader = Callable[[Mapping[str, Any], Notices], Conversation]
@@ -30,6 +28,7 @@ JSON_START = re.compile(
     r"""[\s\ufeff]*(```\w*\s*)?(\{\s*(["'}]|$)|\[\s*([\[\]{"]|null|[\d.]+\s*[,\]]\s*[\d{]|$))"""
 )
 HTML_START = re.compile(r"\s*<(!doctype html|html)", re.I)
+UNKNOWN = "Skipped # record(s) in a format that memsim does not read"
 LINKS = (
     "it is a list of download links, not the chats: download the zip whose name begins with "
     "'conversations', and load that"
@@ -64,13 +63,18 @@ def _from_other_text(
     labels = pasted.find_labels(lines)
     header = table.find_header(lines)
     # A transcript may quote a table, and a table's cells may quote a transcript.
-    first = labels[0].line if labels else len(lines)
-    if header and (header.line < first or (header.line > first and len(labels) == 1)):
-        return table.read(_whole(text), header, notices)
+    # "User: Noor" above a table is a title, and "User: Sort these" is a message.
+    titled = len(labels) == 1 and labels[0].rest.istitle() and len(labels[0].rest.split()) < 3
+    if header and (
+        not labels or header.line < labels[0].line or (titled and header.line > labels[0].line)
+    ):
+        if labels and labels[0].line < header.line:
+            notices.add("Took a label above the table for its title", quoted(lines[labels[0].line]))
+        return table.read(_limited(text), header, notices)
     if HTML_START.match(head):
         raise MemsimError("it is a web page: load the export's zip or its conversations.json")
     if labels:
-        return [pasted.read(_whole(text), notices)]
+        return [pasted.read("".join(_limited(text)), notices)]
     if any(line.startswith(('{"', "[{")) or line in ("[", "{") for line in lines[:20]):
         return _from_json(head, text, seen, notices)  # its first lines are damaged, or a title
     if not head.strip():
@@ -80,16 +84,16 @@ def _from_other_text(
             f"its columns are {', '.join(map(quoted, columns[:12]))}, but a table needs role and "
             f"content, or prompt and response; and {pasted.SHAPE}"
         )
-    raise MemsimError(f"it is not JSON or CSV, and {pasted.SHAPE}")
+    raise MemsimError(
+        f"memsim does not read this format. It is not JSON or CSV, and {pasted.SHAPE}"
+    )
 
 
-def _whole(text: Iterable[str]) -> str:
-    chunks, size = [], 0
+def _limited(text: Iterable[str]) -> Iterator[str]:
+    size = 0
     for chunk in text:
-        chunks.append(chunk)
-        size += len(chunk)
-        limits.check_piece(size, "the text")
-    return "".join(chunks)
+        limits.check_piece(size := size + len(chunk), "the text")
+        yield chunk
 
 
 def _from_json(
@@ -106,80 +110,128 @@ def _from_json(
             return
         if "type" not in as_dict(value) or len(opening) > 1000:
             break
-    unknown = 0
-    for place, record in _chat_records(chain(opening, rest)):
+    unknown, rows = 0, table.Table(notices, "row")
+    for place, value in chain(opening, rest, [("", records.END)]):
         notices.place = place
-        reader = _reader(record)
-        unknown = 0 if reader else unknown + 1
-        limits.check_bad_records(unknown)
-        if reader is None:
-            _report_unknown(record, notices)
-        elif _is_repeat(record, seen):
-            notices.add("Skipped # repeated chat(s)")
-        else:
+        for record in _unwrapped(value, notices):
+            reader = _reader(record)
+            known = reader or record is records.END or _is_row(record)
+            limits.check_bad_records(unknown := 0 if known else unknown + 1)
+            notices.place = "" if known and not reader else place
             try:
-                yield reader(record, notices)
+                if record is records.END:
+                    yield from rows.chats()
+                    rows = table.Table(notices, "row")
+                elif not known:
+                    _report_unknown(record, notices)
+                elif not reader:
+                    rows.add(rows.count + 1, fields_of(record))
+                elif _is_repeat(record, seen):
+                    notices.add("Skipped # repeated chat(s)")
+                elif (chat := reader(record, notices)).messages or not openai.messages_of(record):
+                    yield chat
             except RecursionError:
                 notices.add("Skipped # record(s) nested deeper than the limit")
         notices.place = ""
 
 
-def _chat_records(found: Iterable[records.Record]) -> Iterator[records.Record]:
-    """Open wrappers, and gather messages that stand alone into a chat."""
-    loose: list[Any] = []
-    for place, value in chain(found, [("", records.END)]):
-        if value is records.END:
-            if loose:
-                yield "", {"conversations" if "from" in plain_keys(loose[0]) else "messages": loose}
-            loose = []
-        elif _is_message(value):
-            loose.append(value)
-        elif isinstance(value, list) and any(map(_is_message, value)):
-            yield place, {"conversations" if "from" in plain_keys(value[0]) else "messages": value}
-        else:
-            yield from ((place, record) for record in _unwrapped(value))
+def _is_row(value: Any) -> bool:
+    fields = fields_of(value)
+    return openai.is_message(value) or (
+        bool(as_text(fields.get("prompt")))
+        and "response" in fields
+        and not isinstance(fields["response"], list | dict)
+    )
 
 
-def _is_message(value: Any) -> bool:
-    item = plain_keys(value)
-    is_chat = any(isinstance(item.get(key), dict | list) for key in records.CHAT_KEYS)
-    return not is_chat and (openai.is_message(item) or item.keys() >= {"from", "value"})
+def _unwrapped(value: Any, notices: Notices, depth: int = 0) -> Iterator[Any]:
+    """The record itself, or the records in it if it is only a wrapper. `END` closes a table."""
+    record = _converted(plain_keys(value)) if isinstance(value, dict) else value
+    items = openai.messages_of(record)
+    if (
+        len(
+            {as_text(fields_of(item).get("chat")) for item in items[:: len(items) // 50 + 1]} - {""}
+        )
+        > 1
+        and "title" not in record
+    ):
+        record = items  # the rows of several chats
+    if (
+        depth > 4
+        or not isinstance(record, dict | list)
+        or not record
+        or _reader(record)
+        or _is_row(record)
+    ):
+        yield record
+    elif isinstance(record, list):
+        for item in record:
+            yield from _unwrapped(item, notices, depth + 1)
+        if any(map(_is_row, record)):
+            yield records.END
+    elif inside := [x for x in record.values() if any(_holds_chat(y, x) for y in as_list(x))]:
+        report_unread(fields_of(record) | {"raw": record}, "", notices, *inside)
+        if sum(any(map(_is_row, as_list(x))) for x in inside) > 1:
+            notices.add("Read each list of messages as a chat of its own, in # record(s)")
+        for item in inside:
+            yield from _unwrapped(item, notices, depth + 1)
+    elif "chat_metadata" not in record:  # the line that opens a SillyTavern chat
+        yield record
 
 
-def _unwrapped(value: Any, depth: int = 0) -> Iterator[Any]:
-    """The record itself, or the records in it if it is only a wrapper."""
-    if depth > 3 or not isinstance(value, dict | list) or not value:
-        yield value
-        return
-    inside = value
-    if isinstance(value, dict):
-        record = plain_keys(value)
-        if isinstance(record.get("body"), dict):  # a line of a batch file
-            record = {**record, **plain_keys(record["body"])}
-        lists = [] if _reader(record) else map(as_list, record.values())
-        inside = [x for xs in lists if any(_reader(plain_keys(y)) for y in xs) for x in xs]
-        if not inside:
-            yield record
-    for item in inside:
-        yield from _unwrapped(item, depth + 1)
+def _holds_chat(item: Any, within: Any) -> bool:
+    return bool(
+        _reader(plain_keys(item)) or (item is not within and any(map(_is_row, as_list(item))))
+    )
+
+
+def _converted(record: dict[str, Any]) -> Any:
+    """Shapes that take more than other names for their fields."""
+    title = as_text(record.get("title"))
+    if "safehtmlitem" in record or ("header" in record and title.startswith("Prompted ")):  # Gemini
+        page = "".join(as_text(as_dict(x).get("html")) for x in as_list(record.get("safehtmlitem")))
+        reply = re.sub(r"<[^<>]*>", "", re.sub(r"</(p|li|h\d|tr|td|pre)>\n*|<br ?/?>", "\n", page))
+        return {
+            "prompt": title.removeprefix("Prompted "),
+            "response": html.unescape(reply).strip(),
+            "time": record.get("time"),
+        }
+    if sessions := as_list(record.get("haystack_sessions")):  # LongMemEval
+        dates = (
+            re.sub(r"\(.*\)", "", as_text(x))
+            for x in chain(as_list(record.get("haystack_dates")), repeat(""))
+        )
+        said = [
+            {**as_dict(m), "time": date}
+            for s, date in zip(sessions, dates, strict=False)
+            for m in as_list(s)
+        ]
+        probe = {
+            **record,
+            "evidence": [n for n, m in enumerate(said) if m.get("has_answer")],
+            "needs_all": True,
+        }
+        return {"id": record.get("question_id"), "messages": said, "probes": [probe]}
+    columns = [list(x.values()) if isinstance(x, dict) else x for x in record.values()]
+    if len(columns) > 1 and all(isinstance(x, list) and len(x) == len(columns[0]) for x in columns):
+        rows = [dict(zip(record, cells, strict=True)) for cells in zip(*columns, strict=True)]
+        return rows if any(map(_is_row, rows)) else record  # a table by columns, as pandas writes
+    return record
 
 
 def _reader(value: Any) -> Reader | None:
     record = as_dict(value)
     if isinstance(record.get("mapping"), dict):
-        return chatgpt.read
+        found = [as_dict(as_dict(node).get("message")) for node in record["mapping"].values()]
+        known = any(message.keys() & {"author", "fragments"} for message in found)
+        return chatgpt.read if known or not any(found) else None
     if agents.is_run(record):
         return agents.read_run
     if "chat_messages" in record:
         return claude.read
-    if any("from" in plain_keys(turn) for turn in as_list(record.get("conversations"))):
-        return sharegpt.read
     if "speaker_a" in record or "speaker_a" in as_dict(record.get("conversation")):
         return locomo.read
-    turns = openai.messages_of(record)
-    if any(map(_is_message, turns)) or record.get("messages") == []:
-        return openai.read
-    return None
+    return openai.read if openai.messages_of(record) or record.get("messages") == [] else None
 
 
 def _is_repeat(record: Mapping[str, Any], seen: set[str]) -> bool:
@@ -195,18 +247,8 @@ def _is_repeat(record: Mapping[str, Any], seen: set[str]) -> bool:
 
 
 def _report_unknown(record: Any, notices: Notices) -> None:
-    if re.search(r"https?://\S*(claude\.ai|anthropic)|conversations[-\w]*\.zip", _flat(record)):
+    if re.search(r"https?://\S*(claude\.ai|anthropic)|conversations[-\w]*\.zip", flat(record)):
         notices.add(f"Skipped # record(s): {LINKS}")
-    elif isinstance(record, dict):
-        keys = ", ".join(quoted(key, 20) for key in list(record)[:6]) or "nothing"
-        notices.add("Skipped # record(s) with no messages or mapping", f"which has {keys}")
     else:
-        notices.add("Skipped # record(s) with no messages or mapping", "which is not an object")
-
-
-def _flat(value: Any, depth: int = 4) -> str:
-    """The first strings in a record, however it is laid out."""
-    if isinstance(value, dict | list) and depth:
-        items = list(value.values() if isinstance(value, dict) else value)[:20]
-        return " ".join(_flat(item, depth - 1) for item in items)
-    return as_text(value)[:300]
+        keys = ", ".join(quoted(key, 20) for key in list(as_dict(record))[:6])
+        notices.add(UNKNOWN, f"which has {keys or 'no fields'}")

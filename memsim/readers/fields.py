@@ -14,33 +14,31 @@ from memsim.readers.notices import Notices, quoted
 
 # The names of each field, as a JSON key or a CSV heading: best first, and spelled as by `plain`.
 FIELDS = {
-    "role": "role speaker author sender from authorrole who",
+    "role": "role speaker author sender from authorrole who type",
     "text": "parts content text message mes messagetext messagecontent body value utterance",
     "by_user": "isuser iscreatedbyuser",
     "name": "name",
-    "tool_calls": "toolcalls functioncall toolinvocations",
+    "tool_calls": "toolcalls functioncall",
     "tool_call_id": "toolcallid toolcallids",
     "id": "uuid messageid id",
     "parent": "parentuuid parentmessageuuid parentmessageid parentresponseid parentid parent",
     "time": "timestamp datetime createdat createtime created sentat senddate time timeutc "
     "timestamputc",
     "date": "date",
-    # A row for each exchange
-    "instruction": "instruction",
-    "prompt": "prompt question user human input query usermessage userprompt userinput",
+    "prompt": "instruction prompt question usermessage userprompt userinput user human input query",
     "context": "input context",
     "response": "response answer assistant completion reply output ai bot assistantmessage "
     "assistantresponse airesponse botresponse",
-    # A whole chat
-    "messages": "messages input conversation conversations contents history chathistory responses "
-    "turns dialog dialogue chat messagestree",
+    "messages": "messages conversations contents history chathistory responses conversation input",
     "system": "system systemprompt systeminstruction systemmessage instructions",
     "chat": "conversationid conversationuuid convid chatid threadid sessionid dialogueid dialogid "
     "messagetreeid conversation chat thread session",
     "title": "title conversationtitle chattitle conversationname conversation chat",
     "leaf": "currentleafmessageuuid currentid currentnode leafresponseid",
 }
-ENVELOPES = ("message", "data", "kwargs", "response", "payload")  # keys that hold the real message
+# Keys under which a message or a chat may be wrapped, outermost first.
+ENVELOPES = "payload request body data kwargs chat conversation response message".split()
+PROSE = re.compile(r"[^\W\d] [^\W\d]|[\u0e00-\ud7ff]{4}")  # two words, or a script with no spaces
 # Not "Model", which in a paste more often opens a line inside a message.
 ASSISTANT = (
     r"(?:ai )?assistant|ai|(?:chat)?bot|bing|bard|(?:github )?copilot|perplexity|meta ai|le chat"
@@ -92,23 +90,42 @@ def keys_by_field(keys: tuple[str, ...]) -> dict[str, list[str]]:
     return {field: names for field, names in found.items() if names}
 
 
-def fields_of(raw: Mapping[str, Any]) -> dict[str, Any]:
-    """The fields that a record has, each from the best of its keys that is not empty."""
-    return {
-        field: next((raw[key] for key in keys if raw[key] not in (None, "", [])), raw[keys[0]])
-        for field, keys in keys_by_field(tuple(raw)).items()
-    }
-
-
-def opened(value: Any) -> Mapping[str, Any]:
-    """A message out of its envelope, as Claude Code, Grok and LangChain wrap theirs."""
+def fields_of(value: Any) -> dict[str, Any]:
+    """Each field of a record, from its best key that is not empty. "raw" is the record itself."""
     raw = as_dict(value)
     for key in ENVELOPES:
-        if isinstance(raw.get(key), dict) and not raw.get("content") and not raw.get("parts"):
+        if isinstance(raw.get(key), dict) and not any(map(raw.get, ("content", "parts", "text"))):
             raw = {**{k: v for k, v in raw.items() if k != key}, **raw[key]}
     if extra := as_dict(raw.get("additional_kwargs")):
-        raw = {**raw, **{key: raw.get(key) or value for key, value in extra.items()}}
-    return raw
+        raw = {**raw, **{key: raw.get(key) or item for key, item in extra.items()}}
+    fields: dict[str, Any] = {"raw": raw}
+    for field, keys in keys_by_field(tuple(raw)).items():
+        fields[field] = next(
+            (raw[k] for k in keys if raw[k] not in ("", [], None) and raw[k] == raw[k]), None
+        )
+    if (flag := str(fields.get("by_user")).lower()) in ("true", "false"):
+        fields |= {"role": "user" if flag == "true" else "assistant", "name": None}
+    elif fields.get("role") == "constructor":  # LangChain names the message's class
+        fields["role"] = (as_list(value.get("id")) or [""])[-1]
+    elif isinstance(fields.get("role"), dict):
+        fields["role"] = fields["role"].get("role")
+    return fields
+
+
+def flat(value: Any, depth: int = 4) -> str:
+    """The first strings in a value, however it is laid out, each on a line."""
+    if isinstance(value, dict | list) and depth:
+        items = list(value.values() if isinstance(value, dict) else value)[:20]
+        return "\n".join(flat(item, depth - 1) for item in items)
+    return as_text(value)[:300]
+
+
+def report_unread(fields: Mapping[str, Any], used: str, notices: Notices, *more: Any) -> None:
+    """Name each key that holds text, unless its value is a `used` field's or is among `more`."""
+    read = [*map(fields.get, f"{used} role name title chat time date".split()), *more]
+    for key, value in fields["raw"].items():
+        if value not in read and key != "additional_kwargs" and PROSE.search(flat(value)):
+            notices.tally("Left out columns or fields that hold text", quoted(key))
 
 
 def title_of(*choices: Any) -> str:

@@ -1,116 +1,108 @@
-"""A list of messages: OpenAI's, and any other whose fields have names in `fields.FIELDS`."""
+"""A list of messages: OpenAI's, ShareGPT's, or any whose fields have names in `fields.FIELDS`."""
 
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Mapping
 from typing import Any
 
 from memsim._support.errors import MemsimError
 from memsim.chat.blocks import LEFT_OUT, kind_of, text_of
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.message import Message, split_message
+from memsim.readers import fields as common
 from memsim.readers.branches import branch, link_of
-from memsim.readers.fields import (
-    as_dict,
-    as_list,
-    as_text,
-    fields_of,
-    keys_by_field,
-    known_role,
-    opened,
-    plain_keys,
-    role_of,
-    time_of,
-    title_of,
-)
-from memsim.readers.notices import Notices
+from memsim.readers.fields import as_dict, as_list, as_text, fields_of, role_of, time_of, title_of
+from memsim.readers.notices import Notices, quoted
 from memsim.readers.tool_calls import Placed, pair_calls
 
 # The Responses API writes some blocks as items of their own, with no role.
 ITEMS = {"call": "assistant", "result": "tool", "reasoning": "", "hosted tool": ""}
+NOT_CHAT = ("probes", "tools", "functions", "description", "id")
 
 
 def is_message(item: Mapping[str, Any]) -> bool:
     """Whether this is one message."""
-    raw = opened(item)
-    fields = fields_of(raw)
-    spoken = "text" in fields and _speaker(raw, fields)
-    return bool(
-        isinstance(raw.get("role"), str) or spoken or ("type" in raw and kind_of(raw) in ITEMS)
-    )
+    fields = fields_of(item)
+    is_item = "type" in fields["raw"] and kind_of(fields["raw"]) in ITEMS
+    has_role = isinstance(fields.get("role"), str)
+    return is_item or (has_role and ("text" in fields or "role" in fields["raw"]))
 
 
 def messages_of(record: Mapping[str, Any]) -> list[Any]:
     """The record's list of messages, under any of the names that it goes by."""
-    lists = (record[key] for key in keys_by_field(tuple(record)).get("messages", ()))
-    return next((x for x in lists if isinstance(x, list) and any(map(is_message, x))), [])
+    found = fields_of(record).get("messages")
+    return found if isinstance(found, list) and any(map(is_message, found)) else []
 
 
 def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
     """Read an object with `messages`, and perhaps `title`, `system` and `probes`."""
-    chat, raws = fields_of(record), messages_of(record)
-    prompt = chat.get("system") or as_text(record.get("prompt"))
-    prompt = text_of(
-        as_dict(prompt).get("parts", as_dict(prompt).get("content", prompt)), notices.tally
-    )
+    chat, items = fields_of(record), [fields_of(item) for item in messages_of(record)]
     placed: list[Placed] = []
-    links = [link_of(fields_of(opened(raw))) for raw in raws]
-    for place in branch(links, as_text(chat.get("leaf")), notices):
-        placed += [(place, m) for m in messages_in(raws[place], f"message {place + 1}", notices)]
+    for place in branch(list(map(link_of, items)), as_text(chat.get("leaf")), notices):
+        placed += [(place, m) for m in messages_in(items[place], f"message {place + 1}", notices)]
+        common.report_unread(
+            items[place], "text tool_calls", notices, *(m.content for _, m in placed[-1:])
+        )
+    # Chatbot UI calls its system prompt `prompt`, where data sets repeat the first question.
+    given = chat.get("system") or as_text(record.get("prompt"))
+    prompt = text_of(fields_of(given).get("text", given), notices.tally)
     if prompt.strip() and prompt not in [message.content for _, message in placed[:2]]:
         placed.insert(0, (None, Message("system", prompt)))
+    common.report_unread(chat, "messages", notices, given, *map(record.get, NOT_CHAT))
     placed = pair_calls(placed, notices)
     moved = {old: new for new, (old, _) in enumerate(placed) if old is not None}
     probes = []
     for number, raw in enumerate(as_list(record.get("probes")), 1):
         try:
-            probes.append(_probe(plain_keys(raw), moved))
+            probes.append(_probe(common.plain_keys(raw), moved))
         except MemsimError as error:
             notices.add("Skipped # probe(s)", f"probe {number}: {str(error).rstrip('.')}")
-    title = title_of(chat.get("title"), *map(record.get, ("name", "custom_id", "id")))
+    title = title_of(chat.get("title"), chat.get("name"), record.get("custom_id"), chat.get("id"))
     return Conversation([message for _, message in placed], title, probes)
 
 
-def messages_in(value: Any, place: str, notices: Notices) -> list[Message]:
+def messages_in(fields: Mapping[str, Any], place: str, notices: Notices) -> list[Message]:
     """One item as messages: none if it is unreadable, and several if it holds tool results."""
+    raw, speaker, content, calls = map(fields.get, ("raw", "role", "text", "tool_calls"))
+    raw, time = as_dict(raw), time_of(fields.get("time") or fields.get("date"))
+    if speaker and speaker == raw.get("type") and (kind := kind_of(raw)) in ITEMS:
+        if not ITEMS[kind]:
+            text_of(raw, notices.tally)  # which counts what is left out
+            return []
+        speaker, content = ITEMS[kind], [raw]
+    elif speaker == "function_call":  # ShareGPT's
+        speaker, content, calls = "assistant", None, as_text(content) or content
+    elif raw.get("is_system") is True:  # SillyTavern's mark for what is kept from the model
+        notices.tally(LEFT_OUT, "hidden messages")
+        return []
+    if not (role := role_of(speaker, notices, place)):
+        return []
     try:
-        if not isinstance(value, dict):
-            raise MemsimError("it is not an object with a role and content")
-        return list(_messages(opened(value), place, notices))
+        if not ("text" in fields or content or calls or raw.get("refusal") or role == "tool"):
+            raise MemsimError(f"it has no content, only {', '.join(map(quoted, list(raw)[:6]))}")
+        content = (
+            as_text(content)
+            if isinstance(content, float)
+            else content or raw.get("refusal") or content
+        )
+        message = {"role": role, "content": content, "tool_calls": _calls(calls), "time": time}
+        return split_message(
+            {"name": fields.get("name"), "tool_call_id": fields.get("tool_call_id"), **message},
+            notices.tally,
+        )
     except MemsimError as error:
         notices.add("Skipped # unreadable message(s)", f"{place}: {error}")
         return []
 
 
-def _messages(raw: Mapping[str, Any], place: str, notices: Notices) -> Iterator[Message]:
-    fields = fields_of(raw)
-    if "role" not in fields and "type" in raw and (kind := kind_of(raw)) in ITEMS:
-        if not ITEMS[kind]:
-            text_of(raw, notices.tally)  # which counts what is left out
-            return
-        fields = {"role": ITEMS[kind], "text": [raw], "time": fields.get("time")}
-    if raw.get("is_system") is True:  # SillyTavern's mark for what is kept from the model
-        notices.tally(LEFT_OUT, "hidden messages")
-    elif role := role_of(_speaker(raw, fields), notices, place):
-        content = fields.get("text")
-        message = {
-            "role": role,
-            "content": as_text(content) if isinstance(content, float) else content,
-            "refusal": raw.get("refusal"),
-            "name": None if "by_user" in fields else fields.get("name"),
-            "tool_calls": fields.get("tool_calls"),
-            "tool_call_id": fields.get("tool_call_id"),
-            "time": time_of(fields.get("time", fields.get("date"))),
-        }
-        yield from split_message(message, notices.tally)
-
-
-def _speaker(raw: Mapping[str, Any], fields: Mapping[str, Any]) -> Any:
-    if isinstance(fields.get("by_user"), bool):
-        return "user" if fields["by_user"] else "assistant"
-    if speaker := fields.get("role"):
-        return as_dict(speaker).get("role", speaker)
-    # LangChain gives the role as a type, or as the last part of a class's path.
-    names = [raw.get("type"), *(raw["id"][-1:] if isinstance(raw.get("id"), list) else [])]
-    return next(filter(None, (known_role(as_text(name)[:100]) for name in names)), None)
+def _calls(value: Any) -> Any:
+    """In ShareGPT and in a table's cell, calls are text: usually JSON with a name and arguments."""
+    try:
+        calls = as_list(json.loads(value)) if isinstance(value, str) else None
+    except (ValueError, RecursionError):
+        calls = [None]
+    if calls is None or all(as_dict(call).keys() & {"name", "function"} for call in calls):
+        return value if calls is None else calls
+    return [{"name": "tool", "arguments": value}]
 
 
 def _probe(raw: Mapping[str, Any], moved: Mapping[int, int]) -> Probe:

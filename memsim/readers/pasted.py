@@ -1,28 +1,38 @@
-"""Pasted text: lines labelled "User:" and "Assistant:", or a copied ChatGPT page."""
+"""Pasted text: lines labelled "User:" and "Assistant:", or a copied ChatGPT or Claude page."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import pairwise
 from textwrap import dedent
 from typing import NamedTuple
 
 from memsim._support.errors import MemsimError
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
-from memsim.readers.fields import ASSISTANT, SPEAKERS
+from memsim.readers.fields import ASSISTANT, known_role
 from memsim.readers.notices import Notices, quoted
 
 SHAPE = "a transcript needs lines that start with labels, like 'User: Hi' and 'Assistant: Hello'"
 NAME = rf"(?P<name>user|human|you|me|system|{ASSISTANT})"
-HEADING = r"(?:#{1,6} +)"
-LABELS = [
-    re.compile(pattern, re.I)
-    for pattern in (
-        rf"{HEADING}?(\*\*|__){NAME} ?(?:[:：]\1|\1 ?[:：]|\1\s*$)",
-        rf"{HEADING}?{NAME} ?[:：](?!:)",
-        rf"{HEADING}{NAME}\s*$",
+# What may stand before a label: a stray space, a heading's mark, an emoji, a time.
+EMOJI = r"[\u2600-\u27bf\U0001f300-\U0001faff]\S?"
+LEAD = rf"[ \t\u200b]{{0,4}}(?:#{{1,6}} +)?(?:{EMOJI} ?)?(?:\[\d[\d:/.,TZAPM -]{{3,30}}\] )?"
+FORMS = (
+    r"(?:\*\*|__){} ?(?:[:：](?:\*\*|__)|(?:\*\*|__)(?: ?[:：]|\s*$))",
+    r"{}(?: [(\[][^)\]]{{1,30}}[)\]])? ?[:：](?![:/])",
+    r"(?<=# ){}\s*$",
+    r"\[{}\](?::|\s*$)",
+)
+LABELS, EXCHANGE, ANY_NAME = (
+    [re.compile(LEAD + form.format(name), re.I) for form in FORMS]
+    for name in (
+        NAME,
+        "(?P<name>prompt|response|question|answer|q|a)",
+        r"(?P<name>[^\W\d_][\w.'-]{0,20}(?: [\w.'-]{1,20}){0,2})",
     )
-]
-SAID = [re.compile(rf"{HEADING}?\**{NAME} said\** ?:\**\s*$", re.I)]
+)
+SAID = [re.compile(rf"{LEAD}\**{NAME} said\** ?:\**\s*$", re.I)]
+SAID_INLINE = [re.compile(rf"{LEAD}{NAME} (?:said|responded):", re.I)]
 FENCE = re.compile(r" {0,8}(`{3,}|~{3,})([^`]*)$")
 COLOUR = re.compile(r"\x1b\[[\d;]*m")  # from a terminal
 SETTING = re.compile(r"\s*[a-z_][\w.-]*:(\s|$)")  # a line of YAML
@@ -34,17 +44,17 @@ BUTTONS = re.compile(
     re.I,
 )
 AFTER_ANSWER = re.compile(r"sources|sponsored|4o( mini)?|o[134](-mini)?", re.I)
-PAGE_END = re.compile(r"(no file chosen ?)+|chatgpt can make mistakes\. .{0,120}", re.I)
+AFTER_QUESTION = re.compile(r"\d\d?:\d\d( ?[AP]M)?|[A-Z][a-z]{2} \d\d?(, \d{4})?")  # Claude's stamp
+PAGE_END = re.compile(
+    r"(no file chosen ?)+|(chatgpt|claude( is ai and)?) can make mistakes\. .{0,120}", re.I
+)
 
 
 class Label(NamedTuple):
     line: int
     name: str
     rest: str  # of its line
-
-    @property
-    def role(self) -> str:
-        return SPEAKERS.get(self.name.lower(), "assistant")
+    role: str = "assistant"
 
 
 def split_lines(text: str) -> list[str]:
@@ -55,19 +65,33 @@ def split_lines(text: str) -> list[str]:
     return lines
 
 
-def find_labels(lines: Sequence[str]) -> list[Label]:
-    """The labels that start messages. If "You said:" and its like occur, only those count."""
-    return list(_labels(lines, SAID)) or list(_labels(lines, LABELS))
+def find_labels(lines: Sequence[str], notices: Notices | None = None) -> list[Label]:
+    """The labels that start messages. Of the styles with both sides, the first to reply wins."""
+    notices = notices or Notices()
+    if _labels(lines, SAID, Notices()):
+        return _labels(lines, SAID, notices)
+    styles = [
+        (_labels(lines, style, Notices()), style) for style in (SAID_INLINE, LABELS, EXCHANGE)
+    ]
+    replies = [
+        (x.line, n)
+        for n, (found, _) in enumerate(styles)
+        if {"user", "assistant"} <= {y.role for y in found}
+        for x in found
+        if x.role == "assistant"
+    ]
+    style = styles[min(replies)[1]][1] if replies else LABELS
+    return _with_names(_certain(_labels(lines, style, notices), lines, notices), lines, notices)
 
 
 def read(text: str, notices: Notices) -> Conversation:
     """Read a transcript that has labels. A message runs to the next label."""
     lines = split_lines(text)
-    labels = find_labels(lines)
+    labels = find_labels(lines, notices)
     if not labels:
         raise MemsimError(SHAPE)
-    page = SAID[0].match(lines[labels[0].line])
-    labels = labels if page else _without_settings(labels, lines, notices)
+    page = SAID_INLINE[0].match(lines[labels[0].line].replace("*", "").replace(" :", ":"))
+    previews = page and any(" responded:" in lines[label.line] for label in labels)
     if before := " ".join(lines[: labels[0].line]).strip():
         notices.add(
             f"Skipped the text before the first label, on line {labels[0].line + 1}", quoted(before)
@@ -75,6 +99,9 @@ def read(text: str, notices: Notices) -> Conversation:
     messages = []
     for label, stop in zip(labels, [*(x.line for x in labels[1:]), len(lines)], strict=True):
         body = [label.rest, *lines[label.line + 1 : stop]]
+        if previews and (full := "\n".join(body[1:]).strip().split("\n")) != [""]:
+            # Claude's label repeats the start of the message, and a time follows the user's.
+            body = full[:-1] if full[1:] and AFTER_QUESTION.fullmatch(full[-1]) else full
         if page:
             body = _without_furniture(body, label, stop == len(lines), notices)
         content = "\n".join(body).strip()
@@ -83,55 +110,77 @@ def read(text: str, notices: Notices) -> Conversation:
                 "Read # label(s) with no text as an empty message", f"line {label.line + 1}"
             )
         messages.append(Message(label.role, content))
-    roles = {message.role for message in messages}
-    if "user" in roles and "assistant" not in roles:
-        notices.add(
-            "Found no reply: if there is one, it was read as part of the user's message, "
-            "so label it 'Assistant:'"
-        )
     return Conversation(messages, "Pasted chat")
 
 
-def _labels(lines: Sequence[str], patterns: Sequence[re.Pattern[str]]) -> Iterator[Label]:
+def _labels(
+    lines: Sequence[str], patterns: Sequence[re.Pattern[str]], notices: Notices
+) -> list[Label]:
     """Labels outside code fences. A fence that is never closed hides nothing."""
-    fence = ""
-    hidden: list[Label] = []
+    labels, blocks, fence, start = [], [], "", 0
     for number, line in enumerate(lines):
-        found = next(filter(None, (pattern.match(line) for pattern in patterns)), None)
-        if found and found["name"].isascii():
-            line = line[found.end() :]
-            hidden.append(Label(number, found["name"], line))
+        if found := next(filter(None, (pattern.match(line) for pattern in patterns)), None):
+            name, line = found["name"], line[found.end() :]
+            role = "user" if name.lower() in ("q", "question") else known_role(name) or "assistant"
+            labels.append(Label(number, name, line, role))
         mark = FENCE.match(line)
         if fence and mark and mark[1].startswith(fence) and not found and not mark[2].strip():
-            fence, hidden = "", []
+            fence = ""
+            blocks.append(range(start + 1, number))
         elif mark and (not fence or mark[1] == fence):
-            fence = mark[1]
-            yield from hidden
-            hidden = []
-    yield from hidden
-
-
-def _without_settings(labels: list[Label], lines: Sequence[str], notices: Notices) -> list[Label]:
-    """A copy loses its code fences, so among capitalised labels `user: admin` may be YAML."""
-    if all(label.name.islower() for label in labels):
+            fence, start = mark[1], number
+    hidden = set().union(*blocks) & {label.line for label in labels}
+    if fence and hidden:  # one fence is unpaired, so those after it have paired up wrongly
+        notices.add("A code fence is never closed, so labels inside fences count too")
         return labels
-    labelled = {label.line for label in labels}
+    for number in sorted(hidden):
+        notices.add("Read # label(s) inside a code fence as text", f"line {number + 1}")
+    return [label for label in labels if label.line not in hidden]
+
+
+def _certain(labels: list[Label], lines: Sequence[str], notices: Notices) -> list[Label]:
+    """An indented or oddly lower-case label may be YAML, so it must fit between the others."""
+    lower, labelled = all(x.name.islower() for x in labels), {x.line for x in labels}
     kept: list[Label] = []
     for index, label in enumerate(labels):
+        doubtful = lines[label.line][0] in " \t" or (label.name.islower() and not lower)
         beside = [n for n in (label.line - 1, label.line + 1) if 0 <= n < len(lines)]
-        if (
-            label.name.islower()
-            and kept
-            and (
-                label.role in (other.role for other in [kept[-1], *labels[index + 1 : index + 2]])
-                or any(n not in labelled and SETTING.match(lines[n]) for n in beside)
-            )
-        ):
-            event = "Read # lower-case label(s) as part of the message before"
+        in_yaml = label.name.islower() and any(
+            n not in labelled and SETTING.match(lines[n]) for n in beside
+        )
+        others = [*kept[-1:], *labels[index + 1 : index + 2]]
+        if doubtful and kept and (in_yaml or label.role in [other.role for other in others]):
+            event = "Read # indented or lower-case label(s) as part of the message before"
             notices.add(event, f"line {label.line + 1}")
         else:
             kept.append(label)
     return kept
+
+
+def _with_names(labels: list[Label], lines: Sequence[str], notices: Notices) -> list[Label]:
+    """If one side has no label, a name that takes turns with the other side's is that side."""
+    missing = {"user", "assistant"} - {label.role for label in labels}
+    repeats = [(a.line, b.line) for a, b in pairwise(labels) if a.role == b.role != "system"]
+    if len(missing) == 2 or not (missing or repeats):
+        return labels
+    named: dict[str, list[Label]] = {}
+    for label in _labels(lines, ANY_NAME[:2], Notices()):
+        if not known_role(label.name) or label.name.lower() in ("model", "response", "prompt"):
+            named.setdefault(label.name, []).append(label)
+    for name, found in (
+        sorted(named.items(), key=lambda item: -len(item[1]))[:20] if missing else ()
+    ):
+        merged = sorted([*labels, *(label._replace(role=min(missing)) for label in found)])
+        in_turn = sum(a.role != b.role for a, b in pairwise(merged)) > 0.7 * (len(merged) - 1)
+        if in_turn and (len(found) > 1 or (merged[0].name, merged[0].role) == (name, "user")):
+            notices.add(f"Read {quoted(name)} as the {min(missing)}'s label")
+            return merged
+    unknown = {label.line for found in named.values() for label in found}
+    if "assistant" in missing or any(unknown.intersection(range(*span)) for span in repeats):
+        notices.add(
+            "Found no reply to a message: if one was read as part of it, label it 'Assistant:'"
+        )
+    return labels
 
 
 def _without_furniture(body: list[str], label: Label, last: bool, notices: Notices) -> list[str]:

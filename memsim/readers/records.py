@@ -50,7 +50,7 @@ def _parses(line: str) -> bool:
 def line_records(chunks: Iterable[str], notices: Notices) -> Iterator[Record]:
     """The records of a JSONL file. Only a line feed ends a line."""
     bad = 0
-    for number, line in enumerate(_lines(chunks), 1):
+    for number, line in enumerate(lines_of(chunks), 1):
         if (first := TOKEN.search(line)) and not line.startswith("```"):
             try:
                 value = DECODER.decode(line[first.start() :].rstrip(", \t\0\x1a"))
@@ -63,7 +63,7 @@ def line_records(chunks: Iterable[str], notices: Notices) -> Iterator[Record]:
                 yield f"line {number}", value
 
 
-def _lines(chunks: Iterable[str]) -> Iterator[str]:
+def lines_of(chunks: Iterable[str]) -> Iterator[str]:
     pieces: list[str] = []
     for chunk in chunks:
         *ended, rest = chunk.split("\n")
