@@ -1,11 +1,12 @@
-"""Time and peak memory for listing a large ChatGPT export, and for loading all of it.
+"""Time and peak memory for listing a large ChatGPT export or CSV, and for loading all of it.
 
-    python benchmarks/large_export.py [MEGABYTES ...]
+    python benchmarks/large_export.py [--csv] [MEGABYTES ...]
 
-Each export is made up, zipped and read in a fresh process. Needs Linux or macOS.
+Each file is made up, and read in a fresh process. Needs Linux or macOS.
 """
 
 import argparse
+import csv
 import json
 import random
 import resource
@@ -45,10 +46,23 @@ def made_up_chat(rng: random.Random, texts: list[str]) -> dict[str, Any]:
     return {"title": rng.choice(texts)[:40], "mapping": mapping, "current_node": ids[-1]}
 
 
-def write_export(path: Path, megabytes: int) -> int:
+def write_csv(path: Path, megabytes: int, texts: list[str]) -> int:
+    """Write a row for each message. Return the number of chats."""
+    rng, count = random.Random(0), 0
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["conversation", "time", "role", "content"])
+        while file.tell() < megabytes * MB:
+            count += 1
+            for node in made_up_chat(rng, texts)["mapping"].values():
+                said = node["message"]
+                when = said["create_time"] + 3600 * count
+                writer.writerow([count, when, said["author"]["role"], *said["content"]["parts"]])
+    return count
+
+
+def write_export(path: Path, megabytes: int, texts: list[str]) -> int:
     """Write a zip whose conversations.json has that size. Return the number of chats."""
-    sample = read(bundled("data") / "sample_export.json").chats
-    texts = [message.content for chat in sample for message in chat.messages]
     rng, size, count = random.Random(0), 0, 0
     with (
         zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
@@ -76,17 +90,20 @@ def measure(how: str, path: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Benchmark reading a large export.")
     parser.add_argument("megabytes", nargs="*", type=int, default=[30, 300])
+    parser.add_argument("--csv", action="store_true", help="read a CSV instead of a zip")
     parser.add_argument("--measure", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.measure:
         measure(*options.measure)
         return
+    sample = read(bundled("data") / "sample_export.json").chats
+    texts = [message.content for chat in sample for message in chat.messages]
     row = "{:>6} {:>6} {:>8} {:>8} {:>12} {:>8}".format
     print(row("MB", "how", "chats", "seconds", "CPU seconds", "peak MB"))
     for megabytes in options.megabytes:
         with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / "export.zip"
-            written = write_export(path, megabytes)
+            path = Path(folder) / "export"
+            written = (write_csv if options.csv else write_export)(path, megabytes, texts)
             for how in ("list", "load"):
                 command = [sys.executable, __file__, "--measure", how, str(path)]
                 found, *figures = subprocess.check_output(command, encoding="utf-8").split()

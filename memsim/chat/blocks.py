@@ -10,10 +10,12 @@ Note = Callable[[str, str], None]  # takes a heading, and the kind of thing to c
 LEFT_OUT = "Left out of the chats"
 UNKNOWN = "Put a placeholder for content of unknown kinds"
 MEDIA = ("image", "audio", "video", "file")
+NOT_LETTERS = re.compile(r"[\W_]")
+TEXT_KEYS = ("text", "value", "refusal", "content", "parts")
 # Names are in lower case, with no punctuation. A name with a medium in it needs no row.
 NAMES = {
     "text": "text inputtext outputtext refusal value voicenote audiotranscription searchresult "
-    "request response",
+    "request response parts",
     "call": "tooluse toolcall functioncall customtoolcall localshellcall toolinvocation "
     "dynamictool",
     "result": "toolresult toolcallresponse functionresponse functioncalloutput "
@@ -22,7 +24,7 @@ NAMES = {
     "websearchtoolresult webfetchtoolresult codeexecutiontoolresult codeinterpretercall "
     "bashcodeexecutiontoolresult executablecode codeexecutionresult search",
     "reasoning": "thinking redactedthinking reasoning reasoningcontent reasoningtext think",
-    "mark": "stepstart stepfinish cachepoint sourceurl sourcedocument",
+    "mark": "stepstart stepfinish cachepoint sourceurl sourcedocument thoughtsignature",
     "image": "image imageurl",
     "audio": "audio inputaudio",
     "video": "video",
@@ -33,7 +35,7 @@ KINDS = {name: kind for kind, names in NAMES.items() for name in names.split()}
 
 def plain(name: object) -> str:
     """A key or a type's name, however it is spelled: `toolUse` and `tool_use` are the same."""
-    return re.sub(r"[\W_]", "", str(name)[:100].lower())
+    return NOT_LETTERS.sub("", str(name)[:100].lower())
 
 
 def kind_of(block: Any) -> str:
@@ -43,8 +45,8 @@ def kind_of(block: Any) -> str:
     if block.get("thought") is True:
         return "reasoning"
     if not (name := plain(_type(block))):
-        keys = (plain(key) for key, value in block.items() if value is not None)
-        return next((KINDS[key] for key in keys if key in KINDS), "unknown")
+        kinds = [KINDS.get(plain(key)) for key, value in block.items() if value is not None]
+        return min(filter(None, kinds), key=lambda kind: kind == "mark", default="unknown")
     if name not in KINDS and name.startswith("tool") and "toolCallId" in block:
         return "call"  # the AI SDK names the block after its tool
     return KINDS.get(name) or next((medium for medium in MEDIA if medium in name), "unknown")
@@ -59,13 +61,13 @@ def text_of(content: Any, note: Note) -> str:
     if not isinstance(content, Mapping):
         return "" if content is None or content != content else as_json(content)  # NaN is a gap
     kind = kind_of(content)
-    if kind == "text":
-        return text_of(first(content, "text", "value", "refusal", "content"), note)
+    if kind == "text" and content.keys() & TEXT_KEYS:
+        return text_of(first(content, *TEXT_KEYS), note)
     if kind in MEDIA:
         return f"[{kind}]"
     if kind == "hosted tool":
         note(LEFT_OUT, "tools that the provider ran")
-    if kind in ("hosted tool", "reasoning", "mark") or not content:
+    if kind in ("hosted tool", "reasoning", "mark") or content in ({}, {"type": "text"}):
         return ""
     note(UNKNOWN, repr(str(_type(content) or next(iter(content)))[:40]))
     return "[unknown content]"

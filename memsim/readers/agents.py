@@ -1,7 +1,7 @@
 """Agents' logs: the messages, and which replies were billed. Each reader lists a log's steps."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,7 +12,7 @@ from memsim.chat.message import Message
 from memsim.readers.fields import as_dict, as_list, as_text, fields_of, title_of
 from memsim.readers.notices import Notices
 from memsim.readers.openai import messages_in
-from memsim.readers.tool_calls import pair_calls
+from memsim.readers.tool_calls import Placed, pair_calls
 
 Line = Mapping[str, Any]
 # Codex sends these as the user, though nobody typed them.
@@ -32,14 +32,10 @@ class Step:
 
 def reader_for(line: Line) -> Callable[[list[Line], Notices], Iterator[Conversation]] | None:
     """The reader of the log that this line gives away, if it does."""
-    kind, wraps = line.get("type"), "role" in as_dict(line.get("message"))
-    if kind in ("session_meta", "response_item") and "payload" in line:
+    if line.get("type") in ("session_meta", "response_item") and "payload" in line:
         return _codex
-    return (
-        {"user": _claude_code, "assistant": _claude_code, "message": _pi}.get(str(kind))
-        if wraps
-        else None
-    )
+    readers = {"user": _claude_code, "assistant": _claude_code, "message": _pi}
+    return readers.get(str(line.get("type"))) if "role" in as_dict(line.get("message")) else None
 
 
 def is_run(record: Line) -> bool:
@@ -51,16 +47,14 @@ def is_run(record: Line) -> bool:
 def read_run(record: Line, notices: Notices) -> Conversation:
     """Each reply is a call, unless it is part of a demonstration. Only totals are logged."""
     steps = []
-    for number, raw in enumerate(first(record, "traj", "history", "messages"), 1):
-        said = messages_in(fields_of(raw), f"message {number}", notices)
-        steps.append(
-            Step(said, bool(said and said[0].role == "assistant" and not raw.get("is_demo")))
-        )
+    for raw in map(as_dict, first(record, "traj", "history", "messages")):
+        billed = raw.get("role") == "assistant" and not raw.get("is_demo")
+        steps.append(Step(_said(raw, notices), billed))
     if "traj" in record:
         return _chat("tau-bench", f"task {as_text(record.get('task_id'))}", steps, notices)
     stats = as_dict(as_dict(record.get("info")).get("model_stats"))
     replies, logged = [step for step in steps if step.billed], _count(stats, "api_calls")
-    if replies and replies[-1].messages[0].content.startswith("Exit due to"):
+    if replies and any(m.content.startswith("Exit due to") for m in replies[-1].messages):
         replies.pop().billed = False  # SWE-agent wrote that itself
     if logged and logged != len(replies):
         notices.add("The log counts other calls than its replies", f"{logged}, not {len(replies)}")
@@ -114,7 +108,7 @@ def _claude_steps(lines: list[Line], notices: Notices) -> list[Step]:
             if key not in replies:
                 steps.append(replies.setdefault(key, Step(model=raw.get("model"))))
             step = replies[key]
-            step.messages += [message for message in said if message not in step.messages]
+            step.messages += said
             names = "input_tokens output_tokens cache_read_input_tokens cache_creation_input_tokens"
             usage = _usage(raw.get("usage"), names, line.get("costUSD"))
             # Each piece repeats the usage, with the output so far.
@@ -180,6 +174,7 @@ def _codex(lines: list[Line], notices: Notices) -> Iterator[Conversation]:
                 if not reply:
                     steps.append(reply := Step(billed=True, model=model))
             reply.messages += said
+    steps = [step for step in steps if step.messages or step.usage or step.compaction]
     yield _chat("Codex", "session", steps, notices)
 
 
@@ -228,9 +223,7 @@ def _sent(lines: list[Line], key: str, link: str, notices: Notices) -> list[Line
 
 
 def _said(line: Line, notices: Notices) -> list[Message]:
-    return messages_in(
-        fields_of(line), f"at {as_text(line.get('timestamp'))[:30] or 'no time'}", notices
-    )
+    return messages_in(fields_of(line), as_text(line.get("timestamp"))[:30] or "log", notices)
 
 
 def _untyped(messages: list[Message]) -> list[Message]:
@@ -255,33 +248,28 @@ def _usage(figures: Any, names: str, cost: Any) -> Usage | None:
 
 
 def _chat(
-    source: str, name: str, steps: Sequence[Step], notices: Notices, total: Usage | None = None
+    source: str, name: str, steps: list[Step], notices: Notices, total: Usage | None = None
 ) -> Conversation:
-    placed: list[tuple[int | None, Message]] = []
+    placed: list[Placed] = []
     for number, step in enumerate(steps):
         pieces = [message for message in step.messages if message.role == "assistant"]
-        text = "\n".join(piece.content for piece in pieces if piece.content)
+        text = "\n".join(dict.fromkeys(piece.content for piece in pieces if piece.content))
         calls = tuple(dict.fromkeys(call for piece in pieces for call in piece.tool_calls))
         if step.billed or text or calls:
             reply = pieces[0] if pieces else Message("assistant", "")
             placed.append((number, replace(reply, content=text, tool_calls=calls)))
         if pieces and not step.billed:
             notices.tally("Not counted as calls", "replies that were not billed")
-        placed += [(number, message) for message in step.messages if message.role != "assistant"]
+        others = [message for message in step.messages if message.role != "assistant"]
+        placed += [(None if step.billed else number, message) for message in others]
     placed = pair_calls(placed, notices, join=False)
-    starts = {n: place for place, (n, m) in enumerate(placed) if n is not None and m.role != "tool"}
-    replies = {n: place for place, (n, m) in enumerate(placed) if m.role == "assistant"}
-    logged = [
-        LoggedCall(replies[number], step.usage, as_text(step.model) or None)
-        for number, step in enumerate(steps)
-        if step.billed
-    ]
-    compactions = [
-        step.compaction._replace(
-            place=next((p for n, p in starts.items() if n > number), len(placed))
-        )
-        for number, step in enumerate(steps)
-        if step.compaction
-    ]
-    log = Log(source, tuple(logged), tuple(compactions), total)
+    starts = {n: place for place, (n, m) in enumerate(placed) if m.role != "tool"}
+    logged, compactions, place = [], [], len(placed)
+    for number, step in reversed(list(enumerate(steps))):
+        place = starts.get(number, place)
+        if step.billed:
+            logged.append(LoggedCall(place, step.usage, as_text(step.model) or None))
+        elif step.compaction:
+            compactions.append(step.compaction._replace(place=place))
+    log = Log(source, tuple(logged[::-1]), tuple(compactions[::-1]), total)
     return Conversation([message for _, message in placed], title_of(f"{source} {name}"), log=log)

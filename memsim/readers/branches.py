@@ -11,10 +11,10 @@ from memsim.readers.notices import Notices
 class Link(NamedTuple):
     """What places a message in the tree."""
 
-    key: str
-    parent: str
-    speaker: str
-    time: Any
+    key: str = ""
+    parent: str = ""
+    speaker: str = ""
+    time: Any = None
 
 
 def link_of(fields: Mapping[str, Any]) -> Link:
@@ -24,9 +24,10 @@ def link_of(fields: Mapping[str, Any]) -> Link:
 
 def branch(links: Sequence[Link], named: str, notices: Notices) -> Sequence[int]:
     """The positions of the messages on the branch that ends at `named`, or else on the newest."""
-    places = {link.key or f"#{place}": place for place, link in enumerate(links)}
-    if not any(link.parent in places for link in links):
+    keys = {link.key for link in links} - {""}
+    if not any(link.parent in keys for link in links):
         return range(len(links))
+    places = {link.key or f"#{place}": place for place, link in enumerate(links)}
     top = next((link for link in links if link.parent not in places), None)
     parents = {}
     for (key, place), before in zip(places.items(), ["", *places], strict=False):
@@ -34,9 +35,8 @@ def branch(links: Sequence[Link], named: str, notices: Notices) -> Sequence[int]
         # A message with no link follows the one before it, unless it is a retry of the first.
         is_root = top and link.parent == top.parent and (top.parent or link.speaker == top.speaker)
         parents[key] = "" if is_root else link.parent or before
-    leaf = (
-        named if named in places else newest_leaf(parents, lambda k: time_of(links[places[k]].time))
-    )
+    newest = newest_leaf(parents, lambda key: time_of(links[places[key]].time))
+    leaf = named if named in places else newest
     path = path_to(leaf, parents, notices)
     if leaf != named and len(path) < len(places):
         notices.add("Guessed that the newest branch is the one last shown, in # chat(s)")

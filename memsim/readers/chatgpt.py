@@ -1,23 +1,16 @@
 """ChatGPT's export: a tree of nodes, of which one path is the chat that the person saw."""
 
-import json
 import re
-from collections.abc import Mapping
-from typing import Any
 
 from memsim.chat.blocks import LEFT_OUT, kind_of, text_of
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
 from memsim.readers.branches import newest_leaf, path_to
-from memsim.readers.fields import as_dict, as_list, as_text, time_of, title_of
+from memsim.readers.fields import Record, as_dict, as_list, as_text, parsed, time_of, title_of
 from memsim.readers.notices import Notices, quoted
 
 SPEECH = ("text", "multimodal_text")
-NOT_SPEECH = {
-    "code": "tool calls and results",
-    "thoughts": "reasoning steps",
-    "reasoning_recap": "reasoning steps",
-}
+REASONING = ("thoughts", "reasoning_recap")
 CITATION = re.compile(
     "【[^【】†]{1,40}†[^【】]{0,200}】|\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]"
 )
@@ -28,7 +21,7 @@ NAMED = re.compile(
 )
 
 
-def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
+def read(record: Record, notices: Notices) -> Conversation:
     """Read one conversation: its speech, custom instructions and saved-memory notes."""
     nodes = {key: as_dict(node) for key, node in as_dict(record.get("mapping")).items()}
     parents = {key: as_text(node.get("parent")) for key, node in nodes.items()}
@@ -44,7 +37,8 @@ def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
 
     messages, notes, instructions = [], [], ""
     for raw in (raws[key] for key in path):
-        content = _content(raw)
+        content = raw.get("content")
+        content = {"parts": content} if isinstance(content, str | list) else as_dict(content)
         role = as_text(as_dict(raw.get("author")).get("role")).strip().lower()
         if content.get("content_type") == "user_editable_context":
             instructions = _instructions(content) or instructions
@@ -55,7 +49,7 @@ def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
             text = _text(content, notices)
             text = text if text.strip() else "\n".join("[file]" for _ in files)
             if role == "assistant":
-                text = CITATION.sub("", NAMED.sub(lambda m: as_text(m[2] or _parsed(m[1])), text))
+                text = CITATION.sub("", NAMED.sub(lambda m: as_text(m[2] or parsed(m[1])), text))
             if text.strip():
                 messages.append(Message(role, text, time=time_of(raw.get("create_time"))))
     system = [Message("system", instructions)] if instructions else []
@@ -63,48 +57,31 @@ def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
     return Conversation(system + messages, title, saved_memories=[note for note in notes if note])
 
 
-def _message(node: Mapping[str, Any]) -> Mapping[str, Any]:
+def _message(node: Record) -> Record:
     """A node's message. A Deep Research report is inside a hidden one; DeepSeek has fragments."""
     raw = as_dict(node.get("message"))
+    time = raw.get("create_time") or raw.get("inserted_at")
     if fragments := [as_dict(part) for part in as_list(raw.get("fragments"))]:
         role = "user" if any(part.get("type") == "REQUEST" for part in fragments) else "assistant"
-        return {
-            "author": {"role": role},
-            "content": fragments,
-            "create_time": raw.get("inserted_at"),
-        }
+        return {"author": {"role": role}, "content": fragments, "create_time": time}
     state = as_dict(as_dict(raw.get("metadata")).get("chatgpt_sdk")).get("widget_state")
-    report = as_dict(as_dict(_parsed(state)).get("report_message"))
-    return {"create_time": raw.get("create_time"), **report} if report else raw
+    report = as_dict(as_dict(parsed(state)).get("report_message"))
+    return {"create_time": time, **report} if report else raw
 
 
-def _parsed(value: Any) -> Any:
-    try:
-        return json.loads(value) if isinstance(value, str) else value
-    except ValueError:
-        return value.strip('"')
-
-
-def _content(raw: Mapping[str, Any]) -> Mapping[str, Any]:
-    content = raw.get("content")
-    return {"parts": content} if isinstance(content, str | list) else as_dict(content)
-
-
-def _is_speech(
-    raw: Mapping[str, Any], role: str, content: Mapping[str, Any], notices: Notices
-) -> bool:
+def _is_speech(raw: Record, role: str, content: Record, notices: Notices) -> bool:
     """Whether the person saw this as a message. What else the model handled is counted."""
     kind = as_text(content.get("content_type")).strip().lower() or "text"
     hidden = as_dict(raw.get("metadata")).get("is_visually_hidden_from_conversation")
     if not content or role == "system" or hidden or kind == "model_editable_context":
         return False
-    if role == "tool" or (as_text(raw.get("recipient")) or "all") != "all":
+    if role == "tool" or kind == "code" or (as_text(raw.get("recipient")) or "all") != "all":
         if as_dict(raw.get("author")).get("name") != "bio":  # which only acknowledges a note
             notices.tally(LEFT_OUT, "tool calls and results")
     elif role not in ("user", "assistant"):
         notices.add("Skipped # message(s) from an unknown speaker", quoted(role))
-    elif kind in NOT_SPEECH or raw.get("channel") == "analysis":
-        notices.tally(LEFT_OUT, NOT_SPEECH.get(kind, "reasoning steps"))
+    elif kind in REASONING or raw.get("channel") == "analysis":
+        notices.tally(LEFT_OUT, "reasoning steps")
     elif kind not in SPEECH:
         notices.tally("Skipped content of unknown kinds", quoted(kind))
     else:
@@ -112,18 +89,14 @@ def _is_speech(
     return False
 
 
-def _text(content: Mapping[str, Any], notices: Notices) -> str:
+def _text(content: Record, notices: Notices) -> str:
     parts = as_list(content.get("parts", content.get("text")))
     # The words of a recording are in the transcription beside it.
-    spoken = [
-        part
-        for part in parts
-        if "audio" not in as_text(as_dict(part).get("content_type")) or kind_of(part) == "text"
-    ]
+    spoken = [part for part in parts if kind_of(part) != "audio"]
     return text_of(spoken or parts, notices.tally)
 
 
-def _instructions(content: Mapping[str, Any]) -> str:
+def _instructions(content: Record) -> str:
     """The person's own words, which are fenced in backticks after a stock preface."""
     texts = (as_text(content.get(key)) for key in ("user_profile", "user_instructions"))
     own = (

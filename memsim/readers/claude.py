@@ -20,13 +20,12 @@ IMAGE_NAME = re.compile(r"\.(png|jpe?g|gif|webp|heic)$", re.I)
 def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
     """Read one conversation. The text of an attachment is part of its message."""
     messages = []
-    raws = [as_dict(raw) for raw in as_list(record.get("chat_messages"))]
-    leaf = as_text(record.get("current_leaf_message_uuid"))
-    for place in branch([link_of(fields_of(raw)) for raw in raws], leaf, notices):
-        raw = raws[place]
-        role = role_of(raw.get("sender"), notices, f"message {place + 1}")
-        if role in ("user", "assistant", "system") and (text := _text(raw, notices)):
-            messages.append(Message(role, text, time=time_of(raw.get("created_at"))))
+    items = [fields_of(raw) for raw in as_list(record.get("chat_messages"))]
+    for place in branch(list(map(link_of, items)), as_text(fields_of(record).get("leaf")), notices):
+        item = items[place]
+        role = role_of(item.get("role"), notices, f"message {place + 1}")
+        if role in ("user", "assistant", "system") and (text := _text(item["raw"], notices)):
+            messages.append(Message(role, text, time=time_of(item.get("time"))))
     return Conversation(messages, title_of(record.get("name")))
 
 

@@ -3,21 +3,14 @@
 import html
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain, repeat
+from itertools import chain, zip_longest
 from typing import Any
 
 from memsim._support.errors import MemsimError
 from memsim.chat.conversation import Conversation
 from memsim.readers import agents, chatgpt, claude, limits, locomo, openai, pasted, records, table
-from memsim.readers.fields import (
-    as_dict,
-    as_list,
-    as_text,
-    fields_of,
-    flat,
-    plain_keys,
-    report_unread,
-)
+from memsim.readers import fields as common
+from memsim.readers.fields import as_dict, as_list, as_text, fields_of, flat, plain_keys
 from memsim.readers.notices import Notices, quoted
 
 Reader = Callable[[Mapping[str, Any], Notices], Conversation]
@@ -63,13 +56,11 @@ def _from_other_text(
     labels = pasted.find_labels(lines)
     header = table.find_header(lines)
     # A transcript may quote a table, and a table's cells may quote a transcript.
-    # "User: Noor" above a table is a title, and "User: Sort these" is a message.
-    titled = len(labels) == 1 and labels[0].rest.istitle() and len(labels[0].rest.split()) < 3
-    if header and (
-        not labels or header.line < labels[0].line or (titled and header.line > labels[0].line)
-    ):
-        if labels and labels[0].line < header.line:
-            notices.add("Took a label above the table for its title", quoted(lines[labels[0].line]))
+    above = [label for label in labels if header and label.line <= header.line]
+    is_title = len(labels) == 1 and re.fullmatch(r" ?[A-Z]\w*( [A-Z]\w*)?", labels[0].rest[:30])
+    if header and (not above or is_title):  # such as "User: Noor"
+        if above:
+            notices.add("Took a label above the table for its title", quoted(lines[above[0].line]))
         return table.read(_limited(text), header, notices)
     if HTML_START.match(head):
         raise MemsimError("it is a web page: load the export's zip or its conversations.json")
@@ -84,9 +75,7 @@ def _from_other_text(
             f"its columns are {', '.join(map(quoted, columns[:12]))}, but a table needs role and "
             f"content, or prompt and response; and {pasted.SHAPE}"
         )
-    raise MemsimError(
-        f"memsim does not read this format. It is not JSON or CSV, and {pasted.SHAPE}"
-    )
+    raise MemsimError(f"memsim does not read this format, and {pasted.SHAPE}")
 
 
 def _limited(text: Iterable[str]) -> Iterator[str]:
@@ -108,9 +97,9 @@ def _from_json(
         if log_reader := agents.reader_for(as_dict(value)):
             yield from log_reader([as_dict(line) for _, line in chain(opening, rest)], notices)
             return
-        if "type" not in as_dict(value) or len(opening) > 1000:
+        if len(opening) > (1000 if "type" in as_dict(value) else 1):
             break
-    unknown, rows = 0, table.Table(notices, "row")
+    unknown, rows = 0, table.Table(notices)
     for place, value in chain(opening, rest, [("", records.END)]):
         notices.place = place
         for record in _unwrapped(value, notices):
@@ -121,11 +110,11 @@ def _from_json(
             try:
                 if record is records.END:
                     yield from rows.chats()
-                    rows = table.Table(notices, "row")
+                    rows = table.Table(notices)
                 elif not known:
                     _report_unknown(record, notices)
                 elif not reader:
-                    rows.add(rows.count + 1, fields_of(record))
+                    rows.add(fields_of(record))
                 elif _is_repeat(record, seen):
                     notices.add("Skipped # repeated chat(s)")
                 elif (chat := reader(record, notices)).messages or not openai.messages_of(record):
@@ -137,94 +126,64 @@ def _from_json(
 
 def _is_row(value: Any) -> bool:
     fields = fields_of(value)
-    return openai.is_message(value) or (
-        bool(as_text(fields.get("prompt")))
-        and "response" in fields
-        and not isinstance(fields["response"], list | dict)
-    )
+    is_exchange = isinstance(fields.get("response", []), str | int | float | None)
+    return bool(is_exchange and as_text(fields.get("prompt"))) or openai.is_message(value)
 
 
 def _unwrapped(value: Any, notices: Notices, depth: int = 0) -> Iterator[Any]:
     """The record itself, or the records in it if it is only a wrapper. `END` closes a table."""
     record = _converted(plain_keys(value)) if isinstance(value, dict) else value
-    items = openai.messages_of(record)
-    if (
-        len(
-            {as_text(fields_of(item).get("chat")) for item in items[:: len(items) // 50 + 1]} - {""}
-        )
-        > 1
-        and "title" not in record
-    ):
-        record = items  # the rows of several chats
-    if (
-        depth > 4
-        or not isinstance(record, dict | list)
-        or not record
-        or _reader(record)
-        or _is_row(record)
-    ):
-        yield record
-    elif isinstance(record, list):
+    if isinstance(record, list) and record and depth < 5:
         for item in record:
             yield from _unwrapped(item, notices, depth + 1)
         if any(map(_is_row, record)):
             yield records.END
-    elif inside := [x for x in record.values() if any(_holds_chat(y, x) for y in as_list(x))]:
-        report_unread(fields_of(record) | {"raw": record}, "", notices, *inside)
+    elif depth > 4 or not isinstance(record, dict) or _reader(record) or _is_row(record):
+        yield record
+    elif inside := [x for x in record.values() if _reader(plain_keys(x)) or _lists_chats(x)]:
+        common.report_unread(fields_of(record) | {"raw": record}, "", notices, *inside)
         if sum(any(map(_is_row, as_list(x))) for x in inside) > 1:
             notices.add("Read each list of messages as a chat of its own, in # record(s)")
-        for item in inside:
-            yield from _unwrapped(item, notices, depth + 1)
+        yield from _unwrapped(inside, notices, depth)
     elif "chat_metadata" not in record:  # the line that opens a SillyTavern chat
         yield record
 
 
-def _holds_chat(item: Any, within: Any) -> bool:
-    return bool(
-        _reader(plain_keys(item)) or (item is not within and any(map(_is_row, as_list(item))))
-    )
+def _lists_chats(value: Any) -> bool:
+    items = value if isinstance(value, list) else []
+    return any(_reader(plain_keys(item)) or any(map(_is_row, as_list(item))) for item in items)
 
 
 def _converted(record: dict[str, Any]) -> Any:
-    """Shapes that take more than other names for their fields."""
-    title = as_text(record.get("title"))
-    if "safehtmlitem" in record or ("header" in record and title.startswith("Prompted ")):  # Gemini
+    """Shapes that aliases cannot cover: Gemini's Takeout, LongMemEval, and tables in a record."""
+    asked = as_text(record.get("title")).removeprefix("Prompted ")
+    if "safehtmlitem" in record or ("header" in record and asked != record.get("title", "")):
         page = "".join(as_text(as_dict(x).get("html")) for x in as_list(record.get("safehtmlitem")))
         reply = re.sub(r"<[^<>]*>", "", re.sub(r"</(p|li|h\d|tr|td|pre)>\n*|<br ?/?>", "\n", page))
-        return {
-            "prompt": title.removeprefix("Prompted "),
-            "response": html.unescape(reply).strip(),
-            "time": record.get("time"),
-        }
+        return {"prompt": asked, "reply": html.unescape(reply).strip(), "time": record.get("time")}
     if sessions := as_list(record.get("haystack_sessions")):  # LongMemEval
-        dates = (
-            re.sub(r"\(.*\)", "", as_text(x))
-            for x in chain(as_list(record.get("haystack_dates")), repeat(""))
-        )
-        said = [
-            {**as_dict(m), "time": date}
-            for s, date in zip(sessions, dates, strict=False)
-            for m in as_list(s)
-        ]
-        probe = {
-            **record,
-            "evidence": [n for n, m in enumerate(said) if m.get("has_answer")],
-            "needs_all": True,
-        }
+        dated = zip_longest(sessions, as_list(record.get("haystack_dates")))
+        said = [{**as_dict(m), "time": date} for session, date in dated for m in as_list(session)]
+        evidence = [place for place, message in enumerate(said) if message.get("has_answer")]
+        probe = {**record, "evidence": evidence, "needs_all": True}
         return {"id": record.get("question_id"), "messages": said, "probes": [probe]}
-    columns = [list(x.values()) if isinstance(x, dict) else x for x in record.values()]
-    if len(columns) > 1 and all(isinstance(x, list) and len(x) == len(columns[0]) for x in columns):
-        rows = [dict(zip(record, cells, strict=True)) for cells in zip(*columns, strict=True)]
-        return rows if any(map(_is_row, rows)) else record  # a table by columns, as pandas writes
+    rows = [] if "title" in record else openai.messages_of(record)
+    if len({as_text(fields_of(row).get("chat")) for row in rows} - {""}) > 1:
+        return rows
+    columns = [list(x.values()) if isinstance(x, dict) else as_list(x) for x in record.values()]
+    if all(isinstance(x, dict | list) for x in record.values()) and not rows:  # as pandas writes
+        rows = [dict(zip(record, cells, strict=True)) for cells in zip_longest(*columns)]
+        return rows if len(set(map(len, columns))) == 1 and any(map(_is_row, rows)) else record
     return record
 
 
 def _reader(value: Any) -> Reader | None:
     record = as_dict(value)
     if isinstance(record.get("mapping"), dict):
-        found = [as_dict(as_dict(node).get("message")) for node in record["mapping"].values()]
-        known = any(message.keys() & {"author", "fragments"} for message in found)
-        return chatgpt.read if known or not any(found) else None
+        nodes = [as_dict(node) for node in record["mapping"].values()]
+        known = any(as_dict(node.get("message")).keys() & {"author", "fragments"} for node in nodes)
+        blank = not any(node.get("message") or fields_of(node).get("text") for node in nodes)
+        return chatgpt.read if known or blank else None
     if agents.is_run(record):
         return agents.read_run
     if "chat_messages" in record:
@@ -240,9 +199,8 @@ def _is_repeat(record: Mapping[str, Any], seen: set[str]) -> bool:
         key = as_text(record.get("conversation_id")) or as_text(record.get("id"))
     else:
         key = as_text(record.get("uuid")) if "chat_messages" in record else ""
-    repeated = key in seen
-    if key:
-        seen.add(key)
+    repeated = bool(key) and key in seen
+    seen.add(key)
     return repeated
 
 

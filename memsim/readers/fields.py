@@ -1,5 +1,6 @@
 """Fields that several formats share. Any of them may be absent, null or of the wrong type."""
 
+import json
 import math
 import re
 import unicodedata
@@ -11,6 +12,8 @@ from typing import Any
 from memsim.chat.blocks import plain
 from memsim.chat.message import ROLES, valid_text
 from memsim.readers.notices import Notices, quoted
+
+Record = Mapping[str, Any]
 
 # The names of each field, as a JSON key or a CSV heading: best first, and spelled as by `plain`.
 FIELDS = {
@@ -32,13 +35,14 @@ FIELDS = {
     "messages": "messages conversations contents history chathistory responses conversation input",
     "system": "system systemprompt systeminstruction systemmessage instructions",
     "chat": "conversationid conversationuuid convid chatid threadid sessionid dialogueid dialogid "
-    "messagetreeid conversation chat thread session",
+    "messagetreeid conversation chat thread session dialogue dialog conv",
     "title": "title conversationtitle chattitle conversationname conversation chat",
     "leaf": "currentleafmessageuuid currentid currentnode leafresponseid",
 }
 # Keys under which a message or a chat may be wrapped, outermost first.
 ENVELOPES = "payload request body data kwargs chat conversation response message".split()
 PROSE = re.compile(r"[^\W\d] [^\W\d]|[\u0e00-\ud7ff]{4}")  # two words, or a script with no spaces
+WORDY = re.compile(r"(?i)(text|content|message|prompt|question|response|answer|put)(.?\d|_.)?$")
 # Not "Model", which in a paste more often opens a line inside a message.
 ASSISTANT = (
     r"(?:ai )?assistant|ai|(?:chat)?bot|bing|bard|(?:github )?copilot|perplexity|meta ai|le chat"
@@ -72,6 +76,14 @@ def as_text(value: Any) -> str:
     return str(value) if type(value) is int else ""
 
 
+def parsed(value: Any) -> Any:
+    """The JSON in a string. Anything else stays as it is."""
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        return value
+
+
 def plain_label(value: Any) -> str:
     """A name without the case, padding, width or closing punctuation that typing may add."""
     return unicodedata.normalize("NFKC", as_text(value)).strip(" \t\n.:\u200b\ufeff").casefold()
@@ -96,13 +108,18 @@ def fields_of(value: Any) -> dict[str, Any]:
     for key in ENVELOPES:
         if isinstance(raw.get(key), dict) and not any(map(raw.get, ("content", "parts", "text"))):
             raw = {**{k: v for k, v in raw.items() if k != key}, **raw[key]}
+    if "role" in as_dict(raw.get("content")):  # an event of Google's ADK
+        raw = {**raw, **raw["content"], "content": None}
     if extra := as_dict(raw.get("additional_kwargs")):
-        raw = {**raw, **{key: raw.get(key) or item for key, item in extra.items()}}
+        raw = {
+            **extra,
+            **{k: v for k, v in raw.items() if v and v is not extra},
+            "content": raw.get("content"),
+        }
     fields: dict[str, Any] = {"raw": raw}
     for field, keys in keys_by_field(tuple(raw)).items():
-        fields[field] = next(
-            (raw[k] for k in keys if raw[k] not in ("", [], None) and raw[k] == raw[k]), None
-        )
+        filled = (x for x in map(raw.get, keys) if x not in ("", [], None) and x == x)  # not NaN
+        fields[field] = next(filled, None)
     if (flag := str(fields.get("by_user")).lower()) in ("true", "false"):
         fields |= {"role": "user" if flag == "true" else "assistant", "name": None}
     elif fields.get("role") == "constructor":  # LangChain names the message's class
@@ -124,7 +141,7 @@ def report_unread(fields: Mapping[str, Any], used: str, notices: Notices, *more:
     """Name each key that holds text, unless its value is a `used` field's or is among `more`."""
     read = [*map(fields.get, f"{used} role name title chat time date".split()), *more]
     for key, value in fields["raw"].items():
-        if value not in read and key != "additional_kwargs" and PROSE.search(flat(value)):
+        if value and value not in read and (PROSE.search(flat(value)) or WORDY.search(key)):
             notices.tally("Left out columns or fields that hold text", quoted(key))
 
 
@@ -190,7 +207,7 @@ def _parse(text: str, day_first: bool) -> float | None:
         return offset or 0
 
     # In "GMT+2" people mean two hours ahead; dateutil reads it the POSIX way, as behind.
-    text = re.sub(r"(GMT|UTC)(?=[+-]\d)", " ", text)
+    text = re.sub(r"(GMT|UTC)(?=[+-]\d)|\(.*\)", " ", text)
     try:
         # The parser fills in a missing day or year from its default: two defaults show that up.
         one, other = (

@@ -1,6 +1,5 @@
 """A list of messages: OpenAI's, ShareGPT's, or any whose fields have names in `fields.FIELDS`."""
 
-import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -22,9 +21,8 @@ NOT_CHAT = ("probes", "tools", "functions", "description", "id")
 def is_message(item: Mapping[str, Any]) -> bool:
     """Whether this is one message."""
     fields = fields_of(item)
-    is_item = "type" in fields["raw"] and kind_of(fields["raw"]) in ITEMS
-    has_role = isinstance(fields.get("role"), str)
-    return is_item or (has_role and ("text" in fields or "role" in fields["raw"]))
+    says = "text" in fields or "role" in fields["raw"] or kind_of(fields["raw"]) in ITEMS
+    return says and isinstance(fields.get("role"), str)
 
 
 def messages_of(record: Mapping[str, Any]) -> list[Any]:
@@ -38,10 +36,13 @@ def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
     chat, items = fields_of(record), [fields_of(item) for item in messages_of(record)]
     placed: list[Placed] = []
     for place in branch(list(map(link_of, items)), as_text(chat.get("leaf")), notices):
-        placed += [(place, m) for m in messages_in(items[place], f"message {place + 1}", notices)]
-        common.report_unread(
-            items[place], "text tool_calls", notices, *(m.content for _, m in placed[-1:])
-        )
+        said = messages_in(items[place], f"message {place + 1}", notices)
+        common.report_unread(items[place], "text tool_calls", notices, *(m.content for m in said))
+        placed += [(place, message) for message in said]
+    times = [message.time for _, message in placed if message.time]
+    if len(set(times)) > 2 and times == sorted(times, reverse=True):
+        notices.add("The messages of # chat(s) are newest first, and were reversed")
+        placed.reverse()
     # Chatbot UI calls its system prompt `prompt`, where data sets repeat the first question.
     given = chat.get("system") or as_text(record.get("prompt"))
     prompt = text_of(fields_of(given).get("text", given), notices.tally)
@@ -62,47 +63,36 @@ def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
 
 def messages_in(fields: Mapping[str, Any], place: str, notices: Notices) -> list[Message]:
     """One item as messages: none if it is unreadable, and several if it holds tool results."""
-    raw, speaker, content, calls = map(fields.get, ("raw", "role", "text", "tool_calls"))
-    raw, time = as_dict(raw), time_of(fields.get("time") or fields.get("date"))
+    raw, speaker, content, calls = fields["raw"], *map(fields.get, ("role", "text", "tool_calls"))
     if speaker and speaker == raw.get("type") and (kind := kind_of(raw)) in ITEMS:
         if not ITEMS[kind]:
             text_of(raw, notices.tally)  # which counts what is left out
             return []
         speaker, content = ITEMS[kind], [raw]
     elif speaker == "function_call":  # ShareGPT's
-        speaker, content, calls = "assistant", None, as_text(content) or content
+        speaker, content, calls = "assistant", None, content
     elif raw.get("is_system") is True:  # SillyTavern's mark for what is kept from the model
         notices.tally(LEFT_OUT, "hidden messages")
         return []
     if not (role := role_of(speaker, notices, place)):
         return []
+    if isinstance(calls, str):  # as in ShareGPT and in a table's cell
+        listed = as_list(common.parsed(calls))
+        is_json = all(as_dict(call).keys() & {"name", "function"} for call in listed)
+        calls = listed if is_json else [{"name": "tool", "arguments": calls}]
+    message = {key: fields.get(key) for key in ("name", "tool_call_id")} | {
+        "role": role,
+        "content": as_text(content) or content or raw.get("refusal"),
+        "tool_calls": calls,
+        "time": time_of(fields.get("time") or fields.get("date")),
+    }
     try:
-        if not ("text" in fields or content or calls or raw.get("refusal") or role == "tool"):
+        if not ("text" in fields or message["content"] or calls or role == "tool"):
             raise MemsimError(f"it has no content, only {', '.join(map(quoted, list(raw)[:6]))}")
-        content = (
-            as_text(content)
-            if isinstance(content, float)
-            else content or raw.get("refusal") or content
-        )
-        message = {"role": role, "content": content, "tool_calls": _calls(calls), "time": time}
-        return split_message(
-            {"name": fields.get("name"), "tool_call_id": fields.get("tool_call_id"), **message},
-            notices.tally,
-        )
+        return split_message(message, notices.tally)
     except MemsimError as error:
         notices.add("Skipped # unreadable message(s)", f"{place}: {error}")
         return []
-
-
-def _calls(value: Any) -> Any:
-    """In ShareGPT and in a table's cell, calls are text: usually JSON with a name and arguments."""
-    try:
-        calls = as_list(json.loads(value)) if isinstance(value, str) else None
-    except (ValueError, RecursionError):
-        calls = [None]
-    if calls is None or all(as_dict(call).keys() & {"name", "function"} for call in calls):
-        return value if calls is None else calls
-    return [{"name": "tool", "arguments": value}]
 
 
 def _probe(raw: Mapping[str, Any], moved: Mapping[int, int]) -> Probe:

@@ -1,6 +1,7 @@
 """Pasted text: lines labelled "User:" and "Assistant:", or a copied ChatGPT or Claude page."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from textwrap import dedent
@@ -14,23 +15,23 @@ from memsim.readers.notices import Notices, quoted
 
 SHAPE = "a transcript needs lines that start with labels, like 'User: Hi' and 'Assistant: Hello'"
 NAME = rf"(?P<name>user|human|you|me|system|{ASSISTANT})"
-# What may stand before a label: a stray space, a heading's mark, an emoji, a time.
+# What may stand before a label (an indent, a heading's mark, an emoji, a time), and after it.
 EMOJI = r"[\u2600-\u27bf\U0001f300-\U0001faff]\S?"
-LEAD = rf"[ \t\u200b]{{0,4}}(?:#{{1,6}} +)?(?:{EMOJI} ?)?(?:\[\d[\d:/.,TZAPM -]{{3,30}}\] )?"
+LEAD = rf"[ \t\u200b]{{0,12}}(?:#{{1,6}} +)?(?:{EMOJI} ?)?(?:\[?\d[\d:/.,TZAPM -]{{4,30}}\]? )?"
+ASIDE = r"(?: [(\[][^)\]]{1,30}[)\]])?"
 FORMS = (
-    r"(?:\*\*|__){} ?(?:[:：](?:\*\*|__)|(?:\*\*|__)(?: ?[:：]|\s*$))",
-    r"{}(?: [(\[][^)\]]{{1,30}}[)\]])? ?[:：](?![:/])",
-    r"(?<=# ){}\s*$",
-    r"\[{}\](?::|\s*$)",
+    rf"{LEAD}(\*\*|__)NAME{ASIDE} ?(?:[:：]\1|\1{ASIDE}(?: ?[:：]|\s*$))",
+    rf"{LEAD}NAME{ASIDE} ?[:：](?![:/])",
+    rf"{LEAD}(?<=# )NAME\s*$",
+    rf"{LEAD}\[NAME\](?::|\s*$)",
 )
+PAIRS = "(?P<name>prompt|response|question|answer|q|a)"
+ANYONE = r"(?P<name>[^\W\d_][\w.'-]{0,20}(?: [\w.'-]{1,20}){0,2})"
 LABELS, EXCHANGE, ANY_NAME = (
-    [re.compile(LEAD + form.format(name), re.I) for form in FORMS]
-    for name in (
-        NAME,
-        "(?P<name>prompt|response|question|answer|q|a)",
-        r"(?P<name>[^\W\d_][\w.'-]{0,20}(?: [\w.'-]{1,20}){0,2})",
-    )
+    [re.compile(form.replace("NAME", name), re.I) for form in FORMS]
+    for name in (NAME, PAIRS, ANYONE)
 )
+HEADED = [re.compile(rf"#+ {PAIRS}:?\s*$", re.I)]
 SAID = [re.compile(rf"{LEAD}\**{NAME} said\** ?:\**\s*$", re.I)]
 SAID_INLINE = [re.compile(rf"{LEAD}{NAME} (?:said|responded):", re.I)]
 FENCE = re.compile(r" {0,8}(`{3,}|~{3,})([^`]*)$")
@@ -70,18 +71,15 @@ def find_labels(lines: Sequence[str], notices: Notices | None = None) -> list[La
     notices = notices or Notices()
     if _labels(lines, SAID, Notices()):
         return _labels(lines, SAID, notices)
-    styles = [
-        (_labels(lines, style, Notices()), style) for style in (SAID_INLINE, LABELS, EXCHANGE)
-    ]
-    replies = [
-        (x.line, n)
-        for n, (found, _) in enumerate(styles)
-        if {"user", "assistant"} <= {y.role for y in found}
-        for x in found
-        if x.role == "assistant"
-    ]
-    style = styles[min(replies)[1]][1] if replies else LABELS
-    return _with_names(_certain(_labels(lines, style, notices), lines, notices), lines, notices)
+    replies = []
+    for style in (SAID_INLINE, LABELS, HEADED):
+        firsts = {label.role: label.line for label in reversed(_labels(lines, style, Notices()))}
+        if "user" in firsts and "assistant" in firsts:
+            replies.append((firsts["assistant"], len(replies), style))
+    labels = _labels(lines, min(replies)[2] if replies else LABELS, notices)
+    if not labels and len({label.role for label in _labels(lines, EXCHANGE, Notices())}) == 2:
+        labels = _labels(lines, EXCHANGE, notices)
+    return _with_names(_certain(labels, lines, notices), lines, notices)
 
 
 def read(text: str, notices: Notices) -> Conversation:
@@ -93,9 +91,8 @@ def read(text: str, notices: Notices) -> Conversation:
     page = SAID_INLINE[0].match(lines[labels[0].line].replace("*", "").replace(" :", ":"))
     previews = page and any(" responded:" in lines[label.line] for label in labels)
     if before := " ".join(lines[: labels[0].line]).strip():
-        notices.add(
-            f"Skipped the text before the first label, on line {labels[0].line + 1}", quoted(before)
-        )
+        event = f"Skipped the text before the first label, on line {labels[0].line + 1}"
+        notices.add(event, quoted(before))
     messages = []
     for label, stop in zip(labels, [*(x.line for x in labels[1:]), len(lines)], strict=True):
         body = [label.rest, *lines[label.line + 1 : stop]]
@@ -104,22 +101,17 @@ def read(text: str, notices: Notices) -> Conversation:
             body = full[:-1] if full[1:] and AFTER_QUESTION.fullmatch(full[-1]) else full
         if page:
             body = _without_furniture(body, label, stop == len(lines), notices)
-        content = "\n".join(body).strip()
-        if not content:
-            notices.add(
-                "Read # label(s) with no text as an empty message", f"line {label.line + 1}"
-            )
+        if not (content := "\n".join(body).strip()):
+            notices.add("Read # label(s) with no text as empty", f"line {label.line + 1}")
         messages.append(Message(label.role, content))
     return Conversation(messages, "Pasted chat")
 
 
-def _labels(
-    lines: Sequence[str], patterns: Sequence[re.Pattern[str]], notices: Notices
-) -> list[Label]:
+def _labels(lines: Sequence[str], style: list[re.Pattern[str]], notices: Notices) -> list[Label]:
     """Labels outside code fences. A fence that is never closed hides nothing."""
     labels, blocks, fence, start = [], [], "", 0
     for number, line in enumerate(lines):
-        if found := next(filter(None, (pattern.match(line) for pattern in patterns)), None):
+        if found := next(filter(None, (pattern.match(line) for pattern in style)), None):
             name, line = found["name"], line[found.end() :]
             role = "user" if name.lower() in ("q", "question") else known_role(name) or "assistant"
             labels.append(Label(number, name, line, role))
@@ -144,10 +136,8 @@ def _certain(labels: list[Label], lines: Sequence[str], notices: Notices) -> lis
     kept: list[Label] = []
     for index, label in enumerate(labels):
         doubtful = lines[label.line][0] in " \t" or (label.name.islower() and not lower)
-        beside = [n for n in (label.line - 1, label.line + 1) if 0 <= n < len(lines)]
-        in_yaml = label.name.islower() and any(
-            n not in labelled and SETTING.match(lines[n]) for n in beside
-        )
+        beside = [lines[n] for n in {label.line - 1, label.line + 1} - labelled - {-1, len(lines)}]
+        in_yaml = label.name.islower() and any(map(SETTING.match, beside))
         others = [*kept[-1:], *labels[index + 1 : index + 2]]
         if doubtful and kept and (in_yaml or label.role in [other.role for other in others]):
             event = "Read # indented or lower-case label(s) as part of the message before"
@@ -160,26 +150,23 @@ def _certain(labels: list[Label], lines: Sequence[str], notices: Notices) -> lis
 def _with_names(labels: list[Label], lines: Sequence[str], notices: Notices) -> list[Label]:
     """If one side has no label, a name that takes turns with the other side's is that side."""
     missing = {"user", "assistant"} - {label.role for label in labels}
-    repeats = [(a.line, b.line) for a, b in pairwise(labels) if a.role == b.role != "system"]
-    if len(missing) == 2 or not (missing or repeats):
+    # Where a side speaks twice running, or the user last, the other may have gone unnoticed.
+    ended = pairwise([*labels, Label(len(lines), "", "", "user")])
+    gaps = {n for a, b in ended if a.role == b.role != "system" for n in range(a.line + 1, b.line)}
+    if len(missing) == 2 or not (missing or gaps):
         return labels
-    named: dict[str, list[Label]] = {}
-    for label in _labels(lines, ANY_NAME[:2], Notices()):
-        if not known_role(label.name) or label.name.lower() in ("model", "response", "prompt"):
-            named.setdefault(label.name, []).append(label)
-    for name, found in (
-        sorted(named.items(), key=lambda item: -len(item[1]))[:20] if missing else ()
-    ):
-        merged = sorted([*labels, *(label._replace(role=min(missing)) for label in found)])
+    names = _labels(lines, ANY_NAME[:2], Notices())
+    names = [label for label in names if not re.fullmatch(NAME, label.name, re.I)]
+    for name, count in Counter(label.name for label in names).most_common(20 * len(missing)):
+        merged = sorted(labels + [x._replace(role=min(missing)) for x in names if x.name == name])
         in_turn = sum(a.role != b.role for a, b in pairwise(merged)) > 0.7 * (len(merged) - 1)
-        if in_turn and (len(found) > 1 or (merged[0].name, merged[0].role) == (name, "user")):
+        if in_turn and (count > 1 or (merged[0].name, merged[0].role) == (name, "user")):
             notices.add(f"Read {quoted(name)} as the {min(missing)}'s label")
             return merged
-    unknown = {label.line for found in named.values() for label in found}
-    if "assistant" in missing or any(unknown.intersection(range(*span)) for span in repeats):
-        notices.add(
-            "Found no reply to a message: if one was read as part of it, label it 'Assistant:'"
-        )
+    if "assistant" in missing:
+        notices.add("Found no reply: if one is inside the user's message, label it 'Assistant:'")
+    elif unknown := [label for label in names if label.line in gaps]:
+        notices.add("Read an unknown label as text", quoted(lines[unknown[0].line]))
     return labels
 
 

@@ -5,22 +5,16 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby, islice, pairwise
+from itertools import chain, groupby, islice, pairwise
 from typing import Any, NamedTuple
 
 from memsim._support.errors import MemsimError
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
+from memsim.readers import fields as common
 from memsim.readers import limits, records
 from memsim.readers.branches import Link, branch, link_of
-from memsim.readers.fields import (
-    as_text,
-    fields_of,
-    keys_by_field,
-    report_unread,
-    time_of,
-    title_of,
-)
+from memsim.readers.fields import as_text, fields_of, keys_by_field, report_unread, time_of
 from memsim.readers.notices import Notices, quoted
 from memsim.readers.openai import messages_in
 from memsim.readers.tool_calls import pair_calls
@@ -29,9 +23,8 @@ DELIMITERS = ",;\t|"
 HEADER_WITHIN = 50  # lines
 DAYS_TO_1970 = 25_569  # from the day that spreadsheets count from
 NUMERIC_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.]\d\d")
-ONE_CHAT = (
-    "Read rows that name no chat as one chat: if they are separate, add a conversation column"
-)
+ONE_CHAT = "Read the rows as one chat: if they are separate chats, add a conversation column"
+STRICT: dict[str, Any] = {"skipinitialspace": True, "strict": True}
 
 
 class Header(NamedTuple):
@@ -42,8 +35,8 @@ class Header(NamedTuple):
 
 
 class Row(NamedTuple):
-    line: int  # from 1
-    stamp: float | str | None  # text, if it takes the whole column to read it
+    line: int  # from 1, if the stamp is text
+    stamp: Any  # seconds; or text, if it takes the whole column to read it
     said: Sequence[Message]
     link: Link | None = None
 
@@ -72,13 +65,10 @@ def columns_found(lines: Sequence[str]) -> list[str]:
 
 def read(text: str | Iterable[str], header: Header, notices: Notices) -> Iterator[Conversation]:
     """Read CSV, whole or in chunks."""
-    names = [
-        f"{name} {n + 1}" if name in header.cells[:n] else name
-        for n, name in enumerate(header.cells)
-    ]
+    names = [f"{x} {n + 1}" if x in header.cells[:n] else x for n, x in enumerate(header.cells)]
     table = Table(notices, "line")
     for line, cells in _rows([text] if isinstance(text, str) else text, header, notices):
-        table.add(line, fields_of(dict(zip(names, map(str.strip, cells), strict=True))))
+        table.add(fields_of(dict(zip(names, map(str.strip, cells), strict=True))), line)
     if not table.rows:
         raise MemsimError("its table has no rows with a message")
     yield from table.chats()
@@ -87,80 +77,80 @@ def read(text: str | Iterable[str], header: Header, notices: Notices) -> Iterato
 class Table:
     """Gathers rows into chats, in the order in which those first appear."""
 
-    def __init__(self, notices: Notices, unit: str) -> None:
+    def __init__(self, notices: Notices, unit: str = "row") -> None:
         self.notices, self.unit = notices, unit
         self.rows: dict[str, list[Row]] = {}
         self.heads: dict[str, tuple[str, str]] = {}  # each chat's title and first system prompt
-        self.key, self.timed, self.count = "", False, 0
+        self.key, self.line, self.timed = "", 0, False
+        self.above: list[dict[str, str]] = []  # the other columns of the last three rows
 
-    def add(self, line: int, fields: dict[str, Any]) -> None:
-        place, notices, self.count = f"{self.unit} {line}", self.notices, line
+    def add(self, fields: dict[str, Any], line: int = 0) -> None:
+        self.line = line or self.line + 1
         time, date, system = (as_text(fields.get(name)) for name in ("time", "date", "system"))
         stamp = time if len(time) > 12 or not date else f"{date} {time}".strip()
         self.timed |= "time" in fields or "date" in fields
-        fields["time"] = seconds = _time(stamp, None) if stamp else time_of(fields.get("time"))
-        column = "chat" if "chat" in fields else "title"
-        key = unicodedata.normalize("NFC", as_text(fields.get(column)).strip())
-        if (
-            "response" in fields
-            and "prompt" in fields
-            and not ("role" in fields and "text" in fields)
-        ):
-            asked = dict.fromkeys(as_text(fields.get(name)) for name in ("prompt", "context"))
-            pair = (
-                ("user", "\n\n".join(filter(None, asked))),
-                ("assistant", as_text(fields["response"])),
-            )
-            said = [Message(role, text, time=seconds) for role, text in pair if text]
-            report_unread(fields, "system", notices, time, *asked, pair[1][1])
-            if column not in fields and "instruction" in map(str.lower, fields["raw"]):
-                key = place  # a training set, whose rows have nothing to do with each other
-            elif column not in fields and self.rows and system == self.heads[self.key][1]:
-                notices.add(ONE_CHAT)
-        elif said := messages_in(fields, place, notices):
-            report_unread(fields, "system text tool_calls", notices, time, said[-1].content)
-        else:
+        seconds = _time(stamp, None) if stamp else time_of(fields.get("time"))
+        said = self._said(fields | {"time": seconds, "date": None}, f"{self.unit} {self.line}")
+        if not said:
             return
-        if not any(m.content or m.tool_calls or m.role == "tool" for m in said) and (
-            self.unit == "line" or key or not said
-        ):
-            notices.add("Skipped # row(s) with no text", place)
-            return
-        if self.key and not key and column in fields:
-            notices.add("Put # row(s) with no chat named into the chat above", place)
-        key = key or self.key
-        if key in self.heads and system and system != self.heads[key][1]:
-            key = f"{key}, {place}" if column not in fields else key
-            said = said if key not in self.heads else [Message("system", system), *said]
-        self.key = key
-        self.heads.setdefault(key, (title_of(fields.get("title"), key.lstrip(", ")), system))
+        used = "text tool_calls" if "role" in fields and "text" in fields else "prompt context"
+        report_unread(fields, f"system {used}", self.notices, *(m.content for m in said))
+        self.key = self._chat(fields, said, system)
+        if self.key not in self.heads:
+            self.heads[self.key] = common.title_of(fields.get("title"), self.key), system
+        elif system and system != self.heads[self.key][1]:
+            said.insert(0, Message("system", system))
         link = link_of(fields) if "parent" in fields else None
-        row = (
-            Row(line, stamp, said, link)
-            if stamp and (seconds is None or NUMERIC_DATE.match(stamp))
-            else Row(0, seconds, tuple(said), link)
-        )
-        self.rows.setdefault(key, []).append(row)
+        unsure = stamp and (seconds is None or NUMERIC_DATE.match(stamp))
+        row = Row(self.line, stamp, said, link) if unsure else Row(0, seconds, tuple(said), link)
+        self.rows.setdefault(self.key, []).append(row)
+
+    def _said(self, fields: dict[str, Any], place: str) -> list[Message]:
+        if fields.keys() >= {"prompt", "response"} and not fields.keys() >= {"role", "text"}:
+            asked = dict.fromkeys(as_text(fields.get(name)) for name in ("prompt", "context"))
+            question = "\n\n".join(filter(None, asked))
+            pair = {"user": question, "assistant": as_text(fields["response"])}
+            said = [Message(role, text, time=fields["time"]) for role, text in pair.items() if text]
+        elif not (said := messages_in(fields, place, self.notices)):
+            return []
+        # A plain list of messages may hold an empty one, as an API takes it.
+        is_list = self.unit == "row" and "chat" not in fields
+        if is_list or any(m.shown or m.role == "tool" for m in said):
+            return said
+        self.notices.add("Skipped # row(s) with no text", place)
+        return []
+
+    def _chat(self, fields: dict[str, Any], said: list[Message], system: str) -> str:
+        """The chat that a row belongs to."""
+        place, raw = f"{self.unit} {self.line}", fields["raw"]
+        if "chat" in fields or "title" in fields:
+            named = as_text(fields.get("chat", fields.get("title"))).strip()
+            if self.key and not named:
+                self.notices.add("Put # row(s) with no chat named into the chat above", place)
+            return unicodedata.normalize("NFC", named) or self.key
+        is_training = "instruction" in map(str.lower, raw)
+        if is_training or (self.rows and system not in ("", self.heads[self.key][1])):
+            return place
+        # A second prompt, or a column that changes only between exchanges, hints at a new chat.
+        own = [fields.get(name) for name in ("role", "text", "time", "date", "parent")]
+        self.above = [*self.above[-2:], {k: as_text(x) for k, x in raw.items() if x not in own}]
+        old, last, new = [{}, {}, *self.above][-3:]
+        changed = any(old.get(key) == text != new.get(key, text) for key, text in last.items())
+        hints = {"system": len(self.above) > 2, "user": changed or len(said) > 1}
+        if self.rows and hints.get(said[0].role):
+            self.notices.add(ONE_CHAT)
+        return self.key
 
     def chats(self) -> Iterator[Conversation]:
-        times = _times(
-            (row for rows in self.rows.values() for row in rows), self.unit, self.notices
-        )
-        backwards = _newest_first(list(self.rows.values()), self.timed)
-        if backwards:
+        times = _times(chain.from_iterable(self.rows.values()), self.unit, self.notices)
+        if backwards := self.timed and _newest_first(list(self.rows.values())):
             self.notices.add("The rows are newest first, and were reversed")
         for key, (title, system) in self.heads.items():
             rows = _oldest_first(self.rows.pop(key)) if backwards else self.rows.pop(key)
-            if any(row.link for row in rows):
-                links = [row.link or Link("", "", "", None) for row in rows]
-                rows = [rows[place] for place in branch(links, "", self.notices)]
+            links = [row.link or Link() for row in rows]
             said = [Message("system", system)] if system else []
-            for row in rows:
-                said += (
-                    [replace(m, time=times[row.stamp]) for m in row.said]
-                    if row.stamp in times
-                    else row.said
-                )
+            for row in (rows[place] for place in branch(links, "", self.notices)):
+                said += [replace(m, time=times[row.stamp]) if row.line else m for m in row.said]
             paired = pair_calls([(None, message) for message in said], self.notices)
             yield Conversation([message for _, message in paired], title)
 
@@ -169,29 +159,22 @@ def _cells(line: str, delimiter: str) -> list[str]:
     return next(csv.reader([line.rstrip("\n")], delimiter=delimiter, skipinitialspace=True), [])
 
 
-def _rows(
-    chunks: Iterable[str], header: Header, notices: Notices
-) -> Iterator[tuple[int, list[str]]]:
+def _rows(text: Iterable[str], header: Header, notices: Notices) -> Iterator[tuple[int, list[str]]]:
     """Each row with its line number, as wide as the header. A stray quote costs no other row."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.PIECE_CHARACTERS))
-    lines = islice(records.lines_of(chunks), header.line + 1, None)
+    lines = islice(records.lines_of(text), header.line + 1, None)
     taken: list[str] = []  # the lines of the row being read
     again: list[str] = []  # those that a stray quote swallowed, last first
 
-    def take() -> str | None:
-        if (text := again.pop() if again else next(lines, None)) is None:
-            return None
-        taken.append(text + "\n")
-        return taken[-1]
+    def take() -> Iterator[str]:
+        while (text := again.pop() if again else next(lines, None)) is not None:
+            taken.append(text + "\n")
+            yield taken[-1]
 
     line, width, bad = header.line + 2, len(header.cells), 0
     while True:
         try:
-            cells = next(
-                csv.reader(
-                    iter(take, None), delimiter=header.delimiter, skipinitialspace=True, strict=True
-                )
-            )
+            cells = next(csv.reader(take(), delimiter=header.delimiter, **STRICT))
         except StopIteration:
             return
         except csv.Error:
@@ -223,7 +206,7 @@ def _rejoined(row: str, line: int, header: Header, notices: Notices) -> list[str
 
 def _times(rows: Iterable[Row], unit: str, notices: Notices) -> dict[Any, float | None]:
     """Seconds for each stamp. A day over 12 anywhere in the column settles which comes first."""
-    stamps = {row.stamp: row.line for row in rows if isinstance(row.stamp, str)}
+    stamps = {row.stamp: row.line for row in rows if row.line}
     dates = [found for stamp in stamps if (found := NUMERIC_DATE.match(stamp))]
     day_first, month_first = (any(int(date[n]) > 12 for date in dates) for n in (1, 2))
     order = day_first if day_first != month_first else None
@@ -241,25 +224,19 @@ def _time(stamp: str, day_first: bool | None) -> float | None:
     return time_of(stamp, day_first)
 
 
-def _newest_first(chats: Sequence[Sequence[Row]], timed: bool) -> bool:
+def _newest_first(chats: Sequence[Sequence[Row]]) -> bool:
     """Times say which way the rows run. Where they are tied or unclear, who speaks first does."""
-    ends = [(rows[0].said[0].role, rows[-1].said[-1].role) for rows in chats]
+    # One exchange proves nothing, since a reply can be stamped earlier than its question.
+    telling = [x for x in chats if [row.said[-1].role for row in x[:3]] != ["user", "assistant"]]
     steps = set()
-    for day_first in (True, False) if timed else ():
-        total = 0
-        for rows in chats:
-            if [row.said[-1].role for row in rows[:3]] != [
-                "user",
-                "assistant",
-            ]:  # replies can be stamped early
-                times = (
-                    _time(r.stamp, day_first) if isinstance(r.stamp, str) else r.stamp for r in rows
-                )
-                total += sum((a > b) - (a < b) for a, b in pairwise(filter(None, times)))
+    for day_first in (True, False):
+        times = ((_time(r.stamp, day_first) if r.line else r.stamp for r in x) for x in telling)
+        total = sum((a > b) - (a < b) for chat in times for a, b in pairwise(filter(None, chat)))
         steps.add((total > 0) - (total < 0))
     if steps in ({1}, {-1}):
         return steps == {1}
-    return timed and ends.count(("assistant", "user")) > len(ends) / 2
+    ends = [(rows[0].said[0].role, rows[-1].said[-1].role) for rows in chats]
+    return ends.count(("assistant", "user")) > len(ends) / 2
 
 
 def _oldest_first(rows: Sequence[Row]) -> Sequence[Row]:
