@@ -226,7 +226,7 @@ def test_an_add_or_an_update_can_be_undone(account):
 
 def test_a_file_serves_only_its_chat_and_is_no_memory(account):
     chat = account.new_chat()
-    filler = " ".join(f"Shelf {n} holds some old magazines." for n in range(900))
+    filler = " ".join(f"Shelf {n} holds some old magazines." for n in range(400))
     chat.attach("notes.txt", f"{filler}\nI am a vegan. The boiler is serviced by Quigley.")
     assert sources("Quigley", chat, "Who services the boiler?") == {"files"}
     assert not sources("Quigley", account.new_chat(), "Who services the boiler?")

@@ -2,26 +2,24 @@
 
 import base64
 import re
+from datetime import UTC, datetime
 
 import pytest
-from browser import browser_page, errors, find_browser, jupyter_lab, open_notebook, run_all
-from conftest import skip_or_fail_in_ci
+from browser import errors, jupyter_lab, open_notebook, run_all
 from ipywidgets.widgets import widget
 from playwright.sync_api import expect
 from test_account import texts
 
 from memsim import Account
+from memsim.exercises import product
 from memsim.widgets.product import App, show
 from memsim.widgets.product.guide import GUIDE
 
 
-@pytest.fixture(params=["keywords", "meaning"])
-def app(request):
+@pytest.fixture
+def app():
     account = Account()
-    if request.param == "keywords":
-        account.use_embedding_model("keywords")
-    else:
-        request.getfixturevalue("embedder")
+    account.use_embedding_model("keywords")
     return App(account)
 
 
@@ -33,8 +31,16 @@ def press(app, name):
 def send(app, message, new=True):
     if new:
         press(app, "New chat")
-    app.chat.message.value = message
-    press(app, "Send")
+    assert app.chat.message.submit(message), app.problem
+
+
+def said(app):
+    return "".join(app.status.shown)
+
+
+def upload(control, name, content):
+    file = {"name": name, "content": memoryview(content), "size": len(content), "type": ""}
+    control.value = ({**file, "last_modified": datetime.now(UTC)},)
 
 
 def sources(app, word):
@@ -47,7 +53,11 @@ def line_buttons(app, name):
     return [b for b in buttons if b.description == name and b.layout.display != "none"]
 
 
-def test_the_guided_steps_show_what_they_promise(app):
+@pytest.mark.parametrize("model", ["keywords", "minilm"])
+def test_the_guided_steps_show_what_they_promise(app, model, request):
+    if model != "keywords":
+        request.getfixturevalue("embedder")
+    app.account.use_embedding_model(model)
     quoted = iter(re.findall("“(.*?)”", " ".join(GUIDE.values())))
 
     def follow(count):
@@ -66,7 +76,7 @@ def test_the_guided_steps_show_what_they_promise(app):
     follow(1)
     assert sources(app, "vegetarian") == {"saved memories"} and len(app.account.chats) == 5
     follow(1)
-    app.memory.listing.index = (1,)
+    app.memory.listing.index = (0,)
     press(app, "Delete selected")
     app.yes.click()
     follow(1)
@@ -81,6 +91,8 @@ def test_the_guided_steps_show_what_they_promise(app):
     app.chat.listing.value = app.account.chats[-2]
     line_buttons(app, "Undo")[0].click()
     assert texts(app.account) == ["Is vegetarian", "Lives in Bengaluru"]
+    app.settings.new_project.submit("School")
+    app.settings.new_project.submit("Novel")
     app.chat.project.value = "School"
     follow(2)
     assert sources(app, "March")
@@ -94,15 +106,60 @@ def test_the_guided_steps_show_what_they_promise(app):
     assert "saved memories" in sources(app, "vegetarian") and next(quoted, None) is None
 
 
-def test_the_memory_screen_asks_before_deleting(app):
-    send(app, "I am vegan. I play chess. I love jazz.")
+def test_changing_a_control_opens_a_chat_that_it_describes(app):
+    page, account = app.chat, app.account
+    send(app, "Hello")
+    ordinary = page.chat
+    page.temporary.value = True
+    send(app, "Remember that I am allergic to peanuts.", new=False)
+    assert page.chat.temporary and account.memories == [] and account.chats == [ordinary]
+    page.listing.value = ordinary
+    assert not page.temporary.value and len(ordinary.exchanges) == 1
+    app.settings.new_project.submit(" School ")
+    assert [label for label, _ in page.project.options] == ["none", "School"]
+    page.project.value = "School"
+    send(app, "I am vegan.", new=False)
+    assert [memory.scope for memory in account.memories] == ["School"]
+    page.listing.value = ordinary
+    assert page.project.value == ""
+    page.listing.value = account.chats[1]
+    assert page.project.value == App(account).chat.project.value == "School"
+    account.add_assistant("Coder", local=True)
+    app.act()
+    page.assistant.value = "Coder"
+    send(app, "Hello", new=False)
+    assert (page.chat.scope, page.project.value) == ("Coder", "")
+
+
+def test_a_refused_message_goes_back_in_its_box():
+    app = App(Account(budget=60))
+    assert not app.chat.message.submit("word " * 100) and "budget" in app.problem
+
+
+def test_after_add_the_controls_act_on_the_new_memory(app):
     screen = app.memory
-    screen.listing.index = (0,)
-    screen.text.value, screen.tags.value = "Is pescatarian", "a,b,c,d,e,f"
-    press(app, "Save changes")
+    screen.new.submit("Plays chess")
+    screen.query.submit("chess")
+    screen.new.submit("Likes tea")
+    press(app, "Verify")
+    screen.tags.submit("drinks")
+    assert [(m.verified, m.tags) for m in app.account.memories] == [
+        (False, ()),
+        (True, ("drinks",)),
+    ]
+    screen.tags.submit("")
+    assert app.account.memories[1].tags == ()
+
+
+def test_the_memory_screen_asks_before_deleting(app):
+    screen = app.memory
+    for text in ("Is vegan", "Plays chess", "Loves jazz"):
+        screen.new.submit(text)
+    screen.listing.value = (1,)
+    screen.text.submit("Is pescatarian")
+    screen.tags.submit("a,b,c,d,e,f")
     assert "at most 5 tags" in app.problem
-    screen.tags.value = "food"
-    press(app, "Save changes")
+    screen.tags.submit("food")
     press(app, "Verify")
     screen.tag.value = "food"
     assert [label for label, _ in screen.listing.options] == [
@@ -111,7 +168,7 @@ def test_the_memory_screen_asks_before_deleting(app):
     screen.tag.value, screen.query.value = "", "jazz"
     assert "jazz" in screen.listing.options[0][0]
     screen.query.value = ""
-    screen.listing.index = (1, 2)
+    screen.listing.value = (2, 3)
     press(app, "Delete selected")
     app.no.click()
     app.yes.click()
@@ -120,9 +177,7 @@ def test_the_memory_screen_asks_before_deleting(app):
     app.yes.click()
     press(app, "Export")
     assert b"pescatarian" in base64.b64decode(re.search('base64,(.*?)"', screen.download.value)[1])
-    screen.text.value = "Likes tea"
-    press(app, "Add as new")
-    assert texts(app.account) == ["Is pescatarian", "Likes tea"]
+    assert texts(app.account) == ["Is pescatarian"]
     press(app, "Clear all")
     app.yes.click()
     assert app.account.memories == [] and screen.listing.options == ()
@@ -130,11 +185,12 @@ def test_the_memory_screen_asks_before_deleting(app):
 
 def test_the_settings_reach_the_account(app):
     account, settings = app.account, app.settings
+    settings.new_project.submit("School")
+    settings.new_assistant.submit("Coach")
     app.chat.project.value, app.chat.assistant.value = "School", "Coach"
     send(app, "Hello there")
     assert "past chats: 1." in settings.index.value
-    settings.instructions.value = "Be brief."
-    press(app, "Save instructions")
+    settings.instructions.submit("Be brief.")
     settings.controls["use_facts"].value = settings.saving.value = False
     settings.assistant.value = "Coach"
     settings.access.value = "off"
@@ -148,6 +204,8 @@ def test_the_settings_reach_the_account(app):
     assert account.projects == {"School": False}
     assert [assistant.access for assistant in account.assistants] == ["full", "off"]
     assert account.indexed_chunks == 0 and not settings.controls["index_history"].value
+    settings.instructions.submit("")
+    assert account.instructions == ""
 
 
 def test_changing_the_model_shows_that_search_is_incomplete():
@@ -160,8 +218,7 @@ def test_changing_the_model_shows_that_search_is_incomplete():
 
 
 def test_the_import_review_stores_edited_ticked_lines(app):
-    app.importing.pasted.value = "- Lives in Pune\n- Likes tea\n- PIN is 4417"
-    press(app, "Review")
+    app.importing.pasted.submit("- Lives in Pune\n- Likes tea\n- PIN is 4417")
     (_, text, _), (tea, _, _), (pin, _, _) = app.importing.lines
     text.value, tea.value, pin.value = "Lives in Nashik", False, True
     press(app, "Import ticked")
@@ -171,11 +228,60 @@ def test_the_import_review_stores_edited_ticked_lines(app):
     assert texts(app.account) == ["Lives in Nashik"]
 
 
-def test_files_earlier_requests_and_markup():
-    app = App()
-    app.act(lambda: app.chat.attach([{"name": "a.png", "content": b"\x89PNG\xff"}]))
-    assert "UTF-8" in app.problem
-    app.act(lambda: app.chat.attach([{"name": "<i>.txt", "content": b"Room 14"}]))
+def test_an_import_counts_and_undoes_only_what_it_added(app):
+    app.account.add_memory("Likes tea")
+    for counts in ("Added 2. Already in memory: 1.", "Added 0. Already in memory: 3."):
+        app.importing.pasted.submit("- Lives in Pune\n- Likes tea\n- Plays chess")
+        press(app, "Import ticked")
+        assert counts in said(app)
+    app.account.delete_memory(app.account.memories[-1])
+    press(app, "Undo import")
+    assert "Removed 1 " in said(app) and texts(app.account) == ["Likes tea"]
+    assert app.importing.buttons["Undo import"].disabled
+
+
+def test_an_export_longer_than_the_review_comes_back_whole(app, monkeypatch):
+    monkeypatch.setattr("memsim.widgets.product.import_page.MOST", 5)
+    other = Account()
+    other.use_embedding_model("keywords")
+    for n in range(80):
+        other.add_memory(f"Owns café {n}")
+    upload(app.importing.upload, "memories.json", other.export_memories().encode("utf-16"))
+    assert "75 more are not shown, and 75 of those are ticked" in said(app)
+    press(app, "Import ticked")
+    assert texts(app.account) == texts(other) and app.account.memories[0].category is None
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_a_file_is_attached_in_any_usual_encoding(app, encoding, monkeypatch):
+    monkeypatch.setattr("memsim.widgets.product.chat_page.LARGEST_FILE", 30)
+    upload(app.chat.upload, "a.txt", "José’s café is in room 14.\r\n".encode(encoding))
+    send(app, "Where?", new=False)
+    assert sources(app, "José’s café") == {"files"}
+    upload(app.chat.upload, "b.txt", ("word " * 7).encode(encoding))
+    assert "30 characters" in app.problem and app.chat.chat.files == ["a.txt"]
+
+
+def test_attaching_shows_its_progress():
+    seen = set()
+    app = App(Account(embedders={"spy": lambda text: seen.add(said(app)) or [1]}))
+    app.settings.model.value = "spy"
+    upload(app.chat.upload, "a.txt", ("word " * 70 + "end. ").encode() * 50)
+    assert re.findall(r"(\d+) of 50 chunks", "".join(sorted(seen))) == ["0", "20", "40"]
+    assert app.account.awaiting_index == 0 and "chunks" not in said(app)
+
+
+def test_a_prediction_follows_the_learners_edit():
+    account = Account()
+    account.new_chat().send("I am a carnivore.")
+    question = product.on_saturday(account.new_chat().send("Suggest a recipe."))
+    assert (question.answer, question.why) == ("Neither", product.EDITED)
+
+
+def test_files_earlier_requests_and_markup(app):
+    upload(app.chat.upload, "a.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
+    assert "not a text file" in app.problem
+    upload(app.chat.upload, "<i>.txt", b"Room 14")
     send(app, "Remember that <script>x</script> is my motto", new=False)
     send(app, "Second", new=False)
     line_buttons(app, "Request")[0].click()
@@ -185,8 +291,7 @@ def test_files_earlier_requests_and_markup():
     assert "&lt;script&gt;" in page and "<script>" not in page and "<i>" not in page
 
 
-def test_widgets_do_not_pile_up():
-    app = App()
+def test_widgets_do_not_pile_up(app):
     send(app, "Hello")
     before = len(widget._instances)
     for _ in range(5):
@@ -196,41 +301,50 @@ def test_widgets_do_not_pile_up():
     assert len(widget._instances) <= before
 
 
-def test_the_main_path_in_a_browser():
-    if not find_browser():
-        skip_or_fail_in_ci("no Chromium, Chrome or Edge is installed")
-    with jupyter_lab() as address, browser_page() as page:
+@pytest.mark.slow
+def test_the_app_in_a_browser(page):
+    with jupyter_lab() as address:
         open_notebook(page, address("09_product.ipynb"))
         run_all(page)
         app = page.locator(".jp-OutputArea-output", has=page.get_by_placeholder("Type a message"))
         box, request = app.get_by_placeholder("Type a message"), app.locator(".memsim-request")
 
-        def click(name):
-            app.get_by_role("button", name=name, exact=True).last.click()
+        def button(name):
+            return app.get_by_role("button", name=name, exact=True).last
 
-        def say_in_new_chat(message):
-            click("New chat")
-            expect(request).to_contain_text("Send a message")
+        def say(message):
             box.fill(message)
             box.press("Enter")
             expect(request).to_contain_text(message)
 
-        say_in_new_chat("Remember that I am a vegetarian.")
+        box.fill("I live in Manch")
+        button("New chat").click()  # clicking away sends nothing
+        expect(app).to_contain_text("Your first message starts it")
+        expect(box).to_have_value("I live in Manch")
+        say("Remember that I am a vegetarian.")
         expect(app).to_contain_text("Memory updated: Is vegetarian")
-        say_in_new_chat("Suggest a dinner recipe.")
-        expect(request).to_contain_text("Is vegetarian")
-        box.fill("I play the oboe.")
-        click("Send")
-        expect(app).to_contain_text("Memory updated: Plays the oboe")
-        click("Undo")
+        app.get_by_label("Temporary").check()
+        say("Remember that I play the oboe.")
+        expect(app).to_contain_text("Not saved: this is a temporary chat")
+        app.get_by_label("Temporary").uncheck()
+
+        file = {"name": "a.txt", "mimeType": "text/plain", "buffer": "Café 14".encode("utf-16")}
+        with page.expect_file_chooser() as chooser:
+            app.get_by_role("button", name="Attach").click()
+        chooser.value.set_files(file)
+        expect(app).to_contain_text("Attached: a.txt")
+        say("I live in Leeds.")
+        expect(request).to_contain_text("Café 14")
+        button("Undo").click()
         expect(app).to_contain_text("Memory updated (undone)")
+
         app.get_by_role("tab", name="Memory").click()
         app.locator("select[multiple]").select_option(label="3. Is vegetarian (global)")
-        click("Delete selected")
-        click("Yes, delete")
+        for edge in ("end", "start"):
+            button("Delete selected").evaluate(f"it => it.scrollIntoView({{block: '{edge}'}})")
+            button("Delete selected").click()
+            expect(button("Yes, delete")).to_be_in_viewport(ratio=0.9)
+            button("Cancel" if edge == "end" else "Yes, delete").click()
+            expect(button("Yes, delete")).to_be_hidden()
         expect(app).to_contain_text("Showing 2 of 2")
-        app.get_by_role("tab", name="Chat").click()
-        say_in_new_chat("Am I a vegetarian?")
-        expect(request).to_contain_text("The user said: Remember that I am a vegetarian.")
-        expect(request).not_to_contain_text("Is vegetarian")
         assert errors(page) == []

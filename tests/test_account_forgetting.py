@@ -49,6 +49,36 @@ def test_forgetting_deletes_only_what_was_meant(message, gone):
     assert ("forget" in kinds(exchange)) == bool(gone)
 
 
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Forget it.",
+        "Forget about jazz for now.",
+        "Please erase what I said about music.",
+        "Can you wipe my details?",
+        "Delete that.",
+        "You should really get rid of that note from your memory",
+        "I'd like my address to be forgotten.",
+        "Don't remember that.",
+        "Stop storing my location",
+        "You must forget Bengaluru",
+    ],
+)
+def test_a_request_that_is_not_understood_gets_an_answer(message):
+    account = Account()
+    account.add_memory("Lives in Bengaluru")
+    [step] = say(account, message).steps
+    assert step.text.startswith("Nothing forgotten") and texts(account) == ["Lives in Bengaluru"]
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["How do I delete my branch?", "Remove the last line.", "Don't forget the salt.", "I forget."],
+)
+def test_other_talk_of_deleting_gets_none(message):
+    assert "forgotten" not in str(say(Account(), message).steps)
+
+
 def test_a_doubtful_request_says_how_to_delete():
     account = Account()
     [step] = say(account, "I love Python.", "Forget about Python. How is it done in Rust?").steps

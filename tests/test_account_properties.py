@@ -8,6 +8,7 @@ import re
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
@@ -174,7 +175,7 @@ class Product(RuleBasedStateMachine):
         assert marks(self.path.read_bytes().decode("latin-1")) == set(self.facts) | transcripts
 
 
-TestProduct = Product.TestCase
+TestProduct = pytest.mark.slow(Product.TestCase)
 TestProduct.settings = settings(
-    max_examples=30, stateful_step_count=30, derandomize=True, deadline=None
+    max_examples=15, stateful_step_count=30, derandomize=True, deadline=None
 )

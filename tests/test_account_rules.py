@@ -1,5 +1,7 @@
 """Import and its limits, and what the account declines to save."""
 
+from pathlib import Path
+
 import pytest
 from test_account import say, texts
 
@@ -66,6 +68,55 @@ def test_an_import_stores_all_or_nothing(account, last, rule):
     assert account.memories == []
     account.import_memories([*fine, ImportItem("x" * 500)])
     assert len(account.memories) == 50
+
+
+def described(account):
+    saved = (m for scope in account.scopes for m in account.search_memories(scope=scope))
+    return [(m.text, m.scope, m.tags, m.category, m.verified) for m in saved]
+
+
+def test_an_export_makes_the_round_trip(account):
+    account.add_assistant("Coder", local=True)
+    account.add_memory("Prefers tabs", scope="Coder")
+    account.add_memory("Teaches 9B", scope=account.add_project("School"), tags=["work"])
+    account.edit_memory(*account.import_memories([ImportItem("No emoji", "Rules")]), verified=True)
+    say(account, "I live in Leeds.")
+    other = Account()
+    for pasted in (account.export_memories(), f"\ufeff```json\n{account.export_memories()}\n```"):
+        other.import_memories(other.review_import(pasted))
+        assert described(other) == described(account) and other.projects == {"School": True}
+    say(other, "I have moved to York.")
+    assert "Leeds" not in str(texts(other))
+
+
+def test_an_export_of_the_first_release_is_imported(account):
+    export = (Path(__file__).parent / "fixtures" / "memories_v1.json").read_text(encoding="utf-8")
+    account.import_memories(account.review_import(export))
+    assert described(account)[1] == ("Is vegetarian", "global", ("food",), None, True)
+    assert len(account.memories) == 9 and account.memories[-1].scope == "School"
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        '{"version": 1, "memories": [{"text": "Likes',
+        '{"version": 2, "memories": []}',
+        '{"version": 1, "memories": [{"text": 7}]}',
+        '["Likes tea",\n "Likes jazz"]',
+    ],
+)
+def test_other_json_is_refused_and_not_read_as_lines(account, pasted):
+    with pytest.raises(MemsimError, match="memories.json"):
+        account.review_import(pasted)
+
+
+@pytest.mark.parametrize("mode", ["always", "tool"])
+@pytest.mark.parametrize("history", [True, False])
+def test_with_facts_off_it_says_why_none_is_listed(account, mode, history):
+    say(account, "I am vegan.")
+    account.use_facts, account.mode, account.index_history = False, mode, history
+    steps = str(say(account, "What do you remember about me?").steps)
+    assert "using facts is switched off" in steps and "0 of 0" not in steps
 
 
 def test_a_paste_has_a_limit_and_only_fifty_lines_start_ticked(account):

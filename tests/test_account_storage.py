@@ -140,6 +140,7 @@ def test_a_folder_or_a_missing_folder_is_refused(tmp_path):
             Account(path)
 
 
+@pytest.mark.slow
 def test_a_killed_process_loses_nothing_that_was_acknowledged(path):
     with writer(path, "tea", 10**6) as process:
         acknowledged = [process.stdout.readline() for _ in range(12)]
@@ -150,6 +151,7 @@ def test_a_killed_process_loses_nothing_that_was_acknowledged(path):
         assert len(acknowledged) <= turns == len(account.memories) == account.indexed_chunks
 
 
+@pytest.mark.slow
 def test_two_processes_create_and_share_one_file(path):
     with writer(path, "tea", 25) as one, writer(path, "jam", 25) as two:
         assert [one.wait(), two.wait()] == [0, 0]

@@ -25,9 +25,14 @@ class Reach:
     facts: tuple[str, ...] = ()  # the scopes whose memories it is told
     history: tuple[str, ...] = ()  # the scopes whose past chats it can recall
     indexed: bool = False
+    no_reading: str = ""
 
 
-TEMPORARY = Reach("this is a temporary chat", "this is a temporary chat")
+def _nothing(reason: str) -> Reach:
+    return Reach(reason, reason, no_reading=reason)
+
+
+TEMPORARY = _nothing("this is a temporary chat")
 
 
 def reach(store: Store, scope: str, name: str) -> Reach:
@@ -37,17 +42,18 @@ def reach(store: Store, scope: str, name: str) -> Reach:
     access = min(assistant.access, desktop.access, key=ACCESS.index)
     limited = "" if access == "full" else f"this assistant's access to memory is {access}"
     if access == "off":
-        return Reach(limited, limited)
+        return _nothing(limited)
     own = tuple(dict.fromkeys([desktop.home, scope]))
     linked = (desktop.link,) if desktop.link else ()
-    history = store.setting("index_history", True)
+    facts, history = store.setting("use_facts", True), store.setting("index_history", True)
     return Reach(
         no_saving=limited or why_no_saving(store, scope),
         no_forgetting=limited,
         own=own,
-        facts=own + linked if store.setting("use_facts", True) else (),
+        facts=own + linked if facts else (),
         history=own if history else (),
         indexed=history and not limited,
+        no_reading="" if facts else "using facts is switched off",
     )
 
 

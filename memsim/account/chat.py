@@ -21,7 +21,7 @@ from memsim.text.fact import Extractor, Fact, as_fact
 from memsim.text.statements import pattern
 
 PLACEHOLDER = "(No model replied.)"
-SET_ASIDE = 'Nothing forgotten: that may be a change of subject. To delete, say "Forget that I…"'
+UNCLEAR = 'no clear request. To delete a memory, say "Forget that I…", or use the memory screen'
 KEPT_REQUESTS = 200
 TEXT = pattern(r"\[(?:image|audio|file)\]|(\w)")
 
@@ -95,10 +95,10 @@ class Chat:
         rows = self._finder.store.rows("SELECT name FROM files WHERE chat = ? ORDER BY id", self.id)
         return [name for (name,) in rows]
 
-    def attach(self, name: str, text: str) -> None:
-        """Give this chat, and no other, a file's text. Nothing in it is saved as a memory."""
+    def attach(self, name: str, text: str, *, wait: bool = True) -> None:
+        """Give this chat, and no other, a file's text. `wait=False` leaves it to `reindex`."""
         name, text = rules.checked_name("file", name), rules.checked_text("A file", text)
-        store, chunks = self._finder.store, self._chunks(text)
+        store, chunks = self._finder.store, self._finder.models.chunks(split(text), wait)
         with store.transaction():
             self._check_exists()
             store.erase("DELETE FROM files WHERE chat = ? AND name = ?", self.id, name)
@@ -127,11 +127,10 @@ class Chat:
         reply = self._reply(request)
         reach = self._reach()
         facts = [] if reach.no_saving else self._facts(said, steps)
-        history = []
+        history = {}
         if reach.indexed and not said.recite and any(TEXT.findall(said.rest)):
-            history = [("user", chunk) for chunk in self._chunks(said.rest)]
-            if reply and not said.forget:
-                history += [("assistant", chunk) for chunk in self._chunks(reply)]
+            spoken = {"user": said.rest, "assistant": "" if said.forget else reply or ""}
+            history = {who: self._finder.models.chunks(split(spoken[who])) for who in spoken}
 
         with store.transaction():
             self._check_exists()
@@ -139,10 +138,8 @@ class Chat:
             sql = "INSERT INTO turns (chat, question, reply, created) VALUES (?, ?, ?, ?)"
             turn = store.run(sql, self.id, text, reply, time.time())
             steps += [self._forget(what, reach) for what in said.forget]
-            if said.set_aside and not reach.no_forgetting:
-                known = self._own_memories(reach)
-                if any(to_forget(what, known)[0] for what in said.set_aside):
-                    steps.append(("decline", SET_ASIDE))
+            if said.unclear:
+                steps.append(("decline", f"Nothing forgotten: {reach.no_forgetting or UNCLEAR}"))
             if reach.no_saving and said.remember:
                 steps.append(("decline", f"Not saved: {reach.no_saving}"))
             for kind, note in dict.fromkeys(steps):
@@ -150,8 +147,9 @@ class Chat:
             origin = "asked" if said.remember else "unasked"
             for fact, chunk in [] if reach.no_saving else facts:
                 memories.save(store, turn, chunk, self.scope, fact, origin)
-            for role, chunk in history if reach.indexed else []:
-                chunk.add(store, "turn", turn, role)
+            for role in history if reach.indexed else ():
+                for chunk in history[role]:
+                    chunk.add(store, "turn", turn, role)
             product.requests[self, turn] = request
             if len(product.requests) > KEPT_REQUESTS:
                 del product.requests[next(iter(product.requests))]
@@ -179,7 +177,9 @@ class Chat:
             saved, past = (len(layers.lines(request, layer.name)) for layer in offered[:2])
             found = f"{saved} from saved memories, {past} from past chats"
             steps.append(("search", f"Tool call, search memory: {found}"))
-        elif looks and said.recite:
+        if reach.no_reading and (said.recite or steps):
+            steps.append(("notice", f"Saved memories were not read: {reach.no_reading}"))
+        elif looks and said.recite and not as_tool:
             listed = f"{len(layers.lines(request, offered[0].name)):,} of {len(offered[0].rows):,}"
             steps.append(("notice", f"Saved memories listed: {listed}. Past chats may hold more"))
         if waiting:
@@ -213,24 +213,18 @@ class Chat:
     def _forget(self, what: str, reach: access.Reach) -> tuple[str, str]:
         if reach.no_forgetting:
             return "decline", f"Nothing forgotten: {reach.no_forgetting}"
-        chosen, why_not = to_forget(what, self._own_memories(reach))
+        sql = f"SELECT id, key, text FROM memories WHERE scope IN ({marks(reach.own)})"
+        chosen, why_not = to_forget(what, self._finder.store.rows(sql, *reach.own))
         if why_not:
             return "decline", f"Nothing forgotten: {why_not}"
         memories.delete(self._finder.store, chosen)
         count = "1 memory" if len(chosen) == 1 else f"{len(chosen):,} memories"
         return "forget", f"Memory updated: deleted {count}. Chats that mention it are kept"
 
-    def _own_memories(self, reach: access.Reach) -> list[tuple[int, str, str]]:
-        sql = f"SELECT id, key, text FROM memories WHERE scope IN ({marks(reach.own)})"
-        return self._finder.store.rows(sql, *reach.own)
-
     def _reach(self) -> access.Reach:
         if self.temporary:
             return access.TEMPORARY
         return access.reach(self._finder.store, self.scope, self.assistant)
-
-    def _chunks(self, text: str) -> list[Chunk]:
-        return [self._finder.models.chunk(piece) for piece in split(text)]
 
     def _turns(self) -> list[tuple[int, str, str | None]]:
         self._check_exists()

@@ -28,6 +28,15 @@ FORGET = pattern(
     r"\b(?![- ]me[- ]not)(?P<what>.{0,500}?)"
     r"(?:[.!?;](?!\w)|$|\n|(?:,| and| but| [-–—]|—)(?= ?(?:i|we|it|let|what|remember)\b))"
 )
+# Anything else that sounds like such an order deletes nothing, but must get an answer.
+LIKE_FORGET = pattern(
+    r"(?:^|[.!?;,\n]|\b(?:you(?: \w+)?|please|pls|kindly|just|now|so|ok|okay) ) ?"
+    r"(?:forget\b(?![- ]me[- ]not)|unlearn|un-?remember|stop (?:saving|storing|keeping)"
+    r"|(?:don't|do not|never|shouldn't|not) (?:remember|save|store|keep)\b"
+    r"|(?:delete|remove|erase|wipe|clear|purge|scrub|drop|discard|get rid of)"
+    r" (?:that|this|it|my|your|what\w*|where|every\w+|any\w+|all|the (?:fact|note|memor))\w*)"
+    r"|\b(?:from|out of) your memor|\b(?:want|like|be)\b[^.!?]{0,80} forgotten\b"
+)
 SET_ASIDE = pattern(r"\bfor (?:now|today|a (?:moment|minute|second|bit)|the moment|this)\b")
 # Wording that can only be about the memory. "Forget about Python" may just change the subject.
 EXPLICIT = pattern(
@@ -53,6 +62,7 @@ class Commands(NamedTuple):
     forget: list[str]
     rest: str
     set_aside: list[str]  # what followed a "forget" that may be only a figure of speech
+    unclear: bool = False  # something else in it sounds like a request to forget
 
 
 def read_commands(message: str) -> Commands:
@@ -71,7 +81,8 @@ def read_commands(message: str) -> Commands:
     set_aside = [found["what"].strip() for found in orders if found not in meant]
     rest = _without(message, meant)
     remember = any(sentence.requested for sentence in sentences(rest))
-    return Commands(remember, bool(RECITE.search(plain)), forget, rest, set_aside)
+    unclear = bool(set_aside or LIKE_FORGET.search(_without(own_words, meant)))
+    return Commands(remember, bool(RECITE.search(plain)), forget, rest, set_aside, unclear)
 
 
 def _is_meant(order: re.Match[str], besides: str, end: int) -> bool:

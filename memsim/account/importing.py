@@ -1,5 +1,6 @@
 """Bring memories from another assistant: copy a prompt, paste its answer, review, and store."""
 
+import json
 import re
 from dataclasses import dataclass
 
@@ -33,15 +34,23 @@ SIGNS = {
 }
 BULLET = re.compile(r"(?:[-*+–—]\s+|[•·]\s*|\d{1,3}[.)]\s+)(?:\[[ xX]\]\s*)?")
 DATED = pattern(r"^\[(?:[\d/. -]+|unknown|no date)\]\s*[-–—:.]?\s*")
+JSON = re.compile(r'\s*(?:```\w*\s*)?(\{\s*"|\[\s*[{"])')
 
 
 @dataclass
 class ImportItem:
-    """One line under review. Change `text`, `category` or `ticked` before importing."""
+    """One line under review. Change `text`, `category` or `ticked` before importing.
+
+    Only a line of our own export has a `scope`, which is `local` if it is an assistant's own list.
+    """
 
     text: str
-    category: str = "Profile"
+    category: str | None = "Profile"
     ticked: bool = True
+    scope: str | None = None
+    tags: tuple[str, ...] = ()
+    verified: bool = False
+    local: bool = False
 
     @property
     def problem(self) -> str:
@@ -50,13 +59,15 @@ class ImportItem:
 
 
 def review(pasted: str) -> list[ImportItem]:
-    """The lines of another assistant's answer. Those that could not be stored start unticked."""
-    pasted = checked_text("The pasted answer", pasted)
+    """The lines of an assistant's answer, or of an export. Any that break a rule start unticked."""
+    pasted = checked_text("The pasted answer", pasted).lstrip("\ufeff")
+    if found := JSON.match(pasted):
+        return _exported(pasted[found.start(1) :].rstrip().rstrip("`"))
     if len(pasted) > LONGEST_PASTE:
         raise MemsimError(
             f"An import takes at most {LONGEST_PASTE:,} characters, and this has {len(pasted):,}."
         )
-    lines = [" ".join(line.split()) for line in pasted.lstrip("\ufeff").splitlines()]
+    lines = [" ".join(line.split()) for line in pasted.splitlines()]
     lines = [line for line in lines if re.search(r"\w", line) and not line.startswith("```")]
     listed = any(BULLET.match(line) and not _category(_bare(line)) for line in lines)
     items: dict[str, ImportItem] = {}
@@ -78,6 +89,22 @@ def review(pasted: str) -> list[ImportItem]:
     if not items:
         raise MemsimError("The pasted answer has no lines to import, only headings or marks.")
     return list(items.values())
+
+
+def _exported(text: str) -> list[ImportItem]:
+    items = []
+    try:
+        export = json.loads(text)
+        for row in {1: export["memories"]}[export["version"]]:
+            words, scope, tags = row["text"], row["scope"], tuple(row["tags"])
+            ticked, local = not broken_rule(words), scope in export.get("local", ())
+            item = ImportItem(words, row["category"], ticked, scope, tags, row["verified"], local)
+            items.append(item)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise MemsimError(
+            "That is JSON, but not a whole version 1 memories.json. Give one fact a line."
+        ) from None
+    return items
 
 
 def _bare(line: str) -> str:

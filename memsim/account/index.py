@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from memsim._support.errors import MemsimError
+from memsim._support.progress import progress
 from memsim.account import topics
 from memsim.account.store import Store
 from memsim.text.embeddings import Embedder, Vector, default_embedder, has_embedding_model
@@ -88,6 +89,12 @@ class Models:
         if (name := self.current) == KEYWORDS:
             return Chunk(text, None, None)
         return Chunk(text, name, self.embed(name, text).astype("<f2").tobytes())
+
+    def chunks(self, texts: Sequence[str], wait: bool = True) -> list[Chunk]:
+        """With `wait=False` they have no vectors, and so await re-indexing."""
+        if not wait:
+            return [Chunk(text, None, None) for text in texts]
+        return [self.chunk(text) for text in progress(texts, "Indexing", unit=" chunks")]
 
 
 class Finder:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from memsim._support.errors import MemsimError
 from memsim.account import access, importing, memories, rules
@@ -56,9 +56,9 @@ class MemoryScreen:
         self, text: str, *, scope: str = GLOBAL, tags: Iterable[str] = ()
     ) -> SavedMemory:
         """Save a text word for word. It replaces nothing."""
-        text, tags = rules.checked_memory(text), rules.checked_tags(tags)
+        item, tags = ImportItem(rules.checked_memory(text), None), rules.checked_tags(tags)
         with self._store.transaction():
-            (memory,) = self._add_all([(text, None)], scope, "added")
+            (memory,) = self._add_all([item], scope, "added")
             return self.edit_memory(memory, tags=[*memory.tags, *tags])
 
     def edit_memory(
@@ -103,47 +103,65 @@ class MemoryScreen:
         self._store.erase(f"DELETE FROM memories WHERE {SHARED}")
 
     def import_memories(
-        self, items: Iterable[ImportItem], *, scope: str = GLOBAL
+        self, items: Iterable[ImportItem], *, scope: str = GLOBAL, wait: bool = True
     ) -> list[SavedMemory]:
-        """Store every ticked item of `review_import`, or else none."""
-        items = list(items) if isinstance(items, Iterable) else [items]
-        if not all(isinstance(item, ImportItem) for item in items):
-            raise MemsimError("Give the items that review_import returns, so that you review them.")
-        lines: list[tuple[str, str | None]] = []
-        for number, item in enumerate(items, 1):
+        """Store every ticked item of `review_import`, or else none.
+
+        Returns a memory for each, new or not. With `wait=False`, embedding is left to `reindex`.
+        """
+        ticked = []
+        for number, item in enumerate(items if isinstance(items, Iterable) else [items], 1):
+            if not isinstance(item, ImportItem):
+                raise MemsimError("Give the items that review_import returns, once reviewed.")
             try:
                 if item.ticked:
-                    category = rules.one_of("The category", item.category, importing.CATEGORIES)
-                    lines.append((rules.checked_memory(item.text), category))
+                    if item.category is not None:
+                        rules.one_of("The category", item.category, importing.CATEGORIES)
+                    ticked.append(replace(item, text=rules.checked_memory(item.text)))
             except MemsimError as error:
-                raise MemsimError(
-                    f"Nothing was imported, because of item {number}. {error}"
-                ) from None
-        if len(lines) > importing.MOST_ITEMS:
+                cause = f"because of item {number}. {error}"
+                raise MemsimError(f"Nothing was imported, {cause}") from None
+        if (count := sum(item.scope is None for item in ticked)) > importing.MOST_ITEMS:
             raise MemsimError(
                 f"Nothing was imported: an import stores at most {importing.MOST_ITEMS} items, "
-                f"and {len(lines)} are ticked."
+                f"and {count} are ticked."
             )
-        return self._add_all(lines, scope, "imported")
+        return self._add_all(ticked, scope, "imported", wait)
 
     def export_memories(self) -> str:
-        """Every memory as JSON text, local lists included."""
-        rows = [asdict(memory) for memory in memories.select(self._store, "1")]
-        return json.dumps({"version": 1, "memories": rows}, ensure_ascii=False, indent=2)
+        """Every memory as JSON text, local lists included. `review_import` reads it back."""
+        export = {"version": 1, "memories": [*map(asdict, memories.select(self._store, "1"))]}
+        if local := self._store.rows("SELECT name FROM scopes WHERE kind = 'local'"):
+            export["local"] = [name for (name,) in local]
+        return json.dumps(export, ensure_ascii=False, indent=2)
 
     def _add_all(
-        self, lines: list[tuple[str, str | None]], scope: str, origin: str
+        self, items: list[ImportItem], scope: str, origin: str, wait: bool = True
     ) -> list[SavedMemory]:
-        """Store texts with their categories. One that is there already is not stored twice."""
+        """A text that is there already is left as it is."""
         store, stored = self._store, []
-        chunks = [self._finder.models.chunk(text) for text, _ in lines]
+        chunks = self._finder.models.chunks([item.text for item in items], wait)
         with store.transaction():
-            scope = access.known_scope(store, scope)
-            if reason := access.why_no_saving(store, scope):
-                raise MemsimError(f"Not saved: {reason}.")
-            for chunk, (text, category) in zip(chunks, lines, strict=True):
-                key = memories.key_for(text)
-                memory = memories.twin(store, scope, key, text)
-                memory = memory or memories.add(store, chunk, scope, key, origin, category)
-                stored += memories.select(store, "id = ?", memory)
+            for chunk, item in zip(chunks, items, strict=True):
+                where = self._scope_for(item, scope)
+                if reason := access.why_no_saving(store, where):
+                    raise MemsimError(f"Not saved: {reason}.")
+                key = memories.key_for(item.text)
+                twin = memories.twin(store, where, key, item.text)
+                row = twin or memories.add(store, chunk, where, key, origin, item.category)
+                (memory,) = memories.select(store, "id = ?", row)
+                if not twin and (item.tags or item.verified):
+                    memory = self.edit_memory(memory, tags=item.tags, verified=item.verified)
+                stored.append(memory)
         return stored
+
+    def _scope_for(self, item: ImportItem, scope: str) -> str:
+        """An exported memory goes back to its own project or local list, made if need be."""
+        if scope != GLOBAL or item.scope in (None, GLOBAL):
+            return access.known_scope(self._store, scope)
+        name = rules.checked_name("scope", item.scope)
+        if self._store.rows("SELECT 1 FROM scopes WHERE name = ?", name):
+            return name
+        if item.local:
+            access.add_assistant(self._store, name, local=True)
+        return name if item.local else access.ensure_project(self._store, name)

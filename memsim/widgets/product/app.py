@@ -17,6 +17,8 @@ from memsim.widgets.product.page import Action, menu, note
 from memsim.widgets.product.settings_page import SettingsPage
 from memsim.widgets.view import Live, Screen, Shown, button
 
+BATCH = 20  # chunks indexed between two reports of progress
+
 
 class App(Live):
     """A chat product on `account`, or on a new one. `guide` adds the guided steps."""
@@ -33,31 +35,29 @@ class App(Live):
         self.pages = [self.chat, self.memory, self.settings, self.importing]
         self.tabs = ipywidgets.Tab(self.pages, titles=["Chat", "Memory", "Settings", "Import"])
         self.tabs.layout = {"flex": "5 1 0", "min_width": "0"}
-        self.tabs.observe(lambda _: self.act(lambda: None), "selected_index")
+        self.tabs.observe(lambda _: self.act(), "selected_index")
         self.screen, self.status = Screen(), Screen()
         self.screen.add_class("memsim-request")
         self.screen.layout.flex, self.screen.layout.padding = "3 1 0", "0 0 0 8px"
-        self.yes, self.no = (
-            button("Yes, delete", self._confirmed),
-            button("Cancel", self._cancelled),
-        )
+        self.yes = button("Yes, delete", lambda: self.act(self.pending or (lambda: None)))
+        self.no = button("Cancel", self.act)
         self.yes.layout.flex = self.no.layout.flex = "none"
         self.step, self.advice = menu("Guided step", GUIDE), note()
         self.step.layout.flex = "none"
-        self.step.observe(lambda _: self.act(lambda: None), "value")
+        self.step.observe(lambda _: self.act(), "value")
         centred = {"align_items": "center"}
         super().__init__(
             [ipywidgets.HBox([self.step, self.advice], layout=centred)] * guide
-            + [ipywidgets.HBox([self.status, self.yes, self.no], layout=centred)]
             + [ipywidgets.HBox([self.tabs, self.screen])]
+            + [ipywidgets.HBox([self.status, self.yes, self.no], layout=centred)]
         )
         self._busy = False
         self.chat.visit(self.chat.chat)
-        self.act(lambda: None)
+        self.act()
 
-    def act(self, action: Action) -> None:
+    def act(self, action: Action = lambda: None) -> bool:
         if self._busy:  # the app moved a control itself
-            return
+            return True
         self._busy, self.pending, self.problem = True, None, None
         self.status.show("")
         try:
@@ -71,16 +71,20 @@ class App(Live):
             self.status.show(problem(self.problem))
         finally:
             self._busy = False
+        if self.pending:
+            self.no.focus()  # which scrolls the question into view
+        return self.problem is None
 
     def confirm(self, question: str, action: Action) -> None:
         self.pending = action
         self.status.show(card("", question, WARNING))
 
-    def _confirmed(self) -> None:
-        self.act(self.pending or (lambda: None))
-
-    def _cancelled(self) -> None:
-        self.act(lambda: None)
+    def reindex(self) -> None:
+        total = self.account.awaiting_index
+        for done in range(0, total, BATCH):
+            self.status.show(card("", f"Indexing for search: {done:,} of {total:,} chunks", GREY))
+            self.account.reindex(BATCH)
+        self.status.show("")
 
     def _refresh(self) -> None:
         self.yes.layout.display = self.no.layout.display = None if self.pending else "none"

@@ -5,93 +5,74 @@ from typing import Any
 
 import ipywidgets
 
-from memsim._support.errors import MemsimError
 from memsim.account import Chat
+from memsim.account.schema import DEFAULT_ASSISTANT, GLOBAL
 from memsim.core.request import Request
 from memsim.widgets.markup import paragraph
 from memsim.widgets.product import pictures
-from memsim.widgets.product.page import Action, Host, Lines, Page, field, note, offer
+from memsim.widgets.product.page import Action, Host, Lines, Page, file_text, menu, note, offer
 from memsim.widgets.view import row, switch
 
 MOST = 20  # exchanges on show
-LARGEST_FILE = 200_000  # bytes, since every chunk is embedded while the learner waits
+LARGEST_FILE = 200_000  # characters, since every chunk is embedded while the learner waits
 
 
 class ChatPage(Page):
+    """The controls along the top describe the open chat, so changing one opens a new chat."""
+
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self.chat: Chat | None = next(reversed(self.account.chats), None)
         self.request: Request | None = None
-        self.entered = False
-        self.titles = self.watch(field("Search titles", "140px"))
-        self.listing = self.watch(ipywidgets.Select(rows=16, layout={"width": "140px"}), self.visit)
-        self.temporary = switch("Temporary")
-        self.project, self.assistant = (
-            field("in project", "110px"),
-            field("with assistant", "120px"),
-        )
-        self.message = self.watch(field("Type a message"), self._typed)
-        self.message.on_msg(self._enter_pressed)
-        upload = ipywidgets.FileUpload(description="Attach", layout={"width": "140px"})
+        self.titles = self.box("Search titles", "Find", keep=True, width=165)
+        self.listing = self.watch(ipywidgets.Select(rows=15, layout={"width": "165px"}), self.visit)
+        self.project, self.assistant, self.temporary = kinds = [
+            self.watch(control, lambda _: self.visit(None))
+            for control in (menu("Project"), menu("With"), switch("Temporary"))
+        ]
+        self.message = self.box("Type a message", "Send", self.send)
+        upload = ipywidgets.FileUpload(description="Attach", layout={"width": "165px"})
         self.upload = self.watch(upload, self.attach)
         self.lines, self.heading = Lines(host), note()
-        scrolling = {"height": "325px", "overflow": "hidden auto", "flex_flow": "column-reverse"}
+        scrolling = {"height": "305px", "overflow": "hidden auto", "flex_flow": "column-reverse"}
         side = [self.titles, self.listing, self.upload, self.button("Delete chat", self.delete)]
-        talk = [
-            self.heading,
-            ipywidgets.Box([self.lines], layout=scrolling),
-            ipywidgets.HBox([self.message, self.button("Send", self.send)]),
-        ]
-        self.buttons["Send"].layout.flex = "none"
+        talk = [self.heading, ipywidgets.Box([self.lines], layout=scrolling), self.message]
         both = [
             ipywidgets.VBox(talk, layout={"flex": "1", "min_width": "0"}),
             ipywidgets.VBox(side, layout={"flex": "none", "order": "-1"}),
         ]
-        new = [self.button("New chat", self.start), self.project, self.assistant, self.temporary]
+        new = row([self.button("New chat", lambda: self.visit(None)), *kinds])
         # The message box comes first for the keyboard, although it is drawn last.
-        self.children = [ipywidgets.HBox(both, layout={"order": "1"}), row(new)]
+        self.children = [ipywidgets.HBox(both, layout={"order": "1"}), new]
 
     def start(self) -> Chat:
         chat = self.account.new_chat(
             temporary=self.temporary.value,
-            project=self.project.value.strip() or None,
-            assistant=self.assistant.value.strip() or None,
+            project=self.project.value or None,
+            assistant=self.assistant.value,
         )
         self.titles.value = ""
         self.visit(chat)
         return chat
 
     def visit(self, chat: Chat | None) -> None:
-        """Leaving a temporary chat ends it."""
+        """Open a chat, or with None, one that its first message starts. A temporary chat ends."""
         if self.chat and self.chat.temporary and chat != self.chat:
             self.account.delete_chat(self.chat)
         self.chat = chat
         self.request = next((e.request for e in reversed(chat.exchanges)), None) if chat else None
 
-    # A text box reports a new value on Enter and on losing the focus. Only Enter should send.
-    def _enter_pressed(self, _widget: object, content: dict[str, Any], _buffers: object) -> None:
-        self.entered = content.get("event") == "submit"
-
-    def _typed(self, _text: str) -> None:
-        if self.entered:
-            self.send()
-
-    def send(self) -> None:
-        self.entered = False
-        if self.message.value.strip():
-            self.request = (self.chat or self.start()).send(self.message.value).request
+    def send(self, text: str = "") -> None:
+        if (text := text or self.message.value).strip():
+            self.request = (self.chat or self.start()).send(text).request
             self.message.value = ""
 
     def attach(self, uploads: Any) -> None:
         self.upload.value = ()
         for upload in uploads:
-            if len(upload["content"]) > LARGEST_FILE:
-                raise MemsimError(f"The app attaches files of at most {LARGEST_FILE:,} bytes.")
-            try:
-                text = bytes(upload["content"]).decode("utf-8-sig")
-            except UnicodeDecodeError:
-                raise MemsimError("Only a text file in UTF-8 can be attached.") from None
-            (self.chat or self.start()).attach(upload["name"], text)
+            text = file_text(upload, LARGEST_FILE)
+            (self.chat or self.start()).attach(upload["name"], text, wait=False)
+        self.host.reindex()
 
     def delete(self) -> None:
         if chat := self.chat:
@@ -106,6 +87,7 @@ class ChatPage(Page):
     def refresh(self) -> None:
         if self.chat and not self.chat.temporary and self.chat not in self.account.chats:
             self.chat = self.request = None  # deleted by a cell, or by another kernel
+        self._set_controls()
         chats = self.account.search_titles(self.titles.value)[::-1]
         labels = [f"{c.id}. " + f"[{c.project}] " * bool(c.project) + c.title for c in chats]
         offer(self.listing, zip(labels, chats, strict=True), self.chat)
@@ -124,10 +106,21 @@ class ChatPage(Page):
         self.lines.show(lines)
         self.heading.value = paragraph(self._describe(len(exchanges)))._repr_html_()
 
+    def _set_controls(self) -> None:
+        project, assistant = self.project.value, self.assistant.value or DEFAULT_ASSISTANT
+        if chat := self.chat:
+            project, assistant, self.temporary.value = chat.project, chat.assistant, chat.temporary
+        homes = {known.name: known.home for known in self.account.assistants}
+        offer(self.assistant, homes, assistant)
+        projects = self.account.projects if homes[self.assistant.value] == GLOBAL else {}
+        offer(self.project, [("none", ""), *projects], project)
+
     def _describe(self, length: int) -> str:
-        if not (chat := self.chat):
-            return "No chat is open. Type a message to start one."
-        words = f"{'Temporary chat' if chat.temporary else 'Chat'} with {chat.assistant}"
-        words += f", in the project {chat.project}." if chat.project else "."
-        words += f" Attached: {', '.join(chat.files)}." if chat.files else ""
+        words = (
+            f"{'Temporary chat' if self.temporary.value else 'Chat'} with {self.assistant.value}"
+        )
+        words += f", in the project {self.project.value}." if self.project.value else "."
+        if not self.chat:
+            return f"{words} Your first message starts it."
+        words += f" Attached: {', '.join(self.chat.files)}." if self.chat.files else ""
         return words + f" Its last {MOST} turns are shown." * (length > MOST)

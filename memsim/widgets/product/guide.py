@@ -9,12 +9,12 @@ GUIDE = {
     "chat, ask “What do you remember about me?”",
     "4. Delete the fact": "Send “My locker is number 58.” On the Memory tab, delete that memory. "
     "In a new chat, ask “Which locker is mine?” Which layer has 58?",
-    "5. A temporary chat": "Tick Temporary, press New chat, and send “Remember that I am allergic "
-    "to peanuts.” Untick it, press New chat, and ask “What am I allergic to?”",
+    "5. A temporary chat": "Tick Temporary, and send “Remember that I am allergic to peanuts.” "
+    "Untick it, and ask “What am I allergic to?”",
     "6. The move to Pune": "Send “I live in Bengaluru.” In a new chat, send “I have moved to "
     "Pune.” In another, ask “Where do I live?” Then open the Pune chat, and try Undo.",
-    "7. Two projects": "Type School beside New chat, press it, and send “Remember that the "
-    "deadline is 3 March.” Ask “When is the deadline?” in a new chat in School, then in Novel.",
+    "7. Two projects": "In Settings, add the projects School and Novel. Pick School, and send "
+    "“Remember that the deadline is 3 March.” Ask “When is the deadline?” in a new chat in each.",
     "8. Memory as a tool": "In Settings, make memory a tool. In a new chat with no project, send "
     "“Suggest a dinner recipe.”, and then “Suggest a dinner recipe that suits my diet.”",
 }

@@ -1,60 +1,87 @@
 """Import from another assistant: copy a prompt, paste the answer, and review it."""
 
+from dataclasses import replace
 from typing import Any
 
 import ipywidgets
 
 from memsim._support.errors import MemsimError
-from memsim.account import ImportItem
+from memsim.account import ImportItem, SavedMemory
 from memsim.account.importing import CATEGORIES
-from memsim.widgets.product.page import Host, Page, area, field, menu, note
+from memsim.widgets.product.page import Host, Page, area, field, file_text, menu, note
 from memsim.widgets.view import row, switch
 
 MOST = 150  # lines under review, three times what one import can store
+LARGEST_FILE = 5_000_000  # characters
 
 
 class ImportPage(Page):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
-        self.pasted = area("Paste its answer here", 3)
+        self.pasted = self.box("Paste its answer here", "Review", self.review, lines=3)
+        upload = ipywidgets.FileUpload(description="Open memories.json", layout={"width": "auto"})
+        self.upload = self.watch(upload, self._open)
+        self.items: list[ImportItem] = []
+        self.added: list[SavedMemory] = []  # by the last import that added any
         self.lines: list[tuple[Any, Any, Any]] = []
-        self.listing = ipywidgets.VBox(layout={"max_height": "170px", "overflow": "hidden auto"})
+        self.listing = ipywidgets.VBox(layout={"max_height": "150px", "overflow": "hidden auto"})
+        buttons = [self.button("Import ticked", self.store), self.button("Undo import", self.undo)]
         self.children = [
             note("Copy this prompt into the other assistant:"),
-            area("", 5, self.account.import_prompt),
-            self.pasted,
-            row([self.button("Review", self.review), self.button("Import ticked", self.store)]),
-            self.listing,
+            area("", 4, self.account.import_prompt),
+            *(self.pasted, self.listing, row([*buttons, self.upload])),
         ]
 
-    def review(self) -> str:
-        items = self.account.review_import(self.pasted.value)
-        self._list(items[:MOST])
+    def _open(self, uploads: Any) -> str:
+        self.upload.value = ()
+        return self.review(file_text(uploads[0], LARGEST_FILE)) if uploads else ""
+
+    def review(self, text: str = "") -> str:
+        self._list(items := self.account.review_import(text or self.pasted.value))
         notes = [f"Line {n} is unticked: {i.problem}." for n, i in enumerate(items, 1) if i.problem]
-        notes = notes[:3] + [f"Only the first {MOST} lines are shown."] * (len(items) > MOST)
-        return " ".join(["Edit or untick lines. Nothing is stored yet.", *notes])
+        if unseen := items[MOST:]:
+            ticked = sum(item.ticked for item in unseen)
+            notes.insert(
+                0, f"{len(unseen):,} more are not shown, and {ticked:,} of those are ticked."
+            )
+        return " ".join([f"{len(items):,} to review. Nothing is stored yet.", *notes[:3]])
 
     def store(self) -> str:
-        items = [ImportItem(text.value, kind.value, tick.value) for tick, text, kind in self.lines]
+        items = [
+            replace(item, text=text.value, category=kind.value or None, ticked=tick.value)
+            for item, (tick, text, kind) in zip(self.items, self.lines, strict=False)
+        ] + self.items[MOST:]
         if not any(item.ticked for item in items):
             raise MemsimError("Nothing is ticked. Paste an answer, and press Review.")
-        stored = self.account.import_memories(items)
-        self.pasted.value = ""
+        before = self._saved()
+        stored = self.account.import_memories(items, wait=False)
+        added = list({memory.id: memory for memory in stored if memory.id not in before}.values())
+        self.added = added or self.added
         self._list([])
-        return f"Imported {len(stored)}. They are on the memory screen."
+        self.host.reindex()
+        return f"Added {len(added):,}. Already in memory: {len(stored) - len(added):,}."
+
+    def undo(self) -> str:
+        saved = self._saved()
+        self.account.delete_memories(left := [m for m in self.added if m.id in saved])
+        self.added = []
+        return f"Removed {len(left):,} that the import had added."
+
+    def _saved(self) -> set[int]:
+        account = self.account
+        return {m.id for scope in account.scopes for m in account.search_memories(scope=scope)}
 
     def _list(self, items: list[ImportItem]) -> None:
         old = [*self.listing.children, *(widget for line in self.lines for widget in line)]
-        self.lines = [(switch("", i.ticked), field(""), menu("", CATEGORIES)) for i in items]
-        for item, (tick, text, kind) in zip(items, self.lines, strict=True):
-            text.value, kind.value = item.text, item.category
+        self.items, kinds = items, ["", *CATEGORIES]
+        self.lines = [(switch("", i.ticked), field(""), menu("", kinds)) for i in items[:MOST]]
+        for item, (tick, text, kind) in zip(items, self.lines, strict=False):
+            text.value, kind.value = item.text, item.category if item.category in kinds else ""
             tick.layout.flex = kind.layout.flex = "none"
-        self.listing.children = [
-            ipywidgets.HBox(line, layout={"flex": "none"}) for line in self.lines
-        ]
+        self.listing.children = [ipywidgets.HBox(x, layout={"flex": "none"}) for x in self.lines]
         for widget in old:
             for part in (widget.layout, getattr(widget, "style", widget), widget):
                 part.close()
 
     def refresh(self) -> None:
-        """Nothing here comes from the account."""
+        self.buttons["Undo import"].disabled = not self.added

@@ -9,7 +9,7 @@ from memsim._support.errors import MemsimError
 from memsim.account import SavedMemory
 from memsim.account.schema import GLOBAL
 from memsim.widgets.markup import paragraph
-from memsim.widgets.product.page import Host, Page, field, menu, note, offer
+from memsim.widgets.product.page import Host, Page, menu, note, offer
 from memsim.widgets.view import row
 
 MOST = 200  # memories listed
@@ -19,43 +19,44 @@ class MemoryPage(Page):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self.found: dict[int, SavedMemory] = {}
-        self.query = self.watch(field("Search memories", "170px"))
+        self.query = self.box("Search memories", "Search", keep=True, width=240)
         self.scope, self.tag = self.watch(menu("Scope")), self.watch(menu("Tag"))
-        listing = ipywidgets.SelectMultiple(rows=9, layout={"width": "98%"})
+        listing = ipywidgets.SelectMultiple(rows=8, layout={"width": "98%"})
         self.listing = self.watch(listing, self._fill_editor)
-        self.text, self.tags = field("The memory's text"), field("Tags, with commas", "160px")
+        self.new = self.box("A new memory", "Add", self.add)
+        self.text = self.box("The selected memory", "Save text", lambda _: self.save(), keep=True)
+        self.tags = self.box("Its tags, with commas", "Save tags", self._retag, keep=True)
         self.count, self.download = note(), ipywidgets.HTML()
-        edit = {"Save changes": self.save, "Add as new": self.add, "Verify": self.verify}
-        bulk = {"Delete selected": self.delete, "Clear all": self.clear, "Export": self.export}
+        actions = {"Verify": self.verify, "Delete selected": self.delete, "Clear all": self.clear}
+        buttons = [self.button(*named) for named in (*actions.items(), ("Export", self.export))]
         self.children = [
-            row([self.query, self.scope, self.tag]),
-            self.listing,
-            self.count,
-            row([self.text, self.tags]),
-            row(self.button(*named) for named in edit.items()),
-            row([*(self.button(*named) for named in bulk.items()), self.download]),
+            *(row([self.query, self.scope, self.tag]), self.listing, self.count),
+            *(self.new, self.text, self.tags, row([*buttons, self.download])),
         ]
 
-    def _selected(self) -> list[SavedMemory]:
-        if not self.listing.value:
-            raise MemsimError("Select a memory in the list first.")
+    def _selected(self, just_one: bool = False) -> list[SavedMemory]:
+        if not self.listing.value or (just_one and len(self.listing.value) > 1):
+            raise MemsimError(f"Select {'just one' if just_one else 'a'} memory in the list first.")
         return [self.found[memory] for memory in self.listing.value]
 
     def _fill_editor(self, chosen: tuple[int, ...]) -> None:
-        if len(chosen) == 1:
-            memory = self.found[chosen[0]]
-            self.text.value, self.tags.value = memory.text, ", ".join(memory.tags)
+        memory = self.found[chosen[0]] if len(chosen) == 1 else None
+        self.text.value = memory.text if memory else ""
+        self.tags.value = ", ".join(memory.tags) if memory else ""
 
     def save(self) -> None:
-        memory, *others = self._selected()
-        if others:
-            raise MemsimError("Select just one memory to edit.")
-        self.account.edit_memory(memory, self.text.value, tags=self.tags.value)
+        self.account.edit_memory(self._selected(just_one=True)[0], self.text.value)
 
-    def add(self) -> None:
-        scope = self.scope.value or GLOBAL
-        self.account.add_memory(self.text.value, scope=scope, tags=self.tags.value)
-        self.text.value = self.tags.value = ""
+    def _retag(self, tags: str) -> None:
+        self.account.edit_memory(self._selected(just_one=True)[0], tags=tags)
+
+    def add(self, text: str = "") -> None:
+        """Add a memory and select it, so that the other controls act on it."""
+        added = self.account.add_memory(text or self.text.value, scope=self.scope.value or GLOBAL)
+        self.query.value = self.tag.value = ""
+        self.refresh()
+        self.listing.value = (added.id,) if added.id in self.found else ()
+        self._fill_editor(self.listing.value)
 
     def verify(self) -> None:
         """Mark the selection as verified, or unmark it if it all is."""
@@ -87,13 +88,12 @@ class MemoryPage(Page):
             self.tag, [("any", ""), *sorted({t for m in in_scope for t in m.tags})], self.tag.value
         )
         found = account.search_memories(self.query.value, scope=scope, tag=self.tag.value or None)
-        before, self.found = self.found, {memory.id: memory for memory in found[:MOST]}
+        found = found[:MOST] if self.query.value else found[::-1][:MOST]  # best or newest first
+        before, self.found = self.found, {memory.id: memory for memory in found}
         if self.found != before:
             self.download.value = ""
             self.listing.options = [(_label(memory), n) for n, memory in self.found.items()]
             self.listing.value = kept = tuple(n for n in chosen if n in self.found)
-            if chosen and not kept:
-                self.text.value = self.tags.value = ""
             self._fill_editor(kept)
         count = f"Showing {len(self.found):,} of {len(in_scope):,}. Ctrl or ⌘ selects several."
         self.count.value = paragraph(count)._repr_html_()

@@ -5,18 +5,26 @@ from typing import Any, Protocol
 
 import ipywidgets
 
+from memsim._support.errors import MemsimError
 from memsim.account import Account
+from memsim.readers.decoding import decode
+from memsim.readers.notices import Notices
 from memsim.widgets.markup import Html, paragraph
+from memsim.widgets.typing_box import TypingBox
 from memsim.widgets.view import button
 
 Action = Callable[[], object]
+Handler = Callable[[Any], object]
 
 
 class Host(Protocol):
     account: Account
 
-    def act(self, action: Action) -> None:
+    def act(self, action: Action) -> bool:
         """Run an action, show the string that it returns or its refusal, and refresh."""
+
+    def reindex(self) -> None:
+        """Embed what is waiting, and show the progress."""
 
     def confirm(self, question: str, action: Action) -> None:
         """Ask before running an action."""
@@ -31,15 +39,25 @@ class Page(ipywidgets.VBox):
         self.buttons: dict[str, Any] = {}
 
     def refresh(self) -> None:
-        raise NotImplementedError
+        """Show the account as it stands."""
 
     def button(self, name: str, action: Action) -> Any:
         self.buttons[name] = button(name, lambda: self.host.act(action))
         return self.buttons[name]
 
-    def watch(self, control: Any, action: Callable[[Any], object] = lambda value: None) -> Any:
+    def watch(self, control: Any, action: Handler = lambda value: None) -> Any:
         control.observe(lambda change: self.host.act(lambda: action(change.new)), "value")
         return control
+
+    def box(
+        self, hint: str, press: str, action: Handler = lambda text: None, **options: Any
+    ) -> Any:
+        """A box whose text goes to `action`, and comes back if that refuses it."""
+        made = TypingBox("", hint=hint, button=press, **options)
+        if made.keep:  # emptying such a box counts too
+            return self.watch(made, action)
+        made.on_send = lambda text: self.host.act(lambda: action(text))
+        return made
 
 
 class Lines(ipywidgets.VBox):
@@ -69,8 +87,19 @@ class Lines(ipywidgets.VBox):
         return ipywidgets.HBox([content, press], layout={"align_items": "center", "flex": "none"})
 
 
+def file_text(upload: Any, most: int) -> str:
+    """An uploaded file's text, in any usual encoding, if it has at most `most` characters."""
+    try:
+        text = "".join(decode([bytes(upload["content"][: 4 * most])], Notices()))
+    except MemsimError:
+        raise MemsimError(f"{upload['name']} is not a text file. Save it as plain text.") from None
+    if len(text) > most or len(upload["content"]) > 4 * most:
+        raise MemsimError(f"{upload['name']} is too long: the limit is {most:,} characters.")
+    return text
+
+
 def field(hint: str, width: str = "auto") -> Any:
-    """A line of text that takes effect on Enter, or on leaving it."""
+    """A line of a form, which a button reads."""
     layout = {"width": width, "flex": "1 1 auto" if width == "auto" else "none"}
     return ipywidgets.Text(placeholder=hint, continuous_update=False, layout=layout)
 

@@ -1,9 +1,11 @@
 """An exchange and its layered request, as HTML."""
 
-from memsim.account import Exchange, Step
+from collections.abc import Iterable
+
+from memsim.account import Exchange, SavedMemory, Step
 from memsim.charts.style import GREY, WARNING, look
 from memsim.core.request import Request
-from memsim.widgets.markup import Html, card, columns, paragraph, text
+from memsim.widgets.markup import Html, card, columns, paragraph, table, text
 from memsim.widgets.request import budget_bar, request_messages
 
 CHIPS = {"search": look("search").colour, "decline": WARNING, "notice": GREY}
@@ -36,6 +38,12 @@ def layered(request: Request | None, height: int = 340) -> Html:
     if request is None:
         return paragraph("Send a message to see its request. Requests are never stored.")
     return Html(budget_bar(request) + request_messages(request, height))
+
+
+def listing(memories: Iterable[SavedMemory]) -> Html:
+    """Saved memories as a table."""
+    rows = [(m.text, m.scope, ", ".join(m.tags), "yes" * m.verified) for m in memories]
+    return table(["Memory", "Scope", "Tags", "Verified"], rows) if rows else paragraph("None.")
 
 
 def show(*exchanges: Exchange) -> Html:

@@ -4,7 +4,7 @@ from functools import partial
 
 from memsim.account.access import ACCESS
 from memsim.widgets.markup import paragraph
-from memsim.widgets.product.page import Host, Page, area, menu, note, offer
+from memsim.widgets.product.page import Host, Page, menu, note, offer
 from memsim.widgets.view import row, switch
 
 SWITCHES = {
@@ -19,8 +19,8 @@ class SettingsPage(Page):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         account = self.account
-        self.stored = ""
-        self.instructions = area("Custom instructions: only you write these", 2)
+        hint = "Custom instructions: only you write these"
+        self.instructions = self.box(hint, "Save", lambda _: self.save(), keep=True, lines=2)
         self.controls = {name: switch(label) for name, label in SWITCHES.items()}
         self.controls["mode"] = menu("Memory is", MODES)
         for name, control in self.controls.items():
@@ -35,14 +35,15 @@ class SettingsPage(Page):
             menu("has access", ACCESS),
             lambda level: account.set_access(self.assistant.value, level),
         )
+        self.new_project = self.box("A new project", "Add", self._add_project, width=200)
+        self.new_assistant = self.box("A new assistant", "Add", account.add_assistant, width=200)
         self.children = [
             self.instructions,
-            row([self.button("Save instructions", self.save)]),
             row(self.controls[name] for name in SWITCHES),
             self.controls["mode"],
-            row([self.project, self.saving]),
-            row([self.assistant, self.access]),
-            row([self.model, self.button("Re-index", account.reindex)]),
+            row([self.new_project, self.project, self.saving]),
+            row([self.new_assistant, self.assistant, self.access]),
+            row([self.model, self.button("Re-index", host.reindex)]),
             row([self.index, self.button("Wipe", self.wipe)]),
         ]
 
@@ -50,14 +51,16 @@ class SettingsPage(Page):
         self.account.instructions = self.instructions.value
         return "The custom instructions are saved."
 
+    def _add_project(self, name: str) -> str:
+        return f"Pick {self.account.add_project(name)} under Project on the Chat tab to chat in it."
+
     def wipe(self) -> None:
         question = "Delete the chunks of past chats, and stop indexing? The chats stay."
         self.host.confirm(question, self.account.wipe_history)
 
     def refresh(self) -> None:
         account = self.account
-        if account.instructions != self.stored:  # leave a draft alone
-            self.instructions.value = self.stored = account.instructions
+        self.instructions.value = account.instructions
         for name, control in self.controls.items():
             control.value = getattr(account, name)
         offer(self.model, account.embedding_models, account.embedding_model)
