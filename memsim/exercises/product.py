@@ -21,7 +21,8 @@ def _which_store(word: str, usual: list[str], why: str) -> Callable[[Exchange], 
         )
         answer = STORES[saved + 2 * past]
         asked = f"A new chat asks “{exchange.question}” Which store puts **{word}** in its request?"
-        return Question(asked, answer, why if answer in usual else EDITED, STORES)
+        also = " Search found the chat in which it was said, too." * (answer == BOTH)
+        return Question(asked, answer, why + also if answer in usual else EDITED, STORES)
 
     return question
 

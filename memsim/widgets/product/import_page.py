@@ -28,7 +28,7 @@ class ImportPage(Page):
         buttons = [self.button("Import ticked", self.store), self.button("Undo import", self.undo)]
         self.children = [
             note("Copy this prompt into the other assistant:"),
-            area("", 4, self.account.import_prompt),
+            area("", 5, self.account.import_prompt),
             *(self.pasted, self.listing, row([*buttons, self.upload])),
         ]
 

@@ -41,8 +41,9 @@ class SettingsPage(Page):
             self.instructions,
             row(self.controls[name] for name in SWITCHES),
             self.controls["mode"],
-            row([self.new_project, self.project, self.saving]),
-            row([self.new_assistant, self.assistant, self.access]),
+            row([self.new_project, self.new_assistant]),
+            row([self.project, self.saving]),
+            row([self.assistant, self.access]),
             row([self.model, self.button("Re-index", host.reindex)]),
             row([self.index, self.button("Wipe", self.wipe)]),
         ]
