@@ -1,13 +1,22 @@
 """The probe-by-turn map: for each question, on which turns would its answer be in the request?"""
 
+import textwrap
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby, pairwise
+from math import ceil
+from unicodedata import east_asian_width
+
+from matplotlib.collections import PolyCollection
 
 from memsim._support.errors import MemsimError
-from memsim.analysis.recall import NOT_SAID
+from memsim.analysis.evidence import with_evidence
+from memsim.analysis.recall import score
 from memsim.analysis.run import Run
 from memsim.charts.style import (
-    GREY,
+    FONT,
+    INK,
     WARNING,
     Picture,
     describe,
@@ -17,10 +26,17 @@ from memsim.charts.style import (
     look,
     panels,
 )
-from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.conversation import Conversation, Probe, as_probes
 
-COLUMNS = 20  # turns sampled
 ROWS = 10  # probes shown unless others are given
+MOST_TURNS = 400  # about one for each pixel. A longer chat is sampled, and its axis says so.
+MISSING, OUTDATED = "missing", "outdated sent"
+MARKS = [("evidence", INK, "answer said"), ("outdated_evidence", "white", "old answer")]
+THICKNESS = 0.62  # of a bar, in rows
+HATCHES = {"summary": "////", "facts": "....", "search": "\\\\\\\\", "semantic": "xxxx"}
+
+State = tuple[tuple[str, ...], bool]  # the parts that send the answer; whether an old one is sent
+Span = tuple[int, int, State]  # from one turn up to another
 
 
 def some_probes(chat: Conversation, count: int = ROWS) -> list[Probe]:
@@ -33,57 +49,118 @@ def probe_map(
     run: Run,
     probes: Sequence[Probe] | None = None,
     figure: Picture | None = None,
-    columns: int = COLUMNS,
+    columns: int | None = None,
     width: float = 9.0,
+    *,
+    focus: Probe | None = None,
+    turn: int | None = None,
 ) -> Picture:
-    """One marker for each mechanism that sends the answer, and a dot where none does."""
-    probes = some_probes(run.chat) if probes is None else probes
-    if not probes:
+    """A bar over the turns on which a question would be sent with its answer, and by what.
+
+    `focus` always has a row, highlighted. A line marks `turn`, which is a request's own turn.
+    `columns` has no effect.
+    """
+    rows = list(some_probes(run.chat) if probes is None else as_probes(probes))
+    if focus and focus not in rows:
+        rows.insert(0, focus)
+    if not rows:
         raise MemsimError("This conversation has no probes to map.")
-    turns = _spread(min(1, len(run.turns)), len(run.turns), columns)
-    scores = run.scores(turns, probes)
-    step = max(turns[-1] - turns[0], 1) / max(len(turns) - 1, 1)
-    sent: dict[str, list[tuple[float, int]]] = defaultdict(list)
-    said = scores[scores["verdict"] != NOT_SAID]
-    found = said[said["recall"] == 1]
-    most = max((via.count("+") + 1 for via in found["via"]), default=1)
-    for turn, row, via in zip(found["turn"], found["probe"], found["via"], strict=True):
-        for n, name in enumerate(names := in_order(via.split("+"))):
-            sent[name].append((turn + (n - (len(names) - 1) / 2) * 0.85 * step / most, row))
+    found = tuple(with_evidence(probe, run.chat) for probe in rows)
 
     wide = width > 7
-    height = (1.35 if wide else 1.55) + 0.23 * len(probes)
-    left, bottom = (3.3, 0.9) if wide else (2.2, 1.1)
-    figure, (axes,) = panels(figure, width=width, height=height, left=left, bottom=bottom)
-    size = min(9.0, 72 * (width - left) / len(turns) / most * 0.75)
-    for name in in_order(sent):
-        style = look(name)
-        x, y = zip(*sent[name], strict=True)
-        axes.plot(
-            x, y, style.marker, color=style.colour, ms=size, label="sent by " * wide + label(name)
+    left, size = (3.5, FONT - 1.5) if wide else (width * 0.52, FONT - 2.5)
+    questions = [_wrapped(probe.question, int(left * 120 / size)) for probe in rows]
+    heights = [0.23 + 0.14 * question.count("\n") for question in questions]
+    middles = [sum(heights[:row]) + heights[row] / 2 for row in range(len(rows))]
+    shapes = defaultdict(list)
+    for middle, spans in zip(middles, _spans(run, found), strict=True):
+        for first, stop, state in spans:
+            for name, low, high in _lanes(state):
+                x, y = (first - 0.5, stop - 0.5), (middle + low * 0.23, middle + high * 0.23)
+                shapes[name].append([(x[0], y[0]), (x[1], y[0]), (x[1], y[1]), (x[0], y[1])])
+
+    across = 5 if wide else 3
+    keys = len(shapes) + 1 + (turn is not None) + any(probe.outdated for probe in rows)
+    bottom = 0.62 + 0.22 * ceil(keys / across)
+    figure, (axes,) = panels(
+        figure, width=width, height=bottom + 0.4 + sum(heights), left=left, bottom=bottom
+    )
+    for name in sorted(in_order(shapes), key=lambda name: (name == OUTDATED, name == MISSING)):
+        plain = {MISSING: "#AAAAAA", OUTDATED: WARNING}.get(name)
+        bars = PolyCollection(
+            shapes[name],
+            facecolor=plain or look(name).colour,
+            edgecolor="white",
+            linewidth=0,
+            gid=name,
+            hatch=HATCHES.get(name.removeprefix("model_")),
+            label=name if plain else "sent by " * wide + label(name, 24),
         )
-    lost, stale = said[said["recall"] < 1], said[said["outdated"]]
-    if len(lost):
-        axes.plot(lost["turn"], lost["probe"], ".", color=GREY, ms=4, label="missing")
-    if len(stale):
-        axes.plot(
-            stale["turn"],
-            stale["probe"],
-            "o",
-            color=WARNING,
-            ms=15,
-            mfc="none",
-            label="outdated answer sent" if wide else "outdated",
-        )
-    title = "Is the answer in the request?" if wide else "Answer in the request?"
-    describe(axes, title, "if asked after turn", "")
-    questions = [label(probe.question, 40 if wide else 26) for probe in probes]
-    axes.set_yticks(range(len(probes)), questions)
-    axes.set_xlim(turns[0] - step * 0.7, turns[-1] + step * 0.7)
-    axes.set_ylim(len(probes) - 0.4, -0.6)
+        if name == MISSING:  # its key must be a thin line too
+            bars.set_label(None)
+            axes.plot([], [], color=plain, label=name)
+        axes.add_collection(bars, autolim=False)
+    for field, fill, name in MARKS:
+        said = [
+            (run.chat.turn_of(place), middle)
+            for probe, middle in zip(found, middles, strict=True)
+            for place in getattr(probe, field)
+        ]
+        if said:
+            axes.plot(*zip(*said, strict=True), "o", color=INK, mfc=fill, ms=4.5, label=name)
+    if turn is not None:
+        axes.axvline(turn, color=INK, linewidth=1.2, label=f"turn {turn}")
+
+    last = len(run.record) + 1
+    sampled = f" ({MOST_TURNS} checked)" if last > MOST_TURNS else ""
+    title = "Is the answer in the request?" if wide else "Answer sent?"
+    describe(axes, title, "if asked on turn" + sampled, "")
+    axes.set_yticks(middles, questions, fontsize=size, linespacing=1.0)
+    for probe, tick in zip(rows, axes.get_yticklabels(), strict=True):
+        tick.set_bbox({"facecolor": "#F6EFC8", "lw": 0, "pad": 1.5} if probe == focus else None)
+    axes.tick_params(axis="y", length=0)
+    axes.set_xlim(-last * 0.015, last + 0.5)
+    axes.set_ylim(sum(heights), 0)
     axes.grid(False)
-    legend(figure, columns=6 if wide else 4)
+    legend(figure, columns=across)
     return figure
+
+
+@lru_cache(maxsize=8)  # so that moving only the turn costs only the drawing
+def _spans(run: Run, probes: tuple[Probe, ...]) -> list[list[Span]]:
+    """Ask each probe on every turn after its answer is said, and join the turns that are alike."""
+    last = len(run.record) + 1
+    said = [[run.chat.turn_of(place) + 1 for place in probe.evidence] for probe in probes]
+    turns = sorted({*_spread(1, last, MOST_TURNS), *(n for each in said for n in each[:20])})
+    states: list[list[Span]] = [[] for _ in probes]
+    for turn, following in pairwise([*turns, last + 1]):
+        for probe, starts, row in zip(probes, said, states, strict=True):
+            if starts and turn >= starts[0]:
+                found = score(probe, run.ask(probe.question, turn - 1))
+                if found.recall is not None:
+                    via = found.via if found.recall == 1 else ()
+                    row.append((turn, following, (via, bool(found.outdated_via))))
+    alike = ([list(same) for _, same in groupby(row, lambda span: span[2])] for row in states)
+    return [[(same[0][0], same[-1][1], same[0][2]) for same in row] for row in alike]
+
+
+def _lanes(state: State) -> Iterator[tuple[str, float, float]]:
+    """What to draw across a row, with its edges: the senders share a bar, and a loss is a line."""
+    via, outdated = state
+    edge = THICKNESS / 2
+    for n, name in enumerate(in_order(via)):
+        yield name, THICKNESS * n / len(via) - edge, THICKNESS * (n + 1) / len(via) - edge
+    if not via:
+        yield MISSING, -0.04, 0.04
+    if outdated:
+        yield OUTDATED, edge, edge + 0.16
+
+
+def _wrapped(question: str, letters: int) -> str:
+    """The question in full, unless it takes more than six lines. Chinese letters are wider."""
+    spread = 1 + sum(east_asian_width(letter) in "WF" for letter in question) / len(question)
+    lines = textwrap.wrap(question, int(letters / spread), max_lines=6, placeholder="…")
+    return "\n".join(label(line, 200) for line in lines)
 
 
 def _spread(first: int, last: int, count: int) -> list[int]:

@@ -1,6 +1,7 @@
 """One look for every chart: a colour, marker and dash for each mechanism, and a reusable figure."""
 
 import io
+import re
 import warnings
 import zlib
 from collections.abc import Iterable
@@ -9,12 +10,17 @@ from typing import Any, NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from PIL import Image
+
+from memsim.charts.fonts import FAMILIES, NO_FONT, drawable
+from memsim.charts.renderer import Renderer
 
 WIDTH, DPI = 9.0, 96  # fits a notebook on a 1280x720 screen
 FONT = 11
 INK, GREY, WARNING = "#222222", "#767676", "#B2182B"
+TOKENIZER = re.compile(r"\b(gpt2|\w+k_[a-z]+) (?=tokens)")
 
 
 class Look(NamedTuple):
@@ -84,7 +90,8 @@ def label(text: str, longest: int = 60) -> str:
     text = " ".join(text.split())
     if len(text) > longest:
         text = text[: longest - 1].rstrip() + "…"
-    return text.replace("$", r"\$")
+    # A legend skips a label that starts with "_", so put a space of no width before it.
+    return "\u200b" * text.startswith("_") + drawable(text).replace("$", r"\$")
 
 
 class Picture(Figure):
@@ -92,15 +99,25 @@ class Picture(Figure):
 
     def __init__(self) -> None:
         super().__init__(dpi=DPI, facecolor="white")
-        self._agg = FigureCanvasAgg(self)
+        FigureCanvasAgg(self)
+        self._renderer: Any = None
+
+    def draw(self, renderer: Any) -> None:
+        if len(FAMILIES) > 1:
+            for words in self.findobj(Text):
+                words.set_fontfamily(FAMILIES)
+        super().draw(renderer)
 
     def png(self) -> bytes:
+        size = self.canvas.get_width_height()
+        if self._renderer is None or self._renderer.get_canvas_width_height() != size:
+            self._renderer = Renderer(*size, self.dpi)
+        self._renderer.clear()
         with warnings.catch_warnings():
-            # A script that the font lacks is drawn as boxes, which is warning enough.
+            # Text that did not go through `label` may be drawn as boxes, which is warning enough.
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
-            self._agg.draw()  # type: ignore[no-untyped-call]
-        pixels = self._agg.buffer_rgba()  # type: ignore[no-untyped-call]
-        image = Image.frombuffer("RGBA", self._agg.get_width_height(), pixels).convert("RGB")
+            self.draw(self._renderer)
+        image = Image.frombuffer("RGBA", size, self._renderer.buffer_rgba()).convert("RGB")
         image.save(file := io.BytesIO(), "png", compress_level=2)
         return file.getvalue()
 
@@ -146,7 +163,14 @@ def panels(
 
 
 def describe(axes: Axes, title: str, x: str, y: str) -> None:
-    """Say what a panel shows, and the unit on each axis."""
+    """Say what a panel shows, and the unit on each axis. A tokenizer's name is small print."""
+    if named := TOKENIZER.search(f"{title} {x} {y}"):
+        title, x, y = (TOKENIZER.sub("", words) for words in (title, x, y))
+        figure = axes.figure
+        if not any(note.get_gid() == "unit" for each in figure.axes for note in each.texts):
+            corner: dict[str, Any] = {"ha": "right", "va": "top", "transform": figure.transFigure}
+            small = f"tokens counted with {named[1]}"
+            axes.text(0.995, 0.995, small, fontsize=FONT - 3, color=GREY, gid="unit", **corner)
     axes.set_title(title, loc="left", y=1.0, fontsize=FONT + 1, fontweight="bold", color=INK)
     axes.set_xlabel(x, fontsize=FONT)
     axes.set_ylabel(y, fontsize=FONT)
@@ -154,14 +178,16 @@ def describe(axes: Axes, title: str, x: str, y: str) -> None:
 
 def legend(figure: Picture, columns: int = 5) -> None:
     """One legend under the panels for all that has a label, clear of the data."""
-    entries: dict[str, Any] = {}
+    entries: dict[tuple[str, str], Any] = {}
     for axes in figure.axes:
-        handles, names = axes.get_legend_handles_labels()
-        entries.update(zip(names, handles, strict=True))
+        for handle, name in zip(*axes.get_legend_handles_labels(), strict=True):
+            # Two names that cannot be drawn may read the same, and only their colours differ.
+            colour = getattr(handle, "get_color", str)() if NO_FONT in name else ""
+            entries[name, str(colour)] = handle
     if entries:
         figure.legend(
             list(entries.values()),
-            list(entries),
+            [name for name, _ in entries],
             loc="lower center",
             ncols=columns,
             frameon=False,

@@ -6,10 +6,12 @@ Whatever a user wrote goes through `text`. The other functions take HTML unless 
 import html
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from memsim.charts.style import WARNING
 
 LONGEST = 1500  # characters shown of one text
+FADED = "opacity:0.75"  # any fainter, and grey text nears the least legible contrast, 4.5:1
 
 
 class Html(str):
@@ -35,10 +37,31 @@ def text(value: object, longest: int = LONGEST) -> Html:
     return Html(html.escape(shown).replace("$", "<span>$</span>").replace("\\", "<span>\\</span>"))
 
 
+def marked(value: str, words: Sequence[str]) -> Html:
+    """A text with any of `words` marked. A long one is cut so that the first of them shows."""
+    spelt = sorted((re.escape(word) for word in words if word.strip()), key=len, reverse=True)
+    pattern = re.compile(f"(?<![a-z0-9])({'|'.join(spelt) or '(?!)'})(?![a-z0-9])", re.IGNORECASE)
+    if (first := pattern.search(value)) and first.end() > LONGEST:
+        value = "…" + value[max(first.start() - 200, 0) :]
+    pieces = enumerate(map(text, pattern.split(value[:LONGEST])))
+    shown = "".join(f"<mark>{piece}</mark>" if n % 2 else piece for n, piece in pieces)
+    return Html(shown + text(value[LONGEST:], 0))
+
+
+def unit(counted: Any) -> str:
+    """What a run, request or tokenizer counts in: "tokens" or "words"."""
+    return str(counted.unit).split()[-1]
+
+
+def fold(title: str, body: str) -> Html:
+    """HTML that stays out of sight until its plain-text title is clicked."""
+    return Html(f'<details><summary style="cursor:pointer">{text(title)}</summary>{body}</details>')
+
+
 def card(title: str, body: str, colour: str, faded: bool = False) -> Html:
     """A box with a coloured edge. `title` and `body` are plain text."""
     edge = "dashed #888888" if faded else f"solid {colour}"
-    fill = "opacity:0.55" if faded else f"background:{colour}22"
+    fill = FADED if faded else f"background:{colour}22"
     return Html(
         f'<div style="border-left:5px {edge};{fill};margin:3px 0;padding:2px 8px">'
         f'<div style="font-size:85%;font-weight:bold">{text(title)}</div>'
@@ -51,11 +74,16 @@ def problem(message: str) -> Html:
     return card("That does not work", message, WARNING)
 
 
-def scrolling(items: Iterable[str], height: int = 300, at_end: bool = False) -> Html:
-    """A box that scrolls, opening at its start or, like a chat, at its end."""
+def scrolling(
+    items: Iterable[str], height: int = 300, at_end: bool = False, about: str = ""
+) -> Html:
+    """A box that scrolls, opening at its start or, like a chat, at its end.
+
+    When it is redrawn it keeps the reader's place, unless what it is `about` has changed.
+    """
     direction = "column-reverse" if at_end else "column"
     return Html(
-        f'<div data-scroll="{"end" if at_end else "start"}" '
+        f'<div data-scroll="{"end" if at_end else "start"}" data-subject="{html.escape(about)}" '
         f'style="display:flex;flex-direction:{direction};max-height:{height}px;'
         f'overflow-y:auto"><div>{"".join(items)}</div></div>'
     )
@@ -64,7 +92,7 @@ def scrolling(items: Iterable[str], height: int = 300, at_end: bool = False) -> 
 def columns(titled: Mapping[str, str]) -> Html:
     """Equal columns, each under its plain-text title."""
     cells = "".join(
-        f'<div style="flex:1;min-width:0"><b>{text(title)}</b>{body}</div>'
+        f'<div style="flex:1 1 150px;min-width:0"><b>{text(title)}</b>{body}</div>'
         for title, body in titled.items()
     )
     return Html(f'<div style="display:flex;gap:14px">{cells}</div>')

@@ -33,10 +33,12 @@ export function show(el, html) {
   for (const fold of el.querySelectorAll("[data-earlier]")) fold.replaceWith(fold.lastChild);
   for (const fold of folds()) fold.open ||= opened.includes(title(fold));
   boxes(el).forEach((box, n) => settle(box, places[n]));
-  el.onclick = ({ target }) => {
-    const key = target.dataset?.jump; // a click on the strip of the chat
-    for (const box of key ? boxes(el) : []) {
-      const item = nearest(box, +key);
+  el.onclick = ({ target, clientX }) => {
+    const strip = target.closest("[data-jump]"); // a click on it goes to that part of the chat
+    for (const box of strip ? boxes(el) : []) {
+      const { left, width } = strip.getBoundingClientRect();
+      const key = Math.floor(((clientX - left) / width) * strip.dataset.jump);
+      const item = keyed(box).findLast((item) => +item.dataset.key <= key);
       if (item) box.scrollTop += depth(box, item);
     }
   };

@@ -1,92 +1,143 @@
-"""A request as HTML: the budget bar, the messages, and the chat beside them."""
+"""A request as HTML: the budget bar, a strip of the whole chat, and the messages beside the chat.
+
+`focus` holds the positions in `chat.messages` that matter, such as a probe's evidence. They are
+highlighted and scrolled to, and any of `words` in them are marked.
+"""
 
 import html
+from collections.abc import Sequence
+from itertools import groupby
 
 from memsim.analysis.explanation import Explanation
 from memsim.analysis.recall import IN_REQUEST, NOT_SAID
 from memsim.charts.style import WARNING, look
 from memsim.chat.message import Message
 from memsim.core.request import Request
-from memsim.widgets.markup import Html, card, columns, paragraph, scrolling, text
+from memsim.widgets.markup import FADED, Html, card, columns, text, unit
+from memsim.widgets.messages import Line, column, is_short
 
-MOST = 160  # messages shown in one column
+NOT_SENT, TO_COME, CHANGED = "not sent", "still to come", ", changed"
 
 
-def budget_bar(request: Request) -> Html:
-    """The request's size by part, against the budget."""
+def budget_bar(request: Request, title: str | None = None) -> Html:
+    """The request's size by part, against the budget. `title` replaces "Turn 12"."""
     limits = request.limits
     sizes = {**request.parts, **({"extra": limits.extra} if limits.extra else {})}
     used = sum(sizes.values())
-    fills = {name: look(name).colour for name in sizes}
-    summary = f"{used:,} {request.unit}, with no limit"
+    summary = f"{used:,} {unit(request)}, with no limit"
     if limits.budget is not None:
-        summary = f"{used:,} {request.unit} in a budget of {limits.budget:,}"
+        summary = f"{used:,} {unit(request)} in a budget of {limits.budget:,}"
         sizes["unused"] = max(limits.budget - limits.reserve - used, 0)
         sizes["kept for the reply"] = limits.reserve
-        fills["unused"] = "transparent"
-        fills["kept for the reply"] = "repeating-linear-gradient(45deg,#888 0 2px,#8880 2px 6px)"
-    bar, key = "", []
-    for name, size in sizes.items():
-        if size:
-            fill = f"background:{fills[name]};border:1px solid #888888"
-            bar += f'<div title="{html.escape(name)}" style="flex:{size};{fill}"></div>'
-            swatch = f'<span style="display:inline-block;width:10px;height:10px;{fill}"></span>'
-            key.append(f'<span style="white-space:nowrap">{swatch} {text(name)} {size:,}</span>')
+    parts = [(name, size) for name, size in sizes.items() if size]
+    call = getattr(request, "call", 1)
+    title = title or f"Turn {request.turn}" + f", call {call}" * (call > 1)
+    counted = f"counted with {text(limits.tokenizer.name)}" * limits.tokenizer.framed
     refused = "The request does not fit, so an API would refuse it and nothing is sent."
     return Html(
-        f'<b>Turn {request.turn}: {summary}</b><div style="display:flex;height:16px">{bar}</div>'
-        f'<div style="margin-bottom:4px">{" &ensp; ".join(key)}</div>'
+        f'<b>{text(title)}: {summary}</b> &ensp;<small style="{FADED}">{counted}</small>'
+        + _bar(parts, 14)
+        + _key([(name, f"{name} {size:,}") for name, size in parts])
         + (card("Refused", refused, WARNING) if request.overflow else "")
     )
 
 
-def request_messages(request: Request, height: int = 300) -> Html:
+def chat_strip(request: Request, focus: Sequence[int] = ()) -> Html:
+    """Every message of the chat in a row, coloured by what sends it, over what is made from it."""
+    chat, sent, stop = request.chat, _senders(request), _reach(request)
+    length = max(len(chat.messages), stop)
+    lanes = [[sent.get(place, NOT_SENT) for place in range(stop)] + [TO_COME] * (length - stop)]
+    names = {name: name for name in lanes[0]}
+    notes = [] if request.overflow else [e.part for e in request.entries if e.place is None]
+    for part in dict.fromkeys(notes):
+        if sources := _sources(request, part):
+            lanes.append([part + CHANGED if n in sources else "" for n in range(length)])
+            names[part + CHANGED] = f"source of {part}"
+    marks = "".join(
+        f'<span style="position:absolute;left:{(place + 0.5) / length:.2%};top:-11px;'
+        'transform:translateX(-50%);font-size:11px;line-height:1">▼</span>'
+        for place in focus[-50:]
+        if place < stop
+    )
+    bars = "".join(
+        _bar([(name, len(list(same))) for name, same in groupby(lane)], 7 if n else 14)
+        for n, lane in enumerate(lanes)
+    )
+    turns = max(len(chat.turns), request.turn)
+    return Html(
+        f'<div data-jump="{length}" style="position:relative;margin-top:{12 if marks else 4}px;'
+        f'cursor:pointer">{marks}{bars}</div>'
+        + _key(list(names.items()), f"<b>The whole chat, to turn {turns:,}:</b>")
+    )
+
+
+def request_messages(
+    request: Request, height: int = 300, focus: Sequence[int] = (), words: Sequence[str] = ()
+) -> Html:
     """Every message of the request, coloured and labelled by the part that sent it."""
-    entries = request.entries
-    hidden = max(len(entries) - MOST, 0)
-    cards = []
-    for part, message, place in entries[: MOST // 2] + entries[MOST // 2 + hidden :]:
-        turn = 0 if place is None else request.chat.turn_of(place)
-        source = {"system": "", "question": " · the question"}.get(part, f" · from {part}")
-        title = _speaker(message) + (f", turn {turn}" if turn else "") + source
-        cards.append(card(title, message.shown, look(part).colour))
-    if hidden:
-        cards.insert(MOST // 2, paragraph(f"[{hidden:,} more messages are sent, not shown here]"))
-    return scrolling(cards, height)
+    chat, asked = request.chat, _asked(request)
+    lines, following = [], 0
+    for part, message, place in request.entries:
+        title, matters = _speaker(message), place in focus
+        if part == "question":
+            place, title = asked, f"{title} · the question"
+        elif place is None:
+            title, matters = f"{title} · from {part}", bool(_sources(request, part) & {*focus})
+        elif part != "system":
+            changed = CHANGED * (message != chat.messages[place])
+            title = f"{title}, turn {chat.turn_of(place)} · {part}{changed}"
+        if place is not None and place > following:
+            lost = any(following <= n < place for n in focus)
+            lost &= not any(line.matters for line in lines)
+            note = f"{place - following:,} left out here"
+            lines.append(Line(following, "", note, matters=lost))
+        following = following if place is None else place + 1
+        lines.append(Line(following - 1, title, message.shown, look(part).colour, matters))
+    if not focus and (following > asked + 1 or not any(not line.title for line in lines)):
+        lines[-1] = lines[-1]._replace(matters=True)  # nothing is lost, so show what is new
+    return column(lines, height, words, about=repr(focus))
 
 
-def chat_messages(request: Request, height: int = 300) -> Html:
-    """The chat as the user sees it. It opens at the last turn that is not sent, which is greyed."""
-    chat = request.chat
-    sent = {} if request.overflow else {entry.place: entry.part for entry in request.entries}
-    stop = chat.length_after(request.turn - 1)
-    start = max(chat.system_length, stop - MOST)
-    cards: list[Html] = []
-    edge = 0
-    for place in range(start, stop):
-        message, gone = chat.messages[place], place not in sent
-        if gone and message.role == "user":
-            edge = len(cards)
-        title = f"{_speaker(message)}, turn {chat.turn_of(place)}" + " · not sent" * gone
-        cards.append(card(title, message.shown, look(sent.get(place, "")).colour, faded=gone))
-    title = f"{_speaker(request.question)}, turn {request.turn}"
-    cards.append(card(title, request.question.shown, look("question").colour))
-    hidden = start - chat.system_length
-    if edge + hidden:
-        note = paragraph(f"[the first {hidden:,} are not shown here]") * bool(hidden)
-        summary = f'<summary style="cursor:pointer">{edge + hidden:,} earlier messages</summary>'
-        cards[:edge] = [Html(f"<details>{summary}{note}{''.join(cards[:edge])}</details>")]
-    return scrolling(cards, height)
+def chat_messages(
+    request: Request, height: int = 300, focus: Sequence[int] = (), words: Sequence[str] = ()
+) -> Html:
+    """The chat as the user sees it, greyed where it is not sent.
+
+    With no `focus`, it opens at the last turn that is not sent, or else at the newest message.
+    """
+    chat, sent, asked = request.chat, _senders(request), _asked(request)
+    places = range(chat.system_length, _reach(request))
+    lost = [n for n in places if n < asked and n not in sent and chat.messages[n].role == "user"]
+    matter = {n for n in focus if n in places} or {*(lost or places)[-1:]}
+    lines = []
+    for place in places:
+        message = request.question if place == asked else chat.messages[place]
+        turn = request.turn if place >= asked else chat.turn_of(place)
+        part = sent.get(place)
+        fate = " · sent changed" * part.endswith(CHANGED) if part else f" · {NOT_SENT}"
+        title = f"{_speaker(message)}, turn {turn}{fate}"
+        colour = look(part.removesuffix(CHANGED)).colour if part else None
+        lines.append(Line(place, title, message.shown, colour, place in matter))
+    if is_short(lines) and not focus:
+        lines = [line._replace(matters=False) for line in lines]
+    return column(lines, height, words, about=repr(focus))
 
 
-def side_by_side(request: Request, height: int = 300) -> Html:
-    """The budget bar, over the chat as the user sees it and the request that the model gets."""
+def side_by_side(
+    request: Request,
+    height: int = 300,
+    focus: Sequence[int] = (),
+    title: str | None = None,
+    words: Sequence[str] = (),
+) -> Html:
+    """The bar and the strip, over the chat as the user sees it and what the model gets."""
     sent = "What would have been sent" if request.overflow else "What the model is sent"
+    count = f"{len(request.entries):,} message" + "s" * (len(request.entries) > 1)
     both = {
-        "What the user sees": chat_messages(request, height),
-        f"{sent}: {len(request.entries):,} messages": request_messages(request, height),
+        "What the user sees": chat_messages(request, height, focus, words),
+        f"{sent}: {count}": request_messages(request, height, focus, words),
     }
-    return Html(budget_bar(request) + columns(both))
+    return Html(budget_bar(request, title) + chat_strip(request, focus) + columns(both))
 
 
 def explanation_card(explanation: Explanation, compact: bool = False) -> Html:
@@ -97,6 +148,73 @@ def explanation_card(explanation: Explanation, compact: bool = False) -> Html:
     title = f"“{explanation.probe.question}” {explanation.headline}"
     causes = between.join(filter(None, [causes, explanation.guessed]))
     return card(title, causes, colours.get(explanation.verdict, WARNING))
+
+
+def explained(explanation: Explanation, height: int = 250) -> Html:
+    """A verdict over the request that it is about, opened at the evidence."""
+    probe, request = explanation.probe, explanation.request
+    said = sorted(n for n in (*probe.evidence, *probe.outdated_evidence) if n < _asked(request))
+    both = side_by_side(request, height, said, words=[*probe.answers, *probe.outdated])
+    return Html(explanation_card(explanation) + both)
+
+
+def _asked(request: Request) -> int:
+    """The question's position in the chat."""
+    return request.chat.length_after(request.turn - 1)
+
+
+def _reach(request: Request) -> int:
+    """How many messages the chat has when the request is made, its question included."""
+    return 1 + max([_asked(request), *(entry.place or 0 for entry in request.entries)])
+
+
+def _senders(request: Request) -> dict[int, str]:
+    """For each message of the chat that is sent, the part that sends it."""
+    if request.overflow:
+        return {}
+    sent = {
+        place: part + CHANGED * (message != request.chat.messages[place])
+        for part, message, place in request.entries
+        if place is not None
+    }
+    return {**sent, _asked(request): "question"}
+
+
+def _sources(request: Request, part: str) -> set[int]:
+    """The messages from which a part's summary or facts were made."""
+    derived = (p for p in request.passages if p.mechanism == part and p.text is not None)
+    return {place for passage in derived if passage.heading for place in passage.sources}
+
+
+def _fill(name: str) -> str:
+    stripes = "background:repeating-linear-gradient(45deg,{0} 0 2px,#8880 2px 4px)"
+    if name.endswith(CHANGED):
+        return stripes.format(look(name.removesuffix(CHANGED)).colour)
+    special = {
+        "": "",
+        "unused": "box-shadow:inset 0 0 0 1px #888",
+        NOT_SENT: "box-shadow:inset 0 0 0 1px #888",
+        TO_COME: "background:linear-gradient(#888,#888) center/100% 1px no-repeat",
+        "kept for the reply": stripes.format("#888"),
+    }
+    return special.get(name, f"background:{look(name).colour}")
+
+
+def _bar(parts: Sequence[tuple[str, int]], height: int) -> str:
+    cells = (
+        f'<div title="{html.escape(name)}" style="flex:{size};{_fill(name)}"></div>'
+        for name, size in parts
+    )
+    return f'<div style="display:flex;height:{height}px;margin-top:1px">{"".join(cells)}</div>'
+
+
+def _key(names: Sequence[tuple[str, str]], lead: str = "") -> str:
+    swatch = '<span style="display:inline-block;width:10px;height:10px;{}"></span>'
+    items = (
+        f'<span style="white-space:nowrap">{swatch.format(_fill(name))} {text(words)}</span>'
+        for name, words in names
+    )
+    return f'<div style="font-size:12px;margin-bottom:3px">{lead} {" &ensp; ".join(items)}</div>'
 
 
 def _speaker(message: Message) -> str:

@@ -1,0 +1,37 @@
+"""A large model's recorded replies, each beside the stored request that it was given."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from memsim._support.errors import as_list
+from memsim.charts.style import look
+from memsim.widgets.markup import FADED, Html, columns, marked, text
+from memsim.widgets.messages import Line, column
+
+
+def recorded_pair(replies: Iterable[Any], words: str | Sequence[str] = ()) -> Html:
+    """The replies from just before and just after a loss, with any of `words` marked."""
+    return Html("".join(_recorded(reply, as_list(words)) for reply in replies))
+
+
+def _recorded(reply: Any, words: Sequence[str]) -> str:
+    lines = []
+    for n, message in enumerate(reply.messages):
+        part = "system" if message["role"] == "system" else "window"
+        part = "question" if n == len(reply.messages) - 1 else part
+        has = "<mark" in marked(message["content"], words)
+        lines.append(Line(n, message["role"], message["content"], look(part).colour, has))
+    holds = any(line.matters for line in lines)
+    found = f", {'with' if holds else 'without'} “{words[0]}”" if words else ""
+    style = "border:1px solid #888;padding:4px 8px;white-space:pre-wrap;font-size:13px"
+    both = {
+        f"The stored request{found}": column(lines, 170, words),
+        "The model's reply, unedited": f'<div style="{style}">{marked(reply.text, words)}</div>',
+    }
+    terms = f"{reply.memory}, budget {reply.budget:,} tokens"
+    return (
+        f'<div style="margin-top:10px"><b>Asked on turn {reply.turn + 1}: '
+        f"“{text(reply.messages[-1]['content'])}”</b><br>"
+        f'<small style="{FADED}">Recorded from a large model on {text(reply.date)} ({text(terms)}).'
+        f" Editing the lesson does not change it.</small></div>{columns(both)}"
+    )
