@@ -58,7 +58,7 @@ def test_a_whole_round():
     game.suspect.value = "window"
     press(game, "Guess and reveal")
     assert "Right" in shown(game) and "Turn 202" in shown(game)
-    assert "My dog is called Pepper" not in shown(game)
+    assert "not sent</b> My dog is called Pepper" in shown(game)
     game.opened.index = 0
     assert "Turn 2:" in shown(game) and "My dog is called Pepper" in shown(game)
     press(game, "New mystery")

@@ -30,6 +30,12 @@ def lines(figure):
     return {line.get_label(): line.get_xydata().tolist() for line in figure.axes[0].lines}
 
 
+def bars(figure):
+    """The edges of the probe map's bars, by mechanism."""
+    drawn = figure.axes[0].collections
+    return {c.get_gid(): [x for path in c.get_paths() for x, _ in path.vertices] for c in drawn}
+
+
 def comparison(*rows):
     names = ["conversation", "memory", "budget", "sent", "upkeep", "recall", "overflow"]
     return pd.DataFrame(rows, columns=names).assign(turns=10, unit="words")
@@ -168,9 +174,9 @@ def test_without_the_model_a_lesson_says_what_it_leaves_out(no_model, capsys):
 
 def test_the_hybrid_map_draws_only_what_is_ticked():
     view = hybrids.hybrid_map(RIYA)
-    assert {"sent by window", "sent by facts", "sent by search"} <= set(lines(view.shown[0]))
+    assert {"window", "facts", "search"} <= set(bars(view.shown[0]))
     view.set(window=False, summary=False, search=False)
-    assert set(lines(view.shown[0])) == {"sent by facts", "missing"}
+    assert set(bars(view.shown[0])) == {"facts", "missing"}
     assert "Tick at least one" in view.set(facts=False).shown[0]
 
 
@@ -199,9 +205,9 @@ def test_a_tier_is_priced_by_its_bill():
 
 @pytest.mark.parametrize("turn", [20, 60])
 def test_an_update_ends_one_mechanism_and_starts_another(turn):
-    drawn = lines(hybrids.update_explorer(RIYA).set(turn=turn).shown[0])
-    assert turn - 7 < max(x for x, _ in drawn["sent by facts"]) < turn
-    assert min(x for x, _ in drawn["sent by search"]) > turn
+    drawn = bars(hybrids.update_explorer(RIYA).set(turn=turn).shown[0])
+    assert max(drawn["facts"]) == turn - 0.5
+    assert min(drawn["search"]) > turn
 
 
 def test_the_contest_is_scored_on_unseen_chats_and_equal_budgets(no_model):
