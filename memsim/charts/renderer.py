@@ -28,5 +28,9 @@ class Renderer(RendererAgg):
             pixels = np.asarray(self.scratch.buffer_rgba())
             ink = Image.fromarray(pixels).getbbox() or (0, 0, 1, 1)
             left, top, right, bottom = ink
-            self.texts[key] = left, self.height - bottom, pixels[top:bottom, left:right][::-1].copy()
+            self.texts[key] = (
+                left,
+                self.height - bottom,
+                pixels[top:bottom, left:right][::-1].copy(),
+            )
         self.draw_image(self.new_gc(), *self.texts[key])
