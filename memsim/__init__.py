@@ -21,8 +21,11 @@ from memsim.core.hybrid import Hybrid
 from memsim.core.memory import Cause, Memory, Settings
 from memsim.core.passage import Passage
 from memsim.core.request import Request
+from memsim.memory.clear import ClearTools
+from memsim.memory.compact import Compact
 from memsim.memory.facts import Facts
 from memsim.memory.full import Full
+from memsim.memory.recorded import ModelFacts, ModelSummary
 from memsim.memory.search import Search, Semantic
 from memsim.memory.summary import Summary
 from memsim.memory.tuned import Tuned
@@ -69,6 +72,8 @@ __all__ = [
     "EXAMPLES",
     "Account",
     "Cause",
+    "ClearTools",
+    "Compact",
     "Condenser",
     "Conversation",
     "Fact",
@@ -79,6 +84,8 @@ __all__ = [
     "MemsimError",
     "Message",
     "Model",
+    "ModelFacts",
+    "ModelSummary",
     "Mystery",
     "Passage",
     "Price",

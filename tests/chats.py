@@ -44,9 +44,9 @@ def chats(draw, tools=True, greeting=True):
         messages.append(Message("assistant", draw(texts)))
     for turn in range(draw(st.integers(1, 14))):
         messages.append(Message("user", draw(texts), draw(st.sampled_from([None, "Ann"]))))
-        if tools and draw(st.booleans()):
+        for k in range(draw(st.sampled_from([0, 0, 1, 3])) if tools else 0):
             calls = tuple(
-                ToolCall(f"c{turn}{n}", "look", "{}") for n in range(draw(st.integers(1, 2)))
+                ToolCall(f"c{turn}.{k}.{n}", "look", "{}") for n in range(draw(st.integers(1, 2)))
             )
             messages.append(Message("assistant", draw(texts), tool_calls=calls))
             messages += [Message("tool", draw(texts), tool_call_id=call.id) for call in calls]

@@ -19,8 +19,19 @@ memories = names | st.sampled_from(
         Window(size=30) + memsim.Search(),
         Hybrid("summary", "search", shares=[3, 1]),
         memsim.Restart(3),
+        memsim.Restart(3) + Summary(),
     ]
 )
+agent_memories = st.lists(
+    st.sampled_from(
+        ["clear", "compact", "window", "summary", "facts", "search", Window(drop=0.5)]
+        + [memsim.ClearTools(0, 0), memsim.ClearTools(1, in_steps=True)]
+        + [lambda messages, room: messages[-5:]]
+        + [lambda messages, room: [{**m, "content": m["content"][:9]} for m in messages]]
+    ),
+    min_size=1,
+    max_size=4,
+).map(lambda parts: Hybrid(*parts))
 tokenizers = st.sampled_from(["words", None])
 
 
@@ -33,21 +44,24 @@ def try_simulating(*args, **options):
 
 
 @settings(max_examples=300)
-@given(chats(), memories, st.integers(20, 400), st.integers(0, 15), tokenizers, st.booleans())
+@given(chats(), memories | agent_memories, st.integers(20, 400), st.integers(0, 15), tokenizers, st.booleans())
 def test_every_request_is_within_budget_exactly_counted_and_valid(
     chat, memory, budget, reserve, tokenizer, pin
 ):
     run = try_simulating(chat, memory, budget, reserve, tokenizer, pin_system=pin)
     counter = memsim.get_tokenizer(tokenizer)
     assert run.parts.sum(axis=1).tolist() == run.turns["sent"].tolist()
-    for turn in chat.turns:
-        request = run.request(turn.number)
+    assert run.calls.groupby("turn")["sent"].sum().tolist() == run.turns["sent"].tolist()
+    for row, (call, _) in zip(run.calls.itertuples(), run.call_record, strict=True):
+        request = run.request(row.turn, call=row.call)
         assert request.size == counter.request_size(map(Message.from_dict, request.messages))
         assert request.overflow == (request.size > budget - reserve)
-        assert run.turns["sent"][turn.number] == (0 if request.overflow else request.size)
-        places = [entry.place for entry in request.entries if entry.place is not None]
-        assert places == sorted(set(places)) and all(place < turn.start for place in places)
-        assert request.messages[-1]["content"] == turn.question
+        assert row.sent == (0 if request.overflow else request.size)
+        places = [call.question if e.part == "question" else e.place for e in request.entries]
+        places = [place for place in places if place is not None]
+        assert places == sorted(set(places)) and places[-1] == call.stop - 1
+        pinned = chat.messages[call.newest : call.stop] or [chat.messages[call.question]]
+        assert request.messages[-len(pinned) :] == [message.to_dict() for message in pinned]
         calls = [call["id"] for m in request.messages for call in m.get("tool_calls", [])]
         assert calls == [m["tool_call_id"] for m in request.messages if m["role"] == "tool"]
 

@@ -19,6 +19,11 @@ def whole_number(name: str, value: object, least: int = 0) -> int:
     return int(value)
 
 
+def optional_number(name: str, value: object, least: int = 0) -> int | None:
+    """The same, where None is allowed too."""
+    return None if value is None else whole_number(name, value, least)
+
+
 def as_list(value: Any) -> list[Any]:
     """Accept one value, or several. A string is one value."""
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]

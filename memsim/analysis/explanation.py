@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import memsim.analysis.causes  # noqa: F401  (it gives the built-in memories their `why`)
 from memsim.analysis.evidence import with_evidence
 from memsim.analysis.recall import BOTH, IN_REQUEST, MISSING, NOT_SAID, OUTDATED, Score, score
 from memsim.chat.conversation import Probe
@@ -88,7 +89,7 @@ def _cause(
     if member.name in found.via and found.recall == 1:
         return Cause("sent", "sent it")
     said = [place for place in probe.evidence if session.first <= place < session.stop]
-    lacking = [place for place in said if place in found.unsent] if found.recall != 1 else said
+    lacking = sorted(set(said) & set(found.unsent)) if found.recall != 1 else said
     if not lacking:
         return Cause("not needed", "was not needed")
     if (update := session.update) and lacking[-1] < member.first_seen:
@@ -98,10 +99,11 @@ def _cause(
     cause = member.why(replace(probe, evidence=lacking))
     if isinstance(cause, str):
         return Cause("not sent", cause)
-    sent_by_another = any(_covers(request, place) for place in lacking)
+    verbatim = {n for p in request.passages if p.text is None for n in p.sources}
+    sent_by_another = not verbatim.isdisjoint(lacking)
     if cause.code in ("evicted", "crowded out"):
         for other in session.members:
-            recent = other.packing not in ("own share", "search") and other.name != member.name
+            recent = other.sends_recent and other.name != member.name
             if recent and _covers(request, lacking[-1], other.name):
                 return Cause("not needed", f"was not needed, as {other.name} sent it")
     if cause.code == "evicted":
@@ -110,7 +112,7 @@ def _cause(
         return replace(cause, text=f"evicted it {when}", turn=turn)
     if cause.rank is not None and not cause.text:
         fitted = sum(passage.mechanism == member.name for passage in request.passages)
-        if sent_by_another and member.packing == "search":
+        if sent_by_another and member.takes_spare and not member.sends_recent:
             outcome = "and it was in the request already"
         elif cause.rank <= fitted:
             outcome = "but it was too long for the room left"

@@ -1,16 +1,18 @@
 """A run: the record of a simulation. Every table, chart, price and explanation is read from it."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from memsim._support.errors import MemsimError, whole_number
+from memsim.analysis import tables
 from memsim.analysis.evidence import with_evidence
 from memsim.analysis.explanation import Explanation, explain
 from memsim.analysis.recall import score
 from memsim.chat.conversation import Probe, as_probes
+from memsim.core.call import Call, calls_of
 from memsim.core.memory import Memory
-from memsim.core.passage import heading_size, text_size
 from memsim.core.request import Request
 from memsim.core.session import Packed, Session
 
@@ -29,71 +31,51 @@ class Run:
         session: Session,
         record: Sequence[Packed],
         upkeep: Sequence[tuple[int, int]],
+        calls: Sequence[Call] | None = None,
     ) -> None:
         self.chat, self.limits, self.memory = session.chat, session.limits, memory
-        self.unit = self.limits.tokenizer.unit
-        self.update, self.record = session.update, record
+        self.unit, self.update = self.limits.tokenizer.unit, session.update
+        self.settings = session.settings
+        made = calls_of(self.chat, rounds=False) if calls is None else calls
+        self.call_record = list(zip(made, record, strict=True))  # each call, and what it sent
         self._upkeep = upkeep
         self._final = self._cursor = session
 
     @cached_property
-    def turns(self) -> "pd.DataFrame":
-        """One row a turn, from 1. The columns are described in docs/reference.md."""
-        import numpy as np
+    def record(self) -> list[Packed]:
+        """Each turn's first request. That of a turn which made no call is empty."""
+        first = {call.turn: packed for call, packed in reversed(self.call_record)}
+        return [first.get(turn.number, Packed((), 0, False)) for turn in self.chat.turns]
 
-        totals = np.array(self._final.settings.totals)
-        starts = np.array([turn.start for turn in self.chat.turns], int)
-        stops = np.array([turn.stop for turn in self.chat.turns], int)
-        overflow = np.array([packed.overflow for packed in self.record], bool)
-        sent = np.array([packed.size for packed in self.record], int) * ~overflow
-        question = totals[starts + 1] - totals[starts]
-        upkeep = np.diff(np.array([(0, 0), *self._upkeep], int), axis=0)
-        verbatim = np.array(
-            [sum([p.stop - p.start for p in r.passages if p.text is None]) for r in self.record],
-            int,
-        )
-        return self._by_turn(
-            {
-                "sent": sent,
-                "total": sent.cumsum(),
-                "overflow": overflow,
-                "question": question,
-                "naive": question.cumsum(),
-                "reply": totals[stops] - totals[starts + 1],
-                "left_out": starts - self._final.first - verbatim * ~overflow,
-                "upkeep_read": upkeep[:, 0],
-                "upkeep_written": upkeep[:, 1],
-            }
-        )
+    @cached_property
+    def turns(self) -> "pd.DataFrame":
+        """One row a turn, from 1, with its calls added up. See docs/reference.md."""
+        return tables.turns(self.chat, self.limits, self.call_record, self._upkeep)
+
+    @cached_property
+    def calls(self) -> "pd.DataFrame":
+        """One row for each model call, from 1. `logged` is its size in an agent's own log."""
+        return tables.calls(self.chat, self.limits, self.call_record)
 
     @cached_property
     def parts(self) -> "pd.DataFrame":
-        """What each part of the request took, by turn. A row adds up to that turn's `sent`."""
-        settings, tokenizer = self._final.settings, self.limits.tokenizer
-        fixed = {"system": settings.size(0, self._final.first)}
-        if self.limits.extra:
-            fixed["extra"] = self.limits.extra
-        rows = []
-        for packed in self.record:
-            row, blocks = dict(fixed), set()
-            for start, stop, text, heading, part in packed.passages:
-                size = settings.size(start, stop) if text is None else text_size(tokenizer, text)
-                if text is not None and (part, heading) not in blocks:
-                    blocks.add((part, heading))
-                    size += heading_size(tokenizer, heading)
-                row[part] = row.get(part, 0) + size
-            row["question"] = packed.size - sum(row.values())
-            rows.append({} if packed.overflow else row)
-        names = [
-            name for name in dict.fromkeys(n for row in rows for n in row) if name != "question"
-        ]
-        return self._by_turn({n: [row.get(n, 0) for row in rows] for n in [*names, "question"]})
+        """What each part of the requests took, by turn. A row adds up to that turn's `sent`."""
+        return tables.parts(self.chat, self.limits, self.call_record, self.settings)
 
-    def request(self, turn: int) -> Request:
-        """What was sent on `turn`."""
-        packed = self.record[self._checked(turn, least=1) - 1]
+    def request(self, turn: int, call: int = 1) -> Request:
+        """What was sent on `turn`. In a turn that used tools, `call` picks a later request."""
+        turn = self._checked(turn, least=1)
+        first, stop = (
+            bisect_left(self.call_record, n, key=lambda made: made[0].turn)
+            for n in (turn, turn + 1)
+        )
+        if whole_number("call", call, least=1) > stop - first:
+            if first == stop:
+                raise MemsimError(f"Turn {turn} made no call: the log has no billed reply to it.")
+            raise MemsimError(f"There is no call {call} in turn {turn}: it made {stop - first}.")
+        passages, _, overflow = self.call_record[first + call - 1][1]
         question = self.chat.turns[turn - 1].messages[0]
-        return Request(self.chat, turn, question, packed.passages, self.limits, packed.overflow)
+        return Request(self.chat, turn, question, passages, self.limits, overflow, call)
 
     def ask(self, question: str, turn: int | None = None) -> Request:
         """What a new question would be sent with, by default at the end. This changes nothing."""
@@ -134,14 +116,14 @@ class Run:
     def state(self, name: str, turn: int | None = None) -> Any:
         """A mechanism as it stood, to look inside: `run.state("summary").generations`."""
         session = self._final if turn is None else self._replay().advance(self._checked(turn))
-        for member in sorted(session.members, key=lambda member: len(member.members), reverse=True):
+        for member in session.members:
             if member.name == name:
                 return member
         names = ", ".join(member.name for member in session.members)
         raise MemsimError(f"This run has no memory called {name!r}, only {names}.")
 
     def _session(self, turn: int | None) -> Session:
-        if turn is None or self._checked(turn) == len(self.record):
+        if turn is None or self._checked(turn) == len(self.chat.turns):
             return self._final
         if self._cursor.finished > turn:
             self._cursor = self._replay()
@@ -151,19 +133,16 @@ class Run:
         return Session(self.chat, self.memory, self.limits, self.update)
 
     def _checked(self, turn: int, least: int = 0) -> int:
-        if whole_number("turn", turn, least) > len(self.record):
-            raise MemsimError(f"There is no turn {turn}: the chat has {len(self.record)} turns.")
+        if whole_number("turn", turn, least) > len(self.chat.turns):
+            raise MemsimError(
+                f"There is no turn {turn}: the chat has {len(self.chat.turns)} turns."
+            )
         return turn
 
-    def _by_turn(self, columns: dict[str, Any]) -> "pd.DataFrame":
-        import pandas as pd
-
-        table = pd.DataFrame(columns, index=pd.RangeIndex(1, len(self.record) + 1, name="turn"))
-        table.attrs["unit"] = self.unit
-        return table
-
     def __repr__(self) -> str:
-        total = sum(packed.size for packed in self.record if not packed.overflow)
-        refused = sum(packed.overflow for packed in self.record)
-        turns = f"{len(self.record)} turns" + (f" ({refused} refused)" if refused else "")
-        return f"<Run of {self.memory.name}: {turns}, {total:,} {self.unit} sent>"
+        total = sum(packed.size for _, packed in self.call_record if not packed.overflow)
+        refused = sum(packed.overflow for _, packed in self.call_record)
+        turns, calls = len(self.chat.turns), len(self.call_record)
+        length = f"{turns} turns" + (f", {calls} calls" if calls != turns else "")
+        length += f" ({refused} refused)" if refused else ""
+        return f"<Run of {self.memory.name}: {length}, {total:,} {self.unit} sent>"

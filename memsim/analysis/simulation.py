@@ -1,17 +1,13 @@
-"""The loop: for each turn, pack a request, record it, and let the memory see the finished turn."""
+"""`simulate`: check what was asked for, run the loop in core/loop.py, and wrap its record."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from memsim._support.errors import MemsimError, whole_number
-from memsim._support.progress import progress
 from memsim.analysis.run import Run
 from memsim.chat.conversation import Conversation
 from memsim.chat.tokens import Tokenizer, get_tokenizer
 from memsim.core.hybrid import as_memory
-from memsim.core.memory import Memory
+from memsim.core.loop import replay
 from memsim.core.request import Limits
 from memsim.core.session import Session, Update
 
@@ -26,12 +22,14 @@ def simulate(
     extra: int = 0,
     pin_system: bool = True,
     update: tuple[int, Any] | None = None,
+    rounds: bool = True,
 ) -> Run:
-    """Replay `chat` with a memory, and record the request that each turn makes.
+    """Replay `chat` with a memory, and record every request that is made.
 
-    `memory` is a Memory or a name such as "window+facts". `budget` limits one request, and
-    `reserve` of it is kept for the reply. `extra` is a fixed size sent with every request, such as
-    tool definitions. `update=(40, "facts")` swaps the memory from turn 40 on.
+    `memory` is a Memory, a function or a name such as "window+facts". `budget` limits one request,
+    and `reserve` of it is kept for the reply. `extra` is a fixed size sent with every request, such
+    as tool definitions. `update=(40, "facts")` swaps the memory from turn 40 on. `rounds=False`
+    counts one request a turn, however many tools were called.
     """
     if not isinstance(chat, Conversation):
         hint = (
@@ -45,35 +43,12 @@ def simulate(
         whole_number("reserve", reserve),
         whole_number("extra", extra),
         pin_system,
+        bool(rounds),
     )
-    with _collector_paused():
-        return _replay(memory, Session(chat, memory, limits, _as_update(update, len(chat.turns))))
-
-
-def _replay(memory: Memory, session: Session) -> Run:
-    chat = session.chat
-    totals = session.settings.totals
-    question_sizes = [totals[turn.start + 1] - totals[turn.start] for turn in chat.turns]
-    _check_room(session, min(question_sizes, default=0))
-
-    record, upkeep = [], []
-    for turn in progress(chat.turns, f"Simulating {memory.name}", unit=" turns"):
-        record.append(session.pack(turn.question, question_sizes[turn.number - 1]))
-        session.advance(turn.number)
-        upkeep.append(session.upkeep())
-    return Run(memory, session, record, upkeep)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """The record only grows, so searching it for garbage again and again just slows a long run."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
+    session = Session(chat, memory, limits, _as_update(update, len(chat.turns)))
+    _check_room(session)
+    calls, requests, upkeep = replay(session, f"Simulating {memory.name}")
+    return Run(memory, session, requests, upkeep, calls)
 
 
 def _as_update(update: tuple[int, Any] | None, turns: int) -> Update | None:
@@ -86,8 +61,9 @@ def _as_update(update: tuple[int, Any] | None, turns: int) -> Update | None:
     return Update(update[0], as_memory(update[1]))
 
 
-def _check_room(session: Session, shortest_question: int) -> None:
-    limits = session.limits
+def _check_room(session: Session) -> None:
+    limits, size = session.limits, session.settings.size
+    shortest_question = min((size(t.start, t.start + 1) for t in session.chat.turns), default=0)
     if session.room < shortest_question:
         extra = f", the extra size {limits.extra}" if limits.extra else ""
         raise MemsimError(

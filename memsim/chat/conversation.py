@@ -111,6 +111,11 @@ class Conversation:
         return next(others, len(self.messages))
 
     @cached_property
+    def has_tools(self) -> bool:
+        """Whether any message is a tool's result."""
+        return any(message.role == "tool" for message in self.messages)
+
+    @cached_property
     def turns(self) -> tuple[Turn, ...]:
         """The turns, numbered from 1: `turns[0]` is turn 1."""
         messages = tuple(self.messages)

@@ -1,1 +1,1 @@
-"""The simulator. Read loop.py, session.py and packer.py, then the files in ../memory."""
+"""The simulator. Read memory.py, loop.py, session.py and packer.py, then the files in ../memory."""

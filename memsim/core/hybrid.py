@@ -4,7 +4,6 @@ Each part fails in its own way, so the whole looks inconsistent: an old detail s
 yesterday is blank. This file only divides the budget. The packer fills it.
 """
 
-import copy
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -12,19 +11,14 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from memsim._support.errors import MemsimError
-from memsim.chat.conversation import Probe, Turn
-from memsim.core.memory import Cause, Memory, Settings
-from memsim.core.passage import Passage
-from memsim.memory.facts import Facts
-from memsim.memory.full import Full
-from memsim.memory.search import Search, Semantic
-from memsim.memory.summary import Summary
-from memsim.memory.tuned import Tuned
-from memsim.memory.window import Window
+from memsim.core.adapters import Adapted, started
+from memsim.core.chain import Chain
+from memsim.core.function import FunctionMemory
+from memsim.core.memory import Memory, Settings
+from memsim.core.transcript import Recent
 
-MEMORIES = {kind.name: kind for kind in (Full, Window, Summary, Facts, Search, Semantic, Tuned)}
+MEMORIES: dict[str, type[Memory]] = {}  # by name; memory/__init__.py fills it
 NEED_THE_MODEL = ("semantic", "tuned")
-PACKING_ORDER = ("all or nothing", "recent", "window", "own share", "search")
 
 
 class Part(NamedTuple):
@@ -56,24 +50,32 @@ class Hybrid(Memory):
 
     def start_parts(self, settings: Settings) -> list[Part]:
         """Start each part with its share, and list them in the order in which they are packed."""
-        parts = self.parts
-        window = next((part for part in parts if type(part[0]) is Window), None)
-        summary = next((part for part in parts if isinstance(part[0], Summary)), None)
-        if window and summary:
-            assert isinstance(window[0], Window) and isinstance(summary[0], Summary)
-            both = window[1] + summary[1]
-            joined = summary[0].with_window(window[0], summary[1] / both), both
-            parts = [joined, *(p for p in parts if p is not window and p is not summary)]
-        started = []
-        for memory, fraction in sorted(parts, key=lambda p: PACKING_ORDER.index(p[0].packing)):
+        parts = []
+        for memory, fraction in sorted(_chained(self.parts), key=lambda part: _order(part[0])):
             own = replace(settings, share=portion(settings.share, fraction))
-            fresh = memory.start(own)
-            if fresh is None:
-                raise MemsimError(f"The start method of {memory.name} must return a fresh memory.")
-            fresh = as_memory(fresh)
+            fresh = as_memory(started(memory, own))
             fresh.settings = getattr(fresh, "settings", own)
-            started.append(Part(fresh, fraction, tuple(m.name for m in fresh.members)))
-        return started
+            parts.append(Part(fresh, fraction, tuple(member.name for member in fresh.members)))
+        return parts
+
+
+def _order(memory: Memory) -> tuple[bool, ...]:
+    return not memory.never_trims, not memory.sends_recent, memory.takes_spare
+
+
+def _chained(parts: list[tuple[Memory, float]]) -> list[tuple[Memory, float]]:
+    """The parts, with the first of each stage joined into one that has all their shares."""
+    stages: dict[int, tuple[Recent, float]] = {}
+    others: list[tuple[Memory, float]] = []
+    for memory, fraction in parts:
+        if isinstance(memory, Recent) and memory.stage not in stages:
+            stages[memory.stage] = memory, fraction
+        else:
+            others.append((memory, fraction))
+    if len(stages) < 2:
+        return parts
+    total = sum(fraction for _, fraction in stages.values())
+    return [(Chain([(m, fraction / total) for m, fraction in stages.values()]), total), *others]
 
 
 def portion(room: int, fraction: float) -> int:
@@ -82,7 +84,7 @@ def portion(room: int, fraction: float) -> int:
 
 
 def as_memory(memory: Any) -> Memory:
-    """Accept a memory, a name such as "window+facts", or any object with the two methods."""
+    """Accept a memory, a name like "window+facts", a function, or an object with the methods."""
     if isinstance(memory, str):
         names = [name.strip() for name in memory.lower().split("+")]
         for name in names:
@@ -92,37 +94,12 @@ def as_memory(memory: Any) -> Memory:
         return Hybrid(*names) if len(names) > 1 else MEMORIES[names[0]]()
     if isinstance(memory, type):
         raise MemsimError(f"Give a memory, not its class: {memory.__name__}(), with brackets.")
+    if callable(memory) and not hasattr(memory, "recall"):
+        return FunctionMemory(memory)
     for method in ("remember", "recall"):
         own = getattr(type(memory), method, None)
         if not isinstance(memory, Hybrid) and own in (None, getattr(Memory, method)):
             raise MemsimError(
                 f"{type(memory).__name__} is not a memory: it has no {method} method."
             )
-    return memory if isinstance(memory, Memory) else _Adapted(memory)
-
-
-class _Adapted(Memory):
-    """An object that has a memory's methods without being a subclass of Memory."""
-
-    def __init__(self, inner: Any) -> None:
-        self.inner = inner
-        self.name = str(getattr(inner, "name", type(inner).__name__.lower()))
-
-    def start(self, settings: Settings) -> "_Adapted":
-        fresh = self._twin(settings)
-        own_start = getattr(self.inner, "start", None)
-        fresh.inner = own_start(settings) if callable(own_start) else copy.deepcopy(self.inner)
-        if fresh.inner is None:
-            raise MemsimError(f"The start method of {self.name} must return a fresh memory.")
-        return fresh
-
-    def remember(self, turn: Turn) -> None:
-        self.inner.remember(turn)
-
-    def recall(self, question: str, room: int) -> list[Passage]:
-        passages: list[Passage] = self.inner.recall(question, room)
-        return passages
-
-    def why(self, probe: Probe) -> Cause:
-        cause: Cause = getattr(self.inner, "why", super().why)(probe)
-        return cause
+    return memory if isinstance(memory, Memory) else Adapted(memory)

@@ -2,12 +2,17 @@
 
 import copy
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, Self
+from functools import singledispatch
+from typing import TYPE_CHECKING, Any, Self
 
+from memsim._support.packing import Packing
 from memsim.chat.conversation import Probe, Turn
+from memsim.chat.message import Message
 from memsim.chat.tokens import Tokenizer
-from memsim.core.passage import Passage
+from memsim.core.call import Call
+from memsim.core.passage import Cleared, Passage, Rewritten, line
 
 if TYPE_CHECKING:
     from memsim.core.hybrid import Hybrid
@@ -19,14 +24,20 @@ UNLIMITED = 10**15  # the room when there is no budget
 class Settings:
     """What a memory is told as a run starts.
 
-    `share` is its part of the budget before the question is taken off. `totals[n]` is the size of
-    the first n messages.
+    `share` is its part of the budget before the question is taken off. `fixed` is what every
+    request carries anyway, such as the system prompt. `totals[n]` is the size of the first n
+    messages, and `cleared_totals[n]` the same with tool results cleared.
     """
 
     tokenizer: Tokenizer
     budget: int | None
     share: int
     totals: Sequence[int] = field(repr=False)
+    cleared_totals: Sequence[int] = field(default=(), repr=False)
+    fixed: int = 0
+    own_part: float = 1  # of the share, where several memories work on one transcript
+    _messages: Sequence[Message] = field(default=(), repr=False)  # never read past the present
+    _line_sizes: dict[str, int] = field(default_factory=dict, repr=False, compare=False)
 
     def count(self, text: str) -> int:
         """The size of a text, in the run's unit."""
@@ -35,6 +46,20 @@ class Settings:
     def size(self, start: int, stop: int) -> int:
         """The size of messages `start` to `stop`, overhead included."""
         return self.totals[stop] - self.totals[start]
+
+    def size_of(self, passage: Passage) -> int:
+        """What a passage adds to a request, not counting its heading."""
+        if passage.text is None:
+            totals = self.cleared_totals if isinstance(passage, Cleared) else self.totals
+            return totals[passage.stop] - totals[passage.start]
+        if isinstance(passage, Rewritten):
+            return self.tokenizer.message_size(passage.message)
+        if passage.text not in self._line_sizes:
+            self._line_sizes[passage.text] = self.count(line(passage.text))
+        return self._line_sizes[passage.text]
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
 
 @dataclass(frozen=True)
@@ -54,17 +79,22 @@ class Memory:
     """Software that chooses what goes in the next request. Write `remember` and `recall`."""
 
     name = "memory"
-    # Parts of a hybrid are packed in this order. Only "search" and "window" get unused room.
-    packing: Literal["all or nothing", "window", "recent", "own share", "search"] = "own share"
+    sends_recent = False  # it sends the latest turns, so in a hybrid it is packed first
+    takes_spare = False  # in a hybrid, it also gets the room that the others leave
+    never_trims = False  # all that it offers is sent, or else the request overflows
+    sees_rounds = False  # it chooses among the current turn's tool rounds; otherwise all are pinned
+    packing: Any = Packing()
     # What a summariser or an extractor has read and written so far. Add to these to be billed.
     upkeep_read = 0
     upkeep_written = 0
     first_seen = 0  # the position of the first message that it was given
+    shared: tuple[str, ...] = ()  # the attributes, such as models, that `start` must not copy
     settings: Settings
 
     def __init_subclass__(cls) -> None:
         if "name" not in vars(cls):
             cls.name = cls.__name__.lower()
+        Packing().adopt(cls)
 
     def remember(self, turn: Turn) -> None:
         """Take in a finished turn."""
@@ -76,13 +106,17 @@ class Memory:
 
     def start(self, settings: Settings) -> Self:
         """A fresh memory for one run. The object that the user passed is never changed."""
-        fresh = copy.deepcopy(self)
+        fresh: Self = own_copy(self, self.shared)
         fresh.settings = settings
+        fresh.upkeep_read = fresh.upkeep_written = 0
         return fresh
 
     def why(self, probe: Probe) -> Cause:
         """Why this memory did not send the probe's answer. Only `explain` calls this."""
-        return Cause("not sent", "did not send it")
+        return cause_of(self, probe)
+
+    def before_call(self, call: Call) -> None:
+        """Get ready for a call. Only a memory that `sees_rounds` is told of them."""
 
     def take_over(self, turns: Sequence[Turn]) -> None:
         """Join a chat after `turns`, as in an app update. By default, with nothing from them."""
@@ -94,10 +128,9 @@ class Memory:
         return (self,)
 
     def _twin(self, settings: Settings) -> Self:
-        """For `start`: a copy that shares its options and models, and is yet to be given state."""
+        """For the `start` of a memory that keeps no state, and so needs no deep copy."""
         fresh = copy.copy(self)
         fresh.settings = settings
-        fresh.upkeep_read = fresh.upkeep_written = 0
         return fresh
 
     def __add__(self, other: Any) -> "Hybrid":
@@ -112,3 +145,21 @@ class Memory:
 
     def __repr__(self) -> str:
         return f"<Memory: {self.name}>"
+
+
+@singledispatch
+def cause_of(memory: Memory, probe: Probe) -> Cause:
+    """The default `why`. Those of the built-in memories are in analysis/causes.py."""
+    return Cause("not sent", "did not send it")
+
+
+def own_copy(thing: Any, shared: Sequence[str] = ()) -> Any:
+    """A deep copy. It shares the named attributes, and any that cannot be copied, like a client."""
+    kept = {id(value): value for value in (getattr(thing, name, None) for name in shared)}
+    with suppress(TypeError, copy.Error):
+        return copy.deepcopy(thing, dict(kept))
+    fresh = copy.copy(thing)
+    for name, value in vars(thing).items():
+        with suppress(TypeError, copy.Error):
+            vars(fresh)[name] = copy.deepcopy(value, {**kept, id(thing): fresh})
+    return fresh

@@ -8,7 +8,7 @@ from memsim._support.errors import MemsimError
 from memsim.chat.message import Message
 from memsim.core.hybrid import Part, portion
 from memsim.core.memory import UNLIMITED, Settings
-from memsim.core.passage import Passage, heading_size, text_size
+from memsim.core.passage import Passage, Rewritten, heading_size, is_note
 
 
 class Packer:
@@ -23,17 +23,17 @@ class Packer:
         self._sent: list[int] = []  # start, stop, start, stop... of the spans sent, in order
         self._texts: dict[tuple[str, str], set[str]] = {}  # by mechanism and heading
 
+    def pin(self, question: int, stop: int) -> None:
+        """In the middle of a turn: the history runs on to `stop`, around the pinned question."""
+        self._sent, self.stop = [question, question + 1], stop
+
     def pack(self, parts: Sequence[Part], question: str, room: int) -> None:
         """Give each part its share. What is left over goes to search, and then to the window."""
-        if len(parts) == 1:
-            whole = parts[0].memory.packing == "all or nothing"
-            self._take(parts[0], question, UNLIMITED if whole else room)
-            return
         shared, promised = room, 0
         windows = []
         for part in parts:
-            packing = part.memory.packing
-            if packing == "all or nothing":
+            memory = part.memory
+            if memory.never_trims:
                 self._take(part, question, UNLIMITED)
                 shared, promised = room - self.used, self.used
                 if shared < 0:
@@ -41,10 +41,9 @@ class Packer:
                 continue
             share = portion(shared, part.fraction)
             promised += share
-            taken = self._take(
-                part, question, promised - self.used if packing == "search" else share
-            )
-            if packing == "window":
+            is_search = memory.takes_spare and not memory.sends_recent
+            taken = self._take(part, question, promised - self.used if is_search else share)
+            if memory.takes_spare and memory.sends_recent and len(parts) > 1:
                 windows.append((part, taken))
         for part, taken in windows:
             self._take(part, question, room - self.used, already=taken)
@@ -62,10 +61,13 @@ class Packer:
                 raise MemsimError(f"{name}: recall must return Passages, not {passage!r:.60}.")
             if passage.mechanism not in part.names:
                 passage = passage._replace(mechanism=name)
+            left = room + before - self.used
             if passage.text is None:
-                self._add_messages(passage, room + before - self.used)
+                self._add_messages(passage, *self._whole(passage), left)
+            elif isinstance(passage, Rewritten) and passage.sources:
+                self._add_messages(passage, passage.start, passage.stop, left)
             else:
-                self._add_text(passage, passage.text, room + before - self.used)
+                self._add_text(passage, passage.text, left)
         return self.used - before
 
     def _add_text(self, passage: Passage, text: str, room: int) -> None:
@@ -75,40 +77,31 @@ class Packer:
             )
         block = passage.mechanism, passage.heading
         texts = self._texts.get(block)
-        size = text_size(self.settings.tokenizer, text)
-        if texts is None:
+        size = self.settings.size_of(passage)
+        if texts is None and is_note(passage):
             size += heading_size(self.settings.tokenizer, passage.heading)
         if size <= room and text.strip() and not (texts and text in texts):
             self._texts.setdefault(block, set()).add(text)
             self.passages.append(passage)
             self.used += size
 
-    def _add_messages(self, passage: Passage, room: int) -> None:
-        start, stop = self._whole(passage)
-        totals, sent = self.settings.totals, self._sent
+    def _add_messages(self, passage: Passage, start: int, stop: int, room: int) -> None:
+        """Add those of the messages that are not being sent already, if they all fit."""
+        sent = self._sent
         low, high = bisect_right(sent, start), bisect_right(sent, stop)
-        if low == high and low % 2 == 0 and start < stop:  # the usual case: it is all new
-            if totals[stop] - totals[start] <= room:
-                sent[low:low] = start, stop
-                self._send(passage, start, stop)
-            return
-        # No message is sent twice, so only the gaps between the spans already sent are new.
-        edges = sent[low:high]
-        if low % 2 == 0:
-            edges.insert(0, start)
-        if high % 2 == 0:
-            edges.append(stop)
-        gaps = [(a, b) for a, b in zip(edges[::2], edges[1::2], strict=True) if a < b]
-        if gaps and sum(totals[b] - totals[a] for a, b in gaps) <= room:
-            sent[low:high] = [start] * (low % 2 == 0) + [stop] * (high % 2 == 0)
-            for gap in gaps:
-                self._send(passage, *gap)
-
-    def _send(self, passage: Passage, start: int, stop: int) -> None:
-        if start != passage.start or stop != passage.stop:
-            passage = passage._replace(start=start, stop=stop)
-        self.passages.append(passage)
-        self.used += self.settings.totals[stop] - self.settings.totals[start]
+        new_start, new_stop = [start] * (low % 2 == 0), [stop] * (high % 2 == 0)
+        edges = new_start + sent[low:high] + new_stop  # of the gaps between the spans sent
+        gaps, size = [], 0
+        for n in range(0, len(edges), 2):
+            a, b = edges[n], edges[n + 1]
+            if a < b:
+                whole = a == passage.start and b == passage.stop
+                gaps.append(passage if whole else passage._replace(start=a, stop=b))
+                size += self.settings.size_of(gaps[-1])
+        if gaps and size <= room:
+            sent[low:high] = new_start + new_stop
+            self.passages += gaps
+            self.used += size
 
     def _whole(self, passage: Passage) -> tuple[int, int]:
         """A passage's span, widened so that a tool call is never parted from its results."""

@@ -1,5 +1,6 @@
 """A passage: the unit in which a memory offers something to a request."""
 
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from memsim.chat.message import Message
@@ -23,6 +24,40 @@ class Passage(NamedTuple):
     def sources(self) -> range:
         """The positions of the messages that this passage is, or comes from."""
         return range(self.start, self.stop)
+
+
+class Cleared(Passage):
+    """`chat.messages[start:stop]`, with a placeholder in place of each tool result's text."""
+
+
+class Rewritten(Passage):
+    """A `message` sent in place of `chat.messages[start:stop]`: of one message, or of none."""
+
+    message: Message
+
+    @classmethod
+    def of(cls, message: Message, start: int, stop: int, mechanism: str) -> "Rewritten":
+        passage = cls(start, stop, message.shown, "", mechanism)
+        passage.message = message
+        return passage
+
+
+def is_note(passage: Passage) -> bool:
+    """Whether a passage is sent as a line under its heading, and not among the messages."""
+    return passage.text is not None and not isinstance(passage, Rewritten)
+
+
+def enough(
+    ranked: Iterable[Passage], size: Callable[[Passage], int], room: int, at_least: int = 0
+) -> list[Passage]:
+    """The best passages, until they more than fill the room. The packer skips what it can't use."""
+    offered = []
+    for passage in ranked:
+        offered.append(passage)
+        room -= size(passage)
+        if room <= 0 and len(offered) >= at_least:
+            break
+    return offered
 
 
 def line(text: str) -> str:

@@ -1,16 +1,17 @@
 """A memory part of the way through a conversation, ready to pack the next request."""
 
-from itertools import accumulate
 from typing import NamedTuple
 
 from memsim.chat.conversation import Conversation, Turn
 from memsim.chat.message import Message, valid_text
-from memsim.chat.tokens import Tokenizer
+from memsim.core.call import Call, calls_of
 from memsim.core.hybrid import Hybrid
 from memsim.core.memory import UNLIMITED, Memory, Settings
 from memsim.core.packer import Packer
 from memsim.core.passage import Passage
-from memsim.core.request import Limits, Request
+from memsim.core.request import ROUNDS, Limits, Request
+from memsim.core.sizes import cleared_sizes
+from memsim.core.sizes import running_sizes as running_sizes
 
 
 class Update(NamedTuple):
@@ -28,66 +29,92 @@ class Packed(NamedTuple):
     overflow: bool
 
 
-def running_sizes(chat: Conversation, tokenizer: Tokenizer) -> list[int]:
-    """Item n is the size of the first n messages. Each message is counted only once."""
-    if tokenizer.name not in chat._counted:
-        sizes = map(tokenizer.message_size, chat.messages)
-        chat._counted[tokenizer.name] = list(accumulate(sizes, initial=0))
-    return chat._counted[tokenizer.name]
-
-
 class Session:
-    """Starts before turn 1. `advance` feeds the memory finished turns, and only those."""
+    """Starts before turn 1, and gives the memory each call and each finished turn in order."""
 
     def __init__(
         self, chat: Conversation, memory: Memory, limits: Limits, update: Update | None = None
     ) -> None:
         self.chat, self.limits, self.update = chat, limits, update
-        totals = running_sizes(chat, limits.tokenizer)
+        tokenizer = limits.tokenizer
+        totals = running_sizes(chat, tokenizer)
         self.first = limits.pinned(chat)
-        self.fixed = totals[self.first] + limits.tokenizer.request_overhead + limits.extra
+        self.fixed = totals[self.first] + tokenizer.request_overhead + limits.extra
         budget = UNLIMITED if limits.budget is None else limits.budget
         self.room = budget - limits.reserve - self.fixed  # for the question and the memories
-        self.settings = Settings(limits.tokenizer, limits.budget, max(self.room, 0), totals)
-        self.parts = Hybrid(memory).start_parts(self.settings)
-        self.billed = [part.memory for part in self.parts]  # also any that an update retires
-        self.finished = 0
-        self.stop = chat.length_after(0)
+        self.settings = Settings(
+            tokenizer,
+            limits.budget,
+            max(self.room, 0),
+            totals,
+            cleared_sizes(chat, tokenizer),
+            self.fixed,
+            _messages=chat.messages,
+        )
+        self.calls = calls_of(chat, limits.rounds)
+        self.calls_by_turn: list[list[Call]] = [[] for _ in range(len(chat.turns) + 1)]
+        for call in self.calls:
+            self.calls_by_turn[call.turn].append(call)
+        self.billed: list[Memory] = []  # the memories at work, and any that an update retired
+        self._start(memory)
+        self.finished, self.stop = 0, chat.length_after(0)
         opening = Turn(0, self.first, self.stop, tuple(chat.messages[self.first : self.stop]))
         self.opening = [opening] if opening.messages else []
-        for turn in self.opening:
-            self._remember(turn)
+        for part in self.parts if opening.messages else []:
+            part.memory.remember(opening)
         self._update_if_due()
 
-    def advance(self, turn: int) -> "Session":
-        """Let the turns up to `turn` finish."""
-        while self.finished < turn:
-            self._remember(self.chat.turns[self.finished])
-            if self.update:
-                self._update_if_due()
-        return self
-
-    def _remember(self, turn: Turn) -> None:
-        for part in self.parts:
-            part.memory.remember(turn)
-        self.finished, self.stop = turn.number, turn.stop
+    def _start(self, memory: Memory) -> None:
+        self.parts = Hybrid(memory).start_parts(self.settings)
+        self.billed += self.members
+        self.following = [part.memory for part in self.parts if part.memory.sees_rounds]
 
     def _update_if_due(self) -> None:
         if self.update and self.update.turn == self.finished + 1:
-            self.parts = Hybrid(self.update.memory).start_parts(self.settings)
-            self.billed += [part.memory for part in self.parts]
+            self._start(self.update.memory)
             if past := [*self.opening, *self.chat.turns[: self.finished]]:
                 for part in self.parts:
                     part.memory.take_over(past)
 
-    def pack(self, question: str, question_size: int) -> Packed:
+    def before_call(self, call: Call) -> None:
+        """Let the memories that follow tool rounds get ready for a call."""
+        for memory in self.following:
+            memory.before_call(call)
+
+    def finish(self, turn: Turn) -> None:
+        """Let the memories remember a finished turn."""
+        for part in self.parts:
+            part.memory.remember(turn)
+        self.finished, self.stop = turn.number, turn.stop
+        self._update_if_due()
+
+    def advance(self, turn: int) -> "Session":
+        """Let the turns up to `turn` finish, without packing their requests."""
+        for finished in self.chat.turns[self.finished : turn]:
+            for call in self.calls_by_turn[finished.number]:
+                self.before_call(call)
+            self.finish(finished)
+        return self
+
+    def pack(self, question: str, question_size: int, call: Call | None = None) -> Packed:
         """Choose the passages for the next request. This changes nothing."""
-        room = self.room - question_size
         packer = Packer(self.chat.messages, self.first, self.stop, self.settings)
+        pinned = question_size
+        if call and call.stop > call.question + 1:
+            start = call.newest if self.following else call.question + 1
+            packer.pin(call.question, start)
+            packer.passages.append(Passage(start, call.stop, None, "", ROUNDS))
+            pinned += self.settings.size(start, call.stop)
+        room = self.room - pinned
         if room >= 0:
             packer.pack(self.parts, question, room)
-        size = self.fixed + question_size + packer.used
-        return Packed(tuple(packer.passages), size, packer.used > room)
+        return Packed(tuple(packer.passages), self.fixed + pinned + packer.used, packer.used > room)
+
+    def pack_call(self, call: Call) -> Packed:
+        """Choose the passages for one of the chat's own calls."""
+        place = call.question
+        size = self.settings.size(place, place + 1)
+        return self.pack(self.chat.messages[place].content, size, call)
 
     def ask(self, question: str) -> Request:
         """The request that `question` would be sent with now."""

@@ -1,1 +1,15 @@
-"""The mechanisms, one short file each. Start with base.py, then window.py."""
+"""The mechanisms, one short file each. Start with full.py, then window.py."""
+
+from memsim.core.hybrid import MEMORIES
+from memsim.memory.clear import ClearTools
+from memsim.memory.compact import Compact
+from memsim.memory.facts import Facts
+from memsim.memory.full import Full
+from memsim.memory.recorded import ModelFacts, ModelSummary
+from memsim.memory.search import Search, Semantic
+from memsim.memory.summary import Summary
+from memsim.memory.tuned import Tuned
+from memsim.memory.window import Window
+
+_FOR_CHATS = (Full, Window, Summary, Facts, Search, Semantic, Tuned)
+MEMORIES.update({m.name: m for m in (*_FOR_CHATS, ClearTools, Compact, ModelSummary, ModelFacts)})

@@ -5,29 +5,28 @@ outgrows the budget the request is refused. Real products trim before that point
 """
 
 from collections.abc import Sequence
-from typing import Self
 
 from memsim.chat.conversation import Turn
-from memsim.core.memory import Memory, Settings
+from memsim.core.call import Call
+from memsim.core.memory import Memory
 from memsim.core.passage import Passage
 
 
 class Full(Memory):
     """Re-send everything."""
 
-    packing = "all or nothing"
+    sends_recent = never_trims = sees_rounds = True
     stop = 0
-
-    def start(self, settings: Settings) -> Self:
-        fresh = self._twin(settings)
-        fresh.stop = 0
-        return fresh
 
     def remember(self, turn: Turn) -> None:
         self.stop = turn.stop
 
-    def take_over(self, turns: Sequence[Turn]) -> None:
-        self.remember(turns[-1])
-
     def recall(self, question: str, room: int) -> list[Passage]:
         return [Passage(0, self.stop, mechanism=self.name)]
+
+    def before_call(self, call: Call) -> None:
+        if call.stop > call.question + 1:  # the current turn's tool rounds are history too
+            self.stop = call.newest
+
+    def take_over(self, turns: Sequence[Turn]) -> None:
+        self.remember(turns[-1])

@@ -10,9 +10,9 @@ from typing import Self
 
 import numpy as np
 
-from memsim.chat.conversation import Probe, Turn
+from memsim.chat.conversation import Turn
 from memsim.core.memory import Cause, Memory, Settings
-from memsim.core.passage import Passage
+from memsim.core.passage import Passage, enough
 from memsim.text.embeddings import Embedder, default_embedder
 from memsim.text.retrievers import Index, KeywordIndex, MeaningIndex, Scores
 
@@ -20,7 +20,8 @@ from memsim.text.retrievers import Index, KeywordIndex, MeaningIndex, Scores
 class Search(Memory):
     """Search by keyword (stemmed BM25). Without a budget it sends every match."""
 
-    packing = "search"
+    takes_spare = True
+    no_match = Cause("no shared word", "missed it, as it shares no keyword with the question")
     passages: list[Passage]
     index: Index
 
@@ -28,7 +29,7 @@ class Search(Memory):
         return KeywordIndex()
 
     def start(self, settings: Settings) -> Self:
-        fresh = self._twin(settings)
+        fresh = super().start(settings)
         fresh.passages, fresh.index = [], self.new_index()
         return fresh
 
@@ -45,29 +46,19 @@ class Search(Memory):
         return [(self.passages[n], float(scores[n])) for n in _best_first(scores)]
 
     def recall(self, question: str, room: int) -> list[Passage]:
-        # Offer more than fits, since the packer skips what is too long or is being sent already.
-        limit = self.settings.budget or room
-        offered, size = [], 0
-        for n in _best_first(self.index.scores(question)):
-            offered.append(passage := self.passages[n])
-            if (length := self.settings.size(passage.start, passage.stop)) <= room:
-                size += length
-            if size > room + limit:
-                break
-        return offered
+        def size(passage: Passage) -> int:
+            length = self.settings.size_of(passage)
+            return length if length <= room else 0
 
-    def why(self, probe: Probe) -> Cause:
-        for rank, (passage, _) in enumerate(self.ranking(probe.question), 1):
-            if passage.start in probe.evidence:
-                return Cause("ranked", rank=rank)
-        return self.no_match
-
-    no_match = Cause("no shared word", "missed it, as it shares no keyword with the question")
+        ranked = (self.passages[n] for n in _best_first(self.index.scores(question)))
+        # Offer more than fits, since another memory may be sending some of these already.
+        return enough(ranked, size, room + (self.settings.budget or room) + 1)
 
 
 class Semantic(Search):
     """Search by meaning, with a sentence embedding model."""
 
+    shared = ("embedder",)
     no_match = Cause("unrelated", "missed it, as its meaning is too far from the question's")
 
     def __init__(self, embedder: Embedder | None = None) -> None:

@@ -1,0 +1,82 @@
+"""Why each built-in memory did not send an answer: the bodies of their `why` methods."""
+
+from memsim.chat.conversation import Probe
+from memsim.core.folding import Folding
+from memsim.core.function import FunctionMemory
+from memsim.core.memory import Cause, cause_of
+from memsim.memory.clear import ClearTools
+from memsim.memory.facts import Facts
+from memsim.memory.recorded import ModelFacts
+from memsim.memory.search import Search
+from memsim.memory.window import Window
+from memsim.text.words import says
+
+
+@cause_of.register
+def _window(window: Window, probe: Probe) -> Cause:
+    recent = window.recent
+    if _is_cleared(window, probe) and probe.evidence[-1] >= recent.start_of(recent.oldest):
+        return Cause("cleared", "could send only its placeholder")
+    return Cause("evicted")  # the record knows on which turn
+
+
+@cause_of.register
+def _function(function: FunctionMemory, probe: Probe) -> Cause:
+    return Cause("not sent", "did not return it unchanged, or it did not fit")
+
+
+@cause_of.register
+def _clear(clear: ClearTools, probe: Probe) -> Cause:
+    if _is_cleared(clear, probe):
+        return Cause("cleared", "replaced the tool result that held it with a placeholder")
+    return Cause("not cleared", "did not clear it")
+
+
+def _is_cleared(memory: Window | ClearTools | Folding, probe: Probe) -> bool:
+    place = probe.evidence[-1]
+    return place < memory.recent.cleared and memory.settings._messages[place].role == "tool"
+
+
+@cause_of.register
+def _summary(summary: Folding, probe: Probe) -> Cause:
+    since = [g for g in summary.generations if g.folded.stop > probe.evidence[-1]]
+    if not since:
+        if not summary.sends_transcript or _is_cleared(summary, probe):
+            return Cause("not folded", "has not folded it in yet")
+        return Cause("crowded out", "had no room for it beside so long a question")
+    if says(since[-1].text, probe.answers):
+        return Cause("crowded out", "has it, but was cut short to fit the question")
+    kept = [n for n, generation in enumerate(since, 1) if says(generation.text, probe.answers)]
+    lost = since[max(kept, default=0)]
+    when = "at" if summary.never_trims else "after"  # compaction comes in the middle of a turn
+    text = f"dropped it in generation {lost.number}, {when} turn {lost.turn}"
+    return Cause("dropped", text, turn=lost.turn, generation=lost.number)
+
+
+@cause_of.register
+def _facts(facts: Facts, probe: Probe) -> Cause:
+    evidence, by_chunk = set(probe.evidence), isinstance(facts, ModelFacts)
+    if isinstance(facts, ModelFacts) and probe.evidence[0] >= facts.read_to:
+        return Cause("not read", "has not read it yet, as it reads a chunk of turns at a time")
+    for rank, key in enumerate(facts.store.ranked(probe.question), 1):
+        from_evidence = by_chunk or facts.stored[key].start in evidence
+        if from_evidence and says(facts.store.texts[key], probe.answers):
+            return Cause("ranked", rank=rank)
+    taken = [change for change in facts.changes if by_chunk or change.place in evidence]
+    right = {change.text for change in taken if says(change.text, probe.answers)}
+    for change in reversed(facts.changes):
+        if change.replaced in right:
+            text = f'replaced it at turn {change.turn} with "{change.text}"'
+            text = text if change.text else f"deleted it at turn {change.turn}"
+            return Cause("replaced", text, turn=change.turn)
+    instead = f' (it noted "{taken[-1].text}")' if taken and not by_chunk else ""
+    return Cause("never extracted", f"never extracted it{instead}")
+
+
+@cause_of.register
+def _search(search: Search, probe: Probe) -> Cause:
+    evidence = set(probe.evidence)
+    for rank, (passage, _) in enumerate(search.ranking(probe.question), 1):
+        if passage.start in evidence:
+            return Cause("ranked", rank=rank)
+    return search.no_match

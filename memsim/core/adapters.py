@@ -1,0 +1,51 @@
+"""Any object with a memory's methods can be one, without being a subclass of Memory."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, Self
+
+from memsim._support.errors import MemsimError
+from memsim.chat.conversation import Probe, Turn
+from memsim.core.memory import Cause, Memory, Settings, own_copy
+from memsim.core.passage import Passage
+
+
+def started(memory: Any, settings: Settings) -> Any:
+    """What a memory's `start` returns."""
+    fresh = memory.start(settings)
+    if fresh is None:
+        name = getattr(memory, "name", type(memory).__name__.lower())
+        raise MemsimError(f"The start method of {name} must return a fresh memory.")
+    return fresh
+
+
+class Adapted(Memory):
+    """Passes everything on to the object, and supplies what that leaves out."""
+
+    def __init__(self, inner: Any) -> None:
+        self.inner = inner
+        self.name = str(getattr(inner, "name", type(inner).__name__.lower()))
+
+    def start(self, settings: Settings) -> Self:
+        fresh = self._twin(settings)
+        has_start = callable(getattr(self.inner, "start", None))
+        fresh.inner = started(self.inner, settings) if has_start else own_copy(self.inner)
+        with suppress(AttributeError):  # it may have slots, or be frozen
+            fresh.inner.settings = getattr(fresh.inner, "settings", settings)
+        return fresh
+
+    def remember(self, turn: Turn) -> None:
+        self.inner.remember(turn)
+        self.upkeep_read = getattr(self.inner, "upkeep_read", 0)
+        self.upkeep_written = getattr(self.inner, "upkeep_written", 0)
+
+    def recall(self, question: str, room: int) -> list[Passage]:
+        passages: list[Passage] = self.inner.recall(question, room)
+        return passages
+
+    def take_over(self, turns: Sequence[Turn]) -> None:
+        getattr(self.inner, "take_over", super().take_over)(turns)
+
+    def why(self, probe: Probe) -> Cause:
+        cause: Cause = getattr(self.inner, "why", super().why)(probe)
+        return cause

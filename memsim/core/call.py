@@ -1,0 +1,38 @@
+"""A call is one request to the model. A turn makes one, and one more after each round of tools."""
+
+from typing import NamedTuple
+
+from memsim.chat.conversation import Conversation
+
+
+class Call(NamedTuple):
+    """A request made when the chat has `stop` messages. The other two are positions in it too.
+
+    The turn's user message is at `question`, and `messages[newest:stop]` is the newest tool round:
+    a reply and its results. Both are pinned. On a turn's first call that round is empty.
+    """
+
+    turn: int
+    question: int
+    newest: int
+    stop: int
+
+
+def calls_of(chat: Conversation, rounds: bool = True) -> list[Call]:
+    """Every call of a chat, in order. In an agent's log, these are the replies that were billed."""
+    if not rounds or not (chat.log or chat.has_tools):
+        return [Call(t.number, t.start, t.start + 1, t.start + 1) for t in chat.turns]
+    billed = {call.place for call in chat.log.calls} if chat.log else None
+    calls = []
+    for turn in chat.turns:
+        newest, after_results = turn.start + 1, False
+        if billed is None:
+            calls.append(Call(turn.number, turn.start, newest, newest))
+        for place, message in enumerate(turn.messages, turn.start):
+            if message.role == "assistant":
+                if after_results if billed is None else place in billed:
+                    calls.append(Call(turn.number, turn.start, newest, place))
+                newest, after_results = place, False
+            elif message.role == "tool":
+                after_results = True
+    return calls

@@ -1,0 +1,67 @@
+"""Clearing, a summary and a window in one hybrid share one transcript: clear, fold, then trim.
+
+So no message is both summarised and sent, and none falls between the two.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Self
+
+from memsim.chat.conversation import Turn
+from memsim.core.call import Call
+from memsim.core.memory import Memory, Settings
+from memsim.core.passage import Passage
+from memsim.core.transcript import Recent, Transcript
+
+
+class Chain(Memory):
+    """Memories of different stages, each with its part of the share that they have together."""
+
+    sends_recent = sees_rounds = True
+
+    def __init__(self, parts: Sequence[tuple[Recent, float]]) -> None:
+        parts = sorted(parts, key=lambda part: part[0].stage)
+        self.stages, self.fractions = [m for m, _ in parts], [fraction for _, fraction in parts]
+        self.name = self.stages[-1].name
+        self.never_trims = all(memory.never_trims for memory in self.stages)
+        self.takes_spare = not self.never_trims and all(
+            memory.takes_spare or memory.never_trims for memory in self.stages
+        )
+
+    def start(self, settings: Settings) -> Self:
+        fresh = self._twin(settings)
+        fresh.stages = [
+            memory.start(replace(settings, own_part=fraction))
+            for memory, fraction in zip(self.stages, self.fractions, strict=True)
+        ]
+        transcript = Transcript(settings)
+        for memory in fresh.members:
+            memory.use(transcript)
+            memory.sends_transcript = memory is fresh.stages[-1]
+        return fresh
+
+    @property
+    def members(self) -> tuple[Recent, ...]:
+        return tuple(reversed(self.stages))
+
+    def remember(self, turn: Turn) -> None:
+        for memory in self.stages:
+            memory.remember(turn)
+        for memory in self.stages[:-1]:  # a later stage may have dropped turns, as `Restart` does
+            memory.tidy()
+
+    def before_call(self, call: Call) -> None:
+        for memory in self.stages:
+            memory.before_call(call)
+
+    def take_over(self, turns: Sequence[Turn]) -> None:
+        for memory in self.members:
+            memory.take_over(turns)
+
+    def recall(self, question: str, room: int) -> list[Passage]:
+        passages = []
+        for memory in self.members:
+            offered = list(memory.recall(question, room))
+            room -= memory.recent.size_of(offered)
+            passages += offered
+        return passages

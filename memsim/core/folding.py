@@ -1,0 +1,99 @@
+"""The book-keeping of a summary that replaces older messages, whatever decides when it does."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from memsim._support.errors import MemsimError, function_of
+from memsim.chat.conversation import Turn
+from memsim.chat.message import Message
+from memsim.chat.tokens import cut
+from memsim.core.memory import Settings
+from memsim.core.passage import Passage, heading_size, text_size
+from memsim.core.sizes import cleared
+from memsim.core.transcript import Recent, Transcript
+
+HEADING = "Summary of the earlier conversation:"
+
+
+@dataclass(frozen=True)
+class Generation:
+    """One summary. It was written in or after `turn`, on taking in the messages at `folded`."""
+
+    number: int
+    turn: int
+    folded: range
+    text: str
+
+
+class Folding(Recent):
+    """Sends the last generation of a summary, and the messages that have not been folded in."""
+
+    stage = 2
+    shared: tuple[str, ...] = ("summariser",)
+    generations: list[Generation]
+    folded: int  # how many pieces of the transcript the summary has taken in
+    heading_size: int
+
+    def __init__(self, summariser: Callable[..., str]) -> None:
+        expected = "A summariser takes (summary, messages, limit, count), like Condenser(specifics)"
+        self.summariser = function_of(4, summariser, expected)
+
+    def start(self, settings: Settings) -> Self:
+        fresh = super().start(settings)
+        fresh.generations, fresh.folded = [], 0
+        fresh.heading_size = heading_size(settings.tokenizer, HEADING)
+        return fresh
+
+    def use(self, transcript: Transcript) -> None:
+        super().use(transcript)
+        transcript.whole_turns = False
+
+    def write(self, last: str, messages: Sequence[Message], limit: int) -> str:
+        """The next summary, from the last one and the messages being folded in."""
+        return self.summariser(last, messages, limit, self.settings.count)
+
+    def fold(self, oldest: int, room: int) -> None:
+        """Fold in what comes before the piece `oldest`. With its heading, it must fit `room`."""
+        recent, count = self.recent, self.settings.count
+        if oldest <= self.folded:
+            return
+        span = range(recent.start_of(self.folded), recent.start_of(oldest))
+        last = self.generations[-1].text if self.generations else ""
+        chat = self.settings._messages
+        messages = [cleared(chat[n]) if n < recent.cleared else chat[n] for n in span]
+        # One token is kept for the line break that ends the summary.
+        written = self.write(last, messages, max(room - self.heading_size - 1, 0))
+        if not isinstance(written, str):
+            raise MemsimError(f"A summariser must return text, not {type(written).__name__}.")
+        self.upkeep_read += count(last) + recent.sent_size(span.start, span.stop)
+        self.upkeep_written += count(written)
+        now = recent.call.turn if recent.call else recent.turns[-1].number
+        text = self._cut(written.strip(), room)
+        self.generations.append(Generation(len(self.generations) + 1, now, span, text))
+        recent.oldest = self.folded = oldest
+
+    def summary(self, room: int) -> list[Passage]:
+        """The last generation, cut short if a long question leaves too little room."""
+        if not self.generations:
+            return []
+        first, last = self.generations[0], self.generations[-1]
+        passage = Passage(first.folded.start, last.folded.stop, last.text, HEADING, self.name)
+        if self.settings.size_of(passage) + self.heading_size > room:
+            passage = passage._replace(text=self._cut(last.text, room))
+        return [passage] if passage.text else []
+
+    def _cut(self, text: str, room: int) -> str:
+        tokenizer = self.settings.tokenizer
+        return cut(text, room - self.heading_size, lambda part: text_size(tokenizer, part))
+
+    def take_over(self, turns: Sequence[Turn]) -> None:
+        """After an app update the recent turns are still there, and no summary of the rest."""
+        for turn in turns if self.sends_transcript else []:
+            self.recent.add(turn)
+        self.recent.oldest = self.folded = self.oldest_unfolded()
+        self.first_seen = self.recent.start_of(self.folded) if self.folded else 0
+
+    def oldest_unfolded(self) -> int:
+        """The oldest piece of the transcript that should still be sent word for word."""
+        raise NotImplementedError

@@ -1,0 +1,35 @@
+"""Running totals of a chat's sizes, so that each message is counted once, however many runs."""
+
+from dataclasses import replace
+from itertools import accumulate
+
+from memsim.chat.conversation import Conversation
+from memsim.chat.message import Message
+from memsim.chat.tokens import Tokenizer
+
+PLACEHOLDER = "[cleared]"
+
+
+def cleared(message: Message) -> Message:
+    """A message as it is sent once tool results have been cleared."""
+    return replace(message, content=PLACEHOLDER) if message.role == "tool" else message
+
+
+def running_sizes(chat: Conversation, tokenizer: Tokenizer) -> list[int]:
+    """Item n is the size of the first n messages."""
+    if tokenizer.name not in chat._counted:
+        sizes = map(tokenizer.message_size, chat.messages)
+        chat._counted[tokenizer.name] = list(accumulate(sizes, initial=0))
+    return chat._counted[tokenizer.name]
+
+
+def cleared_sizes(chat: Conversation, tokenizer: Tokenizer) -> list[int]:
+    """The same, with every tool result cleared."""
+    totals, key = running_sizes(chat, tokenizer), f"{tokenizer.name}, cleared"
+    if chat.has_tools and key not in chat._counted:
+        sizes = (
+            tokenizer.message_size(cleared(m)) if m.role == "tool" else totals[n + 1] - totals[n]
+            for n, m in enumerate(chat.messages)
+        )
+        chat._counted[key] = list(accumulate(sizes, initial=0))
+    return chat._counted.get(key, totals)

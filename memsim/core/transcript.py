@@ -1,0 +1,179 @@
+"""The recent messages: which of them fit, and the base of the memories that work on them."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from operator import attrgetter
+from typing import Self
+
+from memsim.chat.conversation import Turn
+from memsim.core.call import Call
+from memsim.core.memory import UNLIMITED, Memory, Settings
+from memsim.core.passage import Cleared, Passage
+
+START = attrgetter("start")
+
+
+class Transcript:
+    """The chat so far, in pieces that are kept or dropped whole: turns, and an agent's rounds."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.turns: list[Turn] = []  # the pieces
+        self.oldest = 0  # the pieces before this one are dropped for good
+        self.stop = 0  # the position at which the last piece ends
+        self.call: Call | None = None  # the call being made, while a turn is under way
+        self.cleared = 0  # the tool results before this position are cleared
+        self.summary_size = 0  # of a compaction's summary, which comes before these messages
+        self.whole_turns = True  # once a turn has finished, its rounds become one piece
+        # A window's own limits, and the share of itself that it drops at once.
+        self.max_size, self.max_messages, self.drop = UNLIMITED, UNLIMITED, 0.0
+        self.folds = False  # a summary takes in whatever is dropped, and so decides when
+
+    def add(self, turn: Turn) -> None:
+        """Take in a finished turn. Memories that share a transcript may each add the same one."""
+        self.call = None
+        if self.stop <= turn.start:
+            self.turns.append(turn)
+            self.stop = turn.stop
+        elif self.stop < turn.stop:  # its earlier rounds are here already
+            start = self.stop
+            if self.whole_turns:
+                first = bisect_left(self.turns, turn.start, self.oldest, key=START)
+                start = self.start_of(first)
+                del self.turns[first:]
+            self._append(turn.number, start, turn.stop)
+
+    def follow(self, call: Call) -> None:
+        """Take in the current turn up to its newest round, which is pinned."""
+        self.call = call
+        if call.newest > max(self.stop, call.question + 1):
+            self._append(call.turn, max(self.stop, call.question), call.newest)
+
+    def _append(self, turn: int, start: int, stop: int) -> None:
+        self.turns.append(Turn(turn, start, stop, tuple(self.settings._messages[start:stop])))
+        self.stop = stop
+
+    def start_of(self, piece: int) -> int:
+        """The position at which a piece starts."""
+        return self.turns[piece].start if piece < len(self.turns) else self.stop
+
+    @property
+    def in_rounds(self) -> bool:
+        """Whether the call being made comes after a tool round."""
+        return self.call is not None and self.call.stop > self.call.question + 1
+
+    def sent_size(self, start: int, stop: int) -> int:
+        """The size of those messages as they would be sent."""
+        totals, cleared = self.settings.totals, self.settings.cleared_totals
+        middle = min(max(start, self.cleared), stop)
+        size = totals[stop] - totals[middle]
+        return size + cleared[middle] - cleared[start] if middle > start else size
+
+    def size(self, start: int, stop: int) -> int:
+        """The room that those messages take. The question takes none, since it is pinned."""
+        size = self.sent_size(start, stop)
+        if self.call and start <= self.call.question < stop:
+            size -= self.settings.size(self.call.question, self.call.question + 1)
+        return size
+
+    def saved_by_clearing(self) -> int:
+        """How much larger the messages that are kept would be with their tool results."""
+        start = self.start_of(self.oldest)
+        return self.settings.size(start, self.stop) - self.sent_size(start, self.stop)
+
+    def size_of(self, passages: Sequence[Passage]) -> int:
+        """The room that these passages take."""
+        return sum(
+            self.size(p.start, p.stop) if p.text is None else self.settings.size_of(p)
+            for p in passages
+        )
+
+    def pinned_size(self) -> int:
+        """The size of the question and the newest round."""
+        if (call := self.call) is None:
+            return 0
+        size = self.settings.size
+        return size(call.question, call.question + 1) + size(call.newest, call.stop)
+
+    def request_size(self) -> int:
+        """The size of a request with all that has not been dropped for good."""
+        kept = self.size(self.start_of(self.oldest), self.stop)
+        return self.settings.fixed + self.summary_size + kept + self.pinned_size()
+
+    def oldest_within(self, size: float, messages: float = UNLIMITED) -> int:
+        """The oldest piece from which the rest is within both limits."""
+        stop, totals = self.stop, self.settings.totals
+        has_question = self.call is not None and self.call.question < stop
+        if self.cleared or has_question:
+            start = bisect_left(range(stop), True, key=lambda n: self.size(n, stop) <= size)
+        else:  # the same search, only quicker
+            start = bisect_left(totals, totals[stop] - size, 0, stop)
+        by_number = stop - messages
+        if self.call and has_question and by_number <= self.call.question + 1:
+            by_number -= 1
+        return bisect_left(self.turns, max(start, by_number), self.oldest, key=START)
+
+    def oldest_kept(self, room: int, drop: float = 0) -> int:
+        """The oldest piece that fits the room and the limits. If any must go, `drop` goes too."""
+        size = min(room, self.max_size)
+        oldest = self.oldest_within(size, self.max_messages)
+        if drop and oldest > self.oldest:
+            return self.oldest_within(size * (1 - drop), self.max_messages * (1 - drop))
+        return oldest
+
+    def passages(self, oldest: int, mechanism: str) -> list[Passage]:
+        """The pieces from `oldest` on."""
+        start, stop = self.start_of(oldest), self.stop
+        if start < self.cleared:
+            rest = Passage(self.cleared, stop, None, "", mechanism)
+            return [Cleared(start, self.cleared, None, "", mechanism), rest]
+        return [Passage(start, stop, None, "", mechanism)] if start < stop else []
+
+
+class Recent(Memory):
+    """A memory that works on a transcript. In a hybrid these share one, in `stage` order."""
+
+    stage = 0
+    sends_recent = sees_rounds = True
+    sends_transcript = True  # of those that share a transcript, only the last one sends it
+    recent: Transcript
+
+    def start(self, settings: Settings) -> Self:
+        fresh = super().start(settings)
+        fresh.use(Transcript(settings))
+        return fresh
+
+    def use(self, transcript: Transcript) -> None:
+        """Work on this transcript."""
+        self.recent = transcript
+
+    @property
+    def turns(self) -> list[Turn]:
+        return self.recent.turns
+
+    @property
+    def oldest(self) -> int:
+        """The turns before this one are dropped for good."""
+        return self.recent.oldest
+
+    @oldest.setter
+    def oldest(self, piece: int) -> None:
+        self.recent.oldest = piece
+
+    def remember(self, turn: Turn) -> None:
+        self.recent.add(turn)
+        self.tidy()
+
+    def before_call(self, call: Call) -> None:
+        self.recent.follow(call)
+        self.tidy()
+
+    def tidy(self) -> None:
+        """The transcript has grown: make any lasting change to it."""
+
+    def take_over(self, turns: Sequence[Turn]) -> None:
+        for turn in turns:  # the transcript outlives an app update
+            self.remember(turn)
+
+    def recall(self, question: str, room: int) -> list[Passage]:
+        return self.recent.passages(self.recent.oldest, self.name) if self.sends_transcript else []

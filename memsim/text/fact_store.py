@@ -1,0 +1,71 @@
+"""How facts replace one another, and a store of them that can be searched by keyword."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from typing import Any
+
+from memsim._support.errors import MemsimError
+from memsim.text.fact import Fact, as_fact
+from memsim.text.words import keywords
+
+MATCHES = 50  # the most facts looked at for one keyword, so that long runs stay linear
+
+
+def as_facts(found: Any) -> list[Fact]:
+    """Whatever an extractor returned, as a list of facts that each say something."""
+    found = [found] if isinstance(found, str | Fact) else found or []
+    if isinstance(found, Mapping) or not isinstance(found, Iterable):
+        raise MemsimError(f"An extractor must return a list of Fact, not {found!r:.60}.")
+    return [fact for fact in map(as_fact, found) if fact.text]
+
+
+def superseded(fact: Fact, same: str | None, others: Iterable[tuple[str, str]]) -> list[str] | None:
+    """The keys of the stored facts that `fact` replaces, or None if it should not be stored.
+
+    `same` is the text under its own key, if any. `others` are keys and texts, read only if needed.
+    """
+    if same is not None and not fact.replaces(same):
+        return None
+    return list(dict.fromkeys([fact.key] * (same is not None) + fact.outdates(others)))
+
+
+class FactStore:
+    """Texts by key, oldest first, with an index of their keywords."""
+
+    def __init__(self) -> None:
+        self.texts: dict[str, str] = {}
+        self._keys_by_word: defaultdict[str, dict[str, None]] = defaultdict(dict)
+
+    def add(self, fact: Fact) -> dict[str, str] | None:
+        """Store a fact, and return those that it replaced. None means that it was not stored."""
+        keys = superseded(fact, self.texts.get(fact.key), self._related(fact.text))
+        if keys is None:
+            return None
+        replaced = {key: self.remove(key) for key in keys}
+        self.texts[fact.key] = fact.text
+        for word in keywords(fact.text):
+            self._keys_by_word[word][fact.key] = None
+        return replaced
+
+    def remove(self, key: str) -> str:
+        text = self.texts.pop(key)
+        for word in keywords(text):
+            self._keys_by_word[word].pop(key, None)
+        return text
+
+    def ranked(self, question: str) -> Iterator[str]:
+        """Every key: those that share most keywords with the question, then the newest."""
+        shared = self._sharing_words(question)
+        yield from (key for key, _ in shared.most_common())
+        yield from (key for key in reversed(self.texts) if key not in shared)
+
+    def _related(self, text: str) -> Iterator[tuple[str, str]]:
+        for key in self._sharing_words(text):
+            yield key, self.texts[key]
+
+    def _sharing_words(self, text: str) -> Counter[str]:
+        shared: Counter[str] = Counter()
+        for word in dict.fromkeys(keywords(text)):
+            shared.update(islice(reversed(self._keys_by_word.get(word, {})), MATCHES))
+        return shared
