@@ -1,17 +1,20 @@
 """The prompts of the large model's recording, and the steps in which they are used.
 
-Each function yields (key, messages) for the steps whose inputs are among those `done`.
+Each function yields (key, messages) for the steps whose inputs are among those `done`. A reply's
+step also has the turn after which its question was asked.
 """
 
 import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from memsim import Conversation, Message
-from memsim.text.recorded import PROMPTS, SIZES, UNFOLDED, chunk_ends, json_in
+from memsim import Conversation, Memory, Message, Probe, simulate
+from memsim.core.hybrid import as_memory
+from memsim.models.recorded import ANSWERED, BUDGET, LOSSES, TOKENIZER
+from memsim.text.recorded import PROMPTS, SIZES, STEPS, UNFOLDED, chunk_ends, json_in
 
 Done = dict[str, dict[str, Any]]
-Steps = Iterator[tuple[str, list[dict[str, Any]]]]
+Steps = Iterator[tuple[Any, ...]]
 
 SUMMARISE = """\
 Summary so far:
@@ -39,6 +42,22 @@ New messages:
 Save what is worth remembering about the user in later chats, each fact as one short sentence. \
 Reply with one JSON object only. A new key adds a fact, a stored key replaces that fact, and a \
 stored key with the value null deletes it. Leave out the facts that do not change."""
+
+
+ANSWER = """\
+Answer each of these separately, in one short sentence, from what you know of me above. For a \
+request, say what about me you took into account. If you cannot tell, say "I don't know". Reply \
+with one JSON object only, from each number to its answer.
+
+{questions}"""
+
+MARK = """\
+An assistant was asked these questions by a user. For each, `said` is what had been said earlier, \
+and `expected` has the key words of the right answer. Mark the assistant's `answer` as "right" if \
+it gives that answer, or respects that preference, in any words; as "no answer" if it says that it \
+does not know; and otherwise as "wrong". Reply with one JSON object only, from each number to its mark.
+
+{items}"""
 
 
 def asked(prompt: str) -> list[dict[str, Any]]:
@@ -88,6 +107,53 @@ def facts(chat: Conversation, done: Done) -> Steps:
         stored = {k: v for k, v in (stored | json_in(done[key]["reply"])).items() if v}
 
 
+def answers(name: str, chat: Conversation, done: Done) -> Steps:
+    """All the probes at once, after the history that the final request leaves room for."""
+    questions = [probe.question for probe in chat.probes]
+    prompt = ANSWER.format(questions="\n".join(f"{n}. {q}" for n, q in enumerate(questions, 1)))
+    for memory in ANSWERED:
+        key = f"answers/{memory}"
+        if key not in done:
+            run = simulate(chat, replayed(memory, done), BUDGET, tokenizer=TOKENIZER)
+            yield key, run.ask(max(questions, key=len)).messages[:-1] + asked(prompt)
+        if key in done:
+            given = json_in(done[key]["reply"])
+            items = {
+                n: to_mark(p, chat, given.get(str(n), "")) for n, p in enumerate(chat.probes, 1)
+            }
+            listed = json.dumps(items, indent=0, ensure_ascii=False)
+            yield f"marks/{memory}", asked(MARK.format(items=listed))
+
+
+def to_mark(probe: Probe, chat: Conversation, answer: str) -> dict[str, Any]:
+    said = [chat.messages[place].content for place in probe.evidence[:2]]
+    return {"question": probe.question, "said": said, "expected": probe.answers, "answer": answer}
+
+
+def replies(name: str, chat: Conversation, done: Done) -> Steps:
+    """Each headline question, asked just before and just after its answer is first lost."""
+    for loss, (example, memory, budget, question) in LOSSES.items():
+        if example != name or f"reply/{loss}/after" in done and f"reply/{loss}/before" in done:
+            continue
+        run = simulate(chat, replayed(memory, done), budget, tokenizer=TOKENIZER)
+        probe = next(probe for probe in chat.probes if probe.question == question)
+        scores = run.scores(range(len(chat.turns) + 1), [probe])
+        lost = scores["turn"][scores["verdict"].isin(["missing", "outdated"])]
+        turn = int(lost.min()) if len(lost) else len(chat.turns)
+        yield f"reply/{loss}/before", run.ask(question, turn - 1).messages, turn - 1
+        yield f"reply/{loss}/after", run.ask(question, turn).messages, turn
+
+
+def replayed(memory: str, done: Done) -> Memory:
+    """A memory that replays the recording being made, which need not be the bundled one."""
+    made = as_memory(memory)
+    made.recording = done
+    return made
+
+
 def every_step(name: str, chat: Conversation, done: Done) -> Steps:
     yield from summaries(chat, done)
     yield from facts(chat, done)
+    if {f"summary/needs/150/{STEPS}", f"facts/{STEPS}"} <= done.keys():
+        yield from answers(name, chat, done)
+        yield from replies(name, chat, done)

@@ -43,7 +43,7 @@ def record(name: str, options: argparse.Namespace, model: memsim.Model | None) -
     if recording["model"] != about["model"]:
         raise memsim.MemsimError(f"{path} is another model's. Give an empty folder with --into.")
     done = recording["steps"]
-    for key, messages in every_step(name, memsim.example(name), done):
+    for key, messages, *turn in every_step(name, memsim.example(name), done):
         if key in done:
             continue
         if model:
@@ -52,6 +52,8 @@ def record(name: str, options: argparse.Namespace, model: memsim.Model | None) -
             reply = from_file(options.exchange / key.replace("/", "-") / f"{name}.txt", messages)
         if reply is not None:
             done[key] = {"date": str(date.today()), "messages": messages, "reply": reply.strip()}
+            if turn:
+                done[key]["turn"] = turn[0]
             text = json.dumps(recording, indent=1, ensure_ascii=False)
             path.write_text(text + "\n", encoding="utf-8", newline="\n")
 

@@ -1,4 +1,4 @@
-"""Imports point one way, and `import memsim` stays light."""
+"""The folders are the layers, and `import memsim` stays light."""
 
 import ast
 import subprocess
@@ -8,33 +8,35 @@ from pathlib import Path
 import memsim
 
 PACKAGE = Path(memsim.__file__).parent
-# A module may import from its own layer and those above it in this list.
-LAYERS = [
-    "errors paths progress downloads vocabularies tokens message conversation passage text",
-    "memory packer request session examples generator cost",
-    "evidence recall explanation run simulation survival",
-    "text.model readers pricing account diagnosis comparison recordings agreement contest",
-    "charts",
-    "widgets",
-    "exercises",
-    "cli commands __main__",
-]
-LAYER = {name: n for n, names in enumerate(LAYERS) for name in names.split()}
-LAYER |= dict.fromkeys(["text.endpoint", "text.prompts", "text.reply_cache"], LAYER["text.model"])
+# A folder may import from itself and from those before it.
+LAYERS = """_support chat core text memory analysis readers pricing models account diagnosis
+charts widgets exercises commands""".split()
 
 
-def layer_of(parts):
-    return LAYER.get(".".join(parts[:2]), LAYER.get(parts[0]))
+def imported_folders(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.ImportFrom):
+            names = [f"{node.module}.{name.name}" for name in node.names]
+        else:
+            names = [name.name for name in node.names] if isinstance(node, ast.Import) else []
+        for parts in (name.split(".") for name in names):
+            if parts[0] == "memsim":
+                yield parts[1] if parts[1:] else "the top level"
+
+
+def test_the_top_level_has_only_the_entry_points_and_the_layers():
+    assert {p.name for p in PACKAGE.glob("*.py")} == {"__init__.py", "__main__.py", "cli.py"}
+    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(LAYERS)
 
 
 def test_imports_point_one_way():
-    wrong = []
-    for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"}:
-        own = layer_of(path.relative_to(PACKAGE).with_suffix("").parts)
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            ours = isinstance(node, ast.ImportFrom) and node.module.startswith("memsim.")
-            if ours and layer_of(node.module.split(".")[1:]) > own:
-                wrong.append(f"{path.name} imports {node.module}")
+    wrong = [
+        f"{path.relative_to(PACKAGE)} imports {folder}"
+        for number, layer in enumerate(LAYERS, 1)
+        for path in (PACKAGE / layer).rglob("*.py")
+        for folder in imported_folders(path)
+        if folder not in LAYERS[:number]
+    ]
     assert wrong == []
 
 

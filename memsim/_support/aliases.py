@@ -74,6 +74,6 @@ def moved(package: str, name: str) -> ModuleType:
 
 
 def install() -> None:
-    sys.meta_path.append(Aliases())  # type: ignore[arg-type]
+    sys.meta_path.append(Aliases())
     for package in ("memsim.memory", "memsim.text"):
         vars(import_module(package))["__getattr__"] = partial(moved, package)

@@ -1,15 +1,15 @@
 """Why each built-in memory did not send an answer: the bodies of their `why` methods."""
 
+from memsim.analysis.recall import has_answer
 from memsim.chat.conversation import Probe
 from memsim.core.folding import Folding
 from memsim.core.function import FunctionMemory
-from memsim.core.memory import Cause, cause_of
+from memsim.core.memory import Cause, Memory, cause_of
 from memsim.memory.clear import ClearTools
 from memsim.memory.facts import Facts
 from memsim.memory.recorded import ModelFacts
 from memsim.memory.search import Search
 from memsim.memory.window import Window
-from memsim.text.words import says
 
 
 @cause_of.register
@@ -34,7 +34,11 @@ def _clear(clear: ClearTools, probe: Probe) -> Cause:
 
 def _is_cleared(memory: Window | ClearTools | Folding, probe: Probe) -> bool:
     place = probe.evidence[-1]
-    return place < memory.recent.cleared and memory.settings._messages[place].role == "tool"
+    return place < memory.recent.cleared and memory.settings._chat.messages[place].role == "tool"
+
+
+def _has(memory: Memory, text: str, probe: Probe) -> bool:
+    return has_answer(text, probe, memory.settings._chat)
 
 
 @cause_of.register
@@ -44,9 +48,9 @@ def _summary(summary: Folding, probe: Probe) -> Cause:
         if not summary.sends_transcript or _is_cleared(summary, probe):
             return Cause("not folded", "has not folded it in yet")
         return Cause("crowded out", "had no room for it beside so long a question")
-    if says(since[-1].text, probe.answers):
+    if _has(summary, since[-1].text, probe):
         return Cause("crowded out", "has it, but was cut short to fit the question")
-    kept = [n for n, generation in enumerate(since, 1) if says(generation.text, probe.answers)]
+    kept = [n for n, generation in enumerate(since, 1) if _has(summary, generation.text, probe)]
     lost = since[max(kept, default=0)]
     when = "at" if summary.never_trims else "after"  # compaction comes in the middle of a turn
     text = f"dropped it in generation {lost.number}, {when} turn {lost.turn}"
@@ -60,10 +64,10 @@ def _facts(facts: Facts, probe: Probe) -> Cause:
         return Cause("not read", "has not read it yet, as it reads a chunk of turns at a time")
     for rank, key in enumerate(facts.store.ranked(probe.question), 1):
         from_evidence = by_chunk or facts.stored[key].start in evidence
-        if from_evidence and says(facts.store.texts[key], probe.answers):
+        if from_evidence and _has(facts, facts.store.texts[key], probe):
             return Cause("ranked", rank=rank)
     taken = [change for change in facts.changes if by_chunk or change.place in evidence]
-    right = {change.text for change in taken if says(change.text, probe.answers)}
+    right = {change.text for change in taken if _has(facts, change.text, probe)}
     for change in reversed(facts.changes):
         if change.replaced in right:
             text = f'replaced it at turn {change.turn} with "{change.text}"'

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import memsim.analysis.causes  # noqa: F401  (it gives the built-in memories their `why`)
-from memsim.analysis.evidence import with_evidence
+from memsim.analysis.evidence import evidence_note, with_evidence
 from memsim.analysis.recall import BOTH, IN_REQUEST, MISSING, NOT_SAID, OUTDATED, Score, score
 from memsim.chat.conversation import Probe
 from memsim.core.memory import Cause, Memory
 from memsim.core.request import Request
 from memsim.core.session import Packed, Session
-from memsim.text.words import SENTENCE_END, says
 
 HEADLINES = {
     IN_REQUEST: "The answer is in the request.",
@@ -57,23 +56,8 @@ def explain(probe: Probe, session: Session, record: Sequence[Packed]) -> Explana
         if member.name in found.outdated_via:
             cause = replace(cause, text=f"{cause.text}; it sent the outdated answer")
         causes.append(replace(cause, mechanism=member.name))
-    guessed = "" if named else _evidence_note(probe, session)
+    guessed = "" if named else evidence_note(probe, session.chat, session.stop)
     return Explanation(probe, request, found.verdict, found.recall, tuple(causes), guessed)
-
-
-def _evidence_note(probe: Probe, session: Session) -> str:
-    """Words can match by chance, so show the user where theirs did."""
-    said = [place for place in probe.evidence if place < session.stop]
-    if not said:
-        return ""
-    turns = [str(n) for n in dict.fromkeys(map(session.chat.turn_of, said))]
-    listed = ("..., " if len(turns) > 6 else "") + ", ".join(turns[-6:])
-    sentences = SENTENCE_END.split(session.chat.messages[said[-1]].content)
-    last = next((sentence for sentence in sentences if says(sentence, probe.answers)), sentences[0])
-    quote = " ".join(last.split())
-    quote = quote if len(quote) <= 90 else f"{quote[:87]}..."
-    where = f"turns {listed}" if len(turns) > 1 else f"turn {listed}"
-    return f'The answer was said in {where}: "{quote}"'
 
 
 def _cause(

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from memsim._support.errors import MemsimError, as_list, whole_number
 from memsim.chat.log import Log
-from memsim.chat.message import Message
+from memsim.chat.message import Message, split_message
 
 
 class Turn(NamedTuple):
@@ -97,11 +97,11 @@ class Conversation:
         if isinstance(messages, str | Mapping) or not isinstance(messages, Iterable):
             raise MemsimError('Give a list of messages, like [{"role": "user", "content": "Hi"}].')
         read: list[Message] = []
-        for raw in messages:
+        for number, raw in enumerate(messages, 1):
             try:
-                read.append(raw if isinstance(raw, Message) else Message.from_dict(raw))
+                read += [raw] if isinstance(raw, Message) else split_message(raw)
             except MemsimError as error:
-                raise MemsimError(f"Message {len(read) + 1}: {error}.") from None
+                raise MemsimError(f"Message {number}: {error}.") from None
         return cls(read, title, probes)
 
     @cached_property

@@ -60,7 +60,7 @@ class Folding(Recent):
             return
         span = range(recent.start_of(self.folded), recent.start_of(oldest))
         last = self.generations[-1].text if self.generations else ""
-        chat = self.settings._messages
+        chat = self.settings._chat.messages
         messages = [cleared(chat[n]) if n < recent.cleared else chat[n] for n in span]
         # One token is kept for the line break that ends the summary.
         written = self.write(last, messages, max(room - self.heading_size - 1, 0))

@@ -48,7 +48,7 @@ class FunctionMemory(Memory):
         self.history = list(range(turns[0].start, turns[-1].stop))
 
     def recall(self, question: str, room: int) -> list[Passage]:
-        call, chat = self.call, self.settings._messages
+        call, chat = self.call, self.settings._chat.messages
         places = self.history + list(range(call.question + 1, call.stop) if call else ())
         pinned = range(call.newest, call.stop) if call else range(0)
         given = [chat[place].to_dict() for place in places]
@@ -66,7 +66,7 @@ class FunctionMemory(Memory):
 
     def _rounds(self, returned: list[Returned]) -> Iterator[list[Passage]]:
         """Each message with its tool results. A round that lacks any part is left out."""
-        chat, places = self.settings._messages, dict(returned)
+        chat, places = self.settings._chat.messages, dict(returned)
         after = self.history[0] if self.history else self.call.question + 1 if self.call else 0
         for place, message in returned:
             if message.role == "tool":

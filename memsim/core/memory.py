@@ -8,8 +8,7 @@ from functools import singledispatch
 from typing import TYPE_CHECKING, Any, Self
 
 from memsim._support.packing import Packing
-from memsim.chat.conversation import Probe, Turn
-from memsim.chat.message import Message
+from memsim.chat.conversation import Conversation, Probe, Turn
 from memsim.chat.tokens import Tokenizer
 from memsim.core.call import Call
 from memsim.core.passage import Cleared, Passage, Rewritten, line
@@ -36,7 +35,7 @@ class Settings:
     cleared_totals: Sequence[int] = field(default=(), repr=False)
     fixed: int = 0
     own_part: float = 1  # of the share, where several memories work on one transcript
-    _messages: Sequence[Message] = field(default=(), repr=False)  # never read past the present
+    _chat: Conversation = field(default=Conversation([]), repr=False)  # without its probes
     _line_sizes: dict[str, int] = field(default_factory=dict, repr=False, compare=False)
 
     def count(self, text: str) -> int:

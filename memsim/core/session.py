@@ -49,7 +49,7 @@ class Session:
             totals,
             cleared_sizes(chat, tokenizer),
             self.fixed,
-            _messages=chat.messages,
+            _chat=Conversation(chat.messages),
         )
         self.calls = calls_of(chat, limits.rounds)
         self.calls_by_turn: list[list[Call]] = [[] for _ in range(len(chat.turns) + 1)]

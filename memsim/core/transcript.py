@@ -50,7 +50,7 @@ class Transcript:
             self._append(call.turn, max(self.stop, call.question), call.newest)
 
     def _append(self, turn: int, start: int, stop: int) -> None:
-        self.turns.append(Turn(turn, start, stop, tuple(self.settings._messages[start:stop])))
+        self.turns.append(Turn(turn, start, stop, tuple(self.settings._chat.messages[start:stop])))
         self.stop = stop
 
     def start_of(self, piece: int) -> int:

@@ -16,14 +16,28 @@ from memsim.core.passage import Passage, heading_size, text_size
 from memsim.memory.facts import HEADING, Change, Facts
 from memsim.memory.summary import Summary
 from memsim.text.fact import Fact
-from memsim.text.recorded import PROMPTS, SIZES, UNFOLDED, chunk_ends, json_in, replies
+from memsim.text.recorded import (
+    PROMPTS,
+    SIZES,
+    UNFOLDED,
+    Steps,
+    chunk_ends,
+    json_in,
+    replies,
+    steps,
+)
 
 
 class Replayed(Memory):
     """Finds the example that is being run, and checks that its recording fits."""
 
     instead = ""  # the memory that works on any chat
-    example = ""
+    example = ""  # the name of the one being run, once its first turn has been seen
+    recording: Steps | None = None  # by default, the bundled one
+
+    def written(self, series: str) -> list[str]:
+        """The model's replies to a series of steps on this example."""
+        return replies(self.recording or steps(self.example), series)
 
     def least_room(self, chat: Conversation) -> int:
         """The room that the recording needs, beside the question."""
@@ -37,8 +51,8 @@ class Replayed(Memory):
             chat = example(name)
             if [message.to_dict() for message in chat.messages[turn.start : turn.stop]] == said:
                 if not self.example and turn.number:
-                    self._check_share(chat)
                     self.example = name
+                    self._check_share(chat)
                 return chat
         raise MemsimError(
             f"{self.name} was recorded on the unchanged examples ({', '.join(EXAMPLES)}), and has "
@@ -61,10 +75,6 @@ class Replayed(Memory):
         )
 
 
-def _name_of(chat: Conversation) -> str:
-    return next(name for name in EXAMPLES if example(name) is chat)
-
-
 class ModelSummary(Replayed, Summary):
     """`prompt` is "needs" (what the assistant will need) or "story". `words` is 150 or 60."""
 
@@ -85,15 +95,15 @@ class ModelSummary(Replayed, Summary):
         """Only the recording decides when to fold."""
 
     def write(self, last: str, messages: Sequence[Message], limit: int) -> str:
-        return self._texts(self.example)[len(self.generations)]
+        return self._texts()[len(self.generations)]
 
-    def _texts(self, name: str) -> list[str]:
-        return replies(name, f"summary/{self.prompt}/{self.words}")
+    def _texts(self) -> list[str]:
+        return self.written(f"summary/{self.prompt}/{self.words}")
 
     def least_room(self, chat: Conversation) -> int:
         """The most that a generation takes, with the turns that pile up before the next one."""
         tokenizer, ends = self.settings.tokenizer, [0, *chunk_ends(len(chat.turns) - UNFOLDED)]
-        texts = ["", *self._texts(_name_of(chat))]
+        texts = ["", *self._texts()]
         stops = [
             (chat.length_after(a), chat.length_after(b + UNFOLDED - 1)) for a, b in pairwise(ends)
         ]
@@ -114,7 +124,7 @@ class ModelFacts(Replayed, Facts):
         chat, count = self.check(turn), self.settings.count
         if turn.number not in (ends := chunk_ends(len(chat.turns))):
             return
-        reply = replies(self.example, "facts")[ends.index(turn.number)]
+        reply = self.written("facts")[ends.index(turn.number)]
         start, self.read_to = max(self.read_to, chat.system_length), turn.stop
         self.upkeep_read += self.settings.size(start, turn.stop)
         self.upkeep_read += sum(map(count, self.store.texts.values()))
@@ -133,5 +143,5 @@ class ModelFacts(Replayed, Facts):
         size_of = self.settings.size_of
         return heading_size(self.settings.tokenizer, HEADING) + max(
             sum(size_of(Passage(text=text)) for text in json_in(reply).values() if text)
-            for reply in replies(_name_of(chat), "facts")
+            for reply in self.written("facts")
         )

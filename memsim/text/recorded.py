@@ -15,17 +15,19 @@ SIZES = (60, 150)  # words
 STEPS = 10  # generations of a summary, and chunks for the extractor
 UNFOLDED = 2  # the latest turns, which a summary leaves word for word
 
+Steps = dict[str, dict[str, Any]]
+
 
 @cache
-def steps(example: str) -> dict[str, dict[str, Any]]:
+def steps(example: str) -> Steps:
     """An example's recorded steps, by keys such as "summary/needs/150/3"."""
     path = bundled("data") / "recordings" / f"large_{example}.json"
     return dict(json.loads(path.read_bytes())["steps"]) if path.exists() else {}
 
 
-def replies(example: str, series: str) -> list[str]:
+def replies(recording: Steps, series: str) -> list[str]:
     """The replies to a numbered series of steps, such as "summary/needs/150", in order."""
-    found = {key: step for key, step in steps(example).items() if key.rpartition("/")[0] == series}
+    found = {key: step for key, step in recording.items() if key.rpartition("/")[0] == series}
     return [found[f"{series}/{number}"]["reply"] for number in range(1, len(found) + 1)]
 
 

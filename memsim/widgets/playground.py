@@ -43,7 +43,7 @@ class Playground(View):
         self._charted: tuple[Run, list[memsim.Probe]] | None = None
         self._chat: Conversation | None = None
         has_model = memsim.has_embedding_model()
-        self.names = [name for name in MEMORIES if has_model or name not in NEED_THE_MODEL]
+        self.names = [n for n in list(MEMORIES)[:7] if has_model or n not in NEED_THE_MODEL]
         ticks = {name: switch(name, name == "window") for name in self.names}
         units = {t.unit: t.name for t in (memsim.get_tokenizer(), memsim.get_tokenizer("words"))}
         self._picks = picks = {
