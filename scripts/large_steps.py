@@ -55,7 +55,8 @@ MARK = """\
 An assistant was asked these questions by a user. For each, `said` is what had been said earlier, \
 and `expected` has the key words of the right answer. Mark the assistant's `answer` as "right" if \
 it gives that answer, or respects that preference, in any words; as "no answer" if it says that it \
-does not know; and otherwise as "wrong". Reply with one JSON object only, from each number to its mark.
+does not know; and otherwise as "wrong". Reply with one JSON object only, from each number to its \
+mark.
 
 {items}"""
 

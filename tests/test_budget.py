@@ -44,7 +44,14 @@ def try_simulating(*args, **options):
 
 
 @settings(max_examples=300)
-@given(chats(), memories | agent_memories, st.integers(20, 400), st.integers(0, 15), tokenizers, st.booleans())
+@given(
+    chats(),
+    memories | agent_memories,
+    st.integers(20, 400),
+    st.integers(0, 15),
+    tokenizers,
+    st.booleans(),
+)
 def test_every_request_is_within_budget_exactly_counted_and_valid(
     chat, memory, budget, reserve, tokenizer, pin
 ):
