@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 from memsim._support.errors import MemsimError
 from memsim.account.records import Assistant
-from memsim.account.rules import checked_name, one_of
+from memsim.account.rules import checked_name, checked_switch, one_of
 from memsim.account.schema import GLOBAL
 from memsim.account.store import Store
 
 ACCESS = ("off", "read-only", "full")
 SAVING_IS_OFF = "saving facts is switched off"
+IS_TEMPORARY = "this is a temporary chat"
 
 
 @dataclass(frozen=True)
@@ -28,11 +29,7 @@ class Reach:
     no_reading: str = ""
 
 
-def _nothing(reason: str) -> Reach:
-    return Reach(reason, reason, no_reading=reason)
-
-
-TEMPORARY = _nothing("this is a temporary chat")
+TEMPORARY = Reach(IS_TEMPORARY, IS_TEMPORARY, no_reading=IS_TEMPORARY)
 
 
 def reach(store: Store, scope: str, name: str) -> Reach:
@@ -42,7 +39,7 @@ def reach(store: Store, scope: str, name: str) -> Reach:
     access = min(assistant.access, desktop.access, key=ACCESS.index)
     limited = "" if access == "full" else f"this assistant's access to memory is {access}"
     if access == "off":
-        return _nothing(limited)
+        return Reach(limited, limited, no_reading=limited)
     own = tuple(dict.fromkeys([desktop.home, scope]))
     linked = (desktop.link,) if desktop.link else ()
     facts, history = store.setting("use_facts", True), store.setting("index_history", True)
@@ -98,7 +95,7 @@ def add_assistant(
     name, home = checked_name("assistant", name), GLOBAL
     if any(assistant.name == name for assistant in assistants(store)):
         raise MemsimError(f"There is already an assistant called {name!r}.")
-    if local and paired_with is not None:
+    if checked_switch("local", local) and paired_with is not None:
         raise MemsimError("A remote client has its desktop's memory, so it cannot also be local.")
     if local:
         if store.rows("SELECT 1 FROM scopes WHERE name = ?", name):

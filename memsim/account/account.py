@@ -103,17 +103,15 @@ class Account(MemoryScreen):
     ) -> Chat:
         """Start a chat. A project or an assistant comes into being when it is first named."""
         title = None if title is None else rules.checked_name("chat", title)
-        name = rules.checked_name(
-            "assistant", DEFAULT_ASSISTANT if assistant is None else assistant
-        )
+        who = DEFAULT_ASSISTANT if assistant is None else rules.checked_name("assistant", assistant)
         finder = self._finder
         if rules.checked_switch("temporary", temporary):
             self._temporary.add(finder := Finder(Store(), finder.models))
         with finder.store.transaction():
-            scope = access.scope_for_chat(finder.store, name, project)
+            scope = access.scope_for_chat(finder.store, who, project)
             sql = "INSERT INTO chats (title, scope, assistant, created) VALUES (?, ?, ?, ?)"
-            chat = finder.store.run(sql, title, scope, name, time.time())
-        return Chat(self._product, finder, chat, scope, name)
+            chat = finder.store.run(sql, title, scope, who, time.time())
+        return Chat(self._product, finder, chat, scope, who)
 
     @property
     def chats(self) -> list[Chat]:
@@ -188,9 +186,7 @@ class Account(MemoryScreen):
         One that is `paired_with` another is a remote client, and has that one's memory.
         """
         with self._store.transaction():
-            access.add_assistant(
-                self._store, name, rules.checked_switch("local", local), paired_with
-            )
+            access.add_assistant(self._store, name, local, paired_with)
 
     def set_access(self, assistant: str, level: str) -> None:
         """Set an assistant's access to memories and past chats: full, read-only or off."""

@@ -17,7 +17,8 @@ from memsim.account.records import Exchange
 from memsim.account.schema import GLOBAL
 from memsim.chat.message import Message, valid_text
 from memsim.core.request import Limits, Request
-from memsim.text.fact import Extractor, Fact, as_fact
+from memsim.text.fact import Extractor, Fact
+from memsim.text.fact_store import as_facts
 from memsim.text.statements import pattern
 
 PLACEHOLDER = "(No model replied.)"
@@ -65,11 +66,9 @@ class Chat:
         """The title given to it, or else the start of its first message."""
         self._check_exists()
         store = self._finder.store
-        first = store.value(
-            "SELECT question FROM turns WHERE chat = ? ORDER BY id LIMIT 1", self.id
-        )
+        sql = "SELECT question FROM turns WHERE chat = ? ORDER BY id LIMIT 1"
         given: str | None = store.value("SELECT title FROM chats WHERE id = ?", self.id)
-        opening = " ".join((first or "New chat").split())
+        opening = " ".join((store.value(sql, self.id) or "New chat").split())
         return given or (opening if len(opening) <= 40 else opening[:39].rstrip() + "…")
 
     def rename(self, title: str) -> None:
@@ -124,7 +123,10 @@ class Chat:
                 f"{request.unit}, and the budget is {product.limits.budget:,} with "
                 f"{product.limits.reserve:,} kept for the reply."
             )
-        reply = self._reply(request)
+        reply = None
+        if product.replier:
+            reply = _call("The replier", product.replier, request)
+            reply = rules.checked_text("Nothing was stored: a reply", reply)
         reach = self._reach()
         facts = [] if reach.no_saving else self._facts(said, steps)
         history = {}
@@ -186,12 +188,6 @@ class Chat:
             steps.append(("notice", f"Search is incomplete: {waiting:,} still to re-index"))
         return request, steps
 
-    def _reply(self, request: Request) -> str | None:
-        if self._product.replier is None:
-            return None
-        reply = _call("The replier", self._product.replier, request)
-        return rules.checked_text("Nothing was stored: a reply", reply)
-
     def _facts(self, said: Commands, steps: list[tuple[str, str]]) -> list[tuple[Fact, Chunk]]:
         """The facts to save, with their chunks. Each rule that declines one adds a step."""
         found = _call("The extractor", self._extract, said.rest) if said.rest else []
@@ -205,10 +201,11 @@ class Chat:
         return [(fact, self._finder.models.chunk(fact.text)) for fact in kept.values()]
 
     def _extract(self, text: str) -> list[Fact]:
-        found = self._product.extractor(text) or []
-        facts = map(as_fact, [found] if isinstance(found, str | Fact) else found)
-        lines = [replace(fact, text=" ".join(valid_text(fact.text).split())) for fact in facts]
-        return [replace(fact, key=valid_text(fact.key)) for fact in lines if fact.text]
+        return [
+            replace(fact, key=valid_text(fact.key), text=line)
+            for fact in as_facts(self._product.extractor(text))
+            if (line := " ".join(valid_text(fact.text).split()))
+        ]
 
     def _forget(self, what: str, reach: access.Reach) -> tuple[str, str]:
         if reach.no_forgetting:

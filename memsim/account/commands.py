@@ -67,7 +67,9 @@ class Commands(NamedTuple):
 
 def read_commands(message: str) -> Commands:
     plain = message.replace("’", "'")
-    own_words = QUOTED.sub(_blank, CODE.sub(_blank, plain))
+    own_words = plain
+    for borrowed in (CODE, QUOTED):
+        own_words = borrowed.sub(lambda found: " " * len(found[0]), own_words)
     orders = [
         found
         for found in FORGET.finditer(plain)
@@ -126,10 +128,6 @@ def to_forget(what: str, memories: Sequence[tuple[int, str, str]]) -> tuple[list
     if len(matches) == 1 or BROAD.search(what):
         return list(matches), ""
     return [], f"{len(matches)} saved memories match, so say which one, or use the memory screen"
-
-
-def _blank(found: re.Match[str]) -> str:
-    return " " * len(found[0])
 
 
 def _wanted(what: str) -> set[str]:

@@ -81,7 +81,8 @@ def review(pasted: str) -> list[ImportItem]:
             continue
         if own := _category(label):
             text = rest.strip()
-        item = ImportItem(text, own or heading or _guess(text))
+        guess = next((name for name, sign in SIGNS.items() if sign.search(text)), "Profile")
+        item = ImportItem(text, own or heading or guess)
         if text and items.setdefault(text.casefold(), item) is item:
             chatter = listed and not BULLET.match(line) and not own  # "Hope that helps!"
             item.ticked = not (item.problem or chatter) and ticked < MOST_ITEMS
@@ -116,7 +117,3 @@ def _bare(line: str) -> str:
 def _category(text: str) -> str | None:
     name = re.sub(r"^\W+|\W+$", "", text).casefold().replace(" and ", " & ")
     return next((category for category in CATEGORIES if category.casefold() == name), None)
-
-
-def _guess(text: str) -> str:
-    return next((category for category, sign in SIGNS.items() if sign.search(text)), "Profile")

@@ -12,7 +12,7 @@ from memsim.account import topics
 from memsim.account.store import Store
 from memsim.text.embeddings import Embedder, Vector, default_embedder, has_embedding_model
 from memsim.text.retrievers import KeywordIndex, MeaningIndex, Scores
-from memsim.text.words import SENTENCE_END
+from memsim.text.words import sentences
 
 KEYWORDS = "keywords"
 PLAIN = "minilm"
@@ -25,7 +25,7 @@ CHUNK = 400  # characters
 def split(text: str) -> list[str]:
     """Chunks of whole sentences, each on one line. Only an over-long sentence is cut."""
     chunks: list[str] = []
-    for sentence in SENTENCE_END.split(text):
+    for sentence in sentences(text):
         for piece in textwrap.wrap(" ".join(sentence.split()), CHUNK, break_on_hyphens=False):
             if chunks and len(chunks[-1]) + len(piece) < CHUNK:
                 chunks[-1] += f" {piece}"
@@ -165,9 +165,8 @@ class Finder:
 
     def reindex(self, chunks: Sequence[int]) -> None:
         """Embed these chunks with the current model, as one transaction."""
-        rows = self.store.rows(
-            f"SELECT id, text FROM chunks WHERE id IN ({marks(chunks)})", *chunks
-        )
+        sql = f"SELECT id, text FROM chunks WHERE id IN ({marks(chunks)})"
+        rows = self.store.rows(sql, *chunks)
         embedded = [(*self.models.chunk(text)[1:], chunk) for chunk, text in rows]
         with self.store.transaction():
             for values in embedded:

@@ -5,14 +5,13 @@ Each layer is an ordinary memory, and the simulator's packer shares the budget b
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import islice
-from typing import Self
+from itertools import accumulate, islice, takewhile
 
 from memsim.account.index import Finder, marks
 from memsim.chat.conversation import Conversation, Turn
 from memsim.chat.message import Message
 from memsim.core.hybrid import Hybrid
-from memsim.core.memory import Memory, Settings
+from memsim.core.memory import Memory
 from memsim.core.passage import Passage, heading_size, text_size
 from memsim.core.request import Entry, Limits, Request
 from memsim.core.session import Session
@@ -37,13 +36,11 @@ class Layer(Memory):
     With `related`, it offers only those that match the question, up to that number.
     """
 
-    packing = "search"  # it may use room that the layers before it left
+    takes_spare = True
+    shared = ("finder", "rows")
 
     def __init__(self, name: str, finder: Finder, rows: Rows, related: int | None = None) -> None:
         self.name, self.finder, self.rows, self.related = name, finder, rows, related
-
-    def start(self, settings: Settings) -> Self:
-        return self._twin(settings)
 
     def remember(self, turn: Turn) -> None:
         """The database remembers."""
@@ -63,13 +60,8 @@ class Layer(Memory):
         return [Passage(n, n, self.rows[n][1], HEADINGS[self.name]) for n in order]
 
     def _fitting(self, order: Iterable[int], room: int) -> int:
-        count = 0
-        for n in order:
-            room -= text_size(self.settings.tokenizer, self.rows[n][1])
-            if room < 0:
-                break
-            count += 1
-        return count
+        sizes = (text_size(self.settings.tokenizer, self.rows[n][1]) for n in order)
+        return len(list(takewhile(lambda total: total <= room, accumulate(sizes))))
 
 
 class CurrentChat(Window):

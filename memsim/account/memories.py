@@ -9,7 +9,9 @@ from memsim.account.records import SavedMemory, Step
 from memsim.account.store import Store
 from memsim.text.extractors import extract_facts
 from memsim.text.fact import Fact, as_fact
+from memsim.text.fact_store import superseded
 
+STILL_HOLDS = "Not saved: it would replace a memory that still holds"
 UNDO = """SELECT memory, new_text, old_text, old_verified, old_origin, text
     FROM undo_records JOIN memories ON memory = id WHERE step = ?"""
 
@@ -46,12 +48,7 @@ def key_for(text: str) -> str:
 
 
 def add(
-    store: Store,
-    chunk: Chunk,
-    scope: str,
-    key: str,
-    origin: str,
-    category: str | None = None,
+    store: Store, chunk: Chunk, scope: str, key: str, origin: str, category: str | None = None
 ) -> int:
     """Store a memory, and return its id."""
     now = time.time()
@@ -90,53 +87,35 @@ def add_step(store: Store, turn: int, kind: str, note: str) -> int:
 
 def save(store: Store, turn: int, chunk: Chunk, scope: str, fact: Fact, origin: str) -> None:
     """Save a fact from a chat, in place of any that it replaces, with a step that can undo it."""
-    if twin(store, scope, fact.key, chunk.text):
+    under_key = "key = ? AND scope = ?"
+    same = select(store, under_key, fact.key, scope)[-1:]
+    keys = superseded(fact, same[0].text if same else None, _keys_and_texts(store, scope))
+    if (known := twin(store, scope, fact.key, chunk.text)) or keys is None:
         if origin == "asked":
-            add_step(store, turn, "notice", "Already in memory")
+            step = ("notice", "Already in memory") if known else ("decline", STILL_HOLDS)
+            add_step(store, turn, *step)
         return
-    same_key = select(store, "key = ? AND scope = ?", fact.key, scope)[-1:]
-    if same_key and not fact.replaces(same_key[0].text):
-        if origin == "asked":
-            add_step(
-                store, turn, "decline", "Not saved: it would replace a memory that still holds"
-            )
-        return
-    outdated = [
-        memory
-        for key in dict.fromkeys(fact.outdates(_keys_and_texts(store, scope)))
-        for memory in select(store, "key = ? AND scope = ?", key, scope)
+    # A replaced memory is reworded and not deleted, so that its step can bring it back.
+    olds = same + [
+        m for key in keys if key != fact.key for m in select(store, under_key, key, scope)
     ]
-    # An outdated memory is reworded and not deleted, so that its step can bring it back.
-    replaced: list[SavedMemory | None] = [*same_key, *outdated]
-    for old in replaced or [None]:
-        _write(store, turn, chunk, scope, fact.key, origin, old)
-    if outdated and not same_key:
-        store.run("UPDATE memories SET key = ? WHERE id = ?", fact.key, outdated[0].id)
+    kind = "update" if olds else "store"
+    as_tool = store.setting("mode", "always") == "tool"
+    note = f"Tool call, {kind} memory" if as_tool else "Memory updated"
+    record = "INSERT INTO undo_records VALUES (?, ?, ?, ?, ?, ?)"
+    for old in olds:
+        reword(store, old.id, chunk, False, origin)
+        was = old.text, old.verified, old.origin
+        store.run(record, add_step(store, turn, kind, note), old.id, chunk.text, *was)
+    if olds:
+        store.run("UPDATE memories SET key = ? WHERE id = ?", fact.key, olds[0].id)
+    else:
+        new = add(store, chunk, scope, fact.key, origin)
+        store.run(record, add_step(store, turn, kind, note), new, chunk.text, None, None, None)
 
 
 def _keys_and_texts(store: Store, scope: str) -> Iterator[tuple[str, str]]:
     yield from store.rows("SELECT key, text FROM memories WHERE scope = ?", scope)
-
-
-def _write(
-    store: Store,
-    turn: int,
-    chunk: Chunk,
-    scope: str,
-    key: str,
-    origin: str,
-    old: SavedMemory | None,
-) -> None:
-    was: tuple[object, ...] = (None, None, None)
-    if old:
-        memory, was = old.id, (old.text, old.verified, old.origin)
-        reword(store, memory, chunk, False, origin)
-    else:
-        memory = add(store, chunk, scope, key, origin)
-    kind = "update" if old else "store"
-    as_tool = store.setting("mode", "always") == "tool"
-    step = add_step(store, turn, kind, f"Tool call, {kind} memory" if as_tool else "Memory updated")
-    store.run("INSERT INTO undo_records VALUES (?, ?, ?, ?, ?, ?)", step, memory, chunk.text, *was)
 
 
 def undo(store: Store, models: Models, step: int) -> None:
