@@ -1,260 +1,191 @@
 """Find lasting facts in one user message, by rules.
 
-It finds plain statements: name, age, home, work, family, pets, diet, allergies, likes, languages,
-tools, plans, "my X is Y", and whatever follows "remember that". It leaves alone questions,
-hypotheticals, quotations, code, the past and passing states.
+A few forms are sure: "I live in Bern", "my name is Ada". They get a key, and so replace what was
+stored under it. Any other lasting statement about oneself is kept in the user's own words and
+replaces nothing, so it stays even when it stops being true.
 
-It fails wherever the wording is not in its table, and on anything said in passing: "Anna rang,
-you know how sisters are" gives nothing. It believes jokes, reads only English, and leans on
-capitals to tell "I'm Sam" from "I'm tired".
-
-It cannot know every place, people or product. "I live in Excel" is believed. "We moved to X" sets
-the home unless X is a well-known product or department, or is not written like a place name. A bare
-"I'm X" is taken for a name unless X is a well-known people, but replaces no name already known.
-
-It sees one message and never the store, so it cannot tell a second dog from a corrected name.
-
-Real products ask a language model to extract facts, and show it the facts already stored. That
-catches far more, costs a further request, and can store things that were never said.
+It misses what is said in passing ("Anna rang, you know how sisters are"), believes jokes and reads
+only English. Real products ask a language model, and show it the facts already stored.
 """
 
 import re
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from memsim.text import fact_rules as words
-from memsim.text import fragments, statements
+from memsim.text import fact_rules as rules
 from memsim.text.fact import Fact
-from memsim.text.fact_rules import ADVERB, VERB, key_of
-from memsim.text.fragments import BARE_NAME, FLEETING, NOT_A_NOUN, Claim
-from memsim.text.statements import LONGEST, Clause, Sentence, pattern
-from memsim.text.subjects import NO_OBJECT, PLURAL, SOMEONE_ELSE, USER, Subject
+from memsim.text.fact_rules import ADVERB, BEING, PROPER, WHICH, key_of
+from memsim.text.fragments import Claim, extends_value, readings, with_fragments
+from memsim.text.lasting import why_not_lasting
+from memsim.text.statements import LONGEST, QUESTION, Clause, Sentence, in_full, own_voice, pattern
+from memsim.text.subjects import PLURAL, USER, Subject
+from memsim.text.words import is_english
 
-HEAD = pattern(
-    rf"(?:(?:{ADVERB}|am|is|are|do|does|have|has|been|got(?= )|not|no longer|never|no) )*+"
-)
-STARTS_WITH_VERB = pattern(rf"(?:{ADVERB} )*{VERB}")
+NOT_ENGLISH = "it does not seem to be English, which is all that the rules read"
+NOT_OWN = "it is quoted, pasted or make-believe"
+
+HEAD = pattern(rf"(?:(?:{ADVERB}|am|is|are|do|does|have|has|been|got|not|no longer) )*+")
+TAIL = pattern(r"(?: (?:now|these days|too|as well|though|actually|btw|by the way|a lot))*\W*$")
+OWN_NAME = pattern(rf"^(?:my (?:first |full )?name is|(?:you can )?call me(?= {PROPER}$)) ")
 RELATIVE = pattern(
-    rf"(?:my|our) (?P<kind>(?:{words.WHICH} )*{words.BEING})"
-    rf"(?:'?s?'? names? (?:is|are) (?P<called>.+)| (?:is|are) (?:called|named) (?P<named>.+)"
-    rf"|(?: (?!{VERB}|{ADVERB})(?P<name>{words.NAME}))?(?: (?P<says>.+))?)"
+    rf"(?:my|our) (?P<kind>(?:{WHICH} )*{BEING})"
+    rf"(?:(?:'?s name is| is called| is named|(?= {PROPER})) (?P<name>{rules.WORD}))?(?: (?P<says>.+))?"
 )
-APPOSITION = pattern(rf"(\bmy (?:\w+ )?(?:{words.KIN}|{words.PET})), (\w+)(?:,|$)")
-NAME_FIRST = pattern(rf"({words.NAME}) is ((?:my|our) (?:{words.WHICH} )*{words.BEING})")
-FAVOURITE_LAST = pattern(rf"(?!{words.VAGUE})(.+) (?:is|are) (my fav\w* .+)")
-MY = pattern(r"(?:my|our) (?:new |current )?(?P<what>\S+(?: \S+){0,3}?) (?P<is>is|are) (?P<x>.+)")
-OWN_NAME = pattern(r"my (?:first |full )?name is (?!an? )")
-CALL_ME = pattern(rf"(?:you can |just |\w+ )?calls? me (?={words.NAME})")
-CALL_ME_BUT = pattern(r"^call me [\w -]{1,30},? but ")  # "Call me old-fashioned, but"
-DANGLING = pattern(r"\b(?:to|for|of|with|an|the|it|you|your)$")
-ANY_MORE = pattern(r" (?:any ?more|any longer)$")
-INTRODUCTION = pattern(
-    r"\W*(?:hi|hello|hey)\b|i\W?a?m \w+(?:, (?:\d|an? )| from |,? (?:and )?i (?:live|work) )"
-)
-NAMING = pattern(r"\W*(?:hi|hello|hey|actually|sorry|no|correction)\b")
-PRONOUN = pattern(r"(?:s?he|who|they)(?: (?P<says>.+))|(?:his|her|its|their) names? (?P<name>.+)")
-PRODUCT = pattern(rf"(?:\S+ )?{words.NOT_A_PLACE}(?: [\d.]+)?$|\S+ [\d.]+$")
-LANDSCAPE = pattern(r"the (?:coast|country)|an? ")
-HAS_NONE = r"(?::[^=]*)? = (?:Does not have|No longer has) (?:an? |any )?\S+$"
-TASTES = ("likes:{x}", "allergy:{x}", "eats:{x}")
+PRONOUN = pattern(r"(s?he|his|her)\b(?= (name)?)")
+UNSETTLED = pattern(r"\b(?:moved|relocated)\b(?:[^.!?]*\b(?:but|then|until)|.* back in)\b")
+
+
+class Reading(NamedTuple):
+    """A sentence, the facts taken from it, and the reason if there are none."""
+
+    sentence: str
+    facts: list[Fact]
+    reason: str
 
 
 def extract_facts(text: str) -> list[Fact]:
     """The facts that one user message states, in order, with each key at most once."""
-    if not statements.FIRST_PERSON.search(text):
-        return []
-    caseless = text.islower() or text.isupper()
-    reader = _Reader(caseless, bool(INTRODUCTION.match(text)), bool(NAMING.match(text)))
-    for sentence in statements.sentences(text):
-        reader.read(sentence)
-    return list(reader.facts.values())
+    found: dict[str, Fact] = {}
+    for fact in (fact for reading in read_message(text) for fact in reading.facts):
+        if not (fact.denies and fact.key in found):  # "I live in Graz, not in Paris"
+            found[fact.key] = fact
+    return list(found.values())
+
+
+def why_not_stored(sentence: str) -> str:
+    """Why nothing is taken from a sentence, such as "it is a question". Empty if something is."""
+    reasons = [one.reason for one in read_message(sentence)] or ["it is empty, code or a quotation"]
+    return max(reasons, key=NOT_ENGLISH.__eq__) if all(reasons) else ""
+
+
+def read_message(text: str) -> list[Reading]:
+    """What is made of each sentence of a message. Blocks of code and of quotation are left out."""
+    text = text.lower() if text.isupper() else text
+    read, reader = [], _Reader(text.islower(), bool(UNSETTLED.search(text[: 4 * LONGEST])))
+    for said, sentence in own_voice(text):
+        reader.facts = []
+        reason = NOT_ENGLISH if not is_english(said) else reader.read(sentence)
+        facts = [replace(fact, text=fact.text[0].upper() + fact.text[1:]) for fact in reader.facts]
+        read.append(Reading(said, facts, "" if facts else reason))
+    return read
 
 
 @dataclass
 class _Reader:
-    """Reads clause by clause, and keeps what the next clause may lean on."""
+    """Reads statement by statement, and keeps what the next one may lean on."""
 
-    caseless: bool  # the message has no capitals to go by
-    introducing: bool  # it opens like an introduction
-    naming: bool  # it opens with a greeting or a correction, so "I'm Sam" is meant as a name
-    facts: dict[str, Fact] = field(default_factory=dict)
-    subject: Subject = USER
-    relative: Subject | None = None  # whom "she" or "he" would mean
+    caseless: bool  # the message has no capitals to tell a name by
+    unsettled: bool = False  # it tells of a move that may have been undone
+    facts: list[Fact] = field(default_factory=list)
     last: Claim = field(default_factory=Claim)
+    relative: Subject | None = None  # whom "she" or "he" would mean
 
-    def read(self, sentence: Sentence) -> None:
-        last, missed, found = "", [], False
-        self.subject, self.last = USER, Claim()
-        text = APPOSITION.sub(r"\1 \2", CALL_ME_BUT.sub("", sentence.text))
-        clauses = list(statements.clauses(sentence._replace(text=text)))
-        mentioned = set()
-        for clause in clauses:
-            before = self.relative
-            if self.statement(clause.text):
-                last, found = clause.text, True
-            elif not (last and self.continuation(clause, last, clause is clauses[-1])):
-                last = ""
-                missed.append(clause.text)
-                if self.relative is before:  # what was not understood may bring in someone new
-                    self.relative = None
-            if self.relative:
-                mentioned.add(self.relative.being)
-        if not clauses or len(mentioned) > 1:  # after "a son and a brother", "he" could be either
-            self.relative = None
-        if sentence.requested:
-            for note in missed if found or sentence.asked else [sentence.text]:
-                if " " in note and len(note) <= LONGEST:
-                    self.add(Fact(f"note:{key_of(words.as_note(note))}", words.as_note(note)))
+    def read(self, sentence: Sentence | None) -> str:
+        """Take a sentence's facts, and return the reason to give if there were none."""
+        if not sentence or len(sentence.text) > LONGEST:
+            return f"it has more than {LONGEST} characters" if sentence else NOT_OWN
+        reason = "it supposes, reports or states nothing"
+        for head, *rest in with_fragments(sentence):
+            if not self.sure(in_full(head.text), rest):
+                words = head.text + "".join(map("".join, rest))
+                reason = "" if sentence.requested else why_not_lasting(in_full(words))
+                if not reason:
+                    self.note(rules.as_note(in_full(words)) if sentence.requested else words)
+        if sentence.asked or QUESTION.match(sentence.text):
+            return "it is a question"
+        if sentence.requested and not self.facts:
+            self.note(sentence.text)
+        return reason or "it is too short"
 
-    def statement(self, text: str) -> bool:
-        """Read a clause that has a subject of its own."""
-        if found := OWN_NAME.match(text) or CALL_ME.match(text):
-            name = text[found.end() :]
-            doubtful = found.re is CALL_ME and name.islower() and not self.caseless
-            return not doubtful and self.claim(USER, f"is called {name}")
-        first, _, rest = text.partition(" ")
+    def note(self, words: str) -> None:
+        """Keep words under a key made of them all, so that they replace nothing."""
+        key = key_of(rules.as_note(in_full(words)))
+        kind = "plan" if re.match("is (?:planning|moving|going|flying) ", key) else "note"
+        self.facts += [Fact(f"{kind}:{key}", words)] if " " in words else []
+
+    def sure(self, text: str, rest: list[Clause]) -> bool:
+        """Store a statement under keys, if its form is sure. False if its words must be kept."""
+        before, relative, self.relative = len(self.facts), self.relative, None
+        if relative and (found := PRONOUN.match(text)) and relative.answers_to(found[1]):
+            whom = f"my {relative.kind}" + ("'s" if found[2] else f" {relative.name}".rstrip())
+            text = whom + text[found.end() :]
+        while rest and extends_value(rest[0], Claim()):
+            if not _Reader(self.caseless).clause(text + "".join(rest[0])):
+                break
+            text, rest = text + "".join(rest[0]), rest[1:]
+        if not (who := self.clause(text)):
+            return False
+        for one in rest:
+            if any(self.claim(who, says) for says in readings(one, self.last, one is rest[-1])):
+                continue
+            if "{" in self.last.key:  # a list is kept whole, but an allergy always has its key
+                del self.facts[len(self.facts) if "allergy" in self.last.key else before :]
+                return False
+            if "and" in one.joint and not why_not_lasting(f"I {one.text}"):
+                self.note(one.text if who == USER else f"My {who.kind} {one.text}")
+        self.relative = None if rest else self.relative
+        return True
+
+    def clause(self, text: str) -> Subject | None:
+        """Whom the clause is about, if a rule took it."""
+        text = OWN_NAME.sub("I am called ", TAIL.sub("", text, count=1))
+        first, _, says = text.partition(" ")
         if first.lower() in ("i", "we"):
-            return self.claim(USER, rest) or self.introduction(USER, rest)
-        if found := NAME_FIRST.fullmatch(text):
-            text = f"{found[2]} is called {found[1]}"
-        elif found := FAVOURITE_LAST.fullmatch(text):
-            text = f"{found[2]} is {found[1]}"
-        if found := RELATIVE.fullmatch(re.sub(r"(?i)'s (?=called |named |an? )", " is ", text)):
-            return self.about_relative(found)
-        if self.relative and (found := PRONOUN.fullmatch(text)):
-            called = re.sub(r"^\S+", "is called", found["name"] or "")
-            agrees = self.relative.answers_to(first)
-            return agrees and self.claim(self.relative, found["says"] or called)
-        found = MY.fullmatch(text)
-        return found is not None and self.attribute(*found.groups())
-
-    def about_relative(self, found: re.Match[str]) -> bool:
-        """Read a clause that opens with "my sister" or the like."""
-        who = self.relative = Subject(found["kind"].lower(), found["being"], found["name"] or "")
-        if name := found["called"] or found["named"]:
-            return self.claim(who, f"is called {name}")
-        says = found["says"] or ""
-        said = self.claim(who, says)
-        # Without a capital, only what follows can tell "my mum ann" from "my mum rang".
-        if who.name.istitle() or (who.name and said):
-            self.add(Fact(who.key(), who.named()))
-            if not said:
-                self.subject, self.last = who, Claim()
-                self.relative = who if NO_OBJECT.fullmatch(says) else None
-            return True
-        if said or (not who.name and self.introduction(who, says)):
-            return True
-        alone = NO_OBJECT.fullmatch(f"{who.name} {says}".strip())  # not "my wife met a man"
-        self.relative = who._replace(name="") if alone else None
-        return False
-
-    def continuation(self, clause: Clause, last: str, final: bool) -> bool:
-        """Read a clause that borrows its subject, or its verb too, from the last."""
-        text, who, claim = clause.text, self.subject, self.last
-        if STARTS_WITH_VERB.match(text):
-            return self.claim(who, text)
-        if any(self.claim(who, says) for says in fragments.readings(clause, claim, final)):
-            return True
-        unnamed = claim.key == "{being}" and not claim.denial
-        if self.relative and unnamed and BARE_NAME.fullmatch(text) and " " not in text:
-            return self.claim(self.relative, f"is called {text}")  # "two cats, Pip and Milo"
-        return fragments.extends_value(clause, claim) and self.statement(last + clause.joint + text)
+            return USER if self.claim(USER, says) else None
+        if found := RELATIVE.fullmatch(text):
+            who = Subject(found["kind"].lower(), found["being"], found["name"] or "")
+            named, before = [Fact(who.key(), who.named())] * bool(who.name), len(self.facts)
+            self.last = Claim()
+            if self.claim(who, found["says"]) if found["says"] else named:
+                self.facts[before:before] = named
+                self.relative = None if "{" in self.last.key else who
+                return who
+        elif (found := rules.MY.fullmatch(text)) and not why_not_lasting(text):
+            key = re.sub(r"^my:fav\w+ ", "favourite:", f"my:{key_of(found['what'])}")
+            self.last = Claim("birthday" if key == "my:birthday" else key)
+            self.facts.append(Fact(self.last.key, f"{found['what']} {found['x']}"))
+            return USER
+        return None
 
     def claim(self, who: Subject, says: str) -> bool:
-        """Apply the first rule that matches what is said of `who`."""
-        says, ended = ANY_MORE.subn("", says)
-        head = HEAD.match(says)
-        assert head  # the pattern matches the empty string
-        before = head[0].lower().split()
-        denied = not {"not", "no", "never"}.isdisjoint(before)
-        denial = "" if not denied else "no longer" if ended or "longer" in before else "not"
-        says = words.third_person(before, says[head.end() :])
-        for rule in words.RULES:
-            if (found := rule.says.fullmatch(says)) and not DANGLING.search(found["x"]):
-                return self.keep(who, rule, found, denial)
+        """Apply the first rule that matches all that is said of `who`."""
+        says, ended = re.subn(r"(?i) any ?(?:more|longer)$", "", TAIL.sub("", says, count=1))
+        plain = HEAD.sub("", says, count=1)
+        before = says.removesuffix(plain).lower().split()
+        denial = "no longer" if ended or "longer" in before else "not" if "not" in before else ""
+        says = rules.third_person(before, plain)
+        for rule in rules.RULES:
+            by_name = self.caseless and rule.key in rules.NAMING and len(says.title()) == len(says)
+            if not (found := rule.says.fullmatch(says.title() if by_name else says)):
+                continue
+            of_task = rule.key in rules.TASTES and why_not_lasting(f"I {plain}")
+            if of_task or ((self.unsettled or denial) and re.search("moved|relocated", says)):
+                return False
+            slots = {name: says[slice(*found.span(name))] for name in found.groupdict()}
+            self.keep(who, rule, slots | {"stem": says[: found.start("x")]}, denial)
+            if slots.get("more") and not denial:
+                self.claim(who, rule.then.format_map(slots))
+            return True
         return False
 
-    def keep(self, who: Subject, rule: words.Rule, found: re.Match[str], denial: str) -> bool:
-        """Word the fact that a rule found, and store it unless it is an idle denial."""
-        slots = found.groupdict("") | {"all": found[0], "stem": found[0][: found.start("x")]}
-        value = slots["x"]
-        key = rule.key.format(
-            x=key_of(words.singular(value) if rule.key in TASTES else value), being=""
-        )
-        text = rule.text.format_map(slots | {"at": slots.get("at", "").lower()})
-        if key == "moved":
-            if denial:
-                return False
-            key, text = ("home", text) if self.is_place(value) else (key, f"Moved to {value}")
-        self.subject, self.last = who, Claim(rule.key, slots["stem"], value, denial)
-        alias, ends, denies = "", "", [value] if denial and "{" not in rule.key else []
-        if "being" in slots:
-            name = value if "kind" in slots else ""
-            other = Subject(slots["being"].lower(), slots["being"], name)
-            key, self.relative = other.key(), None if denial or who.kind else other
-            if name and PLURAL.search(other.being):
-                text, self.last = other.named(), self.last._replace(key="names")
-            if denial and (name or not re.fullmatch(rf"(?i)(?:an? |any )?{other.being}", value)):
-                denies = [value]  # having no big dog leaves the small one
-            elif not who.kind:
-                ends = re.escape(other.group()) + (":" if denial else HAS_NONE)
-        elif who.kind and SOMEONE_ELSE.search(found[0]) or re.search(words.KIN, found[0].lower()):
-            self.relative = None
-        if who.kind and key == "name":
-            self.relative = self.subject = who._replace(name=value)
-            self.last = self.last._replace(key="names" if PLURAL.search(who.being) else "name")
-            key, text = self.subject.key(), self.subject.named()
-        elif who.kind:
-            key, alias = f"{who.key()}:{key}", who.alias(key)
-        if denial:
-            if denies and key in self.facts:
-                return False
-            denies += ["vegan"] if key_of(value) == "vegetarian" else []  # which it rules out too
-            text = words.deny(text, denial)
-        if who.kind and rule.key != "name":
-            plural = bool(PLURAL.search(who.being)) and not who.name
-            text = f"{who.kind} {who.name}".strip() + " " + words.with_verb(text, plural)
-        self.add(Fact(key, text, tuple(denies), alias=alias, ends=ends))
-        if rule.then and slots["more"] and not denial:
-            last = self.last
-            if not self.claim(who, rule.then.format_map(slots)):
-                self.claim(who, f"is {slots['more']}")
-            self.last = last
-        return True
-
-    def is_place(self, name: str) -> bool:
-        """Whether to move to this is to move house."""
-        common_noun = name.islower() and not self.caseless and not LANDSCAPE.match(name)
-        return not common_noun and not PRODUCT.match(name)
-
-    def introduction(self, who: Subject, says: str) -> bool:
-        """ "I am Sam" is a name if it has a capital, or opens an introduction."""
-        verb, _, name = says.partition(" ")
-        name, _, origin = name.partition(" from ")
-        if verb.lower() not in ("am", "is") or not BARE_NAME.fullmatch(name):
-            return False
-        if not (name.istitle() or (self.caseless and self.introducing and " " not in name)):
-            return False
-        stated = self.facts.get("name")
-        found = self.claim(who, f"is {name}") or self.claim(who, f"is called {name}")
-        if not (who.kind or self.naming) and "name" in self.facts:
-            self.facts["name"] = stated or replace(self.facts["name"], guess=True)
-        return found | self.claim(who, f"is from {origin}")
-
-    def attribute(self, what: str, verb: str, value: str) -> bool:
-        """ "My X is Y", unless X belongs to the conversation or Y will soon pass."""
-        thing = key_of(what)
-        favourite = re.match(r"fav\w* (.+)", thing)
-        if thing in ("age", "job", "home"):
-            return self.claim(USER, f"is {value}") or self.claim(USER, f"is a {value}")
-        if NOT_A_NOUN.search(what) or re.search(rf"\b{words.PASSING}$", thing) and not favourite:
-            return False
-        dated = re.match(rf"(?i)(?:on|in|at) (?:the )?(?:\d|{words.DATE})", value)
-        if FLEETING.match(value) and not (dated or re.search(rf"\b{words.LASTING}", thing)):
-            return False
-        self.subject, self.last = USER, Claim()
-        key = f"favourite:{favourite[1]}" if favourite else f"my:{thing}"
-        self.add(Fact(thing if thing == "birthday" else key, f"{what} {verb.lower()} {value}"))
-        return True
-
-    def add(self, fact: Fact) -> None:
-        self.facts[fact.key] = replace(fact, text=fact.text[0].upper() + fact.text[1:])
+    def keep(self, who: Subject, rule: rules.Rule, slots: dict[str, str], denial: str) -> None:
+        """Word the fact that a rule found, and give it its key."""
+        value, text, ends = slots["x"], rule.text.format_map(slots), ""
+        counted = rule.key.startswith(("likes", "allergy", "eats"))
+        key = rule.key.format(x=key_of(rules.singular(value) if counted else value), being="")
+        denies = (value,) if denial and "{" not in rule.key else ()
+        self.last = Claim(rule.key, slots["stem"], value, denial)
+        if being := slots.get("being", "").lower():
+            other = Subject(being, being, value if "kind" in slots else "")
+            key, self.relative = other.key(), None if denial else other
+            # Having no dog ends all that is known of Max, and having one ends having none.
+            ends = other.group() + (":" if denial else " = (?:Does not have|No longer has) ")
+            if denial and not re.fullmatch(rf"(?i)(?:an?|any) {being}", value):
+                denies, ends = (value,), ""
+        text = rules.deny(text, denial) if denial else text
+        if who.kind:
+            says = rules.with_verb(text, bool(PLURAL.search(who.being)))
+            text = f"{who.kind} {who.name}".strip() + f" {says}"
+            self.facts.append(Fact(f"{who.key()}:{key}", text, denies, alias=who.alias(key)))
+        else:
+            self.facts.append(Fact(key, text, denies, ends=ends))

@@ -1,7 +1,7 @@
-"""The extractor's word lists and its table of rules.
+"""The few forms that are sure enough to have a key, and so to replace what was stored before.
 
 A rule reads what a clause says of its subject, put in the third person: both "I live in Bern"
-and "my sister lives in Bern" reach the table as "lives in Bern". The first match wins.
+and "my sister lives in Bern" reach the table as "lives in Bern". It must match the whole clause.
 """
 
 import re
@@ -19,113 +19,44 @@ def one_or_more(words: str) -> str:
     return words.removesuffix(r"\b") + r"s?\b"
 
 
-ADVERB = any_of("""really also still just now currently actually recently finally always only
-    absolutely totally quite mostly mainly usually originally severely very highly both definitely
-    much strictly happily generally already deathly seriously mildly fully""")
-VERB = any_of("""am is are was do does have has cannot lives? works? loves? likes? hates? got
-    enjoys? speaks? uses? plays? owns? drives? eats? prefers? teach(?:es)? stud(?:y|ies) moved grew
-    relocated turned no_longer never""")
+ADVERB = any_of("really also still just now currently actually recently absolutely severely very")
 ONLY_ONE = any_of("wife husband partner spouse girlfriend boyfriend fianc[eé]e? mother father boss")
-KIN = any_of(f"""{ONLY_ONE} (?:step|grand|half-)?(?:sister|brother|son|daughter|mother|father|child)
-    (?:sister|brother|son|daughter|mother|father)-in-law (?:grand)?(?:parent|children|kid|ma|pa|dad)
-    mum mom sibling twin baby boy girl gran granny aunt uncle cousin niece nephew friend colleague
-    (?:flat|room|house)mate neighbou?r""")
-PET = any_of("""dog puppy puppies cat kitten rabbit bunny hamster guinea_pig gerbil rat ferret pet
-    parrot budgie cockatiel bird (?:gold)?fish tortoise turtle snake lizard gecko horse pony chicken
-    hen goat labrador retriever beagle poodle terrier spaniel collie pug greyhound husky dachshund
-    bulldog corgi shepherd tabby""")
+KIN = any_of(f"""{ONLY_ONE} (?:grand)?(?:son|daughter|mother|father|parent|child|children) sister
+    brother mum mom dad kid twin aunt uncle cousin niece nephew friend""")
+PET = any_of("dog puppy cat kitten rabbit hamster parrot fish tortoise snake horse pet")
 BEING = rf"(?P<being>{one_or_more(KIN)}|{one_or_more(PET)})"
+WHICH = any_of("(?:old|young|eld)e(?:r|st) little big baby twin best other new")
+COUNT = any_of(r"\d+ one two three four five six seven eight nine ten")
+DATE = any_of(r"""january february march april may june july august september october november
+    december (?:mon|tues|wednes|thurs|fri|satur|sun)days? christmas easter""")
+# Jobs that are nobody's hobby, unlike cook or driver, and the words that may come before them.
+JOB = any_of("""teacher nurse doctor chef engineer developer programmer designer manager lawyer vet
+    accountant professor lecturer analyst architect plumber electrician mechanic paramedic midwife
+    surgeon dentist pharmacist scientist librarian journalist firefighter welder pilot""")
+FIELD = any_of("""maths? science english history music school primary secondary software web data
+    product project civil mechanical graphic senior junior head""")
+FOOD = any_of(r"\w*nut egg dairy milk \w*fish soy sesame wheat gluten penicillin pollen latex")
+# Words that point at the conversation or start a new thought, and so are no part of a value.
+VAGUE = any_of("""it this that these those them you your him her what how when where why which who
+    i my me we not no so too as if am is are was have has do can will""")
+# What people work at, live in and move to, other than firms and places.
+NO_FIRM = DATE + "|" + any_of(r"home nights? weekends? free fun money myself \S+_(?:year|hour)s")
+NO_PLACE = any_of(r"""fear hope denial constant bed marketing sales postgres\w* \w*sql\w* mongo\w*
+    aws azure linux ubuntu windows mac\w*os mac android iphone google excel slack teams notion
+    git\w* python rust \w+script react gmail chrome firefox""")
 SAME = {"mum": "mother", "mom": "mother", "dad": "father", "kid": "child", "puppy": "dog"}
 SAME |= {"favorite": "favourite", "neighbor": "neighbour", "gray": "grey"}
 SAME |= {"kitten": "cat", "color": "colour", "peanut": "peanuts", "nut": "nuts", "egg": "eggs"}
-SINGULARS = [
-    (r"\b(cookie|movie|brownie|smoothie|veggie|pie|shoe|canoe|quiche|niche)s", r"\1"),
-    (r"\b(chill?i)e?s", r"\1"),
-    (r"(?<=\w\w)ies", "y"),
-    (r"(o|ch|sh|ss|x)es", r"\1"),
-    (r"(?<=\w\w[^\Wsui])s", ""),
-]
-# Verbs that are surely in the present tense, and verbs that are the same for "I" and "she".
-PRESENT = any_of("""am have do need want like love hate prefer take use work live go get keep drive
-    eat drink wear write speak run walk play own study teach""")
-UNCHANGING = any_of(
-    r"would should could might may must shall will can cannot did had was \w{2,}[^e]ed"
-)
-WHICH = any_of("(?:old|young|eld)e(?:r|st) little big baby twin best other new pet two golden")
-DIET = any_of("vegetarian vegan pesc[ae]tarian veggie flexitarian omnivore plant-based keto paleo")
-TRAIT = any_of(r"""\w+[-_]free \w+[-_]intolerant co?eliac diabetic asthmatic dyslexic autistic deaf
-    colou?r[-_]?blind (?:left|right)[-_]handed teetotal pregnant halal kosher muslim jewish hindu
-    christian catholic buddhist sikh atheist (?:brit|engl|scott|ir|span|pol|turk|swed|dan|finn)ish
-    (?:americ|mexic|germ|kore|keny|afric|morocc)an (?:chin|japan|portugu|vietnam|leban|taiwan|sudan|malt|burm)ese welsh
-    (?:canad|austral|ind|ital|brazil|niger|russ|ukrain|egypt|norweg|austr|belg|roman|iran)ian
-    french dutch greek swiss czech thai pakistani filipino tamil bengali punjabi gujarati telugu
-    malayali marathi kannadiga nepali bangladeshi sri_lankan israeli iraqi saudi somali arab kurdish
-    basque catalan cornish flemish maori yoruba igbo zulu latin[oax] hispanic asian european black
-    white gay lesbian bisexual trans queer jain mormon protestant orthodox agnostic
-    (?:hungar|bulgar|croat|serb|colomb|peruv|argentin|indones|malays|ethiop|ghana|syr|pers)ian
-    (?:chile|cub|jamaic|ugand|singapore|venezuel|tibet)an afghan""")
-# Things that people move to without moving house.
-NOT_A_PLACE = any_of(r"""postgres\w* \w*sql\w* mongo\w* redis oracle snowflake aws azure gcp cloud
-    kubernetes docker linux ubuntu debian windows mac\w*os mac android iphone ios apple google gmail
-    microsoft outlook office excel slack teams zoom notion jira trello git git(?:hub|lab) python rust
-    (?:java|type)script kotlin swift go react vue angular django vim emacs chrome firefox safari
-    spotify netflix signal whatsapp telegram shopify wordpress salesforce stripe figma chatgpt claude
-    vodafone marketing sales finance accounts accounting engineering management support operations
-    hr legal research design product teams? department shifts? nights plan version tier""")
-JOB = any_of(r"""\w{3,}(?:[ogcmntlrp]ist|ician|smith|keeper|maker|grapher) teacher nurse doctor chef
-    engineer developer dev programmer designer manager lawyer solicitor barrister accountant writer
-    professor lecturer tutor researcher analyst consultant architect pilot driver farmer cook head
-    plumber carpenter builder mechanic baker barista waiter waitress cashier cleaner officer soldier
-    firefighter paramedic midwife surgeon vet gp physio editor author translator actor actress coach
-    director founder ceo cto assistant administrator worker freelancer contractor agent clerk carer
-    banker trader recruiter intern apprentice postdoc counsell?or hairdresser barber painter judge
-    producer illustrator instructor trainer advis[eo]r secretary servant attorney bartender lead
-    librarian veterinarian historian dietitian (?:post|sales|fisher|fire|police)(?:wo)?man welder
-    butcher surveyor auditor technician operator inspector coordinator supervisor planner nanny""")
-PASTIME = any_of("(?:cycl|perfection|optim|pessim|real|tour|minimal|hobby|femin|pacif|romantic)ist")
-COUNT = any_of(r"\d+ one two three four five six seven eight nine ten a_few a_couple_of several")
-AGE = (
-    rf"(?:\d\d?|(?:twen|thir|for|fif|six|seven|eigh|nine)ty(?:[- ]{COUNT})?|\w+teen|(?=\D){COUNT})"
-)
-DATE = any_of(r"""january february march april may june july august september october november
-    december (?:mon|tues|wednes|thurs|fri|satur|sun)day spring summer autumn winter \d{4}""")
-WEEKDAY = any_of("(?:mon|tues|wednes|thurs|fri|satur|sun)day")
-SPAN = "(?:day|week|weekend|month|year)s?"
-WHEN = rf"(?:(?:in|on|this|next|last) (?:{DATE}|{SPAN}|the {DATE})|(?:in )?(?:{COUNT}|a) {SPAN})"
-# Words that point at the conversation, and so name nothing that could be kept.
-VAGUE = any_of(r"""it its this that these those them you your him her what how when where why which
-    who the_(?:\w+_)?(?:idea|way|sound|look|first|second|last|same|other|one|answer|suggestion)s? we
-    both all some any none no not something anything everything nothing here there one such so too
-    very as if and or me i their his""")
-# Words that say how something is just now. With a capital, "Ahmed" and "Clive" are let through.
-STATE = any_of(r"""fine good great ok okay well bad back here home done ready sorry sure glad happy
-    sad ill sick busy late early lost stuck new free hungry sleepy cold hot warm full empty slow dead
-    broken? down up out off over away on in at to for with about like just still almost quite pretty
-    really kind sort wrong right gone due crazy sore flat low high big small long hard easy afraid
-    alone awake alive angry upset unsure aware able nice better worse best worst cute awesome cool
-    weird super way much more also always never now today tomorrow thirsty dizzy drunk asleep mad
-    frozen noisy dirty messy wet loud open short fast old important a_(?:bit|little|lot|total|real|mess)
-    an?_(?:nightmare|disaster|pain|joke|wreck|idiot|disgrace) is are was were has had can last
-    (?!(?-i:[A-Z][a-z]))\w{2,}(?:ing|[^e]ed|ful|less|ous|ble|ive)""")
-PASSING = any_of("""question point problem issue guess concern worry idea thought plan answer opinion
-    understanding feeling advice suggestion fear hope take bad mistake error code output result
-    request reasoning head back throat stomach brain heart mind day week morning life mood""")
-LASTING = any_of(r"fav\w* hobb(?:y|ies) goal dream passion surname username password major subject")
 
-NAME = rf"(?!{VAGUE}|{STATE}|(?:the|an?|my|from|called|named)\b(?!-))(?:(?:dr|mrs?|ms)\.? )?[^\W\d][^\s,]*"
-# A value runs to the end of the clause, or to a word that starts an aside.
-THING = rf"(?!{VAGUE})(?P<x>\S+(?: \S+){{0,7}}?)(?: (?:when|which|that|since|while|for|every)\b.*)?"
-ASIDE = rf"(?: (?:with|for|since|from|where|which|after|recently|all my life|yesterday|today|{WHEN})\b.*)?"
-PLACE = (
-    rf"(?!{VAGUE}|(?:fear|hope|denial|bed|the (?:moment|past))\b)(?P<x>\S+(?: \S+){{0,7}}?){ASIDE}"
-)
-# "A flat in Leeds" and "the UK" are somewhere to live; "a flat" and "the sofa" name no place.
-SOMEWHERE = r"(?=(?!an? |the |my |another )|.+ (?:in|near|of|outside) |the (?:(?-i:[A-Z][a-z])|u[ksa]|neth|coast|country))"
-ROLE = rf"(?P<x>(?:an?|the) (?!(?:good|great|bad|terrible|awful|slow|keen|avid|amateur|nervous|hard|home) )(?:\S+ ){{0,3}}?(?!{PASTIME}){JOB}(?: (?:in|of) .+?)?)"
-WORKS = r"(?:works|is working|has worked|(?:has |got |started )+(?:a (?:new )?job|work|working))(?: (?:part|full)[- ]time| remotely)?"
-MORE = r"(?: (?P<more>(?:at|for|with|from|living|based|working) .+)| by (?:trade|profession)| since .+)?"
-OWNS = r"(?:has|owns|(?:has )?(?:adopted|got|rescued))"
-SOME = rf"(?:an?|any|another|{COUNT}) (?:(?!(?:about|for|with|of|my) )\S+ ){{0,3}}?"
+# A name is told by its capitals.
+WORD = rf"(?!{VAGUE}|(?:an?|the|for|with|in|on|at|to|from|since|during|last|every)\b)[^\W\d][^\s,]*"
+PROPER = rf"(?=(?-i:[^\Wa-z])){WORD}"
+NAME = rf"(?P<x>{PROPER}(?:(?: of| and| &| de| van| upon)? {PROPER}){{0,3}})"
+PLACE = rf"(?P<x>(?:the (?=U[KS]\b|United|Neth)|(?!{NO_FIRM}|{NO_PLACE})){PROPER}(?:(?:,| de| upon)? {PROPER}){{0,3}})"
+THING = rf"(?P<x>(?!{VAGUE})[^\s,]+(?: (?!{VAGUE}|and |or |but )[^\s,]+){{0,4}})"
+SINCE = rf"(?: (?:since .+|for \S+ (?:year|month)s?|with my \w+))?"
+LATELY = r"(?: (?:recently|yesterday|today|(?:last|this) (?:week|month|year)|\w+ (?:day|week|month)s? ago))?"
+SOME = rf"(?:an?|any|{COUNT}) (?:{WHICH} )?"
 
 
 class Rule(NamedTuple):
@@ -146,57 +77,40 @@ def rule(key: str, says: str, text: str = "{stem}{x}", then: str = "") -> Rule:
 # ruff: noqa: E501
 # fmt: off
 RULES = [
-    # Who and where
-    rule("name", rf"(?:is called|is named|goes by) (?P<x>(?!{VAGUE}|{WEEKDAY}|(?:bus|car|train|an?|the|crazy|later|when|tomorrow|at|on)\b)\S+(?: {NAME}){{0,3}})(?: (?P<more>from .+))?", "Name is {x}", "is {more}"),
-    rule("age", rf"(?:is|(?:has )?turned|is aged) (?P<x>(?:nearly |almost )?{AGE})(?: years? old| yo| years of age)?(?: today| yesterday| last \w+)?", "Is {x} years old"),
-    rule("age", rf"is an? (?P<x>{AGE})[- ]years?[- ]old (?P<more>.+)", "Is {x} years old", "is a {more}"),
-    rule("age", r"is in (?:my|his|her) (?P<x>(?:\w+[- ])?(?:\w+ties|\d0s))", "Age is in the {x}"),
-    rule("birthday", r"was born (?P<x>on .+)", "Birthday is {x}"),
-    rule("born", rf"was born in {PLACE}"),
-    rule("home", rf"(?:lives|has lived|resides|is (?:living|based|located|settled)) (?:just )?(?P<at>in|near|outside|at(?= \d)|on(?= the | .+ (?:road|street|lane)\b)) {SOMEWHERE}{PLACE}", "Lives {at} {x}"),
-    rule("moved", rf"(?:has )?(?:moved|relocated|emigrated)(?: back| house| over| out)?(?: from .+?)? to (?!using ){SOMEWHERE}{PLACE}", "Lives in {x}"),
-    rule("dwelling", rf"lives [io]n (?=an? ){PLACE}"),
-    rule("household", r"lives (?P<x>alone|with .+?)(?: (?P<more>in .+))?", then="lives {more}"),
+    rule("name", rf"(?:is called|is named|goes by) {NAME}", "Name is {x}"),
+    rule("age", rf"(?:is|(?:has )?turned) (?P<x>\d\d?(?=$| y)|(?:{COUNT}|\w+t(?:y|een)(?:-\w+)?)(?= y))(?: years? old)?{LATELY}", "Is {x} years old"),
+    rule("home", rf"(?:lives|is living|is based) (?P<at>in|near) {PLACE}{SINCE}", "Lives {at} {x}"),
+    rule("home", rf"(?:has )?(?:moved|relocated)(?: back)?(?: from {WORD})? to {PLACE}{LATELY}", "Lives in {x}"),
     rule("origin", rf"(?:is|comes) from {PLACE}", "Is from {x}"),
-    rule("grew up", rf"grew up in {PLACE}"),
-    rule("status", r"is (?P<x>married|single|engaged|divorced|widowed)(?: (?:to|with|for) .+)?", "{all}"),
-    # Food and health
-    rule("diet", rf"(?:is|(?:has )?(?:became|become|went|gone|turned)|eats|follows|is on) (?:an? )?(?:strict |lifelong )?(?P<x>{DIET})(?: diet| (?:for|since) .+| {WHEN}.*)?", "Is {x}"),
-    rule("diet", rf"is an? (?P<x>{DIET}) (?P<more>.+)", "Is {x}", "is a {more}"),
-    rule("is:{x}", rf"(?:is|keeps|eats) (?:an? )?(?:type \w+ )?(?P<x>{TRAIT})(?: (?:for|since) .+)?"),
-    rule("allergy:{x}", rf"(?:is allergic|has (?:an? )?(?:\w+ )?allerg(?:y|ies)) to {THING}", "Allergic to {x}"),
-    rule("allergy:{x}", r"has (?:an? )?(?:severe |mild |bad |serious )?(?!an? |any )(?P<x>\S+(?: \S+)?) allerg(?:y|ies)", "Allergic to {x}"),
-    rule("eats:{x}", rf"(?:cannot (?:eat|drink|have)|eats|drinks|avoids|is intolerant to) {THING}"),
-    rule("has:{x}", r"has (?P<x>(?:type \w+ )?diabetes|asthma|adhd|epilepsy|dyslexia|arthritis|\S+ (?:disease|intolerance))"),
-    # Work
-    rule("job", rf"(?:{WORKS}(?: for myself)? as|(?:got|was|is|has) promoted to) (?P<x>.+?){MORE}", "Works as {x}", "works {more}"),
-    rule("job", r"is (?P<x>an? (?:retired .+?|(?:\S+ ){0,3}student\b.*)|retired|unemployed|self-employed)"),
-    rule("job", rf"is {ROLE}{MORE}", "Works as {x}", "works {more}"),
-    rule("employer", rf"{WORKS} (?P<at>at|for) (?P<x>.+?) (?P<more>as .+)", "Works {at} {x}", "works {more}"),
-    rule("employer", rf"{WORKS} (?P<at>at|for) (?!(?:{COUNT}|(?:\w+ ){{0,2}}(?:years|months)|night|home|weekends|hours)\b){PLACE}", "Works {at} {x}"),
-    rule("workplace", r"works (?P<x>(?:from|at) home|remotely|nights|(?:part|full)[- ]time)"),
-    rule("workplace", rf"works in (?=(?-i:[A-Z][a-z])){PLACE}"),
-    rule("setting", rf"works in (?=an? |the ){THING}"),
-    rule("field", rf"works in {THING}"),
-    rule("teaches:{x}", rf"teaches {THING}"),
-    rule("studies", rf"(?:studies|is studying|is majoring in|is doing(?= (?:an?|my) (?:phd|master|degree))) {THING}"),
-    # Family and pets
-    rule("{being}:{x}", rf"{OWNS} (?P<kind>{SOME}{BEING}) (?:called|named) (?P<x>(?!{VAGUE}|an? )\S+(?: {NAME})?)(?: .+)?", "Has {kind} called {x}"),
-    rule("{being}", rf"{OWNS} (?P<x>(?:{SOME})?{BEING})(?: at home| aged .+| {WHEN}.*)?", "Has {x}"),
-    rule("breed", rf"is (?P<x>an? (?:\S+ ){{0,3}}{PET})"),
-    # Tastes, habits and plans
-    rule("likes:{x}", rf"(?:likes|loves|has loved|adores|enjoys|hates|dislikes|detests|loathes|cannot stand|is (?:into|fond of|keen on|passionate about|an? (?:big |huge )?fan of)) (?!to (?:know|ask|think|say|bother|admit|break|be an? )|\w+ing (?:it|that|this|you)\b){THING}"),
-    rule("likes:{x}", r"is an? (?:big |huge )?(?!big |huge )(?P<x>.+) fan", "Is a fan of {x}"),
-    rule("likes:{x}", rf"prefers (?!{VAGUE})(?P<x>.+?)(?: (?:to|over|rather than) .+)?", "{all}"),
-    rule("speaks:{x}", rf"(?:speaks|is fluent in) (?:fluent |some |a little )?(?!to |with ){THING}"),
-    rule("uses:{x}", rf"(?:uses|(?:codes|programs) in) (?!{VAGUE})(?P<x>\S+(?: \S+){{0,3}}?)(?: (?:for|at|to|as|on|in|with|when|every|daily)\b.*)?", "{all}"),
-    rule("car", rf"drives (?=an? ){THING}"),
-    rule("does:{x}", rf"(?:plays|supports|collects|practi[sc]es|is learning|is training for|is working on|volunteers at|(?:owns|runs)(?= an? )) {THING}"),
-    rule("plan:{x}", rf"is (?:(?:going|flying|travell?ing|off|heading) to|visiting) (?!{VAGUE})(?P<x>.+?)(?: for .+?)? {WHEN}.*", "{all}"),
-    rule("plan:{x}", rf"(?:plans to|is (?:planning(?: to| on)?|moving to|saving (?:up )?for|getting(?= married))) (?!{VAGUE})(?P<x>.+?)(?: {WHEN}.*)?", "{all}"),
-    rule("is:{x}", rf"is (?!{STATE})(?P<x>an? (?:\S+ ){{0,2}}(?:\w+er|\w+ist|person|owl|\w+vert|{KIN})(?: of \w+)?)"),
+    rule("status", r"is (?P<x>married|single|engaged|divorced|widowed)"),
+    rule("diet", r"(?:is|became|(?:has )?(?:went|gone)) (?:an? )?(?P<x>vegetarian|vegan|pesc[ae]tarian)" + SINCE, "Is {x}"),
+    rule("allergy:{x}", rf"(?:is allergic|has an allergy) to {THING}", "Allergic to {x}"),
+    rule("allergy:{x}", rf"has an? (?:severe |mild )?(?P<x>{FOOD}) allergy", "Allergic to {x}"),
+    rule("job", rf"(?:works|is working) as (?P<x>an? {WORD}(?: {WORD}){{0,2}})(?: (?P<more>(?:at|for) {PROPER}.*)|{SINCE})", "Works as {x}", "works {more}"),
+    rule("job", rf"is (?P<x>an? (?:{FIELD} )*{JOB})(?: (?P<more>(?:at|for) {PROPER}.*)|{SINCE})", "Works as {x}", "works {more}"),
+    rule("employer", rf"works (?P<at>at|for) (?!{NO_FIRM}){NAME}(?: (?P<more>as .+)|{SINCE})", "Works {at} {x}", "works {more}"),
+    rule("car", rf"drives (?P<x>an? {PROPER}(?: {PROPER})?)"),
+    rule("{being}", rf"has (?P<kind>{SOME}{BEING}) (?:called|named) (?P<x>{WORD}(?: {PROPER})?)", "Has {kind} called {x}"),
+    rule("{being}", rf"has (?P<x>{SOME}{BEING})"),
+    rule("likes:{x}", rf"(?:likes|loves|enjoys|hates|dislikes) {THING}"),
+    rule("speaks:{x}", rf"speaks (?P<x>{PROPER})"),
+    rule("uses:{x}", rf"uses {THING}"),
+    rule("eats:{x}", rf"(?:eats|drinks) {THING}"),
 ]
+# "My X is Y" has a key if X can have one value only, or if Y is a bare amount, code or day.
+MY = pattern(
+    rf"(?:my|our) (?:new )?(?P<what>(?:fav\w+(?: \w+){{1,3}}?|(?:\w+ ){{0,2}}(?:birthday|\w+ name|number|address|email|code|size))(?= (?:is|are) (?!{VAGUE}|\w+ing\b|wrong|on (?:the|my) \D))"
+    rf"|\w+(?: \w+)?(?= is (?:(?:number |at )?[$£€₹]?\d\S*(?: (?:an?|per) \w+| [ap]m| \w+s)?|on {DATE}|called \w+)$)) (?P<x>(?:is|are) .+)"
+)
 # fmt: on
+NAMING = (
+    "name",
+    "home",
+    "origin",
+    "employer",
+    "speaks:{x}",
+)  # tried even with no capitals to go by
+TASTES = ("likes:{x}", "uses:{x}", "eats:{x}")  # forms that a remark about the task takes too
 
 
 def key_of(value: str) -> str:
@@ -208,9 +122,9 @@ def key_of(value: str) -> str:
 
 def singular(value: str) -> str:
     """A value with its regular plurals undone, so that "tomatoes" and "tomato" share a key."""
-    for ending, plain in SINGULARS:
-        value = re.sub(rf"(?i){ending}\b", plain, value)
-    return value
+    value = re.sub(r"(?i)\b(cookie|movie|brownie|smoothie|veggie|pie|shoe)s\b", r"\1", value)
+    value = re.sub(r"(?i)(?<=\w\w)ies\b", "y", value)
+    return re.sub(r"(?i)(?:(?<=[ox])es|(?<=[cs]h|ss)es|(?<=\w\w[^\Wsui])s)\b", "", value)
 
 
 def third_person(before: list[str], says: str) -> str:
@@ -219,43 +133,34 @@ def third_person(before: list[str], says: str) -> str:
         return f"is {says}"
     if not {"have", "has"}.isdisjoint(before):
         return f"has {says}"
-    if "got" in before:
-        return f"got {says}"
     verb, space, rest = says.partition(" ")
     verb = {"am": "is", "have": "has", "study": "studies"}.get(verb.lower(), verb.lower())
-    if verb.endswith(("ch", "sh", "ss", "o")):
-        verb += "es"
-    elif not re.search(r"(?:s|[^e]ed|ly|n?ever|can|cannot|will|must|grew|went|became)$", verb):
-        verb += "s"
+    if not re.search(r"(?:s|[^e]ed|went|became)$", verb):
+        verb += "es" if verb.endswith(("ch", "sh", "o")) else "s"
     return verb + space + rest
 
 
 def as_note(text: str) -> str:
     """A sentence without its "I" or "my". If the verb's form is unsure, the user's own words."""
-    first, _, rest = text.partition(" ")
-    verb = rest.partition(" ")[0].lower()
-    if first.lower() == "i" and re.fullmatch(PRESENT, verb):
-        return third_person([], rest)
-    unchanged = first.lower() == "i" and re.fullmatch(UNCHANGING, verb)
-    return rest if unchanged or first.lower() == "my" else text
+    if re.match(r"(?i)i (?:am|have|need|want|like|prefer|take|use|work|live|go|play|own)\b", text):
+        return third_person([], text[2:])
+    return re.sub(r"(?i)^(?:my |i (?=(?:would|should|can|cannot|did|was|\w\w+[^e]ed)\b))", "", text)
 
 
 def with_verb(text: str, plural: bool) -> str:
     """A note reworded to follow a subject."""
-    text = text[0].lower() + text[1:]
-    text = f"is {text}" if re.match(r"(?:not |no longer )?allergic", text) else text
+    text = re.sub(r"^(?=(?:not |no longer )?allergic)", "is ", text[0].lower() + text[1:])
     verb, space, rest = text.partition(" ")
     irregular = {"is": "are", "was": "were", "has": "have", "does": "do"}
     return (irregular.get(verb) or singular(verb)) + space + rest if plural else text
 
 
 def deny(text: str, denial: str) -> str:
-    verb, _, rest = text.partition(" ")
-    verb = verb.lower()
+    """ "Lives in Bern" with a `denial`, which is "not" or "no longer"."""
+    verb, _, rest = (text[0].lower() + text[1:]).partition(" ")
     if verb in ("is", "was"):
         return f"{verb} {denial} {rest}"
     if verb in ("allergic", "name") or denial == "no longer":
         return f"{denial} {verb} {rest}"
-    if verb == "likes":
-        return f"dislikes {rest}"
-    return f"does not {'have' if verb == 'has' else re.sub(r'(?<=ch)es$|s$', '', verb)} {rest}"
+    plain = "have" if verb == "has" else singular(verb)
+    return f"dislikes {rest}" if verb == "likes" else f"does not {plain} {rest}"

@@ -1,31 +1,16 @@
-"""Clauses with no verb of their own: the "and jazz" of "I like folk and jazz".
-
-A fragment borrows its verb from the claim before it, but only if the two are alike enough to be
-items of one list. Any other fragment is an aside, and is dropped.
-"""
+"""Clauses that borrow their verb from the one before: the "and jazz" of "I like folk and jazz"."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memsim.text import fact_rules as words
-from memsim.text.fact_rules import ADVERB, VERB
-from memsim.text.statements import Clause, pattern
+from memsim.text.fact_rules import ADVERB, KIN, PET, VAGUE, WORD
+from memsim.text.lasting import FRONTED
+from memsim.text.statements import Clause, Sentence, clauses, pattern
 
-NOT_A_NOUN = pattern(
-    rf"\b(?!(?<=at )work)(?:{VERB}|{words.VAGUE}|they|s?he|need|want|thank|help|give|tell)\b"
-)
-FLEETING = pattern(rf"{words.STATE}|{words.VAGUE}|(?:{ADVERB}|my)\b")
-BARE_NAME = pattern(rf"{words.NAME}(?: {words.NAME})?")
-ASIDE = pattern(
-    rf"(?:{ADVERB}|especially|like|with|in|at|on|for|to|from|more|less|most|\w{{4,}}ly$)\b"
-    r"|the \w+er$|.*\bthe (?:better|merrier)$"
-)
-ACTIVITY = pattern(r"\w+ing\b")
-OPENING = pattern(rf"(?:the|an?|{words.COUNT})\b(?! (?-i:[A-Z][a-z]))")
-CONTRAST = pattern(r"(?:only|just) ")
-OWNED = pattern(rf"{words.SOME}{words.BEING}")
-SELF_PORTRAIT = ("name", "age", "job", "employer", "diet", "origin", "status", "is:{x}")
+SUBJECT = pattern(r"(?:i|im|ive|we|my|our|s?he|his|her|its?|they|that|this|there|you|call me)\b")
+VERB = pattern(rf"(?:{ADVERB} )*(?:am|have|live|work|like|love|hate|speak|don'?t|moved)\b")
+APPOSITION = pattern(rf"(\bmy (?:\w+ )?(?:{KIN}|{PET})), ((?-i:[A-Z])\w+)(?:,|$)")
 
 
 class Claim(NamedTuple):
@@ -37,58 +22,41 @@ class Claim(NamedTuple):
     denial: str = ""
 
 
+def with_fragments(sentence: Sentence) -> list[list[Clause]]:
+    """Each clause that has a subject, with the fragments that follow it."""
+    groups: list[list[Clause]] = []
+    for joint, text in clauses(sentence._replace(text=APPOSITION.sub(r"\1 \2", sentence.text))):
+        opening = groups[-1][0].text if groups else ""
+        if VERB.match(text) and (subject := re.match(r"(?i)i(?=m?\b)|we\b", opening)):
+            text = f"{subject[0]} {text}"
+        # "In summer, I live in Nice" is one statement, and so is "My wife and I sail".
+        unfinished = re.match(rf"(?i){FRONTED}|my \w+$", opening) and len(groups[-1]) == 1
+        if not groups or (SUBJECT.match(text) and not unfinished):
+            groups.append([])
+        groups[-1].append(Clause(joint, text))
+    return groups
+
+
 def is_noun(text: str) -> bool:
-    return len(text.split()) <= 4 and not NOT_A_NOUN.search(text)
+    return len(text.split()) <= 4 and not re.search(rf"(?i)\b(?:{VAGUE}|\w{{3,}}ly\b)", text)
 
 
 def readings(clause: Clause, last: Claim, final: bool) -> Iterator[str]:
-    """What a fragment may say of the last subject, the likeliest first."""
-    text, denial = clause.text, last.denial
-    if text.lower().startswith("not "):
-        text, denial = text[4:], "not"
-    elif denial and (CONTRAST.match(text) or "but" in clause.joint):
-        text, denial = CONTRAST.sub("", text, 1), ""  # "not German, only English"
-    elif "but" in clause.joint and not OWNED.match(text):
-        return  # "but" opens a new thought, and does not go on with a list
-    elif denial and final and clause.joint == ", ":
-        return  # "I'm not vegan, vegetarian" could go either way
-    if last.stem:  # "allergic to nuts, not to eggs"
-        text = re.sub(rf"(?i)^{re.escape(last.stem.split()[-1])} ", "", text)
-    verbs = []
-    if last.key.startswith("{being}") and OWNED.match(text):
-        verbs.append("has ")
-    elif "called" in last.stem or "named" in last.stem:
-        if last.key == "names" and BARE_NAME.fullmatch(text):
-            verbs.append(last.stem)
-    elif "{x}" in last.key and last.key != "plan:{x}" and _alike(text, clause.joint, last, final):
-        verbs.append(last.stem)
-    if last.key in SELF_PORTRAIT:  # "I'm Sam, 34, a nurse, two kids"
-        verbs += ["has "] if OWNED.match(text) and is_noun(text) else []
-        verbs += ["is "] if last.stem.startswith("is ") or last.key == "name" else []
-    for verb in verbs:
-        yield f"{denial} {verb}{text}".lstrip()
+    """What a fragment says of the last subject, if it is surely the next item of a list."""
+    text, denied = re.subn(r"(?i)^not (?:to )?", "", clause.text)
+    # After "but" or a last bare comma comes a remark: "I love Rome, great food".
+    listed = re.search(r"\band|\bor|&", clause.joint) or not (final or " " in text)
+    listed = listed or (last.key == "allergy:{x}" and "but" not in clause.joint)
+    item = "{x}" in last.key and listed and re.fullmatch(rf"(?i){WORD}(?: {WORD})?", text)
+    if last.key == "{being}" and listed:
+        yield f"{last.denial} has {text}".lstrip()
+    elif last.stem.startswith("is ") and not denied and not item:  # "I'm 34 and vegan"
+        yield f"is {text}"
+    elif item or denied:
+        yield f"{'not' if denied else last.denial} {last.stem}{text}".lstrip()
 
 
 def extends_value(clause: Clause, last: Claim) -> bool:
-    """Whether the joint is inside one value: "Portland, Oregon" or "fish and chips"."""
-    text, joint = clause.text, clause.joint
-    fits = text.istitle() or text[0].isdigit() or (" " not in text and joint != ", ")
-    single = "{" not in last.key and last.key != "names"
-    joins = single and fits and joint in (" and ", " & ", ", ")
-    return joins and is_noun(text) and not FLEETING.match(text)
-
-
-def _alike(text: str, joint: str, last: Claim, final: bool) -> bool:
-    if not is_noun(text) or ASIDE.match(text):
-        return False
-    if ACTIVITY.match(text):
-        return joint != ", " or " " not in text or bool(ACTIVITY.match(last.value))
-    if FLEETING.fullmatch(text):
-        return False
-    if re.search(r"\b(?:and|or|but)\b|&", joint) or " " not in text or text.istitle():
-        return True
-    # After a bare comma, a phrase is more often a remark: "Goa, four nights", "Rome, great food".
-    opening = OPENING.match(text)
-    if opening:
-        return last.value.lower().startswith(opening[0].lower() + " ") and not final
-    return last.key == "allergy:{x}" or not (final or FLEETING.match(text))
+    """Whether the joint may be inside one value: "Portland, Oregon" or "Marks and Spencer"."""
+    joins = "{" not in last.key and clause.joint in (" and ", " & ", ", ")
+    return joins and clause.text.istitle() and is_noun(clause.text)

@@ -53,6 +53,13 @@ STOP_WORDS = frozenset(
     we'll we're we've were what what's when where where's which while who who's whom whose why will
     with would you you'd you'll you're you've your yours yourself""".split()
 )
+# Common words of other languages in the Latin alphabet that are not English words.
+FOREIGN = frozenset(
+    """ich bin und ist nicht mein meine habe wohne ein eine das je suis et est une le les mon
+    j'ai j'habite m'appelle el es estoy tengo vivo mi que y en una llamo sono di che il ho eu sou
+    meu minha em uma não ik een het mijn jag är och jeg er og jestem nie się w na jest saya aku
+    bir ve benim olen mera hai hoon""".split()
+)
 
 
 def sentences(text: str) -> list[str]:
@@ -75,6 +82,15 @@ def words(text: str) -> list[str]:
     plain = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
     found: list[str] = WORD.findall(THOUSANDS.sub("", plain))
     return found
+
+
+def is_english(text: str) -> bool:
+    """A rough guess, from the alphabet and the commonest words. In doubt, it is English."""
+    found = [word for word in words(text[:500]) if not word[0].isdigit()]
+    english = sum(word in STOP_WORDS and word not in ("a", "me") for word in found)
+    if not english and (len(found) > 7 or not "".join(found).isascii()):
+        return False
+    return sum(word in FOREIGN for word in found) <= english
 
 
 @lru_cache(maxsize=100_000)
