@@ -29,7 +29,8 @@ TAIL = pattern(r"(?: (?:now|these days|too|as well|though|actually|btw|by the wa
 OWN_NAME = pattern(rf"^(?:my (?:first |full )?name is|(?:you can )?call me(?= {PROPER}$)) ")
 RELATIVE = pattern(
     rf"(?:my|our) (?P<kind>(?:{WHICH} )*{BEING})"
-    rf"(?:(?:'?s name is| is called| is named|(?= {PROPER})) (?P<name>{rules.WORD}))?(?: (?P<says>.+))?"
+    rf"(?:(?:'?s name is| is called| is named|(?= {PROPER})) (?P<name>{rules.WORD}))?"
+    r"(?: (?P<says>.+))?"
 )
 PRONOUN = pattern(r"(s?he|his|her)\b(?= (name)?)")
 UNSETTLED = pattern(r"\b(?:moved|relocated)\b(?:[^.!?]*\b(?:but|then|until)|.* back in)\b")
@@ -55,7 +56,9 @@ def extract_facts(text: str) -> list[Fact]:
 def why_not_stored(sentence: str) -> str:
     """Why nothing is taken from a sentence, such as "it is a question". Empty if something is."""
     reasons = [one.reason for one in read_message(sentence)] or ["it is empty, code or a quotation"]
-    return max(reasons, key=NOT_ENGLISH.__eq__) if all(reasons) else ""
+    return (
+        max(reasons, key=lambda why: (why == NOT_ENGLISH, why == NOT_OWN)) if all(reasons) else ""
+    )
 
 
 def read_message(text: str) -> list[Reading]:
@@ -101,7 +104,7 @@ class _Reader:
         """Keep words under a key made of them all, so that they replace nothing."""
         key = key_of(rules.as_note(in_full(words)))
         kind = "plan" if re.match("is (?:planning|moving|going|flying) ", key) else "note"
-        self.facts += [Fact(f"{kind}:{key}", words)] if " " in words else []
+        self.facts += [Fact(f"{kind}:{key}", words.strip(" ,"))] if " " in words.strip() else []
 
     def sure(self, text: str, rest: list[Clause]) -> bool:
         """Store a statement under keys, if its form is sure. False if its words must be kept."""
@@ -174,6 +177,7 @@ class _Reader:
         counted = rule.key.startswith(("likes", "allergy", "eats"))
         key = rule.key.format(x=key_of(rules.singular(value) if counted else value), being="")
         denies = (value,) if denial and "{" not in rule.key else ()
+        denies += ("vegan",) if denies and key_of(value) == "vegetarian" else ()
         self.last = Claim(rule.key, slots["stem"], value, denial)
         if being := slots.get("being", "").lower():
             other = Subject(being, being, value if "kind" in slots else "")

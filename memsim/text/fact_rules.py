@@ -54,7 +54,7 @@ PROPER = rf"(?=(?-i:[^\Wa-z])){WORD}"
 NAME = rf"(?P<x>{PROPER}(?:(?: of| and| &| de| van| upon)? {PROPER}){{0,3}})"
 PLACE = rf"(?P<x>(?:the (?=U[KS]\b|United|Neth)|(?!{NO_FIRM}|{NO_PLACE})){PROPER}(?:(?:,| de| upon)? {PROPER}){{0,3}})"
 THING = rf"(?P<x>(?!{VAGUE})[^\s,]+(?: (?!{VAGUE}|and |or |but )[^\s,]+){{0,4}})"
-SINCE = rf"(?: (?:since .+|for \S+ (?:year|month)s?|with my \w+))?"
+SINCE = r"(?: (?:since .+|for \S+ (?:year|month)s?|with my \w+))?"
 LATELY = r"(?: (?:recently|yesterday|today|(?:last|this) (?:week|month|year)|\w+ (?:day|week|month)s? ago))?"
 SOME = rf"(?:an?|any|{COUNT}) (?:{WHICH} )?"
 
@@ -95,6 +95,7 @@ RULES = [
     rule("likes:{x}", rf"(?:likes|loves|enjoys|hates|dislikes) {THING}"),
     rule("speaks:{x}", rf"speaks (?P<x>{PROPER})"),
     rule("uses:{x}", rf"uses {THING}"),
+    rule("does:{x}", rf"plays {THING}"),
     rule("eats:{x}", rf"(?:eats|drinks) {THING}"),
 ]
 # "My X is Y" has a key if X can have one value only, or if Y is a bare amount, code or day.
@@ -110,7 +111,7 @@ NAMING = (
     "employer",
     "speaks:{x}",
 )  # tried even with no capitals to go by
-TASTES = ("likes:{x}", "uses:{x}", "eats:{x}")  # forms that a remark about the task takes too
+TASTES = ("likes:{x}", "uses:{x}", "does:{x}", "eats:{x}")  # a remark on the task can look so too
 
 
 def key_of(value: str) -> str:

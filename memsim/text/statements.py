@@ -55,7 +55,7 @@ WORK_ON = pattern(rf"{EDIT}\b[\w ]{{0,30}}\b(?:this|following|above|below)\b")
 PRETENCE = pattern(
     r"(?:let's )?(?:suppose|imagine|pretend|assume|role-?play|say i|act as)\b(?! that\W*$)"
     r"|(?:dear (?!chat|claude|assistant)|to whom it|(?:from|subject): |forwarded message)"
-    rf"|(?!.*\b(?:remember|about me)\b).*(?:{EDIT}|{SENT})\b.*:(?: |$)"
+    rf"|(?!my \w+:|.*\b(?:remember|about me)\b).*(?:{EDIT}|{SENT})\b.*:(?: |$)"
 )
 GREETING = pattern(r"(?:hi|hello|hey) \w+,?\s*$")  # on a later line, it opens a pasted letter
 # After one of these, the rest of the sentence is not asserted.

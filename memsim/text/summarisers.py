@@ -1,192 +1,193 @@
-"""A summariser with no language model: it turns sentences into notes, and drops words to fit.
+"""The built-in summariser. It has no language model: it picks whole clauses, by rules.
 
-Each sentence loses its filler and becomes a note. The new notes are given part of the room and the
-old ones the rest. In each, the most valuable words that fit are kept, in their order. Nothing is
-random, and while everything fits, no more is dropped. What is lost first depends on the scorer.
+It reads only its last summary and the new turns. The clauses that say the most for their length are
+kept word for word, in order. The rest fade into a list of topics, and then out of that too.
 
-The result reads like a telegram. It never adds a word, but it can garble a sentence by losing one.
-A language model writes prose and can merge ideas, and may also invent.
+It cannot merge two statements or see that one corrects another, and a "she" may lose the clause
+that said who. Its word lists are English, so elsewhere it goes by names, numbers and length.
+A language model writes prose, keeps far more in the same room, and may also invent.
 """
 
-import math
-from bisect import bisect_left
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 import regex
 
-from memsim._support.errors import function_of
 from memsim.chat.message import Message
-from memsim.text.words import NEGATION, SENTENCE_END, STOP_WORDS, UNSPACED, stem
+from memsim.text.condenser import FILLER, SPEAKERS, Condenser, Note, Scorer, Word, gist, specifics
+from memsim.text.lasting import why_not_lasting
+from memsim.text.statements import CODE, QUESTION, in_full, pattern, without_filler
+from memsim.text.words import NEGATION, UNSPACED, sentences
 
+__all__ = ["Condenser", "Note", "Scorer", "Summariser", "Word", "condense", "gist", "specifics"]
+
+Count = Callable[[str], int]
 # A summariser is given its last summary, the newly evicted messages, a size limit and a counter.
-Summariser = Callable[[str, Sequence[Message], int, Callable[[str], int]], str]
+Summariser = Callable[[str, Sequence[Message], int, Count], str]
+
+TOPICS = "Other topics: "
+TOPICS_PART = 0.25  # of the limit
+NEW_PART = 0.2  # of the limit is offered to the new turns first, so that old lines cannot fill it
+FADE = 0.8  # a topic's worth, against the same topic newly said
+# A summary is mostly about the user. An AI that uses tools is an agent, whose work matters too.
+WEIGHTS = {"AI": 0.3, "Agent": 0.9, "Tool": 0.1}
+LONGEST = 300  # characters in a clause
+READ = 4000  # characters of a long message, half from each end
+
+# A clause ends where another starts with a subject of its own, unless it is bound to that one.
+JOINT = pattern(
+    r"[;, ](?:(?<=;) |(?:(?<=,) |(?<= ))(?:and|but|so) (?=(?:i|we|my|our)\b)"
+    r"|(?<=,) (?:(?:and|but|so) (?=(?:the|it|s?he|they)\b)|(?=(?:i|we|my|our|s?he|can you)\b)))"
+)
+BOUND = pattern(
+    r"\b(?:if|unless|when\w*|whether|suppose|imagine|pretend|sa(?:id|ys)|told)\b|[\"“(]"
+)
+WRAPPED = re.compile(r"\n(?<=[^\n]{59}[\w,]\n)(?=[a-z])")
+ONESELF = pattern(r"\b(?:i|my|we|our)\b")
+PROFILE = pattern(r"^(?:i (?:am|live|work)|(?:my|our) \w+(?: \w+)? (?:is|are))\b|never|always")
+DANGLING = pattern(r"(?:it|that|this|these|those|they|s?he|his|her|then|which)\b")
+# Code, a path, a line of a log or a table, or a heading.
+NOT_PROSE = re.compile(r"[{}<>|=\\\t_]|\w\(|/[\w.-]+/|[:;,(\[\]]$|^\d+(?::| -)|^[^(]*\)")
+TOKEN = regex.compile(rf"[{UNSPACED}]{{1,2}}|[^\W{UNSPACED}]+(?:[-'.,:/@][^\W{UNSPACED}]+)*")
+TOPIC = regex.compile(
+    r"""\b(?<![-'’.\\])(?:(?P<specific>
+        (?<=[\w,][ ])\p{Lu}\p{Ll}+(?:[ ]\p{Lu}\p{Ll}+)*               # a name
+        | (?<![$€£₹])\d+(?:[,.:]\d+)*(?:[ ]\p{L}{3,}(?<!ing)|%)       # a number and its unit
+        | [A-Za-z][\w-]{0,30}\d\w{0,9} | [A-Z]{3,9} | [\w-]{2,40}\.[a-z]{2,4}  # a code or a file
+      ) | (?<=\b(?i:the|my|our|an?|about)[ ])\p{Ll}{4,}(?:[ ]\p{Ll}{4,}(?=[,.?!]))?  # a noun
+    )(?![\w'’(-]|\.\w) | (?P<specific>[$€£₹]\d+(?:[,.]\d+)*|\p{Katakana}[\p{Katakana}ー]{2,})""",
+    regex.VERBOSE,
+)
 
 
-class Word(NamedTuple):
-    """`specific` marks a name or a number, as far as capitals and digits show."""
+class Line(NamedTuple):
+    """A speaker's clause, the words in it that carry meaning, and its worth for its length."""
 
     text: str
-    stem: str
-    specific: bool
+    words: frozenset[str]
+    worth: float
 
 
-# A scorer values a word, given how many of the notes have it.
-Scorer = Callable[[Word, int], float]
+def condense(summary: str, messages: Sequence[Message], limit: int, count: Count) -> str:
+    """The next summary: the best of the old lines and the new clauses, and the rest as topics."""
+    if not messages and count(summary) <= limit:
+        return summary
+    size = _sizer(count) if isinstance(count, Hashable) else lambda text: count(f"{text}\n")
+    written = summary.splitlines()
+    listed = written.pop()[len(TOPICS) :].split("; ") if TOPICS in "".join(written[-1:]) else []
+    old = [_line(text) for text in written if text.strip()]
+    agent = any(message.tool_calls or message.role == "tool" for message in messages)
+    new = [line for message in messages for line in _lines(message, agent)]
+
+    room = limit - int(limit * TOPICS_PART)
+    kept = set(_best(old + new, _best(new, [], int(limit * NEW_PART), size), room, size))
+    lines = [line.text for line in dict.fromkeys(old + new) if line in kept]
+
+    # What is not kept fades. A topic that is far down the list is the next to go.
+    worth = {topic: FADE * (1 - n / len(listed) / 2) for n, topic in enumerate(listed)}
+    faded = [line.text for line in dict.fromkeys(old + new) if line not in kept]
+    faded += [f"Agent: {call.arguments[:LONGEST]}" for m in messages for call in m.tool_calls]
+    for text in faded:
+        for topic, value in _topics(text):
+            worth[topic] = max(value, worth.get(topic, 0))
+    topics, said = [], "\n".join(lines).lower()
+    room = limit - sum(map(size, lines)) - size(TOPICS)
+    for topic in sorted(worth, key=worth.__getitem__, reverse=True):
+        if room > 1 and size(f" {topic}") <= room and topic.lower() not in said:
+            topics.append(topic)
+            said += f"\n{topic.lower()}"
+            room -= size(f" {topic}")
+
+    # The sizes of the parts need not add up to the size of the whole.
+    while count(text := "\n".join(lines + [TOPICS + "; ".join(topics)] * bool(topics))) > limit:
+        if not text:
+            break
+        (topics or lines).pop()
+    return text
 
 
-class Note(NamedTuple):
-    speaker: str
-    words: tuple[Word, ...]
-    weight: float
+def _best(lines: list[Line], first: list[Line], room: int, size: Count) -> list[Line]:
+    """`first`, and then the best lines that fit and say something new. The newer wins a tie."""
+    kept, left, least = [], room, 0.0
+    seen: set[str] = set()
+    for line in dict.fromkeys(first + sorted(lines, key=attrgetter("worth"))[::-1]):
+        if line.worth <= least:
+            break
+        if size(line.text) > left:
+            # The last of the room is better spent on topics than on a much poorer line.
+            least = least or 0.8 * line.worth * (size(line.text) <= room)
+        elif not line.words <= seen:
+            kept.append(line)
+            seen |= line.words
+            left -= size(line.text)
+    return kept
 
 
-FILLER = STOP_WORDS | frozenset(
-    """actually ah already always anyway anything basically bit btw come else even ever everything
-    fine get gets getting give go goes going gonna good got great ha haha hello hey hi hmm honestly
-    im ive keep kind know let like little lol look lot make makes many maybe mean much need nice now
-    oh ok okay one perfect please pretty probably put quite rather really right said say says see
-    seems something sorry sort sounds still sure take tell thank thanks thing things think though
-    today try ugh use want way well wow yeah yep yes yet absolutely almost anyone apparently
-    certainly completely definitely entirely everyone exactly literally obviously properly seriously
-    somehow someone totally usually whether""".split()
-)
-SOMEONE_ELSE = frozenset("he he's she she's they they're".split())
-INTERJECTION = regex.compile(r"(?i)\bno(?=,| (?:i|we|it|he|she|they|you|that)\b)")
-OPENING_CAPITAL = regex.compile(r"^\W*\p{Lu}(?=\p{Ll}*\b)")
-CLAUSE_END = regex.compile(r"[,;:] | but ")
-TOKEN = regex.compile(rf"[{UNSPACED}]{{1,8}}|(?:(?<!\S)-(?=\d))?[$€£₹]?\w+(?:[-'.,:/@]\w+)*%?")
-SPEAKERS = {"user": "User", "assistant": "AI", "tool": "Tool", "system": "System"}
-
-# A summary for memory is mostly about what the user has said of themselves.
-STATEMENT, QUESTION, REPLY = 1.0, 0.7, 0.5
-NEW_PART = 0.2  # of the limit
-
-
-def gist(word: Word, notes: int) -> float:
-    """Favour words that recur, long ones (they tend to say more), and those not specific."""
-    return (1 + math.log(notes)) * min(len(word.text), 8) * (0.6 if word.specific else 1)
-
-
-def specifics(word: Word, notes: int) -> float:
-    """Favour names and numbers above all other words."""
-    return 3 if word.specific else 1
-
-
-class Condenser:
-    """The summariser, with a scorer of your choice: `Summary(Condenser(specifics))`."""
-
-    def __init__(self, scorer: Scorer = gist) -> None:
-        self.scorer = function_of(
-            2, scorer, "A scorer is a function of a word and a count, like gist"
-        )
-
-    def __call__(
-        self, summary: str, messages: Sequence[Message], limit: int, count: Callable[[str], int]
-    ) -> str:
-        old = [_old_note(line) for line in summary.splitlines()]
-        new = [note for message in messages for note in _new_notes(message)]
-        spread = Counter(s for note in old + new for s in {word.stem for word in note.words})
-        # The new turns get what the old summary leaves free, and never less than their part.
-        room = max(limit - count(summary), int(limit * NEW_PART))
-        added = self._fit(new, spread, lambda text: count(text) <= room)
-
-        def joined(kept: str) -> str:
-            return f"{kept}\n{added}".strip()
-
-        return joined(self._fit(old, spread, lambda text: count(joined(text)) <= limit))
-
-    def _fit(self, notes: list[Note], spread: Counter[str], fits: Callable[[str], bool]) -> str:
-        """The most words that fit, taking the most valuable first."""
-        ranked = self._ranked(notes, spread)
-        too_many = bisect_left(
-            range(len(ranked) + 1), True, key=lambda n: not fits(_write(notes, ranked[:n]))
-        )
-        return _write(notes, ranked[: max(too_many - 1, 0)])
-
-    def _ranked(self, notes: list[Note], spread: Counter[str]) -> list[tuple[int, int]]:
-        """Every word as (note, position), most valuable first. The newer wins a tie."""
-        valued = []
-        for n, note in enumerate(notes):
-            scores = [self.scorer(word, spread[word.stem]) for word in note.words]
-            strength = note.weight * sum(sorted(scores)[-3:])  # a note is as good as its best words
-            valued += [(strength * score, n, place) for place, score in enumerate(scores)]
-        said: Counter[str] = Counter()
-        discounted = []
-        for value, n, place in sorted(valued, reverse=True):
-            word = notes[n].words[place].stem
-            said[word] += 1
-            discounted.append((value / said[word], n, place))  # saying it again is worth less
-        return [(n, place) for _, n, place in sorted(discounted, reverse=True)]
-
-
-condense = Condenser(gist)
-
-
-def _write(notes: list[Note], chosen: list[tuple[int, int]]) -> str:
-    kept: dict[int, list[str]] = {}
-    for n, place in sorted(chosen):
-        kept.setdefault(n, []).append(notes[n].words[place].text)
-    lines = [f"{notes[n].speaker}: {' '.join(ws).rstrip(',')}" for n, ws in kept.items()]
-    lines = [line for line in lines if " " in line.partition(": ")[2]]  # one word says nothing
-    return "\n".join(dict.fromkeys(lines))
-
-
-def _new_notes(message: Message) -> list[Note]:
-    speaker = message.name or SPEAKERS.get(message.role, message.role)
-    notes = []
-    for sentence in SENTENCE_END.split(message.content):
-        asks = sentence.rstrip().endswith("?")
-        label = f"{speaker} asked" if asks else speaker
-        notes.append(Note(label, _words(sentence, True), _weight(label)))
-    return notes
+def _lines(message: Message, agent: bool) -> Iterator[Line]:
+    """What a message says, a clause at a time, each after the name of its speaker."""
+    text, speaker = message.content, SPEAKERS.get(message.role, message.role)
+    if message.name and message.role != "tool":
+        speaker = " ".join(message.name.split())
+    speaker = "Agent" if agent and speaker == "AI" else speaker
+    text = WRAPPED.sub(" ", text.replace("**", ""))
+    said = sentences(CODE.sub("", text if len(text) <= READ else text[: READ // 2]))
+    if len(text) > READ:  # the sentence at each cut is not whole
+        said[-1:] = sentences(CODE.sub("", text[-READ // 2 :]))[1:]
+    for sentence in said:
+        yield from _clauses(speaker, sentence)
 
 
 @lru_cache(maxsize=4096)
-def _old_note(line: str) -> Note:
-    speaker, colon, text = line.partition(": ")
-    if not colon:
-        speaker, text = "Earlier", line
-    return Note(speaker, _words(text, False), _weight(speaker))
+def _clauses(speaker: str, sentence: str) -> list[Line]:
+    parts = JOINT.split(sentence)
+    parts = [sentence] if len(parts) > 1 and BOUND.search(sentence) else parts
+    return [_line(f"{speaker}: {without_filler(part)}") for part in parts]
 
 
-def _weight(speaker: str) -> float:
-    by_user = speaker.removesuffix(" asked") not in ("AI", "Tool")
-    return (STATEMENT if by_user else REPLY) * (QUESTION if speaker.endswith(" asked") else 1)
+@lru_cache(maxsize=4096)
+def _line(text: str) -> Line:
+    """Names and numbers count most, and what the user says of themselves."""
+    speaker, _, clause = text.partition(": ") if ": " in text else ("", "", text)
+    tokens = TOKEN.findall(clause[:LONGEST].replace("’", "'"))
+    words = frozenset(token.lower() for token in tokens) - FILLER
+    # A label or a title has neither a full stop nor any of the small words of a clause.
+    label = clause.isascii() and clause[-1:] not in ".!?" and len(words) == len(tokens)
+    if len(clause) > LONGEST or len(tokens) < 3 or not words or label or NOT_PROSE.search(clause):
+        return Line(text, words, 0)
+    specific = sum(not token.islower() and token.lower() in words for token in tokens[1:])
+    worth = (1 + min(len(words), 3) + min(specific, 2)) / (len(tokens) + 4) ** 0.7
+    worth *= WEIGHTS.get(speaker, 1) * (
+        0.5 if clause.endswith(("?", "？")) or QUESTION.match(clause) else 1
+    )
+    worth *= 0.6 if DANGLING.match(clause) else 1
+    if speaker not in WEIGHTS:
+        worth *= _personal(clause)
+    return Line(text, words, worth)
 
 
-def _words(sentence: str, opens_with_capital: bool) -> tuple[Word, ...]:
-    """The words worth noting, each once."""
-    sentence = INTERJECTION.sub("", sentence.replace("’", "'"))
-    if opens_with_capital:
-        sentence = OPENING_CAPITAL.sub(lambda first: first[0].lower(), sentence)
-    found: dict[str, Word] = {}
-    for clause in CLAUSE_END.split(sentence):
-        for group in _groups(TOKEN.findall(clause)):
-            text = " ".join(group)
-            specific = text != text.lower() or any(map(str.isdigit, text))
-            word = Word(text, stem(group[-1].lower().rstrip(",")), specific)
-            found.setdefault(text.lower().rstrip(","), word)
-    return tuple(found.values())
+def _personal(clause: str) -> float:
+    """How much more a user's clause is worth for being about them, and for being lasting."""
+    if not ONESELF.search(clause):
+        return 1
+    clause = in_full(clause.replace("’", "'")).rstrip(".!")
+    return 1.2 if why_not_lasting(clause) else 2.4 if PROFILE.search(clause) else 1.7
 
 
-def _groups(tokens: list[str]) -> Iterator[list[str]]:
-    """Words that are kept or lost together: "she teaches" and "never take buses" are each one."""
-    group: list[str] = []
-    wanted, negated = 0, False
-    for token in tokens:
-        lower = token.lower()
-        if NEGATION.fullmatch(lower):
-            group, wanted, negated = [*group, lower] if wanted else [lower], 2, True
-        elif lower in SOMEONE_ELSE and not wanted:
-            group, wanted, negated = [lower], 1, False
-        elif wanted and lower not in (STOP_WORDS if negated and wanted == 2 else FILLER):
-            group, wanted = [*group, token], wanted - 1
-            if not wanted:
-                yield group
-        elif not wanted and lower not in FILLER:
-            yield [token]
-    if negated and wanted == 1:  # the comma ends the negation: "not doctor, nurse"
-        yield [*group[:-1], f"{group[-1]},"]
+@lru_cache(maxsize=4096)
+def _topics(text: str) -> list[tuple[str, float]]:
+    """The topics of a line, and what each is worth."""
+    speaker, _, clause = text.partition(": ")
+    topics = []
+    for found in TOPIC.finditer(clause or text):
+        if FILLER.isdisjoint(found[0].lower().split()) and not NEGATION.search(found[0].lower()):
+            topics.append((found[0], WEIGHTS.get(speaker, 1) * (1 if found["specific"] else 0.4)))
+    return topics
+
+
+@lru_cache(maxsize=8)
+def _sizer(count: Count) -> Count:
+    """The size of a line with its line break. Most lines come back in the next fold."""
+    return lru_cache(maxsize=4096)(lambda text: count(f"{text}\n"))

@@ -15,6 +15,7 @@ SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？।])|\n")
 # A full stop that ends a title, an initial or a list's number, and not a sentence.
 ABBREVIATED = re.compile(
     r"(?:\b(?:(?i:dr|mrs?|ms|prof|st|mt|apt|vs|e\.g|i\.e)|(?<![.'’-])[A-HJ-Z])|^\W*\d\d?)\.$"
+    r"|\b(?:(?<=[a-z]{3} )am|den|vom|zum) \d\d?\.$"  # "am 3. Mai"
 )
 THOUSANDS = regex.compile(r"(?<=\d),(?=\d{3}\b)")
 NEGATION = regex.compile(
