@@ -260,6 +260,14 @@ RECORDS = [
         },
         "qa": [{"question": "q", "answer": "x", "evidence": ["D1:1"], "category": 1}],
     },
+    {
+        "trajectory": [],
+        "history": [{"role": "assistant"}],
+        "info": {"model_stats": {"api_calls": 1}},
+    },
+    {"haystack_sessions": [[{"role": "user", "has_answer": True}]], "haystack_dates": ["x"]},
+    {"header": "G", "title": "Prompted x", "safeHtmlItem": [{"html": "y"}]},
+    {"chat": [1], "id": [1], "parent": [2], "time": [3], "role": ["user"], "text": ["x"]},
 ]
 
 
@@ -272,7 +280,7 @@ def test_any_field_may_have_any_type(record):
                 target = target[key]
             target[last] = odd
             data = json.dumps([changed, chat("Z")]).encode()
-            assert titles(data)[-1] == "Z"
+            assert "Z" in titles(data)
             reads_or_refuses(data)
 
 

@@ -144,7 +144,8 @@ def _codex(lines: list[Line], notices: Notices) -> Iterator[Conversation]:
     """A reply is a run of the model's items. Its usage is written after it, or in places before."""
     usages = _codex_usages(lines)
     steps: list[Step] = []
-    reply = early = model = None  # `early` is a reply of which only the usage has come
+    reply: Step | None = None
+    early = model = None  # `early` is a reply of which only the usage has come
     for number, line in enumerate(lines):
         kind, item = line.get("type"), as_dict(line.get("payload"))
         if kind == "turn_context":

@@ -125,9 +125,11 @@ def _from_json(
 
 
 def _is_row(value: Any) -> bool:
+    if openai.is_message(value):
+        return True
     fields = fields_of(value)
-    is_exchange = isinstance(fields.get("response", []), str | int | float | None)
-    return bool(is_exchange and as_text(fields.get("prompt"))) or openai.is_message(value)
+    prompt, response = fields.get("prompt"), fields.get("response", [])
+    return bool(as_text(prompt)) and not isinstance(response, list | dict)
 
 
 def _unwrapped(value: Any, notices: Notices, depth: int = 0) -> Iterator[Any]:

@@ -104,29 +104,36 @@ def keys_by_field(keys: tuple[str, ...]) -> dict[str, list[str]]:
 
 def fields_of(value: Any) -> dict[str, Any]:
     """Each field of a record, from its best key that is not empty. "raw" is the record itself."""
-    raw = as_dict(value)
-    for key in ENVELOPES:
-        if isinstance(raw.get(key), dict) and not any(map(raw.get, ("content", "parts", "text"))):
-            raw = {**{k: v for k, v in raw.items() if k != key}, **raw[key]}
-    if "role" in as_dict(raw.get("content")):  # an event of Google's ADK
-        raw = {**raw, **raw["content"], "content": None}
-    if extra := as_dict(raw.get("additional_kwargs")):
-        raw = {
-            **extra,
-            **{k: v for k, v in raw.items() if v and v is not extra},
-            "content": raw.get("content"),
-        }
+    raw = _unwrapped(value) if is_nested(value) else as_dict(value)
     fields: dict[str, Any] = {"raw": raw}
     for field, keys in keys_by_field(tuple(raw)).items():
-        filled = (x for x in map(raw.get, keys) if x not in ("", [], None) and x == x)  # not NaN
-        fields[field] = next(filled, None)
-    if (flag := str(fields.get("by_user")).lower()) in ("true", "false"):
+        fields[field] = None
+        for found in map(raw.get, keys):
+            if found not in ("", [], None) and found == found:  # NaN is a gap too
+                fields[field] = found
+                break
+    if "by_user" in fields and (flag := str(fields["by_user"]).lower()) in ("true", "false"):
         fields |= {"role": "user" if flag == "true" else "assistant", "name": None}
     elif fields.get("role") == "constructor":  # LangChain names the message's class
         fields["role"] = (as_list(value.get("id")) or [""])[-1]
     elif isinstance(fields.get("role"), dict):
         fields["role"] = fields["role"].get("role")
     return fields
+
+
+def is_nested(value: Any) -> bool:
+    return not {dict, list}.isdisjoint(map(type, as_dict(value).values()))
+
+
+def _unwrapped(raw: Record) -> Record:
+    for key in ENVELOPES:
+        if isinstance(raw.get(key), dict) and not any(map(raw.get, ("content", "parts", "text"))):
+            raw = {**{k: v for k, v in raw.items() if k != key}, **raw[key]}
+    if "role" in as_dict(raw.get("content")):  # an event of Google's ADK
+        raw = {**raw, "content": None, **raw["content"]}
+    extra = as_dict(raw.get("additional_kwargs"))  # where LangChain may keep the calls
+    kept = {key: item for key, item in raw.items() if item is not extra}
+    return kept | {key: raw.get(key) or item for key, item in extra.items()}
 
 
 def flat(value: Any, depth: int = 4) -> str:

@@ -27,7 +27,7 @@ def is_message(item: Mapping[str, Any]) -> bool:
 
 def messages_of(record: Mapping[str, Any]) -> list[Any]:
     """The record's list of messages, under any of the names that it goes by."""
-    found = fields_of(record).get("messages")
+    found = common.is_nested(record) and fields_of(record).get("messages")
     return found if isinstance(found, list) and any(map(is_message, found)) else []
 
 
@@ -80,14 +80,14 @@ def messages_in(fields: Mapping[str, Any], place: str, notices: Notices) -> list
         listed = as_list(common.parsed(calls))
         is_json = all(as_dict(call).keys() & {"name", "function"} for call in listed)
         calls = listed if is_json else [{"name": "tool", "arguments": calls}]
-    message = {key: fields.get(key) for key in ("name", "tool_call_id")} | {
-        "role": role,
-        "content": as_text(content) or content or raw.get("refusal"),
-        "tool_calls": calls,
-        "time": time_of(fields.get("time") or fields.get("date")),
-    }
+    time = time_of(fields.get("time") or fields.get("date"))
+    named = {key: fields[key] for key in ("name", "tool_call_id") if fields.get(key)}
+    if content and isinstance(content, str) and not calls and not named:  # by far the most common
+        return [Message(role, as_text(content), time=time)]
+    content = as_text(content) or content or raw.get("refusal")
+    message = {"role": role, "content": content, "tool_calls": calls, "time": time, **named}
     try:
-        if not ("text" in fields or message["content"] or calls or role == "tool"):
+        if not ("text" in fields or content or calls or role == "tool"):
             raise MemsimError(f"it has no content, only {', '.join(map(quoted, list(raw)[:6]))}")
         return split_message(message, notices.tally)
     except MemsimError as error:

@@ -71,7 +71,7 @@ def find_labels(lines: Sequence[str], notices: Notices | None = None) -> list[La
     notices = notices or Notices()
     if _labels(lines, SAID, Notices()):
         return _labels(lines, SAID, notices)
-    replies = []
+    replies: list[tuple[int, int, list[re.Pattern[str]]]] = []
     for style in (SAID_INLINE, LABELS, HEADED):
         firsts = {label.role: label.line for label in reversed(_labels(lines, style, Notices()))}
         if "user" in firsts and "assistant" in firsts:

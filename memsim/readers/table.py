@@ -81,12 +81,13 @@ class Table:
         self.notices, self.unit = notices, unit
         self.rows: dict[str, list[Row]] = {}
         self.heads: dict[str, tuple[str, str]] = {}  # each chat's title and first system prompt
+        self.systems: dict[str, str] = {}  # and its latest
         self.key, self.line, self.timed = "", 0, False
         self.above: list[dict[str, str]] = []  # the other columns of the last three rows
 
     def add(self, fields: dict[str, Any], line: int = 0) -> None:
         self.line = line or self.line + 1
-        time, date, system = (as_text(fields.get(name)) for name in ("time", "date", "system"))
+        time, date, system = map(as_text, map(fields.get, ("time", "date", "system")))
         stamp = time if len(time) > 12 or not date else f"{date} {time}".strip()
         self.timed |= "time" in fields or "date" in fields
         seconds = _time(stamp, None) if stamp else time_of(fields.get("time"))
@@ -98,8 +99,9 @@ class Table:
         self.key = self._chat(fields, said, system)
         if self.key not in self.heads:
             self.heads[self.key] = common.title_of(fields.get("title"), self.key), system
-        elif system and system != self.heads[self.key][1]:
+        elif system and system != self.systems[self.key]:
             said.insert(0, Message("system", system))
+        self.systems[self.key] = system or self.systems.get(self.key, "")
         link = link_of(fields) if "parent" in fields else None
         unsure = stamp and (seconds is None or NUMERIC_DATE.match(stamp))
         row = Row(self.line, stamp, said, link) if unsure else Row(0, seconds, tuple(said), link)
@@ -115,7 +117,7 @@ class Table:
             return []
         # A plain list of messages may hold an empty one, as an API takes it.
         is_list = self.unit == "row" and "chat" not in fields
-        if is_list or any(m.shown or m.role == "tool" for m in said):
+        if is_list or any(m.content or m.tool_calls or m.role == "tool" for m in said):
             return said
         self.notices.add("Skipped # row(s) with no text", place)
         return []
@@ -129,8 +131,8 @@ class Table:
                 self.notices.add("Put # row(s) with no chat named into the chat above", place)
             return unicodedata.normalize("NFC", named) or self.key
         is_training = "instruction" in map(str.lower, raw)
-        if is_training or (self.rows and system not in ("", self.heads[self.key][1])):
-            return place
+        if is_training or (self.rows and system not in ("", self.systems[self.key])):
+            return f"Chat {len(self.rows) + 1}"
         # A second prompt, or a column that changes only between exchanges, hints at a new chat.
         own = [fields.get(name) for name in ("role", "text", "time", "date", "parent")]
         self.above = [*self.above[-2:], {k: as_text(x) for k, x in raw.items() if x not in own}]
