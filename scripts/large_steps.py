@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from memsim import Conversation, Memory, Message, Probe, simulate
+from memsim.analysis.recall import BOTH, MISSING, OUTDATED
 from memsim.core.hybrid import as_memory
 from memsim.models.recorded import ANSWERED, BUDGET, LOSSES, TOKENIZER
 from memsim.text.recorded import PROMPTS, SIZES, STEPS, UNFOLDED, chunk_ends, json_in
@@ -132,14 +133,14 @@ def to_mark(probe: Probe, chat: Conversation, answer: str) -> dict[str, Any]:
 
 
 def replies(name: str, chat: Conversation, done: Done) -> Steps:
-    """Each headline question, asked just before and just after its answer is first lost."""
+    """Each headline question, asked just before and just after its verdict first turns bad."""
     for loss, (example, memory, budget, question) in LOSSES.items():
         if example != name or f"reply/{loss}/after" in done and f"reply/{loss}/before" in done:
             continue
         run = simulate(chat, replayed(memory, done), budget, tokenizer=TOKENIZER)
         probe = next(probe for probe in chat.probes if probe.question == question)
         scores = run.scores(range(len(chat.turns) + 1), [probe])
-        lost = scores["turn"][scores["verdict"].isin(["missing", "outdated"])]
+        lost = scores["turn"][scores["verdict"].isin([MISSING, OUTDATED, BOTH])]
         turn = int(lost.min()) if len(lost) else len(chat.turns)
         yield f"reply/{loss}/before", run.ask(question, turn - 1).messages, turn - 1
         yield f"reply/{loss}/after", run.ask(question, turn).messages, turn

@@ -52,3 +52,16 @@ def chats(draw, tools=True, greeting=True):
             messages += [Message("tool", draw(texts), tool_call_id=call.id) for call in calls]
         messages += [Message("assistant", text) for text in draw(st.lists(texts, max_size=2))]
     return memsim.Conversation(messages)
+
+
+def agent(*rounds):
+    """A turn for each number, with so many tool rounds. Result n has 20 words, and opens "Rn"."""
+    messages, n = [Message("system", "Be careful.")], 0
+    for turn, many in enumerate(rounds, 1):
+        messages.append(Message("user", f"Do task {turn}"))
+        for _ in range(many):
+            n += 1
+            messages.append(Message("assistant", "", tool_calls=(ToolCall(f"c{n}", "look", "{}"),)))
+            messages.append(Message("tool", f"R{n}" + " line" * 19, tool_call_id=f"c{n}"))
+        messages.append(Message("assistant", "Done."))
+    return memsim.Conversation(messages)

@@ -95,17 +95,20 @@ def frontier(table: "pd.DataFrame") -> "pd.DataFrame":
 
 def _measure(run: Run) -> dict[str, Any]:
     turns, scores = run.turns, run.scores()
-    accepted = turns["sent"][~turns["overflow"]]
+    accepted = turns["sent"][~turns["overflow"] & (turns["calls"] > 0)]
     return {
         "recall": scores["recall"].mean(),
         "outdated": scores["outdated"].mean(),
         "sent": accepted.mean(),
         "total": turns["sent"].sum(),
         "upkeep": turns["upkeep_read"].sum() + turns["upkeep_written"].sum(),
-        "overflow": turns["overflow"].sum(),
+        "overflow": run.calls["overflow"].sum(),
         "turns": len(turns),
         "probes": len(scores),
         "unit": run.unit,
+        "calls": len(run.calls),
+        "values": len(run.reused),
+        "values_kept": run.reused["kept"].mean(),
     }
 
 

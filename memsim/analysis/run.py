@@ -10,6 +10,7 @@ from memsim.analysis import tables
 from memsim.analysis.evidence import with_evidence
 from memsim.analysis.explanation import Explanation, explain
 from memsim.analysis.recall import score
+from memsim.analysis.reuse import reused
 from memsim.chat.conversation import Probe, as_probes
 from memsim.core.call import Call, calls_of
 from memsim.core.memory import Memory
@@ -61,6 +62,11 @@ class Run:
     def parts(self) -> "pd.DataFrame":
         """What each part of the requests took, by turn. A row adds up to that turn's `sent`."""
         return tables.parts(self.chat, self.limits, self.call_record, self.settings)
+
+    @cached_property
+    def reused(self) -> "pd.DataFrame":
+        """Each id, path or number that a reply took from an earlier message, and if it was sent."""
+        return reused(self.chat, self.limits.pinned(self.chat), self.call_record)
 
     def request(self, turn: int, call: int = 1) -> Request:
         """What was sent on `turn`. In a turn that used tools, `call` picks a later request."""

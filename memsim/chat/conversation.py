@@ -73,8 +73,8 @@ class Conversation:
     probes: Sequence[Probe] = ()
     saved_memories: Sequence[str] = ()
     log: Log | None = None  # for an agent's log: which replies were billed, and for what
-    # Running totals of message sizes by tokenizer name, so that many runs count each message once.
-    _counted: dict[str, list[int]] = field(default_factory=dict, init=False, compare=False)
+    # What has been worked out from the messages, such as their sizes, for every run to share.
+    _counted: dict[str, Any] = field(default_factory=dict, init=False, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "probes", as_probes(self.probes))

@@ -22,7 +22,7 @@ Returned = tuple[int | None, Message]  # a message, and its position in the chat
 class FunctionMemory(Memory):
     """Sends what a function returns. If that is too much, its oldest messages are left out."""
 
-    sends_recent = takes_spare = sees_rounds = True
+    takes_spare = sees_rounds = True  # in a hybrid it is called once, with the room that is left
 
     def __init__(self, function: Function) -> None:
         expected = "A memory that is a function takes (messages, room)"
@@ -86,14 +86,15 @@ class FunctionMemory(Memory):
                 ]
 
     def _fitting(self, rounds: list[list[Passage]], room: int) -> list[Passage]:
-        """What the function wrote itself, and then the latest rounds, while they fit."""
+        """The system messages that the function wrote, and then the latest rounds that fit."""
+        is_note = [isinstance(p, Rewritten) and p.message.role == "system" for p, *_ in rounds]
         kept = []
-        for n in sorted(range(len(rounds)), key=lambda n: (bool(rounds[n][0].sources), -n)):
+        for n in sorted(range(len(rounds)), key=lambda n: (is_note[n], n), reverse=True):
             size = sum(map(self.settings.size_of, rounds[n]))
             if size <= room:
                 room -= size
                 kept += [n]
-            elif rounds[n][0].sources:
+            elif not is_note[n]:
                 break
         passages = [passage for n in sorted(kept) for passage in rounds[n]]
         # Rewritten messages go first, or the packer would send the originals with their round.

@@ -8,7 +8,7 @@ from memsim._support.errors import MemsimError
 from memsim.chat.message import Message
 from memsim.core.hybrid import Part, portion
 from memsim.core.memory import UNLIMITED, Settings
-from memsim.core.passage import Passage, Rewritten, heading_size, is_note
+from memsim.core.passage import Cleared, Passage, Rewritten, heading_size
 
 
 class Packer:
@@ -64,10 +64,13 @@ class Packer:
             left = room + before - self.used
             if passage.text is None:
                 self._add_messages(passage, *self._whole(passage), left)
-            elif isinstance(passage, Rewritten) and passage.sources:
-                self._add_messages(passage, passage.start, passage.stop, left)
-            else:
+            elif not isinstance(passage, Rewritten):
                 self._add_text(passage, passage.text, left)
+            elif passage.sources:
+                self._add_messages(passage, passage.start, passage.stop, left)
+            elif (size := self.settings.size_of(passage)) <= left:
+                self.passages.append(passage)
+                self.used += size
         return self.used - before
 
     def _add_text(self, passage: Passage, text: str, room: int) -> None:
@@ -78,7 +81,7 @@ class Packer:
         block = passage.mechanism, passage.heading
         texts = self._texts.get(block)
         size = self.settings.size_of(passage)
-        if texts is None and is_note(passage):
+        if texts is None:
             size += heading_size(self.settings.tokenizer, passage.heading)
         if size <= room and text.strip() and not (texts and text in texts):
             self._texts.setdefault(block, set()).add(text)
@@ -121,6 +124,7 @@ class Packer:
             return start, start
         while start > self.first and self.messages[start].role == "tool":
             start -= 1
-        while stop < self.stop and self.messages[stop].role == "tool":
+        goes_on = isinstance(passage, Cleared)  # the round's other results follow, uncleared
+        while not goes_on and stop < self.stop and self.messages[stop].role == "tool":
             stop += 1
         return start, stop

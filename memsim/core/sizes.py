@@ -20,7 +20,8 @@ def running_sizes(chat: Conversation, tokenizer: Tokenizer) -> list[int]:
     if tokenizer.name not in chat._counted:
         sizes = map(tokenizer.message_size, chat.messages)
         chat._counted[tokenizer.name] = list(accumulate(sizes, initial=0))
-    return chat._counted[tokenizer.name]
+    totals: list[int] = chat._counted[tokenizer.name]
+    return totals
 
 
 def cleared_sizes(chat: Conversation, tokenizer: Tokenizer) -> list[int]:
@@ -32,4 +33,5 @@ def cleared_sizes(chat: Conversation, tokenizer: Tokenizer) -> list[int]:
             for n, m in enumerate(chat.messages)
         )
         chat._counted[key] = list(accumulate(sizes, initial=0))
-    return chat._counted.get(key, totals)
+    found: list[int] = chat._counted.get(key, totals)
+    return found

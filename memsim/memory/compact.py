@@ -40,7 +40,7 @@ class Compact(Folding):
 
     def tidy(self) -> None:
         if (oldest := self.oldest_unfolded()) > self.recent.oldest:
-            self.fold(oldest, self._size + self.heading_size + 1)
+            self.fold(oldest, self._size + self.heading_size)
             sizes = [self.settings.size_of(passage) for passage in self.summary(UNLIMITED)]
             self.recent.summary_size = sum(size + self.heading_size for size in sizes)
 

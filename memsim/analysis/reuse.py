@@ -1,0 +1,114 @@
+"""What a memory would lose, on a log with no probes: the values that later replies reused.
+
+When a reply uses an id, a path or a number that the user or a tool gave earlier, it must have read
+it in its request. So under another memory we can ask whether it would have been there. This misses
+whatever has no such value in it, instructions above all, and an agent that lacked a value might
+simply have looked it up again. No memory ever sees it.
+"""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from memsim.chat.conversation import Conversation
+from memsim.chat.message import Message
+from memsim.core.call import Call
+from memsim.core.passage import Cleared, Passage, is_note
+from memsim.core.session import Packed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+COLUMNS = ["turn", "call", "value", "kind", "first_turn", "kept", "why"]
+TOKEN = re.compile(r"\w[\w./\\-]*\w", re.ASCII)
+JSON_ESCAPE = re.compile(r"\\[nrt\"]|(\\)\\")
+THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+KINDS = {
+    # Years and round numbers are left out, since a model can write those unprompted.
+    "number": re.compile(r"(?!(?:19|20)\d\d$|\d0+$|\d\d000+$)(?=.{4})\d+(?:\.\d+)?"),
+    "path": re.compile(r".+[/\\].+\.[A-Za-z]\w{0,4}|(?:[^/\\]+[/\\]){2,}[A-Za-z].*"),
+    "id": re.compile(r"(?=.{5})(?=(?:\D*\d){2})(?=.*[A-Za-z_-])(?!\d+[a-z]{1,3}$)[\w-]+"),
+}
+LONGEST = 200  # characters
+
+
+@lru_cache(maxsize=256)  # a summary is looked into on many calls
+def values_in(text: str) -> dict[str, str]:
+    """The ids, paths and numbers in a text, each with its kind."""
+    found = {}
+    for token in dict.fromkeys(TOKEN.findall(THOUSANDS.sub("", text))):
+        if token.isalpha() or len(token) > LONGEST:
+            continue
+        if kind := next((kind for kind in KINDS if KINDS[kind].fullmatch(token)), None):
+            found[token] = kind
+    return found
+
+
+def _values(message: Message) -> dict[str, str]:
+    arguments = [JSON_ESCAPE.sub(lambda m: m[1] or " ", c.arguments) for c in message.tool_calls]
+    return values_in("\n".join([message.content, *arguments]))
+
+
+class _Mentions:
+    """Where each value stands in a chat."""
+
+    def __init__(self, chat: Conversation) -> None:
+        self.by_message = [_values(message) for message in chat.messages]
+        self.anywhere: dict[str, list[int]] = {}
+        self.outside_results: dict[str, list[int]] = {}  # these outlast clearing
+        for place, message in enumerate(chat.messages):
+            for value in self.by_message[place]:
+                self.anywhere.setdefault(value, []).append(place)
+                if message.role != "tool":
+                    self.outside_results.setdefault(value, []).append(place)
+
+    def within(self, value: str, start: int, stop: int, cleared: bool = False) -> bool:
+        places = (self.outside_results if cleared else self.anywhere).get(value, [])
+        return bisect_left(places, start) < bisect_left(places, stop)
+
+    def carried(self, value: str, passage: Passage) -> bool:
+        if passage.text is not None:
+            return value in values_in(passage.text)
+        return self.within(value, passage.start, passage.stop, isinstance(passage, Cleared))
+
+    def why_lost(self, value: str, packed: Packed) -> str:
+        if packed.overflow:
+            return "the request was refused"
+        for passage in packed.passages:
+            if self.within(value, passage.start, passage.stop):
+                if is_note(passage):
+                    return f"left out of what {passage.mechanism} wrote"
+                return "cleared" if isinstance(passage, Cleared) else "rewritten"
+        return "no message that has it was sent"
+
+
+def reused(
+    chat: Conversation, pinned: int, record: Sequence[tuple[Call, Packed]]
+) -> "pd.DataFrame":
+    """A row for each value that a call's reply reused, unless it was in a pinned message."""
+    import pandas as pd
+
+    if "mentions" not in chat._counted:
+        chat._counted["mentions"] = _Mentions(chat)
+    mentions: _Mentions = chat._counted["mentions"]
+    rows = []
+    made: Counter[int] = Counter()
+    for call, packed in record:
+        made[call.turn] += 1
+        if call.stop == len(chat.messages) or chat.messages[call.stop].role != "assistant":
+            continue
+        always = (0, pinned), (call.question, call.question + 1), (call.newest, call.stop)
+        for value, kind in mentions.by_message[call.stop].items():
+            first = mentions.anywhere[value][0]
+            was_given = chat.messages[first].role != "assistant"
+            if was_given and not any(mentions.within(value, *span) for span in always):
+                sent = () if packed.overflow else packed.passages
+                kept = any(mentions.carried(value, passage) for passage in sent)
+                why = "" if kept else mentions.why_lost(value, packed)
+                rows.append(
+                    (call.turn, made[call.turn], value, kind, chat.turn_of(first), kept, why)
+                )
+    return pd.DataFrame(rows, columns=COLUMNS).astype({"kept": bool})

@@ -1,0 +1,164 @@
+"""Functions, subclasses and plain objects as memories."""
+
+import copy
+import threading
+
+import pytest
+from chats import agent, boxes, contents, said
+
+import memsim
+from memsim import Facts, MemsimError, Passage, Search, Summary, Window
+
+
+def words(chat, memory, budget=None, **options):
+    return memsim.simulate(chat, memory, budget, tokenizer="words", **options)
+
+
+def sent(run):
+    return [run.request(row.turn, call=row.call).messages for row in run.calls.itertuples()]
+
+
+@pytest.mark.parametrize("returned", [lambda m: m, copy.deepcopy], ids=["same", "copied"])
+def test_what_a_function_returns_unchanged_is_sent_verbatim(returned):
+    chat = boxes(12)
+    last = words(chat, lambda messages, room: returned(messages[-6:]))
+    assert sent(last) == sent(words(chat, Window(messages=6)))
+    first = words(chat, lambda messages, room: returned(messages[:2])).request(9)
+    assert [entry.place for entry in first.entries] == [0, 1, 2, None]
+    assert last.explain("Box 12?", "84").recall == 1 and last.explain("Box 2?", "14").recall == 0
+
+
+def test_a_function_gets_the_history_and_its_room_and_cannot_spoil_them():
+    seen = []
+
+    def vandal(messages, room):
+        seen.append((copy.deepcopy(messages), room))
+        for message in messages:
+            message.clear()
+        return []
+
+    run = words(boxes(3), vandal, 50, reserve=10)
+    assert seen[-1] == ([m.to_dict() for m in run.chat.messages[1:5]], 50 - 10 - 2 - 5)
+    assert run.memory.name == "vandal"
+
+
+def test_what_a_function_wrote_or_changed_is_sent_as_returned_and_within_the_budget():
+    def shortened(messages, room):
+        cut = [{**m, "content": m["content"][:5]} if m["role"] == "user" else m for m in messages]
+        return [{"role": "system", "content": "A note"}, *cut]
+
+    request = words(boxes(9), shortened, 15).request(9)
+    assert [m["content"] for m in request.messages[1:-1]] == [
+        *("A note", "Box 7", "Noted.", "Box 8", "Noted.")
+    ]
+    assert request.size == 15
+
+
+def test_a_function_sees_the_rounds_and_its_cleared_results_stay_cleared():
+    def clear(messages, room):
+        old = [m["tool_call_id"] for m in messages if m["role"] == "tool"][:-2]
+        return [
+            {**m, "content": "[cleared]"} if m.get("tool_call_id") in old else m for m in messages
+        ]
+
+    assert sent(words(agent(5, 3), clear)) == sent(words(agent(5, 3), memsim.ClearTools(2, 0)))
+
+
+def test_half_a_round_is_left_out():
+    run = words(agent(3, 0), lambda messages, room: [m for m in messages if m["role"] != "tool"])
+    assert contents(run.request(2)).split("\n") == [
+        "Be careful.",
+        "Do task 1",
+        "Done.",
+        "Do task 2",
+    ]
+
+
+def test_a_function_works_wherever_a_memory_does():
+    def last(messages, room):
+        return messages[-4:]
+
+    chat = said("I live in Graz.", "a", "b", "c", "d")
+    for memory in (last + Facts(), Facts() + last, memsim.Hybrid(last, "facts")):
+        assert set(words(chat, memory, 60).request(5).parts) == {"last", "facts", "question"}
+    assert "b\n" in contents(words(chat, "facts", update=(4, last)).request(4))
+    assert memsim.compare("riya", last, 500)["memory"].tolist() == ["last"]
+
+
+@pytest.mark.parametrize(
+    "function", [lambda m: m, lambda m, r: None, lambda m, r: "hi", lambda m, r: ["hi"]]
+)
+def test_a_bad_function_is_refused_in_one_line(function):
+    with pytest.raises(MemsimError, match=r"^[^\n]+$"):
+        words(boxes(2), function)
+
+
+@pytest.mark.parametrize("base", [memsim.Full, Window, Summary, Facts, Search, memsim.Compact])
+def test_a_subclass_never_shares_its_state_between_runs(base):
+    class Pinning(base):
+        def __init__(self):
+            super().__init__()
+            self.pins, self.client = [], threading.Lock()  # a lock cannot be copied
+
+        def remember(self, turn):
+            super().remember(turn)
+            self.pins.append(Passage(turn.start, turn.start + 1))
+
+        def recall(self, question, room):
+            return super().recall(question, room) + self.pins[-1:]
+
+    own = Pinning()
+    assert len(memsim.compare(boxes(30), own, [100, 200], tokenizer="words"))
+    assert own.pins == [] and words(boxes(2), own).state("pinning").client is own.client
+
+
+@pytest.mark.parametrize("other", ["summary", "compact", "facts"])
+def test_a_subclass_of_window_joins_as_a_window_does(other):
+    class W(Window):
+        pass
+
+    assert sent(words(boxes(60), W() + other, 150)) == sent(words(boxes(60), Window() + other, 150))
+
+
+def test_a_restart_beside_a_summary_leaves_no_gap_and_no_overlap():
+    passages = words(boxes(25), memsim.Restart(10) + Summary(), 900).ask("?").passages
+    assert sorted(n for p in passages for n in p.sources) == list(range(1, 51))
+
+
+def test_an_object_that_is_no_subclass_reports_its_upkeep():
+    class Plain:
+        upkeep_read = upkeep_written = 0
+
+        def remember(self, turn):
+            self.upkeep_read += 5
+            self.upkeep_written += 1
+
+        def recall(self, question, room):
+            return []
+
+    turns = words(boxes(3), Plain()).turns
+    assert turns[["upkeep_read", "upkeep_written"]].values.tolist() == [[5, 1]] * 3
+
+
+def test_packing_is_still_honoured():
+    class Notes(memsim.Memory):
+        def remember(self, turn):
+            pass
+
+        def recall(self, question, room):
+            return [Passage(text=f"note {n}") for n in range(200)]
+
+    class Greedy(Notes):
+        packing = "search"
+
+    on_itself = Notes()
+    on_itself.packing = "search"
+    sizes = [
+        words(said("a"), "facts" + m, 101).turns["sent"][1] for m in (Notes(), Greedy(), on_itself)
+    ]
+    assert sizes == [50, 100, 100]
+    assert (Greedy.packing, Window.packing, Window(drop=0.5).packing) == (
+        "search",
+        "window",
+        "recent",
+    )
