@@ -38,7 +38,7 @@ FIELD = any_of("""maths? science english history music school primary secondary 
 FOOD = any_of(r"\w*nut egg dairy milk \w*fish soy sesame wheat gluten penicillin pollen latex")
 # Words that point at the conversation or start a new thought, and so are no part of a value.
 VAGUE = any_of("""it this that these those them you your him her what how when where why which who
-    i my me we not no so too as if am is are was have has do can will""")
+    here there i my me we not no so too as if am is are was have has do can will""")
 # What people work at, live in and move to, other than firms and places.
 NO_FIRM = DATE + "|" + any_of(r"home nights? weekends? free fun money myself \S+_(?:year|hour)s")
 NO_PLACE = any_of(r"""fear hope denial constant bed marketing sales postgres\w* \w*sql\w* mongo\w*

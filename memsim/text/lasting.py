@@ -22,10 +22,12 @@ WORK = any_of("""error bug code(?!_is_\\w*\\d) line file version draft output re
     font layout intro ending row loop meeting change guess limit api csv pdf folder log format""")
 THINKING = any_of(r"""need want think thought mean meant see get guess suppose wonder agree disagree
     understand know follow keep hope expect believe assume doubt reckon appreciate apologi[sz]e
-    notice seem feel_(?:like|that) forget bet take_(?:it|back) say ask would will should could must cannot have_to""")
+    notice seem feel_(?:like|that) forget bet take_(?:it|back) say ask would will should could must have_to confirm
+    can(?:not)?(?!_(?:swim|drive|cook|play|speak|read|dance|sing|ride|eat|drink|stand))""")
 STATES = any_of("""tired sorry sure unsure confused lost stuck done ready fine good(?!_at) ok okay
     glad happy busy late hungry bored ill sick curious back(?!_in) about off out almost nearly
-    halfway on_(?:the|it|my) in_a_(?:hurry|rush) able unable afraid(?!_of) exhausted annoyed""")
+    halfway on_(?:the|it|my) in_a_(?:hurry|rush) able unable afraid(?!_of) exhausted annoyed
+    upset sad concerned worried frustrated open_to interested_in_\\w+ing""")
 LONG_RUNNING = any_of("""learning studying training expecting living working_(?:as|at|for|in|on_a)
     planning saving moving getting_married raising recovering (?:going|flying)_to_(?-i:[A-Z])\\w+""")
 LIFE_EVENT = any_of("""born raised grew graduated studied married divorced moved bought sold won met
@@ -33,18 +35,18 @@ LIFE_EVENT = any_of("""born raised grew graduated studied married divorced moved
     relocated passed_away gave_up given_up job""")
 OF_LIFE = any_of("am play love hate enjoy teach own coach support watch visit manage drive ride")
 PAST = any_of(r"""\w+[^e]ed was were had got made ran did sent wrote put took gave found saw went left
-    forgot lost set broke told came read(?=_the) done seen written""")
+    forgot lost set broke told came read(?=_the) \w*done seen written""")
 CALLING = r"(?!i (?:am an?|work|play|teach|study) |.* for a living)"  # "I play table tennis"
 LASTS = rf"(?!.*\b(?:{HABIT}|{LIFE_EVENT}))"
 OF_THE_TASK, PASSES = "it seems to be about the task in hand", "it seems to be a passing matter"
 SIGNS = [
     # Words that point at the conversation, or at the things that are worked on in one.
-    (OF_THE_TASK, r"\b(?:you|your|above|below|instead)\b|\"\.\.\.\"|[=_{}<>]|\w\(|\b(?-i:it|that)$"),
+    (OF_THE_TASK, r"\b(?:you|your|please|above|below|instead)\b|\"\.\.\.\"|[=_{}<>]|\w\(|\b(?-i:it|that)$"),
     (OF_THE_TASK, rf"{CALLING}.*\b(?:this(?! year| month| country)|these(?! days)|those|here|{one_or_more(WORK)})\b"),
     (OF_THE_TASK, rf"{I}\w+ (?:it|that|them|both|how|what|the (?:first|second|third|last|other))\b"),
-    (OF_THE_TASK, rf"{LASTS}{I}(?:(?!{OF_LIFE})\w+(?: got)? the|can (?:see|send|do|try))\b"),
+    (OF_THE_TASK, rf"{LASTS}{I}(?!{OF_LIFE})\w+(?: got)? the\b"),
     (OF_THE_TASK, rf"{LASTS}{I}(?!\w+(?: like)? to (?:be|become|live) |need \w+ to){THINKING}"),
-    (PASSES, r"\b(?:today|tonight|tomorrow|yesterday|right now|yet|again|earlier|so far|minutes (?:late|away)|in an? (?:hour|minute)|(?:have|got) \w+ minutes)\b"),
+    (PASSES, r"\b(?:today|tonight|tomorrow|yesterday|right now|yet|again|later|earlier|so far|minutes (?:late|away)|in an? (?:hour|minute)|(?:have|got) \w+ minutes)\b"),
     (PASSES, rf"{LASTS}{AM}(?:{STATES}|(?!{LONG_RUNNING})\w{{2,}}ing\b)"),
     (PASSES, rf"{LASTS}{I}(?:have (?:{ADVERB} |not |already )*)?(?!have got|was an? ){PAST}"),
     # "My laptop keeps freezing", "my mum rang"

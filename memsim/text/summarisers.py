@@ -50,7 +50,9 @@ ONESELF = pattern(r"\b(?:i|my|we|our)\b")
 PROFILE = pattern(r"^(?:i (?:am|live|work)|(?:my|our) \w+(?: \w+)? (?:is|are))\b|never|always")
 DANGLING = pattern(r"(?:it|that|this|these|those|they|s?he|his|her|then|which)\b")
 # Code, a path, a line of a log or a table, or a heading.
-NOT_PROSE = re.compile(r"[{}<>|=\\\t_]|\w\(|/[\w.-]+/|[:;,(\[\]]$|^\d+(?::| -)|^[^(]*\)")
+NOT_PROSE = re.compile(
+    r"[{}<>|=\\\t_→]|\$[A-Z]|\w\(|/[\w.-]+/|[:;,(\[\]]$|^\+?\d+(?::| -)|^[^(]*\)"
+)
 TOKEN = regex.compile(rf"[{UNSPACED}]{{1,2}}|[^\W{UNSPACED}]+(?:[-'.,:/@][^\W{UNSPACED}]+)*")
 TOPIC = regex.compile(
     r"""\b(?<![-'’.\\])(?:(?P<specific>
@@ -132,10 +134,12 @@ def _lines(message: Message, agent: bool) -> Iterator[Line]:
     if message.name and message.role != "tool":
         speaker = " ".join(message.name.split())
     speaker = "Agent" if agent and speaker == "AI" else speaker
-    text = WRAPPED.sub(" ", text.replace("**", ""))
-    said = sentences(CODE.sub("", text if len(text) <= READ else text[: READ // 2]))
+    text = text.replace("**", "")
+    if "\n" in text:
+        text = WRAPPED.sub(" ", CODE.sub("", text))
+    said = sentences(text if len(text) <= READ else text[: READ // 2])
     if len(text) > READ:  # the sentence at each cut is not whole
-        said[-1:] = sentences(CODE.sub("", text[-READ // 2 :]))[1:]
+        said[-1:] = sentences(text[-READ // 2 :])[1:]
     for sentence in said:
         yield from _clauses(speaker, sentence)
 
@@ -144,7 +148,9 @@ def _lines(message: Message, agent: bool) -> Iterator[Line]:
 def _clauses(speaker: str, sentence: str) -> list[Line]:
     parts = JOINT.split(sentence)
     parts = [sentence] if len(parts) > 1 and BOUND.search(sentence) else parts
-    return [_line(f"{speaker}: {without_filler(part)}") for part in parts]
+    # Drop an opening "well," or a bullet, but not the sign of "-5" or an opening quotation mark.
+    starts = [part.rfind(" ", 0, len(part) - len(without_filler(part))) + 1 for part in parts]
+    return [_line(f"{speaker}: {part[at:]}") for part, at in zip(parts, starts, strict=True)]
 
 
 @lru_cache(maxsize=4096)
@@ -165,6 +171,8 @@ def _line(text: str) -> Line:
     worth *= 0.6 if DANGLING.match(clause) else 1
     if speaker not in WEIGHTS:
         worth *= _personal(clause)
+    elif clause[-1] not in ".!。":  # most likely an item of a list
+        worth *= 0.5
     return Line(text, words, worth)
 
 
