@@ -271,6 +271,7 @@ RECORDS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("record", RECORDS)
 def test_any_field_may_have_any_type(record):
     for *path, last in list(paths_in(record))[1:]:
@@ -293,6 +294,7 @@ SEEDS = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=500)
 @given(st.sampled_from(SEEDS), st.integers(0, 2000), st.integers(0, 9), st.binary(max_size=6))
 def test_damage_never_gives_a_traceback(data, at, lost, added):

@@ -127,6 +127,12 @@ def test_pi_bills_empty_replies_and_not_aborted_ones():
     assert chat.log.compactions == (LoggedCompaction(5, "So far", 60),)
 
 
+def test_a_log_that_has_been_through_other_tools():
+    reply = pi("assistant", "Done", usage={"input": "3", "cost": {"total": "1.5e-05"}})
+    [chat] = loaded({"note": 1}, pi("user", "Go"), reply | {"type": " Message"}).chats
+    assert chat.log.calls == (LoggedCall(1, Usage(3, dollars=1.5e-05)),)
+
+
 def test_pi_follows_the_last_branch():
     lines = [("a", None, "user"), ("b", "a", "assistant"), ("c", "a", "assistant")]
     [chat] = loaded(*(pi(r, key) | {"id": key, "parentId": up} for key, up, r in lines)).chats

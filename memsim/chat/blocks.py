@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -35,7 +36,7 @@ KINDS = {name: kind for kind, names in NAMES.items() for name in names.split()}
 
 def plain(name: object) -> str:
     """A key or a type's name, however it is spelled: `toolUse` and `tool_use` are the same."""
-    return NOT_LETTERS.sub("", str(name)[:100].lower())
+    return NOT_LETTERS.sub("", unicodedata.normalize("NFKC", str(name)[:100]).lower())
 
 
 def kind_of(block: Any) -> str:

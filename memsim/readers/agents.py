@@ -233,12 +233,13 @@ def _untyped(messages: list[Message]) -> list[Message]:
 
 
 def _count(figures: Line, name: str) -> int:
-    text = as_text(figures.get(name))
+    text = as_text(figures.get(name)).strip()
     return int(text) if text.isdecimal() and len(text) < 16 else 0
 
 
 def _dollars(value: Any) -> float | None:
-    return float(value) if type(value) in (int, float) and 0 <= value < 1e9 else None
+    text = as_text(value).strip()
+    return float(text) if re.fullmatch(r"\d{1,9}(\.\d+)?(e-\d+)?", text) else None
 
 
 def _usage(figures: Any, names: str, cost: Any) -> Usage | None:

@@ -6,7 +6,16 @@ from memsim.chat.blocks import LEFT_OUT, kind_of, text_of
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
 from memsim.readers.branches import newest_leaf, path_to
-from memsim.readers.fields import Record, as_dict, as_list, as_text, parsed, time_of, title_of
+from memsim.readers.fields import (
+    Record,
+    as_dict,
+    as_list,
+    as_text,
+    parsed,
+    plain_label,
+    time_of,
+    title_of,
+)
 from memsim.readers.notices import Notices, quoted
 
 SPEECH = ("text", "multimodal_text")
@@ -39,7 +48,7 @@ def read(record: Record, notices: Notices) -> Conversation:
     for raw in (raws[key] for key in path):
         content = raw.get("content")
         content = {"parts": content} if isinstance(content, str | list) else as_dict(content)
-        role = as_text(as_dict(raw.get("author")).get("role")).strip().lower()
+        role = plain_label(as_dict(raw.get("author")).get("role"))
         if content.get("content_type") == "user_editable_context":
             instructions = _instructions(content) or instructions
         elif role == "assistant" and raw.get("recipient") == "bio":

@@ -10,7 +10,15 @@ from memsim._support.errors import MemsimError
 from memsim.chat.conversation import Conversation
 from memsim.readers import agents, chatgpt, claude, limits, locomo, openai, pasted, records, table
 from memsim.readers import fields as common
-from memsim.readers.fields import as_dict, as_list, as_text, fields_of, flat, plain_keys
+from memsim.readers.fields import (
+    as_dict,
+    as_list,
+    as_text,
+    fields_of,
+    flat,
+    plain_keys,
+    plain_label,
+)
 from memsim.readers.notices import Notices, quoted
 
 Reader = Callable[[Mapping[str, Any], Notices], Conversation]
@@ -95,7 +103,8 @@ def _from_json(
     for place, value in rest:
         opening.append((place, value))
         if log_reader := agents.reader_for(as_dict(value)):
-            yield from log_reader([as_dict(line) for _, line in chain(opening, rest)], notices)
+            log = (as_dict(line) for _, line in chain(opening, rest))
+            yield from log_reader([{**x, "type": plain_label(x.get("type"))} for x in log], notices)
             return
         if len(opening) > (1000 if "type" in as_dict(value) else 1):
             break
@@ -158,7 +167,7 @@ def _lists_chats(value: Any) -> bool:
 
 def _converted(record: dict[str, Any]) -> Any:
     """Shapes that aliases cannot cover: Gemini's Takeout, LongMemEval, and tables in a record."""
-    asked = as_text(record.get("title")).removeprefix("Prompted ")
+    asked = re.sub(r"^\s*Prompted\s", "", as_text(record.get("title")))
     if "safehtmlitem" in record or ("header" in record and asked != record.get("title", "")):
         page = "".join(as_text(as_dict(x).get("html")) for x in as_list(record.get("safehtmlitem")))
         reply = re.sub(r"<[^<>]*>", "", re.sub(r"</(p|li|h\d|tr|td|pre)>\n*|<br ?/?>", "\n", page))

@@ -46,7 +46,7 @@ def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
     # Chatbot UI calls its system prompt `prompt`, where data sets repeat the first question.
     given = chat.get("system") or as_text(record.get("prompt"))
     prompt = text_of(fields_of(given).get("text", given), notices.tally)
-    if prompt.strip() and prompt not in [message.content for _, message in placed[:2]]:
+    if prompt.strip() not in ["", *(message.content.strip() for _, message in placed[:2])]:
         placed.insert(0, (None, Message("system", prompt)))
     common.report_unread(chat, "messages", notices, given, *map(record.get, NOT_CHAT))
     placed = pair_calls(placed, notices)

@@ -130,7 +130,7 @@ class Table:
             if self.key and not named:
                 self.notices.add("Put # row(s) with no chat named into the chat above", place)
             return unicodedata.normalize("NFC", named) or self.key
-        is_training = "instruction" in map(str.lower, raw)
+        is_training = "response" in fields and "instruction" in map(common.plain_label, raw)
         if is_training or (self.rows and system not in ("", self.systems[self.key])):
             return f"Chat {len(self.rows) + 1}"
         # A second prompt, or a column that changes only between exchanges, hints at a new chat.
