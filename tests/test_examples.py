@@ -10,13 +10,16 @@ from hypothesis import example as case
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from memsim import simulate
 from memsim._support.errors import MemsimError
 from memsim._support.paths import bundled
 from memsim.chat import examples
-from memsim.chat.examples import EXAMPLES, example
+from memsim.chat.examples import ALL_EXAMPLES, EXAMPLES, example
 from memsim.chat.generator import generate
 
 KINDS = {"name", "number", "gist", "preference", "changed"}
+FOLDERS = ("conversations", "agents", "contest")
+FILES = [path for folder in FOLDERS for path in sorted((bundled("data") / folder).glob("*.json"))]
 each_example = pytest.mark.parametrize("name", EXAMPLES)
 
 
@@ -30,6 +33,10 @@ def mentions(chat, answers):
 
 def check_structure(chat):
     assert [m.role for m in chat.messages] == ["system"] + ["user", "assistant"] * len(chat.turns)
+    check_probes(chat)
+
+
+def check_probes(chat):
     assert len({probe.question for probe in chat.probes}) == len(chat.probes)
     for probe in chat.probes:
         assert probe.evidence, probe
@@ -41,6 +48,7 @@ def check_structure(chat):
 
 def test_riya_comes_first():
     assert EXAMPLES == ("riya", "companion", "work")
+    assert (*EXAMPLES, "agent") == ALL_EXAMPLES
 
 
 def test_an_example_is_read_once_whatever_the_letter_case():
@@ -49,7 +57,7 @@ def test_an_example_is_read_once_whatever_the_letter_case():
 
 @pytest.mark.parametrize("name", ["ria", "", "../prices", "a\nb", None, ["riya"]])
 def test_an_unknown_name_is_refused_with_the_choices(name):
-    with pytest.raises(MemsimError, match="riya, companion, work") as refusal:
+    with pytest.raises(MemsimError, match="riya, companion, work, agent") as refusal:
         example(name)
     assert "\n" not in str(refusal.value)
 
@@ -59,7 +67,6 @@ def test_a_damaged_file_is_refused_by_name(text, tmp_path, monkeypatch):
     path = tmp_path / "damaged.json"
     path.write_text(text, encoding="utf-8")
     monkeypatch.setitem(examples._FILES, "damaged", path)
-    monkeypatch.setattr(examples, "EXAMPLES", ("damaged",))
     with pytest.raises(MemsimError, match=r"damaged\.json"):
         example("damaged")
 
@@ -75,9 +82,8 @@ def test_an_example_is_well_formed(name):
     assert sum(gap > 86_400 for gap in gaps) >= 3
 
 
-@each_example
-def test_an_example_says_who_wrote_it(name):
-    path = bundled("data") / "conversations" / f"{name}.json"
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+def test_a_bundled_conversation_says_who_wrote_it(path):
     description = json.loads(path.read_text(encoding="utf-8"))["description"]
     assert "fictional and model-written" in description
     assert "model-labelled" in description
@@ -113,6 +119,42 @@ def test_riya_has_the_probes_that_lessons_ask():
     (sister,) = probes["What is my sister called?"].evidence
     assert "sisters" in chat.messages[sister].content
     assert "my sister" not in chat.messages[sister].content.lower()
+
+
+def test_one_question_to_the_agent_takes_forty_calls():
+    chat = example("agent")
+    calls = simulate(chat, tokenizer="words").calls.groupby("turn").size()
+    assert len(calls) == 8
+    assert calls.sum() >= 85
+    assert calls[4] == 40
+    assert "Quick one" in chat.turns[3].question
+
+
+def test_every_tool_call_of_the_agent_is_answered_at_once():
+    raw = json.loads((bundled("data") / "agents" / "agent.json").read_text(encoding="utf-8"))
+    for before, after in pairwise(raw["messages"]):
+        asked = [call["id"] for call in before.get("tool_calls", [])]
+        assert asked == ([after["tool_call_id"]] if after["role"] == "tool" else [])
+        assert before["time"] < after["time"]
+
+
+def test_the_agents_probes_are_answered_by_the_user_the_tools_and_the_assistant():
+    chat = example("agent")
+    check_probes(chat)
+    assert all(probe.evidence == mentions(chat, probe.answers) for probe in chat.probes)
+    roles = [{chat.messages[place].role for place in probe.evidence} for probe in chat.probes]
+    assert roles.count({"user"}) >= 6
+    assert roles.count({"tool"}) >= 6
+    assert sum("assistant" in found for found in roles) >= 6
+
+
+def test_the_agent_is_given_each_instruction_once_and_obeys_it_at_the_end():
+    chat = example("agent")
+    for turn, probe in enumerate(chat.probes[:2], 1):
+        assert probe.kind == "preference"
+        assert mentions(chat, probe.answers) == (chat.turns[turn - 1].start,)
+    assert any("applied 004_" in m.content for m in chat.turns[-2].messages)
+    assert any("name;invoice;" in m.content for m in chat.turns[-1].messages)
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

@@ -2,31 +2,44 @@
 
 import json
 from functools import cache
+from pathlib import Path
 
 from memsim._support.errors import MemsimError
 from memsim._support.paths import bundled
 from memsim.chat.conversation import Conversation, Probe
 
-_FILES = {path.stem: path for path in (bundled("data") / "conversations").glob("*.json")}
 
-# The lessons start with riya, so menus do too.
-EXAMPLES: tuple[str, ...] = tuple(sorted(_FILES, key=lambda name: (name != "riya", name)))
+def _files(folder: str) -> dict[str, Path]:
+    return {path.stem: path for path in sorted((bundled("data") / folder).glob("*.json"))}
+
+
+_CHATS = _files("conversations")
+_FILES = _CHATS | _files("agents")
+
+# The ordinary chats. The lessons start with riya, so menus do too.
+EXAMPLES: tuple[str, ...] = tuple(sorted(_CHATS, key=lambda name: name != "riya"))
+# Every name that `example` takes: the ordinary chats, then an agent's run.
+ALL_EXAMPLES: tuple[str, ...] = (*EXAMPLES, *(name for name in _FILES if name not in EXAMPLES))
 
 
 def example(name: str) -> Conversation:
     """The example conversation called `name`, in any letter case, with its probes."""
-    for known in EXAMPLES:
-        if isinstance(name, str) and name.strip().casefold() == known.casefold():
-            return _read(known)
-    raise MemsimError(f"There is no example called {name!r:.60}: choose {', '.join(EXAMPLES)}.")
+    if isinstance(name, str) and (path := _FILES.get(name.strip().casefold())):
+        return _read(path)
+    raise MemsimError(f"There is no example called {name!r:.60}: choose {', '.join(ALL_EXAMPLES)}.")
+
+
+def contest_chats() -> tuple[Conversation, ...]:
+    """The chats that the contest scores on. No lesson shows them, so no entry is fitted to them."""
+    return tuple(map(_read, _files("contest").values()))
 
 
 @cache
-def _read(name: str) -> Conversation:
+def _read(path: Path) -> Conversation:
     try:
-        raw = json.loads(_FILES[name].read_text(encoding="utf-8"))
+        raw = json.loads(path.read_text(encoding="utf-8"))
         probes = [Probe(**probe) for probe in raw["probes"]]
         return Conversation.from_messages(raw["messages"], raw["title"], probes)
     except (OSError, ValueError, KeyError, TypeError) as error:
         cause = f"{type(error).__name__}: {error}"
-        raise MemsimError(f"The example in {_FILES[name]} cannot be read ({cause}).") from None
+        raise MemsimError(f"The example in {path} cannot be read ({cause}).") from None
