@@ -1,16 +1,22 @@
 """The views of the lessons on the request, the cost and the window."""
 
+import json
+from collections.abc import Mapping
 from functools import lru_cache
+from typing import TYPE_CHECKING, Any
 
 import memsim
+from memsim._support.errors import MemsimError, whole_number
+from memsim.analysis.evidence import with_evidence
 from memsim.analysis.run import Run
 from memsim.charts.cost import cost_chart
 from memsim.charts.probes import probe_map
 from memsim.charts.style import Picture
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.message import Message
-from memsim.widgets.markup import paragraph
-from memsim.widgets.request import explanation_card, side_by_side
+from memsim.core.request import Request
+from memsim.widgets.markup import Html, fold, paragraph, table, text
+from memsim.widgets.request import explained, side_by_side
 from memsim.widgets.view import (
     Shown,
     TypedView,
@@ -22,6 +28,9 @@ from memsim.widgets.view import (
     switch,
     text_box,
 )
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 NO_REPLY = "(There is no model here. This line stands in for a reply.)"
 
@@ -44,7 +53,7 @@ def request_explorer(chat: Conversation, turn: int = 9, budget: int = 500) -> Vi
     return View(
         draw,
         turn=slider("Turn", turn, 1, len(chat.turns)),
-        budget=slider("Budget", budget, 100, 2000, 20),
+        budget=_budget(budget, 100, 2000, 20),
         reserve=slider("Kept for the reply", 60, 0, 400, 20),
         extra=slider("Tool definitions", 0, 0, 400, 20),
         trim=switch("Leave out the oldest turns to fit", True),
@@ -66,10 +75,34 @@ class TypingView(TypedView):
         if not self.typed:
             return paragraph("A new chat starts empty. Type a message.")
         messages = [Message("system", self.system)]
-        for typed in self.typed[:-1]:
+        empty = memsim.simulate(Conversation(messages), "window", budget)
+        # A message that is too long on its own is refused, gets no reply, and joins no chat.
+        accepted = [typed for typed in self.typed[:-1] if not empty.ask(typed).overflow]
+        for typed in accepted:
             messages += [Message("user", typed), Message("assistant", NO_REPLY)]
         run = memsim.simulate(Conversation(messages), "window", budget)
-        return side_by_side(run.ask(self.typed[-1]), height=270)
+        refused = len(self.typed) - 1 - len(accepted)
+        note = paragraph(f"Refused earlier as too long, and so not in this chat: {refused}.")
+        return Html(side_by_side(run.ask(self.typed[-1]), height=270) + note * bool(refused))
+
+
+def as_json(request: Request) -> Html:
+    """The request as an API receives it, folded."""
+    listed = json.dumps(request.messages, indent=2, ensure_ascii=False)
+    code = f'<pre style="white-space:pre-wrap">{text(listed, 20_000)}</pre>'
+    return fold(f"Open turn {request.turn}'s request", code)
+
+
+def milestones(costs: "pd.DataFrame") -> "pd.DataFrame":
+    """A few turns of a cost table, the last among them."""
+    return costs[costs.index.isin([1, 2, 5, 10, len(costs)])]
+
+
+def counted(texts: Mapping[str, str]) -> Html:
+    """Each text's size in words and, if a vocabulary is installed, in tokens."""
+    counters = {each.unit: each for each in (memsim.get_tokenizer("words"), memsim.get_tokenizer())}
+    rows = [[name, *(each.count(one) for each in counters.values())] for name, one in texts.items()]
+    return table(["", *counters], rows)
 
 
 def cost_explorer() -> View:
@@ -112,28 +145,44 @@ def cost_controls(chat: Conversation) -> View:
     )
 
 
-def window_map(chat: Conversation, budget: int = 1000) -> View:
+def window_map(chat: Conversation, budget: int = 1000, focus: Probe | None = None) -> View:
     """The probe-by-turn map of a window, limited by size or by a number of messages."""
     figure = Picture()
 
     def draw(budget: int, messages: int | None) -> Shown:
-        return probe_map(
-            memsim.simulate(chat, memsim.Window(messages=messages), budget), None, figure
-        )
+        run = memsim.simulate(chat, memsim.Window(messages=messages), budget)
+        return probe_map(run, None, figure, focus=focus)
 
     limits = {"no limit": None, **{str(n): n for n in (4, 10, 20, 40)}}
     return View(
-        draw,
-        budget=slider("Budget", budget, 200, 6000, 100, live=False),
-        messages=choice("Most messages kept", limits),
+        draw, budget=_budget(budget, 200, 6000, 100), messages=choice("Most messages kept", limits)
     )
 
 
-def probe_explorer(run: Run, probe: Probe, turn: int) -> View:
-    """Ask one probe after any turn, and see the request and the verdict."""
+def stay(run: Run, probe: Probe) -> tuple[int, int | None]:
+    """The turn on which a probe's answer is first said, and the first later one that lacks it."""
+    evidence = with_evidence(probe, run.chat).evidence
+    if not evidence:
+        raise MemsimError(f"Nobody says {probe.answers[0]!r} in this chat. Try another answer.")
+    said = run.chat.turn_of(evidence[0])
+    scores = run.scores(range(said, len(run.turns) + 1), [probe])
+    lost = scores["turn"][scores["recall"] < 1]
+    return said, int(lost.min()) + 1 if len(lost) else None
+
+
+def probe_explorer(run: Run, probe: Probe, turn: int | None = None) -> View:
+    """Ask one probe on any turn. It opens just after `turn`, or else where the answer is lost."""
+    figure, last = Picture(), len(run.turns) + 1
 
     def draw(turn: int) -> list[Shown]:
-        explanation = run.explain(probe, turn=turn)
-        return [explanation_card(explanation), side_by_side(explanation.request, height=250)]
+        explanation = run.explain(probe, turn=turn - 1)
+        return [explained(explanation, 230), probe_map(run, [probe], figure, turn=turn)]
 
-    return View(draw, turn=slider("Ask after turn", turn, 0, len(run.turns)))
+    start = (stay(run, probe)[1] or last) if turn is None else turn + 1
+    return View(draw, turn=slider("Ask on turn", start, 1, last))
+
+
+def _budget(value: int, least: int, most: int, step: int) -> Any:
+    """A slider that stretches to take in whatever budget a learner writes in the cell."""
+    whole_number("budget", value)
+    return slider("Budget", value, min(least, value), max(most, value), step)
