@@ -66,20 +66,30 @@ def serving(command, port, **options):
 
 @contextmanager
 def jupyter_lab(notebooks=NOTEBOOKS, dark=False):
-    """JupyterLab on a copy of the notebooks. Yields a function from a file name to its address."""
+    """JupyterLab on a copy of the notebooks. Yields a function from a file name to its address.
+
+    Unless that is given `lazy=True`, cells off the screen are laid out too, so tests can read them.
+    """
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         home = Path(folder)
         shutil.copytree(notebooks, home / "lessons")
         settings = home / "config/lab/user-settings/@jupyterlab"
         theme = "JupyterLab Dark" if dark else "JupyterLab Light"
-        for name, content in {
-            "apputils-extension/notification": '{"fetchNews": "false", "checkForUpdates": false}',
-            "apputils-extension/themes": f'{{"theme": "{theme}"}}',
-            "notebook-extension/tracker": '{"windowingMode": "none"}',
-        }.items():
+
+        def configure(name, content):
             file = settings / f"{name}.jupyterlab-settings"
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(content, encoding="utf-8")
+
+        def address(name, lazy=False):
+            configure("notebook-extension/tracker", "{}" if lazy else '{"windowingMode": "none"}')
+            workspace = f"http://127.0.0.1:{port}/lab/workspaces/{secrets.token_hex(4)}"
+            return f"{workspace}/tree/{name}?token={token}"
+
+        configure(
+            "apputils-extension/notification", '{"fetchNews": "false", "checkForUpdates": false}'
+        )
+        configure("apputils-extension/themes", f'{{"theme": "{theme}"}}')
         port, token = free_port(), secrets.token_hex(16)
         command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"]
         command += ["--ip=127.0.0.1", f"--port={port}", f"--IdentityProvider.token={token}"]
@@ -89,8 +99,7 @@ def jupyter_lab(notebooks=NOTEBOOKS, dark=False):
             "JUPYTER_DATA_DIR": str(home / "data"),
         }
         with serving(command, port, cwd=home / "lessons", env={**os.environ, **private}):
-            root = f"http://127.0.0.1:{port}/lab/workspaces"
-            yield lambda name: f"{root}/{secrets.token_hex(4)}/tree/{name}?token={token}"
+            yield address
 
 
 def open_notebook(page, address):

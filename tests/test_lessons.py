@@ -10,10 +10,11 @@ from pathlib import Path
 import nbformat
 import pytest
 from conftest import skip_or_fail_in_ci
+from lesson_runner import execute
 
 import memsim
 from memsim._support.paths import bundled, cache_folder
-from memsim.widgets.view import WIDGET_VIEW
+from memsim.widgets.view import WIDGET_VIEW, views_in
 
 NOTEBOOKS = sorted(bundled("notebooks").glob("*.ipynb"))
 LESSONS = [path for path in NOTEBOOKS if path.name[0].isdigit()]
@@ -36,6 +37,7 @@ def run_offline(path, folder, *flags, **env):
     return done.stderr
 
 
+@pytest.mark.slow
 @each(NOTEBOOKS)
 def test_controls_solutions_and_checks_work_with_no_network(path, tmp_path):
     # With no vocabulary at all, set-up has not succeeded, and memsim is right to try a download.
@@ -43,6 +45,7 @@ def test_controls_solutions_and_checks_work_with_no_network(path, tmp_path):
     assert "Warning" not in run_offline(path, tmp_path, "--controls", **offline)
 
 
+@pytest.mark.slow
 @each(NOTEBOOKS)
 def test_claims_hold_in_words_with_no_model(path, tmp_path):
     env = {"MEMSIM_CACHE": str(tmp_path), "MEMSIM_OFFLINE": "1", "TIKTOKEN_CACHE_DIR": ""}
@@ -62,6 +65,7 @@ def gpt2_cache(tmp_path_factory):
     return str(folder)
 
 
+@pytest.mark.slow
 @each(LESSONS)
 def test_claims_hold_in_gpt2_tokens(path, tmp_path, gpt2_cache):
     notices = run_offline(path, tmp_path, MEMSIM_CACHE=gpt2_cache, TIKTOKEN_CACHE_DIR="")
@@ -95,3 +99,23 @@ def test_a_lesson_asks_before_it_tells(path):
         (output,) = cell.outputs  # anything printed would be outside the fold
         asked, folded = output.data["text/html"].split('<details class="memsim-answer">')
         assert "Predict:" in asked and "Answer:" in folded and "<img" not in asked
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "written", "edits"),
+    [
+        ("01_request", "turn = 3", ["turn = 1", "turn = 79"]),
+        ("01_request", "budget=500)", ["budget=5000)"]),
+        ("02_cost", "turns=20", ["turns=10", "turns=1"]),
+        ("03_window", "budget=600", ["budget=100", "budget=5200", "budget=None"]),
+    ],
+)
+def test_a_likely_edit_still_runs(name, written, edits):
+    cells = nbformat.read(bundled("notebooks") / f"{name}.ipynb", as_version=4).cells
+    code = [c.source for c in cells if c.cell_type == "code" and not c.metadata.get("tags")]
+    assert any(written in source for source in code)
+    for edit in edits:
+        namespace = {}
+        results = [execute(source.replace(written, edit), namespace) for source in code]
+        assert [view.problem for r in results for view in views_in(r) if view.problem] == []

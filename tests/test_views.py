@@ -1,20 +1,33 @@
 """The shared machinery of charts and widgets, and the data that the first lessons draw."""
 
+import html
+import inspect
+import io
+import re
+import textwrap
 from dataclasses import replace
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pytest
 from chats import said
+from matplotlib.text import Text
+from PIL import Image
 
 import memsim
 from memsim.charts.cost import cost_chart, parts_chart
-from memsim.charts.probes import probe_map
+from memsim.charts.probes import probe_map, some_probes
+from memsim.charts.style import Picture
+from memsim.exercises.basics_questions import how_long
 from memsim.widgets import basics, summary
 from memsim.widgets.playground import PRESETS, Playground
-from memsim.widgets.request import side_by_side
-from memsim.widgets.view import View, slider
+from memsim.widgets.predict import Question, predict
+from memsim.widgets.request import chat_messages, request_messages, side_by_side
+from memsim.widgets.source import source
+from memsim.widgets.view import View, slider, views_in
 
 RIYA = memsim.example("riya")
+SNACK = memsim.Probe("Suggest a snack for the train.", "peanuts")
 
 
 def lines(axes):
@@ -75,14 +88,120 @@ def test_charts_mark_a_refusal_and_never_draw_it_as_cheap():
     assert all(value != value for value in lines(total)["full"].get_ydata()[5:])
 
 
-@pytest.mark.parametrize("budget", [200, 1000, 6000])
-def test_the_probe_map_draws_the_verdicts(budget):
-    run = memsim.simulate(RIYA, "window", budget)
-    drawn = lines(probe_map(run, RIYA.probes[:5]).axes[0])
-    for name, recall in ("sent by window", 1), ("missing", 0):
-        for turn, row in drawn[name].get_xydata() if name in drawn else []:
-            assert run.explain(RIYA.probes[int(row)], turn=int(turn)).recall == recall
-    assert len(drawn) > 0 and ("missing" in drawn) == (budget < 6000)
+def turns_covered(figure, name):
+    """Each row and turn that the probe map's bars of one kind cover."""
+    axes, covered = figure.axes[0], set()
+    for path in (
+        p for bars in axes.collections if bars.get_gid() == name for p in bars.get_paths()
+    ):
+        box = path.get_extents()
+        row = abs(axes.get_yticks() - box.y0).argmin()
+        covered |= {(row, turn) for turn in range(round(box.x0 + 0.5), round(box.x1 + 0.5))}
+    return covered
+
+
+@pytest.mark.parametrize(("messages", "budget"), [(4, None), (None, 1000), (None, 6000)])
+def test_the_probe_map_draws_the_verdict_of_every_turn(messages, budget):
+    run, probes = memsim.simulate(RIYA, memsim.Window(messages=messages), budget), some_probes(RIYA)
+    figure, scores = probe_map(run), run.scores(range(80), probes)
+    for name, recall in ("window", 1), ("missing", 0):
+        rows = scores[scores["recall"] == recall]
+        assert turns_covered(figure, name) == set(zip(rows["probe"], rows["turn"] + 1, strict=True))
+    assert {row for row, _ in turns_covered(figure, "window")} == set(range(10))
+
+
+@pytest.mark.parametrize("width", [4.6, 9])
+def test_the_probe_map_has_whole_questions_the_focus_and_the_turn(width):
+    longest = sorted(RIYA.probes, key=lambda probe: len(probe.question))[-6:]
+    run = memsim.simulate(RIYA, "window", 600)
+    figure = probe_map(run, longest, width=width, focus=SNACK, turn=14)
+    ticks, drawn = figure.axes[0].get_yticklabels(), lines(figure.axes[0])
+    assert [" ".join(t.get_text().split()) for t in ticks] == [
+        p.question for p in [SNACK, *longest]
+    ]
+    assert min(item.get_window_extent().x0 for item in [*ticks, *figure.legends]) >= 0
+    assert drawn["answer said"].get_xdata()[0] == 6 and drawn["turn 14"].get_xdata()[0] == 14
+
+
+@pytest.mark.filterwarnings("error")
+def test_labels_are_never_boxes_and_never_leave_the_legend():
+    run = memsim.simulate(memsim.uniform_chat(2), tokenizer="words")
+    figure = cost_chart({"_mine": run, "北京": run, "上海": run, "Ⓐ": run})
+    names = [name.get_text() for name in figure.legends[0].texts]
+    assert names[0].endswith("_mine") and names[1] in ("北京", "[Chinese: no font]")
+    assert len(names) == 5 and names[3] == "Ⓐ"  # only STIX, of matplotlib's own fonts, has that
+    figure.canvas.draw()  # a missing glyph would warn
+
+
+def test_remembered_text_is_drawn_as_matplotlib_draws_it():
+    figure = Picture()
+    for turns in (5, 50, 5):
+        png = cost_chart(memsim.simulate(memsim.uniform_chat(turns)), figure).png()
+    figure.canvas.draw()
+    plain = np.asarray(figure.canvas.buffer_rgba())[..., :3].astype(int)
+    assert abs(plain - np.asarray(Image.open(io.BytesIO(png)))).max() <= 2
+
+
+def test_a_frame_needs_no_browser():
+    view = basics.request_explorer(RIYA)
+    assert view.main == "turn" and "Turn 30:" in view.frame(30)
+    view.main = "budget"
+    assert "budget of 900" in view.frame(900)
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [("4,200", 4200), (" 4 200 words", 4200), ("2,5", 2.5), ("0", 0), ("nan", None), ("", None)],
+)
+def test_a_guess_is_read_as_people_write_numbers(typed, read):
+    view = basics.turn_by_turn(memsim.simulate(RIYA))
+    asked = predict(Question("How many?", 4200, "Because.", unit="words"), view)
+    asked.box.submit(typed)
+    assert asked.guessed == read and list(views_in(asked)) == [view]
+    assert (view in asked.children) == ("Because" in asked.screen.shown[0]) == (read is not None)
+
+
+def test_source_is_the_code_that_runs():
+    shown = html.unescape(re.sub("<[^>]+>", "", source(memsim.Window.recall)))
+    assert "memsim/memory/window.py" in shown
+    assert textwrap.dedent(inspect.getsource(memsim.Window.recall)) in shown
+    with pytest.raises(memsim.MemsimError, match="no module, class or function"):
+        source(memsim.Window())
+
+
+def test_an_agents_request_is_shown_as_sent_and_stays_small():
+    messages = [{"role": "user", "content": "Mend the build."}]
+    for n in range(400):
+        call = {"id": str(n), "function": {"name": "read", "arguments": "{}"}}
+        messages.append({"role": "assistant", "content": "", "tool_calls": [call]})
+        messages.append({"role": "tool", "tool_call_id": str(n), "content": f"log{n}x\n" * 900})
+    chat = memsim.Conversation.from_messages([*messages, {"role": "assistant", "content": "Done."}])
+    run = memsim.simulate(chat, memsim.ClearTools(keep=3, trigger=5000), tokenizer="words")
+    request = run.request(1, call=401)
+    sent, seen = request_messages(request), chat_messages(request)
+    assert "log0x" in seen and "log0x" not in sent and "log399x" in sent
+    assert "changed" in sent and "not shown here" in sent and "call 401" in side_by_side(request)
+    assert len(side_by_side(request)) < 600_000
+
+
+def test_the_tokenizer_is_named_once():
+    run = memsim.simulate(RIYA, "window", 600)
+    name, figure = run.limits.tokenizer.name, cost_chart(run)
+    texts = [item.get_text() for item in figure.findobj(Text)]
+    if name != "words":
+        assert side_by_side(run.request(9)).count(name) == sum(name in t for t in texts) == 1
+    assert figure.axes[0].get_ylabel() == ("words" if name == "words" else "tokens")
+
+
+@pytest.mark.parametrize(
+    ("budget", "answer"), [(100, "Not even one turn"), (500, "1 to 10"), (5200, "To the end")]
+)
+def test_the_snack_question_follows_the_budget_with_one_turn_number(budget, answer):
+    run = memsim.simulate(RIYA, "window", budget, tokenizer="words" if budget > 100 else None)
+    question, view = how_long(run, SNACK), basics.probe_explorer(run, SNACK)
+    turn = view.controls["turn"].value
+    assert answer in question.answer and f"Turn {turn}:" in view.shown[0]
+    assert ("is missing" in view.shown[0]) == (f"turn {turn}**" in question.why) == (budget < 5200)
 
 
 def test_users_text_stays_text():
@@ -106,11 +225,21 @@ def test_evicted_turns_are_greyed_and_still_shown():
 def test_typing_adds_turns_and_a_new_chat_starts_empty():
     view = basics.TypingView()
     for _ in range(8):
-        view.box.value = "Tell me more about that"
+        view.box.submit("Tell me more about that")
     assert view.shown[0].count("Sam") == 1 and "Turn 9" in view.shown[0]
     view.children[0].children[-1].click()
     view.box.value = "What is my name?"
     assert "Sam" not in view.shown[0] and "Turn 1" in view.shown[0]
+
+
+def test_a_refused_message_does_not_fail_the_next():
+    view = basics.TypingView()
+    view.clear()
+    for _ in range(2):
+        view.box.submit("word " * 200)
+        assert "Refused" in view.shown[0] and view.problem is None
+    view.box.submit("hi")
+    assert view.problem is None and "What the model is sent: 2 messages" in view.shown[0]
 
 
 def test_the_generation_viewer_strikes_out_just_what_was_lost():

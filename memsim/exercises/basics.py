@@ -3,16 +3,21 @@
 from collections.abc import Callable
 from typing import Any
 
-import memsim
+from memsim.analysis.cost import uniform_chat
+from memsim.analysis.simulation import simulate
+from memsim.chat.examples import example
 from memsim.chat.message import Message
+from memsim.chat.tokens import get_tokenizer
 from memsim.exercises import exercise, expect
+from memsim.memory.window import Window
+from memsim.text.condenser import Condenser
 
 Messages = list[dict[str, Any]]
 
 
 @exercise
 def check_next_request(next_request: Callable[[Messages, str], Messages]) -> str:
-    run = memsim.simulate(memsim.example("companion"), "full")
+    run = simulate(example("companion"), "full")
     for turn in (1, 2, 7):
         *history, question = wanted = run.request(turn).messages
         given = list(history)
@@ -31,8 +36,8 @@ def check_next_request(next_request: Callable[[Messages, str], Messages]) -> str
 @exercise
 def check_window_total(window_total: Callable[[int, int], int]) -> str:
     for turns, kept in [(1, 3), (3, 5), (20, 0), (20, 4), (50, 10)]:
-        window = memsim.Window(messages=2 * kept)
-        run = memsim.simulate(memsim.uniform_chat(turns), window, tokenizer="words")
+        window = Window(messages=2 * kept)
+        run = simulate(uniform_chat(turns), window, tokenizer="words")
         got, wanted = window_total(turns, kept), run.turns["total"].iloc[-1]
         expect(
             got == wanted,
@@ -44,8 +49,8 @@ def check_window_total(window_total: Callable[[int, int], int]) -> str:
 
 @exercise
 def check_first_and_last(memory: Any) -> str:
-    chat = memsim.uniform_chat(12)
-    run = memsim.simulate(chat, memory, tokenizer="words")
+    chat = uniform_chat(12)
+    run = simulate(chat, memory, tokenizer="words")
     for turn in (1, 2, 3, 4, 12):
         places = [entry.place for entry in run.request(turn).entries]
         got = sorted({chat.turn_of(place) for place in places if place})
@@ -61,7 +66,7 @@ def check_scorer(scorer: Callable[..., float]) -> str:
         Message("user", "Our rented apartment costs 840 euros, door code 5526."),
         Message("user", "Afterwards Joaquim recommended visiting Sintra during springtime."),
     ]
-    summary = memsim.Condenser(scorer)("", said, 5, memsim.get_tokenizer("words").count)
+    summary = Condenser(scorer)("", said, 5, get_tokenizer("words").count)
     expect(
         "840" in summary and "5526" in summary,
         f"With room for five words, your scorer kept {summary!r}, which lacks 840 or 5526. Give a "

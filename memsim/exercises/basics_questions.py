@@ -106,13 +106,13 @@ def how_long(run: Run, probe: Probe) -> Question:
     budget = run.limits.budget
     limit = f"a budget of {budget:,} {unit(run)}" if budget else "no budget"
     asked = (
-        f"“{probe.answers[0]}” comes up on turn {said}. With {limit}, for how long "
-        f"afterwards would “{probe.question}” be sent with it?"
+        f"“{probe.answers[0]}” comes up on turn {said}. With {limit}, how long does it stay in "
+        "the request?"
     )
     if lost is None:
         why = "It is never lost in this chat. Try a smaller budget."
         return Question(asked, choices[3], why, choices)
-    why = f"Asked on **turn {lost}**, the question goes without it."
+    why = f"It is first missing on **turn {lost}**."
     if lost == said + 1:
         why += " That is the very next turn: there is no room even for one exchange."
     else:

@@ -5,16 +5,19 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-import memsim
 from memsim._support.errors import MemsimError, whole_number
+from memsim.analysis.cost import uniform_chat
 from memsim.analysis.evidence import with_evidence
 from memsim.analysis.run import Run
+from memsim.analysis.simulation import simulate
 from memsim.charts.cost import cost_chart
 from memsim.charts.probes import probe_map
 from memsim.charts.style import Picture
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.message import Message
+from memsim.chat.tokens import get_tokenizer
 from memsim.core.request import Request
+from memsim.memory.window import Restart, Window
 from memsim.widgets.markup import Html, fold, paragraph, table, text
 from memsim.widgets.request import explained, side_by_side
 from memsim.widgets.view import (
@@ -47,7 +50,7 @@ def request_explorer(chat: Conversation, turn: int = 9, budget: int = 500) -> Vi
 
     def draw(turn: int, budget: int, reserve: int, extra: int, trim: bool, pin: bool) -> Shown:
         memory = "window" if trim else "full"
-        run = memsim.simulate(chat, memory, budget, reserve, extra=extra, pin_system=pin)
+        run = simulate(chat, memory, budget, reserve, extra=extra, pin_system=pin)
         return side_by_side(run.request(turn), height=270)
 
     return View(
@@ -75,12 +78,12 @@ class TypingView(TypedView):
         if not self.typed:
             return paragraph("A new chat starts empty. Type a message.")
         messages = [Message("system", self.system)]
-        empty = memsim.simulate(Conversation(messages), "window", budget)
+        empty = simulate(Conversation(messages), "window", budget)
         # A message that is too long on its own is refused, gets no reply, and joins no chat.
         accepted = [typed for typed in self.typed[:-1] if not empty.ask(typed).overflow]
         for typed in accepted:
             messages += [Message("user", typed), Message("assistant", NO_REPLY)]
-        run = memsim.simulate(Conversation(messages), "window", budget)
+        run = simulate(Conversation(messages), "window", budget)
         refused = len(self.typed) - 1 - len(accepted)
         note = paragraph(f"Refused earlier as too long, and so not in this chat: {refused}.")
         return Html(side_by_side(run.ask(self.typed[-1]), height=270) + note * bool(refused))
@@ -100,7 +103,7 @@ def milestones(costs: "pd.DataFrame") -> "pd.DataFrame":
 
 def counted(texts: Mapping[str, str]) -> Html:
     """Each text's size in words and, if a vocabulary is installed, in tokens."""
-    counters = {each.unit: each for each in (memsim.get_tokenizer("words"), memsim.get_tokenizer())}
+    counters = {each.unit: each for each in (get_tokenizer("words"), get_tokenizer())}
     rows = [[name, *(each.count(one) for each in counters.values())] for name, one in texts.items()]
     return table(["", *counters], rows)
 
@@ -110,8 +113,8 @@ def cost_explorer() -> View:
     figure = Picture()
 
     def draw(turns: int, system: int, question: int, answer: int) -> list[Shown]:
-        chat = memsim.uniform_chat(turns, system, question, answer)
-        run = memsim.simulate(chat, "full", tokenizer="words")
+        chat = uniform_chat(turns, system, question, answer)
+        run = simulate(chat, "full", tokenizer="words")
         total, naive = run.turns["total"].iloc[-1], run.turns["naive"].iloc[-1]
         ratio = f"{total:,} words sent for {naive:,} typed: {total / naive:.1f} times as many."
         return [cost_chart(run, figure), paragraph(ratio)]
@@ -128,14 +131,14 @@ def cost_explorer() -> View:
 def cost_controls(chat: Conversation) -> View:
     """Re-sending everything, against trimming, summarising and restarting."""
     figure = Picture()
-    everything = memsim.simulate(chat, "full")
+    everything = simulate(chat, "full")
 
     @lru_cache(maxsize=64)
     def limited(budget: int) -> list[Run]:
-        return [memsim.simulate(chat, memory, budget) for memory in ("window", "summary")]
+        return [simulate(chat, memory, budget) for memory in ("window", "summary")]
 
     def draw(budget: int, every: int) -> Shown:
-        restarts = memsim.simulate(chat, memsim.Restart(every))
+        restarts = simulate(chat, Restart(every))
         return cost_chart([everything, *limited(budget), restarts], figure)
 
     return View(
@@ -150,10 +153,10 @@ def window_map(chat: Conversation, budget: int = 1000, focus: Probe | None = Non
     figure = Picture()
 
     def draw(budget: int, messages: int | None) -> Shown:
-        run = memsim.simulate(chat, memsim.Window(messages=messages), budget)
+        run = simulate(chat, Window(messages=messages or None), budget)
         return probe_map(run, None, figure, focus=focus)
 
-    limits = {"no limit": None, **{str(n): n for n in (4, 10, 20, 40)}}
+    limits = {"no limit": 0, **{str(n): n for n in (4, 10, 20, 40)}}
     return View(
         draw, budget=_budget(budget, 200, 6000, 100), messages=choice("Most messages kept", limits)
     )

@@ -61,7 +61,7 @@ def _card(
         if line.colour
         else f"border-left:5px dashed #888;{FADED}"
     )
-    title = f"<b>{text(line.title, 120)}</b> "
+    title = f'<b style="font-size:85%">{text(line.title, 120)}</b> '
     if not line.title:
         style, title = "text-align:center;font-style:italic", ""
     if line.matters:

@@ -66,9 +66,10 @@ function render({ model, el }) {
     if (!el.offsetWidth) return;
     watcher.disconnect();
     boxes(el).forEach((box) => settle(box, null));
-    leaveTheFoot(el);
   });
   watcher.observe(el);
+  const once = (tries) => (el.isConnected ? leaveTheFoot(el) : tries && setTimeout(once, 100, tries - 1));
+  once(50);
   return () => watcher.disconnect();
 }
 

@@ -1,20 +1,20 @@
 """A large model's recorded replies, each beside the stored request that it was given."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from memsim._support.errors import as_list
 from memsim.charts.style import look
+from memsim.models.recorded import Reply
 from memsim.widgets.markup import FADED, Html, columns, marked, text
 from memsim.widgets.messages import Line, column
 
 
-def recorded_pair(replies: Iterable[Any], words: str | Sequence[str] = ()) -> Html:
+def recorded_pair(replies: Iterable[Reply], words: str | Sequence[str] = ()) -> Html:
     """The replies from just before and just after a loss, with any of `words` marked."""
     return Html("".join(_recorded(reply, as_list(words)) for reply in replies))
 
 
-def _recorded(reply: Any, words: Sequence[str]) -> str:
+def _recorded(reply: Reply, words: Sequence[str]) -> str:
     lines = []
     for n, message in enumerate(reply.messages):
         part = "system" if message["role"] == "system" else "window"

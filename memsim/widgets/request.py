@@ -12,6 +12,7 @@ from memsim.analysis.explanation import Explanation
 from memsim.analysis.recall import IN_REQUEST, NOT_SAID
 from memsim.charts.style import WARNING, look
 from memsim.chat.message import Message
+from memsim.core.passage import is_note
 from memsim.core.request import Request
 from memsim.widgets.markup import FADED, Html, card, columns, text, unit
 from memsim.widgets.messages import Line, column, is_short
@@ -30,8 +31,7 @@ def budget_bar(request: Request, title: str | None = None) -> Html:
         sizes["unused"] = max(limits.budget - limits.reserve - used, 0)
         sizes["kept for the reply"] = limits.reserve
     parts = [(name, size) for name, size in sizes.items() if size]
-    call = getattr(request, "call", 1)
-    title = title or f"Turn {request.turn}" + f", call {call}" * (call > 1)
+    title = title or f"Turn {request.turn}" + f", call {request.call}" * (request.call > 1)
     counted = f"counted with {text(limits.tokenizer.name)}" * limits.tokenizer.framed
     refused = "The request does not fit, so an API would refuse it and nothing is sent."
     return Html(
@@ -89,7 +89,7 @@ def request_messages(
         if place is not None and place > following:
             lost = any(following <= n < place for n in focus)
             lost &= not any(line.matters for line in lines)
-            note = f"{place - following:,} left out here"
+            note = f"{_count(place - following)} left out"
             lines.append(Line(following, "", note, matters=lost))
         following = following if place is None else place + 1
         lines.append(Line(following - 1, title, message.shown, look(part).colour, matters))
@@ -132,10 +132,9 @@ def side_by_side(
 ) -> Html:
     """The bar and the strip, over the chat as the user sees it and what the model gets."""
     sent = "What would have been sent" if request.overflow else "What the model is sent"
-    count = f"{len(request.entries):,} message" + "s" * (len(request.entries) > 1)
     both = {
         "What the user sees": chat_messages(request, height, focus, words),
-        f"{sent}: {count}": request_messages(request, height, focus, words),
+        f"{sent}: {_count(len(request.entries))}": request_messages(request, height, focus, words),
     }
     return Html(budget_bar(request, title) + chat_strip(request, focus) + columns(both))
 
@@ -182,8 +181,7 @@ def _senders(request: Request) -> dict[int, str]:
 
 def _sources(request: Request, part: str) -> set[int]:
     """The messages from which a part's summary or facts were made."""
-    derived = (p for p in request.passages if p.mechanism == part and p.text is not None)
-    return {place for passage in derived if passage.heading for place in passage.sources}
+    return {n for p in request.passages if p.mechanism == part and is_note(p) for n in p.sources}
 
 
 def _fill(name: str) -> str:
@@ -215,6 +213,10 @@ def _key(names: Sequence[tuple[str, str]], lead: str = "") -> str:
         for name, words in names
     )
     return f'<div style="font-size:12px;margin-bottom:3px">{lead} {" &ensp; ".join(items)}</div>'
+
+
+def _count(messages: int) -> str:
+    return f"{messages:,} message" + "s" * (messages > 1)
 
 
 def _speaker(message: Message) -> str:
