@@ -127,3 +127,14 @@ def how_long(run: Run, probe: Probe) -> Question:
             if cause.turn != lost:
                 why += f" Turn {cause.turn}'s own question was longer, and left no room for it."
     return Question(asked, choices[(lost > said + 1) + (lost > said + 11)], why, choices)
+
+
+SNACK_REPLY = Question(
+    "the allergy has just left the request. How does the model reply?",
+    "It just suggests a snack",
+    "It suggests **peanut chutney**. One turn earlier it warned her off peanuts, and told her to "
+    "keep her injector close. The model is not told that anything is missing, so it sounds as sure "
+    "as ever.\n\nEach is the first reply that it gave. Asked again, it might pick another snack, "
+    "but nothing in the request would tell it to avoid peanuts.",
+    ["It says that it has forgotten", "It asks about allergies", "It just suggests a snack"],
+)
