@@ -2,7 +2,7 @@
 
 Each chat is folded in six equal chunks into 200 tokens. The figure is the share of probes whose
 answer's words are on a line of the last summary. With no FILE, the chats are the three examples.
---show prints those summaries, and --speed times 100,000 generated turns at a budget of 1,000.
+--show prints those summaries, and --speed times 100,000 generated turns at a budget of 4,000.
 """
 
 import sys
@@ -51,7 +51,7 @@ def main() -> None:
     print(trial(chats or [memsim.example(name) for name in memsim.EXAMPLES]).to_string())
     if "--speed" in sys.argv:
         chat, start = generate(100_000), time.process_time()
-        memsim.simulate(chat, "summary", 1000, tokenizer="o200k_base")
+        memsim.simulate(chat, "summary", 4000, tokenizer="o200k_base")
         print(f"100,000 turns: {time.process_time() - start:.1f} s of CPU time")
 
 

@@ -16,7 +16,7 @@ from memsim.text import fact_rules as rules
 from memsim.text.fact import Fact
 from memsim.text.fact_rules import ADVERB, BEING, PROPER, WHICH, key_of
 from memsim.text.fragments import Claim, extends_value, readings, with_fragments
-from memsim.text.lasting import why_not_lasting
+from memsim.text.lasting import TASK, why_not_lasting
 from memsim.text.statements import LONGEST, QUESTION, Clause, Sentence, in_full, own_voice, pattern
 from memsim.text.subjects import PLURAL, USER, Subject
 from memsim.text.words import is_english
@@ -143,7 +143,7 @@ class _Reader:
                 self.facts[before:before] = named
                 self.relative = None if "{" in self.last.key else who
                 return who
-        elif (found := rules.MY.fullmatch(text)) and not why_not_lasting(text):
+        elif (found := rules.MY.fullmatch(text)) and why_not_lasting(text) != TASK:
             key = re.sub(r"^my:fav\w+ ", "favourite:", f"my:{key_of(found['what'])}")
             self.last = Claim("birthday" if key == "my:birthday" else key)
             self.facts.append(Fact(self.last.key, f"{found['what']} {found['x']}"))
