@@ -124,7 +124,9 @@ def test_output_is_what_the_model_wrote_without_framing_or_tool_results(tokenize
     run = memsim.simulate(chat, tokenizer=tokenizer)
     count = run.limits.tokenizer.count
     assert bill(run, PLAIN)["output"][1] == count("weather") + count("Oslo") + count("Yes.")
-    assert "Tool rounds" in caveats(run, PLAIN)[-1]
+    assert bill(run, PLAIN, by="call")["output"][2] == count("Yes.")
+    assert "Tool rounds" not in caveats(run, PLAIN)[-1]
+    assert "Tool rounds" in caveats(memsim.simulate(chat, rounds=False), PLAIN)[-1]
 
 
 @pytest.mark.parametrize("memory", ["full", "full+facts"])
@@ -180,7 +182,7 @@ def test_caveats_name_the_source_and_the_wrong_tokenizer():
     run = in_words(chat_of(3))
     said = " ".join(caveats(run, "gpt-4o"))
     price = memsim.pricing.get_price("gpt-4o")
-    assert price.date in said and "genai-prices" in said
+    assert price.date in said and "litellm" in said
     assert "Words are priced" in said and "really billed" in said and "no timestamp" in said
     assert "no timestamp" not in " ".join(caveats(in_words(chat_of(2, times=[1, 2])), "gpt-4o"))
     assert "would refuse 2 of" in " ".join(caveats(run, replace(PLAIN, context_window=600)))

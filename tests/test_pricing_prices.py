@@ -3,14 +3,14 @@
 import json
 import runpy
 from dataclasses import asdict
-from datetime import UTC, date, datetime
-from importlib.metadata import version
+from datetime import date
 from pathlib import Path
 
 import pytest
 
 from memsim import MemsimError
 from memsim.pricing import Price, get_price, presets
+from memsim.pricing.price import Tier
 from memsim.pricing.small_print import price_caveats
 
 
@@ -19,18 +19,46 @@ def test_every_preset_is_dated_and_says_where_each_figure_is_from():
     for name, price in presets().items():
         assert get_price(f" {name.upper()} ") == price
         assert date.fromisoformat(price.date).year >= 2026
-        assert price.source.startswith("genai-prices ")
-        assert "not from genai-prices" in price.caching_source
+        assert price.source.startswith("litellm ")
+        assert "not from litellm" in price.caching_source
         assert price.cache_read < price.input < price.output
 
 
-def test_the_presets_are_what_the_script_writes():
-    pytest.importorskip("genai_prices", reason="only updating the prices needs genai-prices")
-    saved = list(presets().values())
-    if saved[0].source != f"genai-prices {version('genai-prices')}":
-        pytest.skip(f"the presets are from {saved[0].source}, and another version is installed")
+def test_retired_models_keep_their_names_and_say_so():
+    retired = presets().keys() - presets(retired=False).keys()
+    assert retired == {"gpt-4o", "gpt-4o-mini", "gpt-5-mini", "claude-sonnet-4-5"}
+    assert "was retired on 2026-11-30" in " ".join(
+        price_caveats(get_price("claude-sonnet-4-5"), "")
+    )
+    assert "is to be retired" in " ".join(price_caveats(Price(1, 2, retires="2999-01-01"), ""))
+    assert "retired" not in " ".join(price_caveats(get_price("gpt-5.2"), ""))
+
+
+def test_the_terms_of_each_provider():
+    gpt, claude = get_price("gpt-5.2"), get_price("claude-opus-5-5")
+    assert (gpt.cache_lifetime, gpt.cache_marked, gpt.context_window) == (1800, False, 272_000)
+    assert (claude.cache_lifetime, claude.cache_marked) == (300, True)
+    assert get_price("gpt-5-mini").context_window == 272_000
+    tiered = get_price("gemini-3.1-pro-preview")
+    assert [tiered.rates_at(size)["output"] for size in (200_000, 200_001)] == [12, 18]
+
+
+def test_the_script_reads_tiers_and_keeps_a_model_that_its_source_dropped():
     script = runpy.run_path(str(Path(__file__).parents[1] / "scripts" / "update_prices.py"))
-    assert script["prices"](datetime.fromisoformat(saved[0].date).replace(tzinfo=UTC)) == saved
+    entry = {
+        "input_cost_per_token": 1e-6,
+        "output_cost_per_token": 4e-6,
+        "cache_read_input_token_cost": 1e-7,
+        "input_cost_per_token_above_200k_tokens": 2e-6,
+        "input_cost_per_token_above_200k_tokens_batches": 1e-6,
+        "output_cost_per_token_above_200k_tokens": 6e-6,
+        "max_input_tokens": 500_000,
+        "deprecation_date": "2030-01-01",
+    }
+    new, *others = script["prices"]({"gpt-5.2": entry}, "litellm 9", "2029-01-01")
+    assert new.tiers == (Tier(200_000, input=2, output=6, cache_read=0.1),)
+    assert (new.input, new.retires, new.date) == (1, "2030-01-01", "2029-01-01")
+    assert others == list(presets().values())[1:]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -38,8 +66,8 @@ def test_a_file_holds_one_price(tmp_path, encoding):
     path = tmp_path / "mine.json"
     path.write_text('{"input": 2, "output": 8}', encoding=encoding)
     assert get_price(path) == get_price(str(path)) == Price(2, 8, name="mine")
-    path.write_text(json.dumps(asdict(get_price("gpt-4o"))), encoding=encoding)
-    assert get_price(path) == get_price("gpt-4o")
+    path.write_text(json.dumps(asdict(get_price("gpt-6-luna"))), encoding=encoding)
+    assert get_price(path) == get_price("gpt-6-luna")
 
 
 @pytest.mark.parametrize(
@@ -65,7 +93,7 @@ def test_a_bad_file_is_refused_by_name_and_cause(tmp_path, content, cause):
 
 @pytest.mark.parametrize("name", ["gpt-9", "", ".", "~nobody-here/x", "x" * 300, "a\0b", None, 3])
 def test_an_unknown_price_lists_the_presets(name):
-    with pytest.raises(MemsimError, match="Choose from gpt-4o"):
+    with pytest.raises(MemsimError, match="Choose from gpt-5.2"):
         get_price(name)
 
 
@@ -83,6 +111,11 @@ def test_an_unknown_price_lists_the_presets(name):
         {"cache_lifetime": -1},
         {"context_window": 0},
         {"name": 3},
+        {"cache_marked": "no"},
+        {"tiers": 3},
+        {"tiers": [{"above": 9, "input": 2}]},
+        {"tiers": [{"above": -1, "input": 2, "output": 2}]},
+        {"tiers": [{"above": 9, "input": "2", "output": 2}]},
     ],
 )
 def test_a_bad_term_is_refused_by_name(terms):

@@ -75,7 +75,7 @@ def test_the_caching_view_draws_the_three_bills():
         assert list(line.get_ydata()) == totals.tolist()
     assert "to the end" in view.shown[1]
     assert "never above" in view.set(caching=False).shown[1]
-    assert "never above" in view.set(caching=True, pause=6).shown[1]
+    assert "never above" in view.set(caching=True, pause=31).shown[1]
     assert "claude-haiku-4-5" in view.set(price=presets()["claude-haiku-4-5"]).shown[2]
 
 

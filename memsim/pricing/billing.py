@@ -1,24 +1,23 @@
-"""The bill for a run, turn by turn: input, cached reads and writes, output and upkeep."""
+"""The bill for a run, call by call: input, cached reads and writes, output and upkeep."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
 from memsim._support.errors import MemsimError
 from memsim.analysis.run import Run
-from memsim.analysis.simulation import simulate
-from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
-from memsim.core.hybrid import Hybrid
-from memsim.core.session import Packed, running_sizes
-from memsim.pricing.prefix import shared_prefixes
-from memsim.pricing.price import Price, PriceLike, amount, get_price
+from memsim.core.sizes import running_sizes
+from memsim.pricing.cache import cache_reads
+from memsim.pricing.cache import idle_seconds as idle_seconds
+from memsim.pricing.prefix import prefixes
+from memsim.pricing.price import CHARGES, Price, PriceLike, amount, get_price
+from memsim.pricing.refusals import billed_requests as billed_requests
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MILLION = 1_000_000
-CHARGES = ("input", "cache_read", "cache_write", "output", "upkeep")
 
 
 def bill(
@@ -29,47 +28,67 @@ def bill(
     pause: float = 0,
     upkeep_price: PriceLike | None = None,
     stored_history: bool = False,
+    by: str = "turn",
 ) -> "pd.DataFrame":
-    """One row a turn: `dollars` is its whole cost, `total` the running sum. See docs/prices.md.
+    """One row a turn, or `by="call"`: `dollars` is its whole cost, `total` the running sum.
 
     `pause` is the seconds between turns where the chat has no timestamps. `upkeep_price` is for a
     summariser or an extractor that is another model. With `stored_history` the provider keeps the
-    transcript, which changes what is `uploaded` and nothing else.
+    transcript, which changes what is `uploaded` and nothing else. See docs/prices.md.
     """
     import pandas as pd
 
+    if by not in ("turn", "call"):
+        raise MemsimError(f'A bill is by "turn" or by "call", not {by!r:.40}.')
     price = get_price(price)
     helper = price if upkeep_price is None else get_price(upkeep_price)
     counts = billed_counts(run, price, caching, amount("pause", pause))
     sizes = counts["request"]
     counts["uploaded"] = list(_uploads(run, sizes, counts["shared"])) if stored_history else sizes
-    table = pd.DataFrame(counts, index=run.turns.index, dtype="int64")
-    table = table.join(run.turns[["upkeep_read", "upkeep_written", "overflow"]])
-    for charge, rate in price.rates.items():
-        table[f"{charge}_dollars"] = table[charge] * rate / MILLION
-    upkeep = table["upkeep_read"] * helper.input + table["upkeep_written"] * helper.output
-    table["upkeep_dollars"] = upkeep / MILLION
-    table["dollars"] = table[[f"{charge}_dollars" for charge in CHARGES]].sum(axis=1)
+    calls, upkeep = run.calls, run.turns[["upkeep_read", "upkeep_written"]]
+    table = pd.DataFrame(counts, index=calls.index, dtype="int64")
+    table["overflow"] = calls["overflow"]
+    for charge, dollars in charged(counts, price).items():
+        table[f"{charge}_dollars"] = pd.Series(dollars, calls.index, float)
+    if by == "turn":
+        table = table.groupby(calls["turn"]).sum().reindex(upkeep.index, fill_value=0)
+        table["overflow"] = table["overflow"] > 0
+    else:  # upkeep is recorded by turn, so it goes with the last call made by then
+        last = calls["turn"].searchsorted(upkeep.index, side="right").clip(1)
+        upkeep = upkeep.groupby(last).sum().reindex(calls.index, fill_value=0)
+    for place, column in enumerate(upkeep, len(counts)):
+        table.insert(place, str(column), upkeep[column])
+    spent = table["upkeep_read"] * helper.input + table["upkeep_written"] * helper.output
+    table["upkeep_dollars"] = spent / MILLION
+    table["dollars"] = table[[f"{charge}_dollars" for charge in (*CHARGES, "upkeep")]].sum(axis=1)
     table["total"] = table["dollars"].cumsum()
+    table = calls[["turn", "call"]].join(table) if by == "call" else table
     table.attrs.update(unit=run.unit, price=price.name)
     return table
 
 
 def billed_counts(run: Run, price: Price, caching: bool, pause: float = 0) -> dict[str, list[int]]:
-    """By turn, the size of the request, how it divides among the charges, and the output."""
+    """By call, the size of the request, how it divides among the charges, and the output."""
     record = billed_requests(run)
-    overhead = run.limits.tokenizer.request_overhead  # it opens the reply, so it is never cached
+    chat, limits, calls = run.chat, run.limits, [call for call, _ in run.call_record]
     sizes = [packed.size for packed in record]
-    shared = list(shared_prefixes(run.chat, run.limits, record))
-    writes_are_charged = caching and price.cache_write is not None
-    reads, writes = [], []
-    for size, prefix, idle in zip(sizes, shared, idle_seconds(run.chat), strict=True):
-        alive = (pause if idle is None else idle) <= price.cache_lifetime
-        reads.append(price.cacheable(prefix) if caching and alive else 0)
-        writes.append(price.cacheable(size - overhead) - reads[-1] if writes_are_charged else 0)
+    # A request's overhead opens the reply, so it is never cached.
+    cacheable = [size - limits.tokenizer.request_overhead for size in sizes]
+    shared = list(prefixes(chat, limits, zip(calls, record, strict=True)))
+    reads = writes = [0] * len(sizes)
+    if caching:
+        turns = pairwise([0, *(call.turn for call in calls)])
+        idle = [
+            pause * (a != b) if seconds is None else seconds
+            for seconds, (a, b) in zip(idle_seconds(chat, calls), turns, strict=True)
+        ]
+        system = limits.extra + run.settings.size(0, limits.pinned(chat))
+        reads = list(cache_reads(price, system, zip(cacheable, shared, idle, strict=True)))
+        if price.cache_write is not None:
+            writes = [price.cacheable(n) - read for n, read in zip(cacheable, reads, strict=True)]
     return {
         "request": sizes,
-        "shared": shared,
+        "shared": list(map(sum, shared)),
         "input": [s - r - w for s, r, w in zip(sizes, reads, writes, strict=True)],
         "cache_read": reads,
         "cache_write": writes,
@@ -77,41 +96,25 @@ def billed_counts(run: Run, price: Price, caching: bool, pause: float = 0) -> di
     }
 
 
-def billed_requests(run: Run) -> list[Packed]:
-    """The run's requests. A refused one is billed as if accepted, and `full` as if unlimited."""
-    if not isinstance(run, Run):
-        raise MemsimError(f"A bill needs a run from memsim.simulate, not a {type(run).__name__}.")
-    record, limits, update = list(run.record), run.limits, run.update
-    unlimited = None
-    for place in (place for place, packed in enumerate(run.record) if packed.overflow):
-        memory = update.memory if update and place + 1 >= update.turn else run.memory
-        if any(part.packing == "all or nothing" for part, _ in Hybrid(memory).parts):
-            unlimited = unlimited or simulate(
-                run.chat,
-                run.memory,
-                tokenizer=limits.tokenizer,
-                extra=limits.extra,
-                pin_system=limits.pin_system,
-                update=update,
-            )
-            record[place] = unlimited.record[place]
-    return record
-
-
-def idle_seconds(chat: Conversation) -> list[float | None]:
-    """For each turn, the time since the request before it, or None where the chat does not say."""
-    times = [next((m.time for m in t.messages if m.time is not None), None) for t in chat.turns]
-    return [None if a is None or b is None else b - a for a, b in pairwise([None, *times])]
+def charged(counts: dict[str, list[int]], price: Price) -> dict[str, list[float]]:
+    """The dollars for each charge, by call. A request's size decides its rates."""
+    rates = [price.rates_at(size) for size in counts["request"]]
+    return {
+        charge: [n * rate[charge] / MILLION for n, rate in zip(counts[charge], rates, strict=True)]
+        for charge in CHARGES
+    }
 
 
 def _outputs(run: Run) -> Iterator[int]:
-    """What the model wrote on each turn. Framing and tools' results are not its output."""
-    tokenizer = run.limits.tokenizer
-    totals = running_sizes(run.chat, tokenizer)
-    for turn in run.chat.turns:
+    """What the model wrote for each call. Framing and tools' results are not its output."""
+    chat, tokenizer, calls = run.chat, run.limits.tokenizer, [c for c, _ in run.call_record]
+    stops = [call.stop for call in calls] + [len(chat.messages)]
+    for call, following in zip(calls, stops[1:], strict=True):
+        # A log's other replies were not billed.
+        stop = call.stop + 1 if chat.log and run.limits.rounds else following
         yield sum(
-            totals[place + 1] - totals[place] - tokenizer.message_size(Message(m.role, "", m.name))
-            for place, m in enumerate(turn.messages, turn.start)
+            run.settings.size(n, n + 1) - tokenizer.message_size(Message(m.role, "", m.name))
+            for n, m in enumerate(chat.messages[call.stop : stop], call.stop)
             if m.role == "assistant"
         )
 
@@ -122,13 +125,16 @@ def _uploads(run: Run, sizes: list[int], shared: list[int]) -> Iterator[int]:
     That helps only a request that continues the last one. Any other is uploaded whole.
     """
     totals = running_sizes(run.chat, run.limits.tokenizer)
+    own = (
+        (b - a) * (m.role == "assistant")
+        for m, (a, b) in zip(run.chat.messages, pairwise(totals), strict=True)
+    )
+    replies = list(accumulate(own, initial=0))
     overhead = run.limits.tokenizer.request_overhead
     yield from sizes[:1]
-    for n, (last, turn) in enumerate(pairwise(run.chat.turns), 1):
-        added = totals[turn.start + 1] - totals[last.start + 1]
+    for n, (last, stop) in enumerate(pairwise(call.stop for call, _ in run.call_record), 1):
+        added = totals[stop] - totals[last]
         if shared[n] == sizes[n - 1] - overhead and sizes[n] == sizes[n - 1] + added:
-            replies = [p for p, m in enumerate(last.messages, last.start) if m.role == "assistant"]
-            held = sum(totals[place + 1] - totals[place] for place in replies)
-            yield added - held + overhead + run.limits.extra
+            yield added - (replies[stop] - replies[last]) + overhead + run.limits.extra
         else:
             yield sizes[n]

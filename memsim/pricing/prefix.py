@@ -6,86 +6,112 @@ are walked as spans of the chat, and the same span is skipped whole, which keeps
 
 from collections.abc import Iterable, Iterator
 from os.path import commonprefix
+from typing import NamedTuple
 
-from memsim.chat.conversation import Conversation, Turn
+from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
-from memsim.core.passage import Passage
+from memsim.core.call import Call, calls_of
+from memsim.core.passage import Cleared, Passage, Rewritten, is_note
 from memsim.core.request import Limits, Request
-from memsim.core.session import Packed, running_sizes
+from memsim.core.session import Packed
+from memsim.core.sizes import cleared, cleared_sizes, running_sizes
 
-Piece = range | Message  # messages of the chat, or one that a memory wrote
+Piece = Passage | Message  # messages of the chat, cleared or not, or one that a memory wrote
+
+
+class Prefix(NamedTuple):
+    """The size of the `whole` messages in common, and of the `opening` words of the next one."""
+
+    whole: int = 0
+    opening: int = 0
+
+
+def prefixes(
+    chat: Conversation, limits: Limits, record: Iterable[tuple[Call, Packed]]
+) -> Iterator[Prefix]:
+    """For each call, the prefix that its request shares with the one before."""
+    walker = _Walker(chat, limits)
+    before: list[Piece] = []
+    for call, packed in record:
+        pieces = walker.pieces(call, packed)
+        yield walker.shared(before, pieces) if before else Prefix()
+        before = pieces
 
 
 def shared_prefixes(chat: Conversation, limits: Limits, record: Iterable[Packed]) -> Iterator[int]:
-    """For each request, the size of the prefix that it shares with the one before."""
-    walker = _Walker(chat, limits)
-    before: list[Piece] = []
-    for turn, packed in zip(chat.turns, record, strict=True):
-        pieces = walker.pieces(turn, packed)
-        # Tool definitions and the like open a request, and never change.
-        yield limits.extra + walker.shared(before, pieces) if before else 0
-        before = pieces
+    """The sizes of those prefixes, given one request a turn."""
+    return map(sum, prefixes(chat, limits, zip(calls_of(chat, False), record, strict=True)))
 
 
 class _Walker:
     def __init__(self, chat: Conversation, limits: Limits) -> None:
         self.chat, self.limits, self.tokenizer = chat, limits, limits.tokenizer
         self.totals = running_sizes(chat, limits.tokenizer)
+        self.cleared_totals = cleared_sizes(chat, limits.tokenizer)
         self.texts: list[Passage] = []
         self.notes: list[Message] = []  # the messages that those texts are sent as
-        self.alike: dict[int, range] = {}  # by distance, messages known to repeat that far on
+        self.alike: dict[object, range] = {}  # by distance, messages known to repeat that far on
 
-    def pieces(self, turn: Turn, packed: Packed) -> list[Piece]:
+    def pieces(self, call: Call, packed: Packed) -> list[Piece]:
         """A request in the order in which it is sent."""
-        texts = [passage for passage in packed.passages if passage.text is not None]
+        texts = list(filter(is_note, packed.passages))
         if texts != self.texts:
-            entries = Request(self.chat, turn.number, turn.messages[0], texts, self.limits).entries
+            question = self.chat.messages[call.question]
+            entries = Request(self.chat, call.turn, question, texts, self.limits).entries
             self.texts, self.notes = texts, [e.message for e in entries[:-1] if e.place is None]
-        spans = sorted((p.start, p.stop) for p in packed.passages if p.text is None)
-        pieces: list[Piece] = [range(self.limits.pinned(self.chat)), *self.notes]
-        pieces += [range(*span) for span in [*spans, (turn.start, turn.start + 1)]]
-        return [piece for piece in pieces if piece]
+        past: list[Piece] = [Passage(0, self.limits.pinned(self.chat)), *self.notes]
+        rounds: list[Piece] = [Passage(call.question, call.question + 1)]
+        for p in sorted((p for p in packed.passages if not is_note(p)), key=lambda p: p[:2]):
+            side = rounds if p.start > call.question else past
+            side.append(p.message if isinstance(p, Rewritten) else p)
+        return [p for p in past + rounds if isinstance(p, Message) or p.sources]
 
-    def shared(self, before: list[Piece], after: list[Piece]) -> int:
-        """The size of the prefix that two requests have in common."""
-        size = 0
+    def shared(self, before: list[Piece], after: list[Piece]) -> Prefix:
+        """The prefix that two requests have in common."""
+        size = self.limits.extra  # tool definitions and the like open a request, and never change
         old, new = before[::-1], after[::-1]  # the next piece is the last, so that it pops
         while old and new:
             a, b = old[-1], new[-1]
-            if isinstance(a, range) and isinstance(b, range) and (alike := self._alike(a, b)):
-                size += self.totals[b.start + alike] - self.totals[b.start]
+            if isinstance(a, Passage) and isinstance(b, Passage) and (alike := self._alike(a, b)):
+                totals = self.cleared_totals if isinstance(b, Cleared) else self.totals
+                size += totals[b.start + alike] - totals[b.start]
             else:
-                first, second = self._first(a), self._first(b)
+                first, second = self._message(a), self._message(b)
                 if not _same(first, second):
-                    return size + self._shared_opening(first, second)
-                size += self._note_size(second)
+                    return Prefix(size, self._shared_opening(first, second))
+                size += self._size(second)
                 alike = 1
             for stack in (old, new):
                 piece = stack.pop()
-                if isinstance(piece, range) and len(piece) > alike:
-                    stack.append(piece[alike:])
-        return size
+                if isinstance(piece, Passage) and len(piece.sources) > alike:
+                    stack.append(piece._replace(start=piece.start + alike))
+        return Prefix(size)
 
-    def _alike(self, a: range, b: range) -> int:
+    def _alike(self, a: Passage, b: Passage) -> int:
         """How many messages at the start of two spans say the same."""
-        most, distance = min(len(a), len(b)), b.start - a.start
-        if distance == 0:
+        most, distance = min(len(a.sources), len(b.sources)), b.start - a.start
+        if distance == 0 and type(a) is type(b):
             return most
-        known, messages = self.alike.get(distance, range(0)), self.chat.messages
+        key = distance, type(a), type(b)
+        known = self.alike.get(key, range(0))
         if not known.start <= a.start <= known.stop:
             known = range(a.start, a.start)
-        place = known.stop
-        while place < a.start + most and _same(messages[place], messages[place + distance]):
-            place += 1
-        self.alike[distance] = range(known.start, place)
-        return min(place - a.start, most)
+        n = known.stop - a.start
+        while n < most and _same(self._message(a, n), self._message(b, n)):
+            n += 1
+        self.alike[key] = range(known.start, a.start + n)
+        return min(n, most)
 
-    def _first(self, piece: Piece) -> Message:
-        return self.chat.messages[piece.start] if isinstance(piece, range) else piece
+    def _message(self, piece: Piece, n: int = 0) -> Message:
+        if isinstance(piece, Message):
+            return piece
+        message = self.chat.messages[piece.start + n]
+        return cleared(message) if isinstance(piece, Cleared) else message
 
-    def _note_size(self, note: Message) -> int:
-        framing = self.tokenizer.message_size(Message(note.role, ""))
-        return framing + self.tokenizer.count_cached(note.content)
+    def _size(self, message: Message) -> int:
+        """A written message recurs on many calls, so its text is counted through the cache."""
+        rest = Message(message.role, "", message.name, message.tool_calls)
+        return self.tokenizer.message_size(rest) + self.tokenizer.count_cached(message.content)
 
     def _shared_opening(self, a: Message, b: Message) -> int:
         """The size of the whole words with which two different messages both begin."""
@@ -100,4 +126,4 @@ class _Walker:
 
 
 def _same(a: Message, b: Message) -> bool:
-    return a.content == b.content and a.to_dict() == b.to_dict()
+    return a is b or (a.content == b.content and a.to_dict() == b.to_dict())

@@ -2,17 +2,29 @@
 
 import json
 import os
-from dataclasses import KW_ONLY, dataclass, fields
+from dataclasses import KW_ONLY, asdict, dataclass, fields
 from functools import cache
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from memsim._support.errors import MemsimError, whole_number
+from memsim._support.errors import MemsimError, as_list, whole_number
 from memsim._support.paths import bundled
 
 LARGEST_FILE = 100_000  # bytes
 LARGEST_AMOUNT = 1e12
+CHARGES = ("input", "cache_read", "cache_write", "output")
+
+
+@dataclass(frozen=True)
+class Tier:
+    """The rates for all of a request that is larger than `above` tokens, and for its reply."""
+
+    above: int
+    input: float
+    output: float
+    cache_read: float | None = None
+    cache_write: float | None = None
 
 
 @dataclass(frozen=True)
@@ -22,7 +34,8 @@ class Price:
     Without `cache_read` nothing is cached. `cache_write` is the whole price of a token that goes
     into the cache; without it, such a token is ordinary input. A prefix is cached from
     `cache_minimum` tokens, in steps of `cache_step`, until `cache_lifetime` idle seconds pass.
-    `tokenizer` is the model's own tiktoken encoding, if it has one.
+    With `cache_marked`, only the system prompt or a whole earlier request can be read from it.
+    `tiers` price long requests. `tokenizer` is the model's own tiktoken encoding, if it has one.
     """
 
     input: float
@@ -39,6 +52,9 @@ class Price:
     date: str = ""
     source: str = ""
     caching_source: str = ""
+    cache_marked: bool = False
+    tiers: tuple[Tier, ...] = ()
+    retires: str = ""  # the day on which the provider withdraws the model
 
     def __post_init__(self) -> None:
         given = [name for name in ("cache_read", "cache_write") if getattr(self, name) is not None]
@@ -50,15 +66,23 @@ class Price:
         whole_number("cache_step", self.cache_step, least=1)
         if self.context_window is not None:
             whole_number("context_window", self.context_window, least=1)
-        for name in ("name", "tokenizer", "date", "source", "caching_source"):
+        for name in ("name", "tokenizer", "date", "source", "caching_source", "retires"):
             if not isinstance(getattr(self, name), str):
                 raise MemsimError(f"{name} must be text, not {getattr(self, name)!r:.40}.")
+        if not isinstance(self.cache_marked, bool):
+            raise MemsimError(f"cache_marked must be true or false, not {self.cache_marked!r:.40}.")
+        tiers = sorted((_tier(tier, given) for tier in as_list(self.tiers)), key=lambda t: t.above)
+        object.__setattr__(self, "tiers", tuple(tiers))
 
     @property
     def rates(self) -> dict[str, float]:
         """Dollars per million tokens for each charge, with 0 for one that is never made."""
-        charges = ("input", "cache_read", "cache_write", "output")
-        return {charge: getattr(self, charge) or 0.0 for charge in charges}
+        return self.rates_at(0)
+
+    def rates_at(self, size: int) -> dict[str, float]:
+        """The rates for a request of this size."""
+        terms = next((tier for tier in reversed(self.tiers) if size > tier.above), self)
+        return {charge: getattr(terms, charge) or 0.0 for charge in CHARGES}
 
     def cacheable(self, size: int) -> int:
         """How much of a prefix of this size the cache can hold."""
@@ -78,9 +102,22 @@ def amount(name: str, value: Any) -> float:
     raise MemsimError(f"{name} must be a number from 0 to {LARGEST_AMOUNT:g}, not {value!r:.40}.")
 
 
-def presets() -> dict[str, Price]:
-    """The bundled prices, by name. Each has its date and source."""
-    return {price.name: price for price in _bundled()}
+def _tier(tier: Any, cache_charges: list[str]) -> Tier:
+    """Check a tier, which may be a dict. It must have the same charges as its price."""
+    charges = ["input", "output", *cache_charges]
+    terms = asdict(tier) if isinstance(tier, Tier) else tier
+    if not isinstance(terms, dict) or {k for k in terms if terms[k] is not None} != {
+        "above",
+        *charges,
+    }:
+        raise MemsimError(f"Each of tiers must have above, {', '.join(charges)}, and nothing else.")
+    rates = {charge: amount(f"In tiers, {charge}", terms[charge]) for charge in charges}
+    return Tier(whole_number("In tiers, above", terms["above"]), **rates)
+
+
+def presets(retired: bool = True) -> dict[str, Price]:
+    """The bundled prices, by name, with or without the models that have a day to be retired."""
+    return {price.name: price for price in _bundled() if retired or not price.retires}
 
 
 @cache
@@ -101,7 +138,7 @@ def get_price(price: PriceLike) -> Price:
             return _read(Path(path))
     raise MemsimError(
         f"There is no price or file called {str(price)!r:.200}. "
-        f"Choose from {', '.join(presets())}, or give a JSON file or a memsim.Price."
+        f"Choose from {', '.join(presets(retired=False))}, or give a JSON file or a memsim.Price."
     )
 
 

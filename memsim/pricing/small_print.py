@@ -1,5 +1,7 @@
 """The sentences that must go with a bill, so that nobody takes it for an invoice."""
 
+from datetime import date
+
 from memsim.analysis.run import Run
 from memsim.pricing.billing import billed_requests, idle_seconds
 from memsim.pricing.price import Price, PriceLike, get_price
@@ -14,7 +16,7 @@ def caveats(run: Run, price: PriceLike, *, caching: bool = True) -> list[str]:
     """What to say beside `bill(run, price)`."""
     record, price = billed_requests(run), get_price(price)
     said = price_caveats(price, run.limits.tokenizer.name)
-    if refused := sum(packed.overflow for packed in run.record):
+    if refused := sum(packed.overflow for _, packed in run.call_record):
         said.append(
             f"The budget refused {refused:,} of {len(record):,} requests. So that a refusal never "
             "looks cheap, each is priced as if accepted, and re-sending everything with no limit."
@@ -24,12 +26,13 @@ def caveats(run: Run, price: PriceLike, *, caching: bool = True) -> list[str]:
             f"{price.name} takes at most {price.context_window:,} tokens, and would refuse "
             f"{over:,} of these requests. They are priced as if accepted."
         )
-    if caching and price.cache_read is not None and None in idle_seconds(run.chat)[1:]:
+    calls = [call for call, _ in run.call_record]
+    if caching and price.cache_read is not None and None in idle_seconds(run.chat, calls)[1:]:
         said.append(
             "Turns with no timestamp are taken to follow at once, unless a pause is given. A real "
             f"cache lapses after about {price.cache_lifetime:g} idle seconds."
         )
-    if any(message.role == "tool" for message in run.chat.messages):
+    if run.chat.has_tools and not run.limits.rounds:
         said.append("Tool rounds inside a turn are not billed as further requests; real ones are.")
     return said
 
@@ -39,6 +42,9 @@ def price_caveats(price: Price, tokenizer: str) -> list[str]:
     dated = f" on {price.date}" if price.date else ""
     origin = f"from {price.source}{dated}" if price.source else f"as given{dated}"
     said = [f"Prices for {price.name} are {origin}. Prices and caching terms change."]
+    if price.retires:
+        tense = "was" if price.retires <= date.today().isoformat() else "is to be"
+        said.append(f"{price.name} {tense} retired on {price.retires}: choose a current model.")
     if tokenizer == "words":
         said.append(
             "Words are priced as if they were the provider's tokens. "

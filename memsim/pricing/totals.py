@@ -8,7 +8,7 @@ from memsim._support.progress import progress
 from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation
 from memsim.chat.tokens import Tokenizer, get_tokenizer
-from memsim.pricing.billing import MILLION, billed_counts
+from memsim.pricing.billing import billed_counts, charged
 from memsim.pricing.price import PriceLike, get_price
 
 if TYPE_CHECKING:
@@ -43,10 +43,18 @@ def overview(
     for number, chat in enumerate(progress(chats, "Pricing", unit=" chats")):
         # No table is built for each chat, which would take most of the time.
         counts = billed_counts(simulate(chat, "full", tokenizer=tokenizer), price, caching)
-        dollars = sum(sum(counts[charge]) * rate for charge, rate in price.rates.items()) / MILLION
+        dollars = sum(map(sum, charged(counts, price).values()))
         sizes, output = counts["request"], sum(counts["output"])
         rows.append(
-            [number, chat.title, len(sizes), sum(sizes), max(sizes, default=0), output, dollars]
+            [
+                number,
+                chat.title,
+                len(chat.turns),
+                sum(sizes),
+                max(sizes, default=0),
+                output,
+                dollars,
+            ]
         )
     table = pd.DataFrame(rows, columns=OVERVIEW_COLUMNS).set_index("chat")
     table = table.sort_values("dollars", ascending=False, kind="stable")

@@ -91,7 +91,7 @@ def caching_explorer(chat: Conversation, turns: int = 150) -> View:
         turns=slider("Turns", turns, 1, len(chat.turns)),
         budget=slider("Budget of the windows", 2000, 500, 8000, 250),
         drop=slider("Dropped at once (%)", 25, 0, 100, 5),
-        pause=slider("Minutes between turns", 1, 0, 10),
+        pause=slider("Minutes between turns", 1, 0, 60),
         price=price_choice(),
         caching=switch("Prompt caching", True),
     )
