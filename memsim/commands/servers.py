@@ -73,7 +73,7 @@ def _address(options: Namespace, server: str) -> list[str]:
     try:
         socket.create_server((LOOPBACK, options.port)).close()
     except OSError as error:
-        cause = os.strerror(error.errno or 0)
+        cause = str(error.strerror).partition(" (while")[0]
         raise MemsimError(f"Port {options.port} cannot be used ({cause}). Try another.") from None
     return [*arguments, f"--port={options.port}", f"--{server}.port_retries=0"]
 

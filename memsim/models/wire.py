@@ -7,13 +7,13 @@ from typing import Any
 
 import regex
 
-from memsim.chat.message import Message, valid_text
+from memsim.chat.blocks import kind_of, text_of
+from memsim.chat.message import Message
 
 TAG = "(?:think|thinking|thought|reasoning)"
 # Some templates write the opening tag themselves, so the reply has only the closing one.
 UNOPENED = regex.compile(rf"\A(?:(?:(?!<{TAG}>).)*?(?<!`)</{TAG}>)+", regex.DOTALL)
 OPENED = regex.compile(rf"^[ \t]*(?:<({TAG})>.*?(?:</\1>|\Z)\s*)+", regex.DOTALL | regex.MULTILINE)
-REASONING_BLOCKS = ("thinking", "redacted_thinking", "reasoning")
 
 
 def merged(messages: list[Message], two_roles: bool = False) -> list[Message]:
@@ -57,12 +57,8 @@ def _labelled(speaker: str, text: str) -> str:
 
 def block_text(content: Any) -> str:
     """The text of a reply's content. Blocks of any other kind, such as reasoning, are left out."""
-    if isinstance(content, list):
-        return "\n".join(filter(None, map(block_text, content)))
-    if isinstance(content, dict):
-        is_text = content.get("type", "text") in ("text", "output_text")
-        return block_text(content.get("text")) if is_text and not content.get("thought") else ""
-    return "" if content is None else valid_text(str(content))
+    blocks = content if isinstance(content, list) else [content]
+    return text_of([block for block in blocks if kind_of(block) == "text"], lambda *_: None)
 
 
 def without_reasoning(reply: str) -> str:
@@ -74,6 +70,7 @@ def without_reasoning(reply: str) -> str:
 def _is_reasoning_block(line: str) -> bool:
     """A reply cached by version 0.1 holds each such block as a line of JSON."""
     try:
-        return line.startswith("{") and json.loads(line).get("type") in REASONING_BLOCKS
+        block = json.loads(line) if line.startswith("{") else {}
     except (ValueError, RecursionError):
         return False
+    return "type" in block and kind_of(block) == "reasoning"
