@@ -14,7 +14,7 @@ from memsim import simulate
 from memsim._support.errors import MemsimError
 from memsim._support.paths import bundled
 from memsim.chat import examples
-from memsim.chat.examples import ALL_EXAMPLES, EXAMPLES, example
+from memsim.chat.examples import ALL_EXAMPLES, EXAMPLES, contest_chats, example
 from memsim.chat.generator import generate
 
 KINDS = {"name", "number", "gist", "preference", "changed"}
@@ -28,7 +28,10 @@ def mentions(chat, answers):
     if not answers:
         return ()
     pattern = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, answers))})(?!\w)", re.IGNORECASE)
-    return tuple(place for place, m in enumerate(chat.messages) if pattern.search(m.content))
+    # A plain search first is several times quicker than the pattern alone.
+    plain = re.compile("|".join(re.escape(answer.lower()) for answer in answers))
+    texts = enumerate(m.content for m in chat.messages)
+    return tuple(n for n, text in texts if plain.search(text.lower()) and pattern.search(text))
 
 
 def check_structure(chat):
@@ -157,6 +160,25 @@ def test_the_agent_is_given_each_instruction_once_and_obeys_it_at_the_end():
     assert any("name;invoice;" in m.content for m in chat.turns[-1].messages)
 
 
+@pytest.mark.parametrize("chat", contest_chats(), ids=lambda chat: chat.title)
+def test_a_contest_chat_is_well_formed_and_fully_labelled(chat):
+    check_structure(chat)
+    assert 45 <= len(chat.turns) <= 55
+    kinds = Counter(probe.kind for probe in chat.probes)
+    assert min(kinds[kind] for kind in KINDS) >= 3
+    assert all(probe.evidence == mentions(chat, probe.answers) for probe in chat.probes)
+    turns = [chat.turn_of(probe.evidence[0]) for probe in chat.probes]
+    assert {(turn - 1) * 5 // len(chat.turns) for turn in turns} == set(range(5))
+
+
+def test_the_contest_chats_are_not_examples():
+    assert [chat.title for chat in contest_chats()] == ["Beekeeper", "Musical", "Thesis"]
+    for chat in contest_chats():
+        with pytest.raises(MemsimError, match="no example"):
+            example(chat.title)
+
+
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.integers(0, 150), st.integers(0, 10**6), st.none() | st.integers(1, 40))
 @case(0, 0, None)
