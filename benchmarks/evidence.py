@@ -6,7 +6,7 @@ import memsim
 
 
 def main() -> None:
-    for memory in ("window", "facts", "search"):
+    for memory in ("window", "facts"):
         took = []
         for turns in (1000, 10_000):
             said = [memsim.Message("user", f"I like tea from farm {n}.") for n in range(turns)]

@@ -176,7 +176,7 @@ class _Reader:
         value, text, ends = slots["x"], rule.text.format_map(slots), ""
         counted = rule.key.startswith(("likes", "allergy", "eats"))
         key = rule.key.format(x=key_of(rules.singular(value) if counted else value), being="")
-        denies = (value,) if denial and "{" not in rule.key else ()
+        denies: tuple[str, ...] = (value,) if denial and "{" not in rule.key else ()
         denies += ("vegan",) if denies and key_of(value) == "vegetarian" else ()
         self.last = Claim(rule.key, slots["stem"], value, denial)
         if being := slots.get("being", "").lower():

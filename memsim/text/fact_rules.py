@@ -23,7 +23,8 @@ ADVERB = any_of("really also still just now currently actually recently absolute
 ONLY_ONE = any_of("wife husband partner spouse girlfriend boyfriend fianc[eé]e? mother father boss")
 KIN = any_of(f"""{ONLY_ONE} (?:grand)?(?:son|daughter|mother|father|parent|child|children) sister
     brother mum mom dad kid twin aunt uncle cousin niece nephew friend""")
-PET = any_of("dog puppy cat kitten rabbit hamster parrot fish tortoise snake horse pet")
+PET = any_of("""dog puppy cat kitten rabbit hamster guinea_pig rat parrot budgie bird (?:gold)?fish
+    tortoise turtle snake lizard horse pony chicken labrador beagle poodle terrier spaniel pet""")
 BEING = rf"(?P<being>{one_or_more(KIN)}|{one_or_more(PET)})"
 WHICH = any_of("(?:old|young|eld)e(?:r|st) little big baby twin best other new")
 COUNT = any_of(r"\d+ one two three four five six seven eight nine ten")
@@ -44,6 +45,12 @@ NO_FIRM = DATE + "|" + any_of(r"home nights? weekends? free fun money myself \S+
 NO_PLACE = any_of(r"""fear hope denial constant bed marketing sales postgres\w* \w*sql\w* mongo\w*
     aws azure linux ubuntu windows mac\w*os mac android iphone google excel slack teams notion
     git\w* python rust \w+script react gmail chrome firefox""")
+# Verbs that are surely in the present tense, and verbs that are the same for "I" and "she".
+PRESENT = any_of("""am have do need want like love hate prefer take use work live go get keep drive
+    eat drink wear write speak run walk play own study teach""")
+UNCHANGING = any_of(
+    r"(?:wou|shou|cou)ld might may must shall will can cannot did had was \w\w+[^e]ed"
+)
 SAME = {"mum": "mother", "mom": "mother", "dad": "father", "kid": "child", "puppy": "dog"}
 SAME |= {"favorite": "favourite", "neighbor": "neighbour", "gray": "grey"}
 SAME |= {"kitten": "cat", "color": "colour", "peanut": "peanuts", "nut": "nuts", "egg": "eggs"}
@@ -123,7 +130,10 @@ def key_of(value: str) -> str:
 
 def singular(value: str) -> str:
     """A value with its regular plurals undone, so that "tomatoes" and "tomato" share a key."""
-    value = re.sub(r"(?i)\b(cookie|movie|brownie|smoothie|veggie|pie|shoe)s\b", r"\1", value)
+    value = re.sub(
+        r"(?i)\b(cookie|movie|brownie|smoothie|veggie|pie|shoe|canoe|quiche|niche)s\b", r"\1", value
+    )
+    value = re.sub(r"(?i)\b(chill?i)e?s\b", r"\1", value)
     value = re.sub(r"(?i)(?<=\w\w)ies\b", "y", value)
     return re.sub(r"(?i)(?:(?<=[ox])es|(?<=[cs]h|ss)es|(?<=\w\w[^\Wsui])s)\b", "", value)
 
@@ -134,18 +144,20 @@ def third_person(before: list[str], says: str) -> str:
         return f"is {says}"
     if not {"have", "has"}.isdisjoint(before):
         return f"has {says}"
+    if "got" in before:
+        return f"got {says}"
     verb, space, rest = says.partition(" ")
     verb = {"am": "is", "have": "has", "study": "studies"}.get(verb.lower(), verb.lower())
-    if not re.search(r"(?:s|[^e]ed|went|became)$", verb):
+    if not re.search(r"(?:s|[^e]ed|ly|ever|can|cannot|will|must|grew|went|became)$", verb):
         verb += "es" if verb.endswith(("ch", "sh", "o")) else "s"
     return verb + space + rest
 
 
 def as_note(text: str) -> str:
     """A sentence without its "I" or "my". If the verb's form is unsure, the user's own words."""
-    if re.match(r"(?i)i (?:am|have|need|want|like|prefer|take|use|work|live|go|play|own)\b", text):
+    if re.match(rf"(?i)i {PRESENT}", text):
         return third_person([], text[2:])
-    return re.sub(r"(?i)^(?:my |i (?=(?:would|should|can|cannot|did|was|\w\w+[^e]ed)\b))", "", text)
+    return re.sub(rf"(?i)^(?:my |i (?={UNCHANGING}))", "", text)
 
 
 def with_verb(text: str, plural: bool) -> str:

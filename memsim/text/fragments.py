@@ -38,7 +38,9 @@ def with_fragments(sentence: Sentence) -> list[list[Clause]]:
 
 
 def is_noun(text: str) -> bool:
-    return len(text.split()) <= 4 and not re.search(rf"(?i)\b(?:{VAGUE}|\w{{3,}}ly\b)", text)
+    return len(text.split()) <= 4 and not re.search(
+        rf"(?i)\b(?:{VAGUE}|(?:s?he|they|lives?|works?|likes?)\b)", text
+    )
 
 
 def readings(clause: Clause, last: Claim, final: bool) -> Iterator[str]:

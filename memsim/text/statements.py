@@ -34,7 +34,7 @@ FILLER = pattern(
     r"(?:[\W_]++|\d\d?[.)] |(?:hi|hello|hey|there(?=[,!])|oh|ok|okay|well|so|and|but|also|plus|now"
     r"|actually|anyway|by the way|btw|fyi|ps|yes|yeah|no(?=,)|sorry|thanks|honestly|personally"
     r"|just so you know|for (?:context|the record)|these days|currently|unfortunately|correction"
-    r"|update|please|(?:since|because|as)(?= i\b| im | my ))\b(?!-))*+"
+    r"|update|um|please|(?:since|because|as)(?= i\b| im | my ))\b(?!-))*+"
 )
 REQUEST = pattern(
     r"(?:^|, )(?:(?P<politely>can|could|will|would) you |i(?: want| need|'d like) you to )?"
@@ -102,8 +102,13 @@ def own_voice(message: str) -> Iterator[tuple[str, Sentence | None]]:
 
 
 def sentences(message: str) -> Iterator[Sentence]:
-    """Each sentence that is in the writer's own voice, with "I'm" and the like spelt out."""
-    return (one._replace(text=in_full(one.text)) for _, one in own_voice(message) if one)
+    """Each sentence in the writer's own voice, spelt out. One about nobody comes with no text."""
+    for _, one in own_voice(message):
+        if one:
+            stated = one.requested or (
+                FIRST_PERSON.search(one.text) and not QUESTION.match(one.text)
+            )
+            yield one._replace(text=in_full(one.text)) if stated else Sentence("", False, False)
 
 
 def clauses(sentence: Sentence) -> Iterator[Clause]:

@@ -3,13 +3,11 @@
 import re
 from typing import NamedTuple
 
-from memsim.text.fact_rules import ONLY_ONE, PET, key_of
+from memsim.text.fact_rules import COUNT, ONLY_ONE, PET, key_of
 
 PLURAL = re.compile(r"(?i)(?<=[^s])s$|(?<=child)ren$")
-NOT_CALLED = {
-    "he|his": "wife|girl|mother|m[uo]m|sister|daughter|aunt|niece",
-    "she|her": "husband|boy|father|dad|brother|son|uncle|nephew",
-}
+FEMALE = re.compile("(?i)wife|girl|mother|m[uo]m|sister|daughter|aunt|niece")
+MALE = re.compile("(?i)husband|boy|father|dad|brother|son|uncle|nephew")
 
 
 class Subject(NamedTuple):
@@ -38,16 +36,14 @@ class Subject(NamedTuple):
 
     def answers_to(self, pronoun: str) -> bool:
         """Whether the pronoun agrees in number and gender."""
-        wrong = [
-            f"{no}|s$|children"
-            for one, no in NOT_CALLED.items()
-            if pronoun.lower() in one.split("|")
-        ]
-        return not any(re.search(no, self.being.lower()) for no in wrong)
+        female, male, plural = (bool(one.search(self.being)) for one in (FEMALE, MALE, PLURAL))
+        if pronoun.lower() in ("they", "their"):
+            return plural or not (female or male)
+        return not plural and not (female if pronoun.lower() in ("he", "his") else male)
 
     def named(self) -> str:
         """The fact that the user has such a relative, with this name."""
-        kind = PLURAL.sub("", self.kind.removeprefix("other "))
+        kind = PLURAL.sub("", re.sub(rf"^(?:other|{COUNT}) ", "", self.kind))
         return f"Has {'an' if kind[0] in 'aeiou' else 'a'} {kind} called {self.name}"
 
 
