@@ -124,6 +124,7 @@ def test_riya_has_the_probes_that_lessons_ask():
     assert "my sister" not in chat.messages[sister].content.lower()
 
 
+@pytest.mark.slow
 def test_one_question_to_the_agent_takes_forty_calls():
     chat = example("agent")
     calls = simulate(chat, tokenizer="words").calls.groupby("turn").size()
