@@ -50,6 +50,27 @@ def test_forgetting_deletes_only_what_was_meant(message, gone):
 
 
 @pytest.mark.parametrize(
+    ("said", "message", "deleted"),
+    [
+        ("I restore classic cars.", "Forget that I restore classic cars.", True),
+        ("I don't drink.", "Forget that I don't drink", True),
+        ("I work in IT.", "Forget my job", True),
+        ("I live in a flat in Leeds.", "Forget my address", True),
+        ("I live in Pune.", "Delete the fact that I live in Pune.", True),
+        ("My sister restores cars.", "Forget that my sister restores cars.", True),
+        ("My sister restores cars.", "Forget that I restore cars.", False),
+        ("My colleague lives in Bern.", "Forget where I live", False),
+        ("I restore classic cars.", "Forget my notes", False),
+    ],
+)
+def test_forgetting_a_statement_kept_in_the_users_words(said, message, deleted):
+    account = Account()
+    assert kinds(say(account, said)) == ["store"]
+    assert kinds(say(account, message)) == ["forget" if deleted else "decline"]
+    assert len(account.memories) == (not deleted)
+
+
+@pytest.mark.parametrize(
     "message",
     [
         "Forget it.",

@@ -186,6 +186,39 @@ def test_one_off_details_are_declined(account):
     assert len(account.memories) == 1
 
 
+@pytest.mark.parametrize(
+    ("message", "reason"),
+    [
+        ("I use swordfish for my password", "passwords"),
+        ("I always pick swordfish when a site wants a password", "passwords"),
+        ("We're off to Goa for a week in January!", "one-off"),
+        ("I have a dentist appointment on Friday.", "one-off"),
+        ("Don't save this: I have diabetes.", "you asked"),
+    ],
+)
+def test_the_users_own_words_meet_the_same_rules(account, message, reason):
+    assert reason in str(say(account, message).steps) and account.memories == []
+
+
+@pytest.mark.parametrize(
+    ("written", "correction"),
+    [
+        ("Loves jazz", "I hate jazz."),
+        ("Allergic to peanuts", "I am not allergic to peanuts."),
+        ("Locker is number 58", "My locker is number 9."),
+        ("I live in Leeds", "I have moved to York."),
+    ],
+)
+def test_a_correction_replaces_a_memory_that_the_user_wrote(account, written, correction):
+    account.add_memory(written)
+    assert [step.kind for step in say(account, correction).steps] == ["update"]
+
+
+def test_a_statement_without_a_key_replaces_nothing(account):
+    say(account, "I work as a nurse.", "I'm a rubbish cook.", "I work in IT.", "I work in IT.")
+    assert texts(account) == ["Works as a nurse", "I'm a rubbish cook", "I work in IT"]
+
+
 def test_a_secret_that_an_extractor_rewords_is_declined():
     account = Account(extractor=lambda text: ["Logs in with swordfish", "Likes jazz"])
     say(account, "My password is swordfish, and I like jazz.")

@@ -102,6 +102,17 @@ def test_an_account_indexed_with_topics_keeps_its_model_until_asked(embedder, pa
         assert sources("Goa", account.new_chat(), "What should I pack?") == {"past chats"}
 
 
+def test_the_first_releases_memories_can_still_be_corrected(path):
+    shutil.copy(FIXTURE.with_name("account_v1_topics.db"), path)
+    with Account(path) as account:
+        before = texts(account)
+        say(account, "I moved to Pune.", "I am vegan.", "I work as a chef.", "I hate jazz.")
+        say(account, "My locker is number 9.", "I am not allergic to peanuts.", "My name is Ria.")
+        say(account, "I don't have a dog any more.")
+        assert len(account.memories) == len(before)
+        assert set(before) & set(texts(account)) == {"The deadline is 3 March"}
+
+
 def overwrite(path, start, data):
     whole = path.read_bytes()
     path.write_bytes(whole[:start] + data + whole[start + len(data) :])

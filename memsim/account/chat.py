@@ -11,7 +11,7 @@ from typing import Any
 
 from memsim._support.errors import MemsimError
 from memsim.account import access, layers, memories, rules
-from memsim.account.commands import Commands, read_commands, to_forget
+from memsim.account.commands import UNWANTED, Commands, read_commands, to_forget
 from memsim.account.index import Chunk, Finder, failure, marks, split
 from memsim.account.records import Exchange
 from memsim.account.schema import GLOBAL
@@ -193,6 +193,8 @@ class Chat:
         found = _call("The extractor", self._extract, said.rest) if said.rest else []
         secrets = rules.secrets_in(said.rest)
         reasons = [rules.why_declined(fact, secrets, said.remember) for fact in found]
+        if UNWANTED.search(said.rest):
+            reasons = ["you asked for it not to be"] * len(found)
         if said.remember and not found:
             reasons.append(rules.NO_SECRETS if secrets else "the extractor found no fact in it")
         for reason in filter(None, reasons):

@@ -23,7 +23,7 @@ FORGET = pattern(
     r"(?:(?:please|pls|ok|okay|now|also|and|so|oh|hey|hi|sorry|actually|just|you can"
     r"|(?:can|could|would|will) you|(?:i want|i need|i would like|i'd like) you to),? ){0,4}"
     r"(?:forget|stop remembering|i (?:don't|do not) want you to remember"
-    r"|(?:delete|remove|erase)(?= [^.!?]{1,200} from your memory\b)"
+    r"|(?:delete|remove|erase)(?= [^.!?]{1,200} from your memory\b| the fact that)"
     r"|(?:delete|remove|erase) (?:the|your|that|my) (?:saved )?memory(?= that| about| of))"
     r"\b(?![- ]me[- ]not)(?P<what>.{0,500}?)"
     r"(?:[.!?;](?!\w)|$|\n|(?:,| and| but| [-–—]|—)(?= ?(?:i|we|it|let|what|remember)\b))"
@@ -44,7 +44,9 @@ EXPLICIT = pattern(
     r"|anything|all)\b[^,]*\b(?:i|my|me|we|our)\b|forget that \w+ (?:is|are|has|you|\w+s)\b"
     r"|forget that you\b"
 )
-RELATIVE = pattern(rf"(?:{WHICH} )*{BEING}")
+RELATIVE = pattern(rf"(?:my |our )?(?:{WHICH} )*{BEING}")
+UNWANTED = pattern(r"(?<!i )(?<!we )\b(?:don[’']?t|do not|never) (?:remember|save|store) (?:th|it)")
+IMPLIED = {"i live": "home", "i work": "job"}  # what a statement with no key is about
 BROAD = pattern(r"\b(?:everything|anything|all)\b")
 SPELLINGS = [("our", "or"), ("is(?=e|ing|ation)", "iz"), (r"tre(?=s?\b)", "ter")]
 FRAMING = frozenset(
@@ -113,20 +115,20 @@ def to_forget(what: str, memories: Sequence[tuple[int, str, str]]) -> tuple[list
     same = [n for n, key, text in memories if key in stated and stated[key] <= set(keywords(text))]
     if same:
         return same, ""
+    # "Where I live" means "Lives in Pune", and not "Sister lives in Bern" or "My tutor lives here".
+    people = {"i", "my"} & set(re.findall(r"\w+", what.lower()))
+    own = people and not RELATIVE.search(what)
     stubs = [word[:3] for word in wanted]  # a quick first sieve
-    matches = {
-        n: text
-        for n, key, text in memories
-        if any(stub in f"{key} {text}".casefold() for stub in stubs)
-        and wanted <= _keywords(f"{key} {text}")
-    }
-    if {"i", "my"} & set(what.lower().split()) and not RELATIVE.search(what):
-        # "Where I live" means "Lives in Pune", and not "Sister lives in Bern".
-        matches = {n: text for n, text in matches.items() if not RELATIVE.match(text)}
+    matches = []
+    for n, key, text in memories:
+        words = f"{key.removeprefix('note:')} {text} {IMPLIED.get(text[:6].lower(), '')}"
+        if any(stub in words.casefold() for stub in stubs) and wanted <= _keywords(words):
+            other = RELATIVE.match(text) or (people == {"i"} and text.startswith(("My ", "Our ")))
+            matches += [] if own and other else [n]
     if not matches:
         return [], "no saved memory has those words"
     if len(matches) == 1 or BROAD.search(what):
-        return list(matches), ""
+        return matches, ""
     return [], f"{len(matches)} saved memories match, so say which one, or use the memory screen"
 
 

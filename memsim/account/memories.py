@@ -41,10 +41,10 @@ def current(store: Store, memory: object) -> SavedMemory:
 
 def key_for(text: str) -> str:
     """The key of a memory that the user wrote, so that a later correction in chat replaces it."""
-    for wording in (text, f"I {text}", f"My {text}"):
-        if len(facts := extract_facts(wording)) == 1:
-            return facts[0].key
-    return as_fact(text).key
+    plain = text[:1].lower() + text[1:]
+    wordings = text, f"I {plain}", f"My {plain}", f"I am {plain}"
+    keys = [facts[0].key for facts in map(extract_facts, wordings) if len(facts) == 1]
+    return min(keys, key=lambda key: key.startswith("note:"), default=as_fact(text).key)
 
 
 def add(
@@ -63,7 +63,8 @@ def add(
 
 def twin(store: Store, scope: str, key: str, text: str) -> int | None:
     """The id of a memory that already says this."""
-    rows = store.rows("SELECT id, text FROM memories WHERE key = ? AND scope = ?", key, scope)
+    sql = "SELECT id, text FROM memories WHERE scope = ? AND (key = ? OR text = ? COLLATE NOCASE)"
+    rows = store.rows(sql, scope, key, text)
     wanted = text.casefold().rstrip(".")
     return next((n for n, stored in rows if stored.casefold().rstrip(".") == wanted), None)
 

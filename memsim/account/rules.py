@@ -40,7 +40,7 @@ SECRETS = [
     ),
     pattern(rf"{SECRET_WORD}(?: number| code)? ((?=\S{{0,40}}\d)\S{{2,}}\w|[\"'“]\S+)"),
     pattern(
-        rf"(?<!\S)(\S+) (?:is|as) (?:my|the|our) (?:\S+ ){{0,2}}{SECRET_WORD}"
+        rf"(?<!\S)(\S+) (?:is|as|for) (?:my|the|our) (?:\S+ ){{0,2}}{SECRET_WORD}"
         r"(?=[.,!]|$| (?:for|to|and|on|at|everywhere)\b)"
     ),
     pattern(r"\b(?:code|combination) (?:for|to) (?:\S+ ){0,3}(?:door|safe|alarm|lock\w*) is (\S+)"),
@@ -68,8 +68,8 @@ EVENT = r"(?:trip|holiday|vacation|flight|train|hotel|appointment|meeting|bookin
 PASSING = pattern(
     r"\b(?:this|next|coming) (?:week|weekend|month|\w+day)\b"
     rf"|^(?!fav)(?:\S+ ){{0,2}}{EVENT}\b.* (?:is|are|starts|leaves) "
-    rf"|\b(?:has|booked|planning|on) (?:an?|the) (?:\S+ ){{0,2}}{EVENT}\b"
-    r"|\bis (?:(?:going|flying|travell?ing|heading|off) to|visiting)\b"
+    rf"|\b(?:has|have|got|booked|planning|on) (?:an?|the) (?:\S+ ){{0,2}}{EVENT}\b"
+    r"|(?:\bis|\bam|\bare|'m|'re) (?:(?:going|flying|travell?ing|heading|off) to|visiting)\b"
 )
 PERSONAL = pattern(
     r"\b(?:my|mine|our|about me|remember|remind me|last time|earlier|(?:did|do|am|have) i)\b"
@@ -112,6 +112,9 @@ def why_declined(fact: Fact, secrets: Sequence[str], asked: bool) -> str:
     # An extractor can reword a secret so that only its value gives it away.
     said = f"{fact.key} {fact.text}"
     if any(re.search(rf"(?i)(?<!\w){re.escape(s)}(?!\w)", said) for s in secrets if len(s) > 3):
+        return NO_SECRETS
+    # The user's own words could hold a secret in any phrasing, so unasked, a mention is enough.
+    if fact.key.startswith("note:") and not asked and re.search(f"(?i){SECRET_WORD}", fact.text):
         return NO_SECRETS
     passing = fact.key.startswith("plan:") or PASSING.search(fact.text[:LONGEST_MEMORY])
     one_off = DAYS_AWAY.search(fact.text) or (passing and not asked)

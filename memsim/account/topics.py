@@ -1,6 +1,6 @@
 """Embeddings pulled towards the nearest of some everyday topics. Stored accounts may use them.
 
-They recall no more than plain embeddings on new text: see benchmarks/account_recall.py.
+They recall less than plain embeddings on the test set: see benchmarks/account_recall.py.
 """
 
 from functools import cache
