@@ -80,7 +80,10 @@ def test_an_export_makes_the_round_trip(account):
     account.add_memory("Prefers tabs", scope="Coder")
     account.add_memory("Teaches 9B", scope=account.add_project("School"), tags=["work"])
     account.edit_memory(*account.import_memories([ImportItem("No emoji", "Rules")]), verified=True)
-    say(account, "I live in Leeds.")
+    say(account, "I live in Leeds.", "Remember that I take insulin.", "I restore classic cars.")
+    before = described(account)
+    account.import_memories(account.review_import(account.export_memories()))
+    assert described(account) == before
     other = Account()
     for pasted in (account.export_memories(), f"\ufeff```json\n{account.export_memories()}\n```"):
         other.import_memories(other.review_import(pasted))

@@ -63,8 +63,7 @@ def add(
 
 def twin(store: Store, scope: str, key: str, text: str) -> int | None:
     """The id of a memory that already says this."""
-    sql = "SELECT id, text FROM memories WHERE scope = ? AND (key = ? OR text = ? COLLATE NOCASE)"
-    rows = store.rows(sql, scope, key, text)
+    rows = store.rows("SELECT id, text FROM memories WHERE key = ? AND scope = ?", key, scope)
     wanted = text.casefold().rstrip(".")
     return next((n for n, stored in rows if stored.casefold().rstrip(".") == wanted), None)
 

@@ -142,11 +142,13 @@ class MemoryScreen:
         store, stored = self._store, []
         chunks = self._finder.models.chunks([item.text for item in items], wait)
         with store.transaction():
+            # A memory that a chat saved may have another key than its text alone would get.
+            keys = {row[:2]: row[2] for row in store.rows("SELECT scope, text, key FROM memories")}
             for chunk, item in zip(chunks, items, strict=True):
                 where = self._scope_for(item, scope)
                 if reason := access.why_no_saving(store, where):
                     raise MemsimError(f"Not saved: {reason}.")
-                key = memories.key_for(item.text)
+                key = keys.get((where, item.text)) or memories.key_for(item.text)
                 twin = memories.twin(store, where, key, item.text)
                 row = twin or memories.add(store, chunk, where, key, origin, item.category)
                 (memory,) = memories.select(store, "id = ?", row)
