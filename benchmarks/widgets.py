@@ -1,11 +1,19 @@
-"""Key press to new picture, in JupyterLab in Chromium: python benchmarks/widgets.py"""
+"""Key press to new picture, in JupyterLab in Chromium: python benchmarks/widgets.py
+
+With --map, the CPU time to simulate and redraw the probe map at a new budget, with no browser.
+"""
 
 import statistics
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import nbformat
+
+import memsim
+from memsim.charts.probes import probe_map
+from memsim.charts.style import Picture
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from browser import browser_page, jupyter_lab, open_notebook, run_all
@@ -63,6 +71,21 @@ SETTLE = """output => new Promise(done => {
 })"""
 
 
+def time_the_map() -> None:
+    for memory in ("window", "summary", "facts", "search", "window+summary+facts+search"):
+        times: dict[str, list[float]] = {"a new budget": [], "a new turn": []}
+        for chat in map(memsim.example, memsim.EXAMPLES):
+            figure = Picture()
+            for budget in (600, 800, 1000):
+                start = time.process_time()
+                run = memsim.simulate(chat, memory, budget)
+                for turn, taken in enumerate(times.values(), 10):
+                    probe_map(run, None, figure, turn=turn).png()
+                    taken.append(1000 * (time.process_time() - start))
+                    start = time.process_time()
+        print(memory, *(f"{k}: {statistics.median(v):.0f} ms" for k, v in times.items()), sep="; ")
+
+
 def main() -> None:
     cells = [nbformat.v4.new_code_cell(source) for source in [SETUP, *CELLS.values()]]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
@@ -99,4 +122,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    time_the_map() if "--map" in sys.argv else main()

@@ -1,5 +1,7 @@
 """Most of a chart's drawing time goes on its text, which seldom changes when a slider moves."""
 
+# mypy: allow-untyped-calls
+
 from typing import Any
 
 import numpy as np

@@ -16,7 +16,8 @@ function readersPlace(box) {
 function settle(box, place) {
   box.held = Boolean(place) && place.subject === box.dataset.subject;
   const anchor = box.held && place.anchor && nearest(box, place.anchor.key);
-  const focus = box.querySelector("[data-focus]");
+  let focus = box.querySelector("[data-focus]");
+  if (focus?.offsetHeight > box.clientHeight - 24) focus = focus.querySelector("mark") ?? focus;
   if (anchor) box.scrollTop += depth(box, anchor) - place.anchor.depth;
   else if (box.held) box.scrollTop = place.top;
   else if (focus) box.scrollTop += depth(box, focus) - 24;
@@ -68,8 +69,11 @@ function render({ model, el }) {
     boxes(el).forEach((box) => settle(box, null));
   });
   watcher.observe(el);
-  const once = (tries) => (el.isConnected ? leaveTheFoot(el) : tries && setTimeout(once, 100, tries - 1));
-  once(50);
+  const whenAttached = (tries) => {
+    if (el.isConnected) leaveTheFoot(el);
+    else if (tries) setTimeout(whenAttached, 100, tries - 1);
+  };
+  whenAttached(50);
   return () => watcher.disconnect();
 }
 

@@ -15,9 +15,9 @@ def recorded_pair(replies: Iterable[Reply], words: str | Sequence[str] = ()) -> 
 
 
 def _recorded(reply: Reply, words: Sequence[str]) -> str:
-    lines = []
+    lines, parts = [], reply.memory.split("+")
     for n, message in enumerate(reply.messages):
-        part = "system" if message["role"] == "system" else "window"
+        part = (parts[-1] if n else "system") if message["role"] == "system" else parts[0]
         part = "question" if n == len(reply.messages) - 1 else part
         has = "<mark" in marked(message["content"], words)
         lines.append(Line(n, message["role"], message["content"], look(part).colour, has))

@@ -76,7 +76,8 @@ def request_messages(
 ) -> Html:
     """Every message of the request, coloured and labelled by the part that sent it."""
     chat, asked = request.chat, _asked(request)
-    lines, following = [], 0
+    lines: list[Line] = []
+    following = 0
     for part, message, place in request.entries:
         title, matters = _speaker(message), place in focus
         if part == "question":
