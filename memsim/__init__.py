@@ -25,7 +25,7 @@ from memsim.memory.clear import ClearTools
 from memsim.memory.compact import Compact
 from memsim.memory.facts import Facts
 from memsim.memory.full import Full
-from memsim.memory.recorded import ModelFacts, ModelSummary
+from memsim.memory.recorded import ModelCompact, ModelFacts, ModelSummary
 from memsim.memory.search import Search, Semantic
 from memsim.memory.summary import Summary
 from memsim.memory.tuned import Tuned
@@ -84,6 +84,7 @@ __all__ = [
     "MemsimError",
     "Message",
     "Model",
+    "ModelCompact",
     "ModelFacts",
     "ModelSummary",
     "Mystery",

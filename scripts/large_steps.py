@@ -1,14 +1,14 @@
 """The prompts of the large model's recording, and the steps in which they are used.
 
-Each function yields (key, messages) for the steps whose inputs are among those `done`. A reply's
-step also has the turn after which its question was asked.
+Each function yields (key, messages) for the steps whose inputs are among those `done`. A third
+item, if there is one, says where in the chat the step belongs.
 """
 
 import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from memsim import Conversation, Memory, Message, Probe, simulate
+from memsim import Compact, Conversation, Memory, Message, Probe, simulate
 from memsim.analysis.recall import BOTH, MISSING, OUTDATED
 from memsim.core.hybrid import as_memory
 from memsim.models.recorded import ANSWERED, BUDGET, LOSSES, TOKENIZER
@@ -30,6 +30,7 @@ AIMS = {
     "needs": "Keep what an assistant that continues this chat will need.",
 }
 CONTROLS = [("needs", 150), ("story", 60)]
+TRIGGER, KEEP, WORDS = 12_000, 2_000, 300  # of the agent's compactions: tokens, tokens, words
 
 EXTRACT = """\
 You keep a chat assistant's long-term memory of its user.
@@ -142,8 +143,27 @@ def replies(name: str, chat: Conversation, done: Done) -> Steps:
         scores = run.scores(range(len(chat.turns) + 1), [probe])
         lost = scores["turn"][scores["verdict"].isin([MISSING, OUTDATED, BOTH])]
         turn = int(lost.min()) if len(lost) else len(chat.turns)
-        yield f"reply/{loss}/before", run.ask(question, turn - 1).messages, turn - 1
-        yield f"reply/{loss}/after", run.ask(question, turn).messages, turn
+        yield f"reply/{loss}/before", run.ask(question, turn - 1).messages, {"turn": turn - 1}
+        yield f"reply/{loss}/after", run.ask(question, turn).messages, {"turn": turn}
+
+
+def compactions(chat: Conversation, done: Done) -> Steps:
+    """It compacts where `Compact` does when given summaries of about the same size."""
+    placeholder = Compact(TRIGGER, KEEP, 2 * WORDS, lambda *_: "word " * (WORDS * 3 // 2))
+    run = simulate(chat, placeholder, tokenizer=TOKENIZER)
+    folds = [generation.folded for generation in run.state("compact").generations]
+    first_calls = {
+        passage.stop: call.stop
+        for call, packed in reversed(run.call_record)
+        for passage in packed.passages
+        if passage.text
+    }
+    places = [{"call": first_calls[f.stop], "stop": f.stop} for f in folds if f.stop in first_calls]
+    texts = [transcript(chat.messages[fold.start : fold.stop]) for fold in folds[: len(places)]]
+    for prompt in PROMPTS:
+        steps = chain(f"compaction/{prompt}", "(none)", texts, AIMS[prompt], WORDS, done)
+        for step, place in zip(steps, places, strict=False):
+            yield *step, place
 
 
 def replayed(memory: str, done: Done) -> Memory:
@@ -154,6 +174,9 @@ def replayed(memory: str, done: Done) -> Memory:
 
 
 def every_step(name: str, chat: Conversation, done: Done) -> Steps:
+    if chat.has_tools:
+        yield from compactions(chat, done)
+        return
     yield from summaries(chat, done)
     yield from facts(chat, done)
     if {f"summary/needs/150/{STEPS}", f"facts/{STEPS}"} <= done.keys():

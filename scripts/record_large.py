@@ -43,7 +43,7 @@ def record(name: str, options: argparse.Namespace, model: memsim.Model | None) -
     if recording["model"] != about["model"]:
         raise memsim.MemsimError(f"{path} is another model's. Give an empty folder with --into.")
     done = recording["steps"]
-    for key, messages, *turn in every_step(name, memsim.example(name), done):
+    for key, messages, *place in every_step(name, memsim.example(name), done):
         if key in done:
             continue
         if model:
@@ -52,8 +52,7 @@ def record(name: str, options: argparse.Namespace, model: memsim.Model | None) -
             reply = from_file(options.exchange / key.replace("/", "-") / f"{name}.txt", messages)
         if reply is not None:
             done[key] = {"date": str(date.today()), "messages": messages, "reply": reply.strip()}
-            if turn:
-                done[key]["turn"] = turn[0]
+            done[key].update(*place)
             text = json.dumps(recording, indent=1, ensure_ascii=False)
             path.write_text(text + "\n", encoding="utf-8", newline="\n")
 
@@ -72,7 +71,7 @@ def main() -> None:
         model = options.model and memsim.Model(
             options.model, options.base_url, max_calls=1000, max_tokens=4000
         )
-        for name in options.example or memsim.EXAMPLES:
+        for name in options.example or [*memsim.EXAMPLES, "agent"]:
             record(name, options, model)
     except memsim.MemsimError as error:
         raise SystemExit(str(error)) from None

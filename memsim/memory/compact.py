@@ -40,9 +40,13 @@ class Compact(Folding):
 
     def tidy(self) -> None:
         if (oldest := self.oldest_unfolded()) > self.recent.oldest:
-            self.fold(oldest, self._size + self.heading_size)
-            sizes = [self.settings.size_of(passage) for passage in self.summary(UNLIMITED)]
-            self.recent.summary_size = sum(size + self.heading_size for size in sizes)
+            self.compact(oldest, self._size + self.heading_size)
+
+    def compact(self, oldest: int, room: int) -> None:
+        """Fold, and note the summary's size: it counts towards the trigger and the budget."""
+        self.fold(oldest, room)
+        sizes = [self.settings.size_of(passage) for passage in self.summary(UNLIMITED)]
+        self.recent.summary_size = sum(size + self.heading_size for size in sizes)
 
     def oldest_unfolded(self) -> int:
         recent = self.recent

@@ -1,18 +1,20 @@
-"""A summary and facts that a large language model wrote, replayed from its recording.
+"""Summaries, compactions and facts that a large language model wrote, replayed from its recording.
 
 They show what today's models really keep. They change at the turns at which the model was asked,
 whatever the tokenizer, and so they work only on the example chats.
 """
 
 from collections.abc import Sequence
-from itertools import pairwise
+from typing import Any, Self
 
 from memsim._support.errors import MemsimError
 from memsim.chat.conversation import Conversation, Turn
 from memsim.chat.examples import EXAMPLES, example
 from memsim.chat.message import Message
-from memsim.core.memory import UNLIMITED, Memory
-from memsim.core.passage import Passage, heading_size, text_size
+from memsim.core.memory import UNLIMITED, Memory, Settings
+from memsim.core.passage import heading_size, text_size
+from memsim.core.sizes import running_sizes
+from memsim.memory.compact import Compact
 from memsim.memory.facts import HEADING, Change, Facts
 from memsim.memory.summary import Summary
 from memsim.text.fact import Fact
@@ -31,48 +33,43 @@ from memsim.text.recorded import (
 class Replayed(Memory):
     """Finds the example that is being run, and checks that its recording fits."""
 
+    shared: tuple[str, ...] = ("recording",)
+    examples = EXAMPLES
     instead = ""  # the memory that works on any chat
-    example = ""  # the name of the one being run, once its first turn has been seen
-    recording: Steps | None = None  # by default, the bundled one
+    recording: Steps = {}  # by default, the bundled one
+    chat: Conversation  # the whole example, of which a run may be just the start
 
-    def written(self, series: str) -> list[str]:
-        """The model's replies to a series of steps on this example."""
-        return replies(self.recording or steps(self.example), series)
-
-    def least_room(self, chat: Conversation) -> int:
-        """The room that the recording needs, beside the question."""
-        raise NotImplementedError
-
-    def check(self, turn: Turn) -> Conversation:
-        """The example that this turn is part of."""
-        names = [self.example] if self.example else EXAMPLES
-        said = [message.to_dict() for message in turn.messages]
-        for name in names:
-            chat = example(name)
-            if [message.to_dict() for message in chat.messages[turn.start : turn.stop]] == said:
-                if not self.example and turn.number:
-                    self.example = name
-                    self._check_share(chat)
-                return chat
-        raise MemsimError(
-            f"{self.name} was recorded on the unchanged examples ({', '.join(EXAMPLES)}), and has "
-            f"no recording of this chat. Use {self.instead}, with rules or with a memsim.Model."
-        )
-
-    def _check_share(self, chat: Conversation) -> None:
-        settings = self.settings
-        longest = max(settings.tokenizer.message_size(turn.messages[0]) for turn in chat.turns)
-        if settings.share < (needed := self.least_room(chat) + longest):
+    def start(self, settings: Settings) -> Self:
+        fresh, said = super().start(settings), settings._chat.messages
+        name = next((n for n in self.examples if _opens(example(n).messages, said)), None)
+        if name is None:
+            raise MemsimError(
+                f"{self.name} has no recording of this chat, only of {', '.join(self.examples)}. "
+                f"Use {self.instead}, with its rules or with a memsim.Model."
+            )
+        fresh.chat, fresh.recording = example(name), self.recording or steps(name)
+        if settings.share < (needed := fresh.least_share()):
             raise MemsimError(
                 f"{self.name} needs a share of {needed:,} {settings.tokenizer.unit} on this chat, "
                 f"and has {settings.share:,}. Raise the budget or its share, or use {self.instead}."
             )
+        return fresh
+
+    def least_share(self) -> int:
+        """The room that the recording needs: here, for the longest question."""
+        totals = running_sizes(self.chat, self.settings.tokenizer)
+        return max(totals[turn.start + 1] - totals[turn.start] for turn in self.chat.turns)
 
     def take_over(self, turns: Sequence[Turn]) -> None:
         raise MemsimError(
             f"{self.name} was recorded from a chat's first turn, so an update cannot start it "
             f"later. Use {self.instead}."
         )
+
+
+def _opens(whole: Sequence[Message], start: Sequence[Message]) -> bool:
+    same = (a.to_dict() == b.to_dict() for a, b in zip(whole, start, strict=False))
+    return len(start) <= len(whole) and all(same)
 
 
 class ModelSummary(Replayed, Summary):
@@ -83,35 +80,56 @@ class ModelSummary(Replayed, Summary):
     def __init__(self, prompt: str = "needs", words: int = 150) -> None:
         if prompt not in PROMPTS or words not in SIZES:
             raise MemsimError(f"The recorded prompts are {PROMPTS}, and the sizes {SIZES} words.")
-        self.prompt, self.words = prompt, words
+        self.series = f"summary/{prompt}/{words}"
 
     def remember(self, turn: Turn) -> None:
-        chat = self.check(turn)
         self.recent.add(turn)
-        if turn.number - UNFOLDED in chunk_ends(len(chat.turns) - UNFOLDED):
+        if turn.number - UNFOLDED in chunk_ends(len(self.chat.turns) - UNFOLDED):
             self.fold(len(self.turns) - UNFOLDED, UNLIMITED)
 
     def tidy(self) -> None:
         """Only the recording decides when to fold."""
 
     def write(self, last: str, messages: Sequence[Message], limit: int) -> str:
-        return self._texts()[len(self.generations)]
+        return replies(self.recording, self.series)[len(self.generations)]
 
-    def _texts(self) -> list[str]:
-        return self.written(f"summary/{self.prompt}/{self.words}")
-
-    def least_room(self, chat: Conversation) -> int:
+    def least_share(self) -> int:
         """The most that a generation takes, with the turns that pile up before the next one."""
-        tokenizer, ends = self.settings.tokenizer, [0, *chunk_ends(len(chat.turns) - UNFOLDED)]
-        texts = ["", *self._texts()]
-        stops = [
-            (chat.length_after(a), chat.length_after(b + UNFOLDED - 1)) for a, b in pairwise(ends)
+        tokenizer, turns = self.settings.tokenizer, len(self.chat.turns)
+        totals, after = running_sizes(self.chat, tokenizer), self.chat.length_after
+        ends = chunk_ends(turns - UNFOLDED)
+        sizes = [
+            text_size(tokenizer, text) + totals[after(end + UNFOLDED - 1)] - totals[after(folded)]
+            for text, folded, end in zip(
+                ["", *replies(self.recording, self.series)], [0, *ends], [*ends, turns], strict=True
+            )
         ]
-        stops.append((chat.length_after(ends[-1]), len(chat.messages)))
-        return self.heading_size + max(
-            text_size(tokenizer, text) + sum(map(tokenizer.message_size, chat.messages[a:b]))
-            for text, (a, b) in zip(texts, stops, strict=True)
-        )
+        return super().least_share() + self.heading_size + max(sizes)
+
+
+class ModelCompact(Replayed, Compact):
+    """Compactions of the agent example. `prompt` is "needs" or "story", as for a summary."""
+
+    name, instead, examples = "model_compact", "compact", ("agent",)
+
+    def __init__(self, prompt: str = "needs") -> None:
+        if prompt not in PROMPTS:
+            raise MemsimError(f"The recorded prompts are {PROMPTS}, not {prompt!r:.40}.")
+        super().__init__()
+        self.series = f"compaction/{prompt}"
+
+    def tidy(self) -> None:
+        step, call = self._next_step(), self.recent.call
+        if step and call and call.stop >= step["call"]:
+            if call.stop > step["call"]:
+                raise MemsimError(f"{self.name} needs every call. With rounds=False, use compact.")
+            self.compact(sum(piece.start < step["stop"] for piece in self.turns), UNLIMITED)
+
+    def write(self, last: str, messages: Sequence[Message], limit: int) -> str:
+        return str(self._next_step()["reply"])
+
+    def _next_step(self) -> dict[str, Any]:
+        return self.recording.get(f"{self.series}/{len(self.generations) + 1}", {})
 
 
 class ModelFacts(Replayed, Facts):
@@ -121,27 +139,25 @@ class ModelFacts(Replayed, Facts):
     read_to = 0  # the position at which the last chunk ended
 
     def remember(self, turn: Turn) -> None:
-        chat, count = self.check(turn), self.settings.count
-        if turn.number not in (ends := chunk_ends(len(chat.turns))):
+        if turn.number not in (ends := chunk_ends(len(self.chat.turns))):
             return
-        reply = self.written("facts")[ends.index(turn.number)]
-        start, self.read_to = max(self.read_to, chat.system_length), turn.stop
-        self.upkeep_read += self.settings.size(start, turn.stop)
+        reply = replies(self.recording, "facts")[ends.index(turn.number)]
+        first, count = self.chat.system_length, self.settings.count
+        self.upkeep_read += self.settings.size(max(self.read_to, first), turn.stop)
         self.upkeep_read += sum(map(count, self.store.texts.values()))
         self.upkeep_written += count(reply)
+        self.read_to = turn.stop
         for key, text in json_in(reply).items():
             if text:  # it may draw on the facts so far, and so on any earlier message
-                self.note(Fact(key, text), turn, range(chat.system_length, turn.stop))
+                self.note(Fact(key, text), turn, range(first, turn.stop))
             elif key in self.stored:
                 self._size -= self.settings.size_of(self.stored.pop(key))
-                self.changes.append(
-                    Change(turn.number, turn.start, key, "", self.store.remove(key))
-                )
+                old = self.store.remove(key)
+                self.changes.append(Change(turn.number, turn.start, key, "", old))
 
-    def least_room(self, chat: Conversation) -> int:
+    def least_share(self) -> int:
         """Enough for the facts written from any one chunk."""
-        size_of = self.settings.size_of
-        return heading_size(self.settings.tokenizer, HEADING) + max(
-            sum(size_of(Passage(text=text)) for text in json_in(reply).values() if text)
-            for reply in self.written("facts")
-        )
+        tokenizer = self.settings.tokenizer
+        chunks = [json_in(reply).values() for reply in replies(self.recording, "facts")]
+        most = max(sum(text_size(tokenizer, text) for text in texts if text) for texts in chunks)
+        return super().least_share() + heading_size(tokenizer, HEADING) + most
