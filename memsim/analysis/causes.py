@@ -10,6 +10,8 @@ from memsim.memory.facts import Facts
 from memsim.memory.recorded import ModelFacts
 from memsim.memory.search import Search
 from memsim.memory.window import Window
+from memsim.text.extractors import NOT_ENGLISH, extract_facts, read_message
+from memsim.text.words import says
 
 
 @cause_of.register
@@ -74,7 +76,21 @@ def _facts(facts: Facts, probe: Probe) -> Cause:
             text = text if change.text else f"deleted it at turn {change.turn}"
             return Cause("replaced", text, turn=change.turn)
     instead = f' (it noted "{taken[-1].text}")' if taken and not by_chunk else ""
-    return Cause("never extracted", f"never extracted it{instead}")
+    return Cause("never extracted", f"never extracted it{_reason(facts, probe)}{instead}")
+
+
+def _reason(facts: Facts, probe: Probe) -> str:
+    """Why the built-in rules stored nothing from the sentence that has the answer."""
+    if isinstance(facts, ModelFacts) or facts.extractor is not extract_facts:
+        return ""
+    said = [facts.settings._chat.messages[place] for place in probe.evidence]
+    if not (own := [message.content for message in said if message.role == "user"]):
+        return ", as it reads only the user's messages"
+    readings = read_message(own[-1])
+    reasons = [reading.reason for reading in readings if says(reading.sentence, probe.answers)]
+    if readings and all(reading.reason == NOT_ENGLISH for reading in readings):
+        reasons = [NOT_ENGLISH]
+    return next((f", as {reason}" for reason in reasons if reason), "")
 
 
 @cause_of.register
