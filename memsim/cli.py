@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from memsim._support.errors import MemsimError
 from memsim.analysis.comparison import DEFAULT_BUDGETS, DEFAULT_MEMORIES
-from memsim.chat.examples import EXAMPLES
+from memsim.chat.examples import ALL_EXAMPLES
 from memsim.commands.output import FORMATS, note
 from memsim.core.hybrid import MEMORIES
 
@@ -105,8 +105,10 @@ def build_parser() -> Parser:
     replay = command("replay", "tables.replay", "what each turn of a chat sends, under one memory")
     compare = command("compare", "tables.compare", "recall and cost, by memory and budget")
     for reader in (listing, replay, compare):
-        about = f"a file, zip or folder, or an example: {', '.join(EXAMPLES)}"
+        about = f"a file, zip or folder, or an example: {', '.join(ALL_EXAMPLES)}"
         reader.add_argument("file", metavar="FILE", help=about)
+        about = "count one call a turn, however many tools it used"
+        reader.add_argument("--no-rounds", dest="rounds", action="store_false", help=about)
     _add_replay_options(replay)
     _add_compare_options(compare)
     for tabular in (table, listing, replay, compare):
@@ -120,15 +122,16 @@ def _add_replay_options(parser: Parser) -> None:
     add("--memory", default="full", metavar="NAME", help=f"{MEMORY_HELP} (default: full)")
     add("--budget", type=_whole, metavar="N", help="the limit of one request (default: none)")
     add("--ask", metavar="TEXT", help="print the whole request for this question")
+    add("--by", choices=("turn", "call"), default="turn", help="a row for each (default: turn)")
     _add_run_options(parser)
 
 
 def _add_compare_options(parser: Parser) -> None:
     add = parser.add_argument
     add("--chat", type=_whole, metavar="N", help="as `memsim list` numbers them (default: all)")
-    about = f"{MEMORY_HELP} (default: {' '.join(DEFAULT_MEMORIES)})"
+    about = f"{MEMORY_HELP} (default: {' '.join(DEFAULT_MEMORIES)}; others for an agent)"
     add("--memory", action="extend", nargs="+", metavar="NAME", help=about)
-    about = f"default: {' '.join(map(str, DEFAULT_BUDGETS))}"
+    about = f"default: {' '.join(map(str, DEFAULT_BUDGETS))}; larger for an agent"
     add("--budget", action="extend", nargs="+", type=_whole, metavar="N", help=about)
     _add_run_options(parser)
 
@@ -138,6 +141,11 @@ def _add_run_options(parser: Parser) -> None:
     add("--reserve", type=_whole, default=0, metavar="N", help="kept for the reply (default: 0)")
     add("--tokenizer", metavar="NAME", help="words, or a tiktoken encoding (default: o200k_base)")
     add("--price", metavar="NAME", help="add the bill, at a preset price or one in a JSON file")
+    add(
+        "--lost",
+        action="store_true",
+        help="list the ids, paths and numbers that were lost, and why",
+    )
     add("--model", metavar="NAME", help="a real model to summarise and extract; it does not answer")
     add("--base-url", metavar="URL", help="that model's OpenAI-compatible endpoint")
     add("--max-calls", type=_whole, metavar="N", help="a cap on calls to that model")

@@ -15,6 +15,7 @@ from model_server import says
 from model_server import serve_fixture as serve_fixture
 
 import memsim
+from memsim.chat.tokens import cached_tokenizer
 from memsim.cli import main
 from memsim.commands import output
 
@@ -127,10 +128,10 @@ def test_ask_prints_the_whole_request(cli):
 
 
 def test_a_priced_full_has_no_limit_and_carries_its_caveats(cli):
-    options = ["--budget", 300, "--price", "gpt-4o", "--format", "json", *WORDS]
+    options = ["--budget", 300, "--price", "gpt-5.2", "--format", "json", *WORDS]
     printed = cli("replay", "riya", *options)
     rows = strict_json(printed.out)
-    bill = memsim.bill(memsim.simulate(memsim.example("riya"), tokenizer="words"), "gpt-4o")
+    bill = memsim.bill(memsim.simulate(memsim.example("riya"), tokenizer="words"), "gpt-5.2")
     assert [row["dollars"] for row in rows] == list(bill["dollars"])
     assert not any(row["overflow"] for row in rows)
     assert "no budget" in printed.err and "really billed" in printed.err
@@ -145,7 +146,7 @@ def test_compare_takes_repeated_and_space_separated_options(cli):
     repeated = "--memory window --budget 200 --memory facts --budget 400".split()
     assert cli(*common, *repeated).out == spaced
     expected = memsim.compare("riya", ["window", "facts"], [200, 400], tokenizer="words")
-    assert strict_json(spaced) == expected.to_dict("records")
+    assert strict_json(spaced) == output.rows_of(expected)
 
 
 def test_what_cannot_be_measured_is_null(cli, tmp_path):
@@ -188,6 +189,8 @@ def test_a_model_extracts_within_its_cap(cli, serve, tmp_path):
         ("replay riya --price free", "no price"),
         ("replay riya --ask=", "needs a question"),
         ("replay riya --ask Why --price gpt-4o", "give one"),
+        ("replay riya --lost --ask Why", "no --ask"),
+        ("compare riya --lost --price gpt-5.2", "no --price"),
         ("replay riya --max-calls 3", "need --model"),
         ("replay riya --model tiny", "summary or facts"),
         ("compare riya --memory full --budget 0", "budget"),
@@ -253,8 +256,60 @@ def test_a_closed_pipe_ends_quietly(turns):
 
 
 def test_ctrl_c_ends_in_one_line(cli, monkeypatch):
-    monkeypatch.setattr(memsim, "simulate", lambda *_: signal.default_int_handler(2, None))
+    monkeypatch.setattr(
+        "memsim.commands.tables.simulate", lambda *_, **__: signal.default_int_handler(2, None)
+    )
     assert cli("replay", "riya", status=130).err == "memsim: stopped.\n"
+
+
+@pytest.fixture
+def log_file(tmp_path):
+    """A pi log of one turn. The last of its six calls reuses a path from the first result."""
+    lines = [{"role": "user", "content": "Mend it"}]
+    for n in range(6):
+        arguments = {"path": "src/deep/found.py" if n == 5 else "."}
+        call = {"type": "toolCall", "id": f"c{n}", "name": "read", "arguments": arguments}
+        usage = {"input": 1000 + 100 * n, "output": 5, "cost": {"total": 0.25}}
+        result = "src/deep/found.py " * (n == 0) + "word " * 90
+        lines.append({"role": "assistant", "content": [call], "usage": usage})
+        lines.append({"role": "toolResult", "toolCallId": f"c{n}", "content": result})
+    text = "\n".join(json.dumps({"type": "message", "message": line}) for line in lines)
+    (tmp_path / "log.jsonl").write_text(text, encoding="utf-8")
+    return tmp_path / "log.jsonl"
+
+
+@pytest.mark.parametrize("command", [["list"], ["replay", *WORDS], ["compare", *WORDS]])
+def test_each_command_counts_calls_unless_told_not_to(cli, log_file, command):
+    for flags, calls in ([], 6), (["--no-rounds"], 1):
+        rows = strict_json(cli(*command, log_file, *flags, "--format", "json").out)
+        assert {row["calls"] for row in rows} == {calls}
+
+
+def test_replay_puts_a_log_beside_the_simulation(cli, log_file):
+    out = cli("replay", log_file, "--by", "call", "--price", "gpt-5.2", *WORDS).out
+    rows = [line.split() for line in out.splitlines()]
+    assert rows[6][:2] == ["1", "6"] and rows[6][3] == "1500"
+    assert ["calls", "6", "6"] in rows and "$1.50" in out and "(fitted)" in out
+    assert "the log says" not in cli("replay", log_file, "--no-rounds", *WORDS).out
+
+
+def test_compare_has_an_agents_defaults_and_lists_what_was_lost(cli, log_file):
+    rows = strict_json(cli("compare", log_file, "--format", "json", *WORDS).out)
+    assert {row["memory"] for row in rows} == {"full", "window", "clear", "compact"}
+    options = [log_file, "--memory", "clear", "--budget", 400, *WORDS]
+    out = cli("compare", *options).out
+    assert out.splitlines()[1].endswith("0.00") and "misses lost instructions" in out
+    for command in ("replay", "compare"):
+        (lost,) = strict_json(cli(command, *options, "--lost", "--format", "json").out)
+        assert (lost["value"], lost["call"], lost["why"]) == ("src/deep/found.py", 6, "cleared")
+    assert "0 reused value" in cli("replay", log_file, "--lost", *WORDS).out
+
+
+def test_replay_of_a_gpt_4_log_agrees_to_the_token(cli, shared):
+    if not cached_tokenizer("cl100k_base"):
+        pytest.skip("cl100k_base is not on this computer")
+    out = cli("replay", shared / "agent_logs" / "swe_agent.traj", *WORDS).out
+    assert "12 call(s)" in out and "exactly the log's 122,612 cl100k_base tokens" in out
 
 
 def test_replay_of_locomo(cli, shared):

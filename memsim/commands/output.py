@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FORMATS = ("table", "csv", "json")
-DECIMALS = {"recall": 2, "outdated": 2, "dollars": 6, "total_dollars": 6}
+DECIMALS = {"recall": 2, "outdated": 2, "values_kept": 2, "dollars": 6, "total_dollars": 6}
 WIDEST = 60  # characters of text in one cell of a table
 
 Row = Mapping[str, Any]
@@ -55,14 +55,14 @@ def rows_of(table: "pd.DataFrame") -> list[dict[str, Any]]:
     return [dict(zip(names, row, strict=True)) for row in plain.to_numpy().tolist()]
 
 
-def show(rows: Sequence[Row], columns: Sequence[str], form: str) -> None:
+def show(rows: Sequence[Row], columns: Sequence[str], form: str, widest: int = WIDEST) -> None:
     """Print these columns of the rows, in one of FORMATS."""
     if form == "json":
         show_json([{name: row[name] for name in columns} for row in rows])
     elif form == "csv":
         _show_csv(rows, columns)
     else:
-        _show_table(rows, columns)
+        _show_table(rows, columns, widest)
 
 
 def show_json(value: Any) -> None:
@@ -81,10 +81,10 @@ def _show_csv(rows: Sequence[Row], columns: Sequence[str]) -> None:
         )
 
 
-def _show_table(rows: Sequence[Row], columns: Sequence[str]) -> None:
+def _show_table(rows: Sequence[Row], columns: Sequence[str], limit: int) -> None:
     padded = []
     for name in columns:
-        cells = [name, *(_cell(name, row[name]) for row in rows)]
+        cells = [name, *(_cell(name, row[name], limit) for row in rows)]
         widths = [_width(cell) for cell in cells]
         widest, is_text = max(widths), any(isinstance(row[name], str) for row in rows)
         gaps = [" " * (widest - width) for width in widths]
@@ -93,11 +93,11 @@ def _show_table(rows: Sequence[Row], columns: Sequence[str]) -> None:
         print("  ".join(line).rstrip())
 
 
-def _cell(column: str, value: Any) -> str:
+def _cell(column: str, value: Any, limit: int) -> str:
     if value is None:
         return "-"
     if isinstance(value, str):
-        return one_line(value if len(value) <= WIDEST else f"{value[: WIDEST - 3]}...")
+        return one_line(value if len(value) <= limit else f"{value[: limit - 3]}...")
     return f"{value:.{DECIMALS.get(column, 0)}f}" if isinstance(value, float) else str(value)
 
 

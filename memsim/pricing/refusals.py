@@ -8,7 +8,8 @@ from memsim.analysis.simulation import simulate
 from memsim.core.hybrid import Hybrid
 from memsim.core.memory import Memory
 from memsim.core.session import Packed, Session
-from memsim.memory import ClearTools, Compact
+from memsim.memory.clear import ClearTools
+from memsim.memory.compact import Compact
 
 
 def billed_requests(run: Run) -> list[Packed]:

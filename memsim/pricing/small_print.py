@@ -19,7 +19,7 @@ def caveats(run: Run, price: PriceLike, *, caching: bool = True) -> list[str]:
     if refused := sum(packed.overflow for _, packed in run.call_record):
         said.append(
             f"The budget refused {refused:,} of {len(record):,} requests. So that a refusal never "
-            "looks cheap, each is priced as if accepted, and re-sending everything with no limit."
+            "looks cheap, each is priced as if accepted, and `full` as if it had no limit."
         )
     if price.context_window and (over := sum(p.size > price.context_window for p in record)):
         said.append(
@@ -30,7 +30,7 @@ def caveats(run: Run, price: PriceLike, *, caching: bool = True) -> list[str]:
     if caching and price.cache_read is not None and None in idle_seconds(run.chat, calls)[1:]:
         said.append(
             "Turns with no timestamp are taken to follow at once, unless a pause is given. A real "
-            f"cache lapses after about {price.cache_lifetime:g} idle seconds."
+            f"cache lapses after about {price.cache_lifetime / 60:.3g} idle minutes."
         )
     if run.chat.has_tools and not run.limits.rounds:
         said.append("Tool rounds inside a turn are not billed as further requests; real ones are.")

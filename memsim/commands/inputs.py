@@ -1,0 +1,81 @@
+"""From a command's options to the chats, memories and price that it works on."""
+
+import os
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+
+from memsim._support.errors import MemsimError, whole_number
+from memsim.chat.conversation import Conversation
+from memsim.chat.examples import ALL_EXAMPLES, EXAMPLES, example
+from memsim.chat.tokens import get_tokenizer
+from memsim.commands.output import note
+from memsim.core.hybrid import Hybrid, as_memory
+from memsim.core.memory import Memory
+from memsim.core.sizes import running_sizes
+from memsim.memory.facts import Facts
+from memsim.memory.summary import Summary
+from memsim.pricing import Price, get_price
+
+
+def chats_in(file: str) -> Iterator[Conversation]:
+    """The example of that name, unless a file has it; else a file's chats, one at a time."""
+    is_file = os.path.isfile(file)  # noqa: PTH113 (pathlib raises on an overlong name)
+    if file.strip().casefold() in ALL_EXAMPLES and not is_file:
+        yield example(file)
+        return
+    if file.isalnum() and not os.path.lexists(file):
+        examples = ", ".join(ALL_EXAMPLES)
+        raise MemsimError(f"There is no file or example {file!r:.60}. The examples: {examples}.")
+    from memsim.readers import iter_chats
+
+    notices: list[str] = []
+    yield from iter_chats(file, notices)
+    for notice in notices:
+        note(notice)
+
+
+def pick(file: str, number: int) -> tuple[Conversation, int]:
+    """The chat with that number, and how many there are."""
+    whole_number("--chat", number, least=1)
+    picked, count = None, 0
+    for count, chat in enumerate(chats_in(file), 1):
+        if count == number:
+            picked = chat
+    if picked is None:
+        raise MemsimError(f"There is no chat {number}: the last is {count}. See `memsim list`.")
+    return picked, count
+
+
+def memories_of(names: Sequence[str], options: Namespace) -> list[Memory]:
+    memories = [as_memory(name) for name in names]
+    settings = ("base_url", "max_calls", "timeout", "max_tokens")
+    given = {name: value for name in settings if (value := getattr(options, name)) is not None}
+    if options.model is None:
+        if given:
+            raise MemsimError("--base-url, --max-calls, --timeout and --max-tokens need --model.")
+        return memories
+    parts = [part for memory in memories for part, _ in Hybrid(memory).parts]
+    if not any(type(part) in (Summary, Facts) for part in parts):
+        raise MemsimError("--model summarises and extracts, so it needs --memory summary or facts.")
+    from memsim.models.model import Model
+
+    model = Model(options.model, **given)
+    return [model.memory(memory) for memory in memories]
+
+
+def price_of(options: Namespace) -> Price | None:
+    return None if options.price is None else get_price(options.price)
+
+
+def is_agent(chat: Conversation) -> bool:
+    """Whether this is an agent's log, or the example of an agent."""
+    examples = (example(name) for name in ALL_EXAMPLES if name not in EXAMPLES)
+    return bool(chat.log) or (chat.has_tools and any(chat is each for each in examples))
+
+
+def agent_budgets(chats: Sequence[Conversation], tokenizer: str | None) -> list[int]:
+    """Room for the system prompt, and about a quarter or a half of the rest of the longest chat."""
+    totals = [running_sizes(chat, get_tokenizer(tokenizer)) for chat in chats]
+    system = max(sizes[chat.system_length] for chat, sizes in zip(chats, totals, strict=True))
+    rest = max(max(sizes[-1] for sizes in totals) - system, 2000)
+    return [int(float(f"{system + rest / part:.2g}")) for part in (4, 2)]
