@@ -5,6 +5,7 @@ import pytest
 import memsim
 from memsim import Conversation, MemsimError, Message
 from memsim.charts.bill import bill_chart, bills_chart, money, totals_chart
+from memsim.exercises.bill import costliest_turn, dearer_tier, smaller_bill
 from memsim.pricing import Price, bill, crossover, overview, presets
 from memsim.widgets.bill import caching_explorer, money_multiple, tiers_explorer
 
@@ -73,6 +74,9 @@ def test_the_caching_view_draws_the_three_bills():
     for line, run in zip(view.shown[0].axes[1].lines, runs, strict=True):
         totals = bill(memsim.simulate(chat, *run), "gpt-5.2")["total"].head(180)
         assert list(line.get_ydata()) == totals.tolist()
+    full = bill(memsim.simulate(chat), "gpt-5.2").head(180)
+    stated = view.shown[0].legends[0].texts[0].get_text()
+    assert money(full["dollars"].sum()) in stated and f"{full['request'].sum():,}" in stated
     assert "to the end" in view.shown[1]
     assert "never above" in view.set(caching=False).shown[1]
     assert "never above" in view.set(caching=True, pause=31).shown[1]
@@ -89,3 +93,16 @@ def test_tiers_scale_a_turn_by_turns_and_users():
     assert free < paid
     assert money(100 * (900 * free + 100 * paid))[1:] in view.shown[1]
     assert "Nobody pays" in view.set(paying=0).shown[1]
+
+
+def test_the_lessons_answers_follow_an_edit():
+    riya, short = memsim.example("riya"), memsim.uniform_chat(5)
+    assert costliest_turn(memsim.simulate(riya), "gpt-5.2").answer == "One just after a break"
+    assert costliest_turn(memsim.simulate(short), "gpt-5.2").answer == "The last one"
+    assert "not the cause" in costliest_turn(memsim.simulate(riya, "window", 500), "gpt-5.2").why
+    assert smaller_bill(short).answer == "They are equal" and "5 turns" in smaller_bill(short).text
+    cut_short = smaller_bill(memsim.generate(160))
+    assert cut_short.answer == "Re-sending everything" and "Drag" not in cut_short.why
+    assert dearer_tier(short).answer == "The free tier"
+    assert "no probes" in tiers_explorer(short).shown[0]
+    assert caching_explorer(short).problem is None

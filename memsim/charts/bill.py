@@ -11,7 +11,6 @@ from memsim._support.errors import MemsimError
 from memsim.charts.cost import mark_refusals
 from memsim.charts.style import (
     FONT,
-    GREY,
     INK,
     WARNING,
     Picture,
@@ -73,7 +72,8 @@ def bill_chart(bill: "pd.DataFrame", figure: Picture | None = None) -> Picture:
 def bills_chart(bills: Mapping[str, "pd.DataFrame"], figure: Picture | None = None) -> Picture:
     """Several bills for one chat, turn by turn. A label's first word picks its mechanism's look."""
     terms = _common_terms(bills)
-    figure, (each, total) = panels(figure, 2, left=1.0, gap=1.0, bottom=0.95)
+    bottom = 0.7 + 0.45 * math.ceil(len(bills) / 3)
+    figure, (each, total) = panels(figure, 2, height=2.3 + bottom, left=1.0, gap=1.0, bottom=bottom)
     styles = looks([name.partition(" ")[0] for name in bills])
     for order, ((name, bill), style) in enumerate(zip(bills.items(), styles, strict=True)):
         for axes, column, width in (each, "dollars", 1.2), (total, "total", 2.2):
@@ -84,17 +84,16 @@ def bills_chart(bills: Mapping[str, "pd.DataFrame"], figure: Picture | None = No
                 linewidth=width,
                 marker=style.marker,
                 markevery=(order * len(bill) // 24, max(len(bill) // 6, 1)),
-                label=label(name, 32),
+                label=f"{label(name, 32)}: {label(money(bill['dollars'].sum()))}\n{_sent(bill)}",
                 zorder=2 + 1 / (order + 1),
             )
         mark_refusals(each, bill)
     for axes, column, title in (each, "dollars", "Cost of each turn"), (total, "total", "Total"):
-        describe(axes, title, "turn", "dollars")
+        describe(axes, title, f"turn ({terms})" if axes is total else "turn", "dollars")
         axes.set_xlim(0, max(1, *map(len, bills.values())) * 1.02)
         most = max(max(bill[column], default=0) for bill in bills.values())
         _dollar_axis(axes, "y", most * 1.15)
-    total.text(0.02, 0.99, terms, transform=total.transAxes, va="top", color=GREY, size=FONT - 2)
-    legend(figure, columns=4)
+    legend(figure, columns=3)
     return figure
 
 
@@ -103,7 +102,7 @@ def totals_chart(
 ) -> Picture:
     """One bar for each bill, divided by charge, with any refusals written beside it."""
     terms = _common_terms(bills)
-    figure, (axes,) = panels(figure, height=1.5 + 0.33 * len(bills), left=2.1, right=0.4)
+    figure, (axes,) = panels(figure, height=1.5 + 0.45 * len(bills), left=2.3, right=0.4)
     totals = [0.0] * len(bills)
     for column, (name, colour, hatch) in CHARGES.items():
         widths = [bill[column].sum() for bill in bills.values()]
@@ -119,7 +118,9 @@ def totals_chart(
             )
             totals = [total + width for total, width in zip(totals, widths, strict=True)]
     refused = [int(bill["overflow"].sum()) for bill in bills.values()]
-    _name_bars(axes, [label(name, 26) for name in bills], totals, refused)
+    _name_bars(
+        axes, [f"{label(name, 26)}\n{_sent(bill)}" for name, bill in bills.items()], totals, refused
+    )
     describe(axes, label(title), f"dollars ({terms})", "")
     legend(figure)
     return figure
@@ -153,6 +154,10 @@ def _dollar_axis(axes: Axes, which: str, most: float) -> None:
     axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(lambda value, _: f"{value:,.10f}".rstrip("0").rstrip("."))
     (axes.set_xlim if which == "x" else axes.set_ylim)(0, most or 1)
+
+
+def _sent(bill: "pd.DataFrame") -> str:
+    return f"{bill['request'].sum():,} {bill.attrs['unit'].split()[-1]} sent"
 
 
 def _terms(table: "pd.DataFrame") -> str:

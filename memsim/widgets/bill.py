@@ -4,24 +4,36 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-import memsim
+from memsim._support.errors import MemsimError
+from memsim.analysis.cost import uniform_chat
 from memsim.analysis.run import Run
+from memsim.analysis.simulation import simulate
 from memsim.charts.bill import bills_chart, money, totals_chart
 from memsim.charts.style import Picture
 from memsim.chat.conversation import Conversation
+from memsim.chat.tokens import get_tokenizer
+from memsim.memory.window import Window
 from memsim.pricing import Price, bill, caveats, crossover, presets
-from memsim.widgets.markup import Html, paragraph, table, text
+from memsim.pricing.price import PriceLike
+from memsim.widgets.markup import Html, fold, paragraph, table, text, unit
 from memsim.widgets.view import Shown, View, choice, slider, switch
 
 if TYPE_CHECKING:
     import pandas as pd
 
 USUAL_PRICE = "gpt-5.2"
+# Where the controls start, and so what the lesson's questions ask about.
+TURNS, BUDGET = 150, 2000
+TIERS_MEMORY, FREE, PAID, PAYING = "window+facts", 500, 4000, 5
 
 
 def price_choice() -> Any:
-    """A drop-down list of the presets."""
-    return choice("Prices", presets(), presets()[USUAL_PRICE])
+    """A drop-down list of the presets, with the retired ones marked."""
+    named = {
+        f"{name} (retired from {price.retires})" if price.retires else name: price
+        for name, price in presets().items()
+    }
+    return choice("Prices", named, presets()[USUAL_PRICE])
 
 
 def small_print(sentences: Iterable[str]) -> Html:
@@ -30,15 +42,44 @@ def small_print(sentences: Iterable[str]) -> Html:
     return Html(f'<div style="font-size:85%;opacity:0.8;max-width:860px">{said}</div>')
 
 
+def terms(run: Run, price: PriceLike) -> Html:
+    """The small print of one run's bill, folded."""
+    return _folded(caveats(run, price))
+
+
+def _folded(sentences: Iterable[str]) -> Html:
+    return fold("An estimate, not an invoice: see its terms", small_print(sentences))
+
+
+def price_list() -> Html:
+    """The current presets, with their caching terms."""
+    prices = presets(retired=False).values()
+    header = ["model", "input", "output", "cached read", "cache write", "least tokens cached"]
+    rows = [
+        [
+            p.name,
+            *(
+                "as input" if n is None else f"{n:g}"
+                for n in (p.input, p.output, p.cache_read, p.cache_write)
+            ),
+        ]
+        + [f"{p.cache_minimum:,}", f"{p.cache_lifetime / 60:g}"]
+        for p in prices
+    ]
+    origin = ", ".join(dict.fromkeys(f"{p.source} on {p.date}" for p in prices))
+    said = f"Prices are from {origin}. The idle minutes are approximate, and for Gemini assumed."
+    return Html(table([*header, "idle minutes"], rows) + paragraph(said))
+
+
 def money_multiple() -> View:
     """The ten-word chat's multiple in input, beside its multiple in money."""
     figure = Picture()
 
     def draw(ratio: int, turns: int) -> list[Shown]:
         price = Price(input=1, output=ratio, name="made-up")
-        resent = memsim.simulate(memsim.uniform_chat(turns), "full", tokenizer="words")
-        bare = memsim.uniform_chat(turns, system=0)
-        naive = memsim.simulate(bare, memsim.Window(messages=0), tokenizer="words")
+        resent = simulate(uniform_chat(turns), "full", tokenizer="words")
+        bare = uniform_chat(turns, system=0)
+        naive = simulate(bare, Window(messages=0), tokenizer="words")
         small, large = bill(naive, price), bill(resent, price)
         sent, paid = (large[column].sum() / small[column].sum() for column in ("input", "dollars"))
         title = f"{sent:.1f} times the input, {paid:.1f} times the money"
@@ -47,19 +88,21 @@ def money_multiple() -> View:
 
     return View(
         draw,
-        ratio=slider("Output price ÷ input price", 4, 1, 10),
         turns=slider("Turns", 20, 1, 200),
+        ratio=slider("Output price ÷ input price", 4, 1, 10),
     )
 
 
-def caching_explorer(chat: Conversation, turns: int = 150) -> View:
+def caching_explorer(chat: Conversation, turns: int = TURNS) -> View:
     """Re-sending everything, against a window that slides and one that drops in steps."""
+    if not chat.turns:
+        raise MemsimError("This chat has no turns to price.")
     figure = Picture()
 
     @lru_cache(maxsize=64)
     def simulated(budget: int | None, drop: int) -> Run:
-        memory = "full" if budget is None else memsim.Window(drop=drop / 100)
-        return memsim.simulate(chat, memory, budget)
+        memory = "full" if budget is None else Window(drop=drop / 100)
+        return simulate(chat, memory, budget)
 
     @lru_cache(maxsize=64)
     def billed(run: Run, price: Price, caching: bool, pause: int) -> "pd.DataFrame":
@@ -84,12 +127,12 @@ def caching_explorer(chat: Conversation, turns: int = 150) -> View:
                 f"from turn {dearer[0]} to {end}."
             )
         said = [s for run in runs.values() for s in caveats(run, price, caching=caching)]
-        return [bills_chart(bills, figure), paragraph(verdict), small_print(said)]
+        return [bills_chart(bills, figure), paragraph(verdict), _folded(said)]
 
     return View(
         draw,
         turns=slider("Turns", turns, 1, len(chat.turns)),
-        budget=slider("Budget of the windows", 2000, 500, 8000, 250),
+        budget=slider("Budget of the windows", BUDGET, 500, 8000, 250),
         drop=slider("Dropped at once (%)", 25, 0, 100, 5),
         pause=slider("Minutes between turns", 1, 0, 60),
         price=price_choice(),
@@ -97,12 +140,12 @@ def caching_explorer(chat: Conversation, turns: int = 150) -> View:
     )
 
 
-def tiers_explorer(chat: Conversation, memory: Any = "window+facts") -> View:
+def tiers_explorer(chat: Conversation, memory: Any = TIERS_MEMORY) -> View:
     """A free and a paid tier as two budgets, scaled from one chat to a month of users."""
 
     @lru_cache(maxsize=64)
     def measured(budget: int, price: Price) -> tuple[float, float, list[str]]:
-        run = memsim.simulate(chat, memory, budget)
+        run = simulate(chat, memory, budget)
         return (
             run.scores()["recall"].mean(),
             bill(run, price)["dollars"].mean(),
@@ -117,24 +160,25 @@ def tiers_explorer(chat: Conversation, memory: Any = "window+facts") -> View:
         for tier, budget, people in ("free", free, users - payers), ("paid", paid, payers):
             recall, each, notes = measured(budget, price)
             costs = [each, each * turns, each * turns * people]
-            rows.append([tier, f"{budget:,}", f"{recall:.0%}", f"{people:,}", *map(money, costs)])
+            share = f"{recall:.0%}" if chat.probes else "no probes"
+            rows.append([tier, f"{budget:,}", share, f"{people:,}", *map(money, costs)])
             said += notes
             total += costs[-1]
-        header = ["tier", f"budget ({memsim.get_tokenizer().unit})", "evidence in the request"]
+        header = ["tier", f"budget ({unit(get_tokenizer())})", "evidence in the request"]
         header += ["users", "a turn", "a user a month", "the tier a month"]
         verdict = f"In all, {money(total)} a month. " + (
             f"To cover that, each paying user must pay {money(total / payers)}."
             if payers
             else "Nobody pays for it."
         )
-        return [table(header, rows), paragraph(verdict), small_print(said)]
+        return [table(header, rows), paragraph(verdict), _folded(said)]
 
     return View(
         draw,
-        free=slider("Budget of the free tier", 500, 250, 8000, 250, live=False),
-        paid=slider("Budget of the paid tier", 4000, 250, 8000, 250, live=False),
+        free=slider("Budget of the free tier", FREE, 250, 8000, 250, live=False),
+        paid=slider("Budget of the paid tier", PAID, 250, 8000, 250, live=False),
         users=choice("Users", {f"{10**n:,}": 10**n for n in range(2, 8)}, 100_000),
-        paying=slider("Users who pay (%)", 5, 0, 100),
+        paying=slider("Users who pay (%)", PAYING, 0, 100),
         turns=slider("Turns a user a month", 300, 10, 3000, 10),
         price=price_choice(),
     )
