@@ -33,7 +33,7 @@ class Change:
 class Facts(Memory):
     """All the facts while they fit. Then, those that share a word with the question, or are new."""
 
-    shared = ("extractor",)
+    shared: tuple[str, ...] = ("extractor",)
     store: FactStore
     stored: dict[str, Passage]  # each fact as it is sent, by key, oldest first
     changes: list[Change]
