@@ -98,11 +98,16 @@ def bills_chart(bills: Mapping[str, "pd.DataFrame"], figure: Picture | None = No
 
 
 def totals_chart(
-    bills: Mapping[str, "pd.DataFrame"], title: str, figure: Picture | None = None
+    bills: Mapping[str, "pd.DataFrame"],
+    title: str,
+    figure: Picture | None = None,
+    sizes: bool = False,
 ) -> Picture:
-    """One bar for each bill, divided by charge, with any refusals written beside it."""
+    """One bar for each bill, divided by charge, with any refusals. `sizes` adds what was sent."""
     terms = _common_terms(bills)
-    figure, (axes,) = panels(figure, height=1.5 + 0.45 * len(bills), left=2.3, right=0.4)
+    figure, (axes,) = panels(
+        figure, height=1.5 + (0.45 if sizes else 0.33) * len(bills), left=2.3, right=0.4
+    )
     totals = [0.0] * len(bills)
     for column, (name, colour, hatch) in CHARGES.items():
         widths = [bill[column].sum() for bill in bills.values()]
@@ -119,7 +124,10 @@ def totals_chart(
             totals = [total + width for total, width in zip(totals, widths, strict=True)]
     refused = [int(bill["overflow"].sum()) for bill in bills.values()]
     _name_bars(
-        axes, [f"{label(name, 26)}\n{_sent(bill)}" for name, bill in bills.items()], totals, refused
+        axes,
+        [label(name, 26) + f"\n{_sent(bill)}" * sizes for name, bill in bills.items()],
+        totals,
+        refused,
     )
     describe(axes, label(title), f"dollars ({terms})", "")
     legend(figure)

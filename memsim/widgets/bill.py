@@ -84,7 +84,7 @@ def money_multiple() -> View:
         sent, paid = (large[column].sum() / small[column].sum() for column in ("input", "dollars"))
         title = f"{sent:.1f} times the input, {paid:.1f} times the money"
         bills = {"only the question sent": small, "everything re-sent": large}
-        return [totals_chart(bills, title, figure)]
+        return [totals_chart(bills, title, figure, sizes=True)]
 
     return View(
         draw,
