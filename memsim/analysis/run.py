@@ -37,10 +37,14 @@ class Run:
         self.chat, self.limits, self.memory = session.chat, session.limits, memory
         self.unit, self.update = self.limits.tokenizer.unit, session.update
         self.settings = session.settings
-        made = calls_of(self.chat, rounds=False) if calls is None else calls
-        self.call_record = list(zip(made, record, strict=True))  # each call, and what it sent
-        self._upkeep = upkeep
+        self._calls = calls_of(self.chat, rounds=False) if calls is None else calls
+        self._requests, self._upkeep = record, upkeep
         self._final = self._cursor = session
+
+    @cached_property
+    def call_record(self) -> list[tuple[Call, Packed]]:
+        """Each call, and what it sent."""
+        return list(zip(self._calls, self._requests, strict=True))
 
     @cached_property
     def record(self) -> list[Packed]:
@@ -51,7 +55,8 @@ class Run:
     @cached_property
     def turns(self) -> "pd.DataFrame":
         """One row a turn, from 1, with its calls added up. See docs/reference.md."""
-        return tables.turns(self.chat, self.limits, self.call_record, self._upkeep)
+        made = zip(self._calls, self._requests, strict=True)
+        return tables.turns(self.chat, self.limits, made, self._upkeep)
 
     @cached_property
     def calls(self) -> "pd.DataFrame":

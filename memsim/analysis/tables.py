@@ -1,7 +1,7 @@
 """A run's record as tables: by call, by turn, and by part. docs/reference.md has the columns."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
@@ -36,7 +36,10 @@ def calls(chat: Conversation, limits: Limits, record: CallRecord) -> "pd.DataFra
 
 
 def turns(
-    chat: Conversation, limits: Limits, record: CallRecord, upkeep: Sequence[tuple[int, int]]
+    chat: Conversation,
+    limits: Limits,
+    record: Iterable[tuple[Call, Packed]],
+    upkeep: Sequence[tuple[int, int]],
 ) -> "pd.DataFrame":
     length, first = len(chat.turns), limits.pinned(chat)
     sent, made, left_out = [0] * length, [0] * length, [0] * length

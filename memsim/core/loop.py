@@ -19,8 +19,7 @@ def replay(session: Session, label: str) -> Record:
     """Take a new session through its whole chat."""
     record = Record(session.calls, [], [])
     for turn in progress(session.chat.turns, label, unit=" turns"):
-        for call in session.calls_by_turn[turn.number]:
-            session.before_call(call)
+        while call := session.next_call():
             record.requests.append(session.pack_call(call))
         session.finish(turn)
         record.upkeep.append(session.upkeep())

@@ -92,15 +92,17 @@ class Packer:
         """Add those of the messages that are not being sent already, if they all fit."""
         sent = self._sent
         low, high = bisect_right(sent, start), bisect_right(sent, stop)
+        if low == high and low % 2 == 0 and passage.start == start < stop == passage.stop:
+            if (size := self.settings.size_of(passage)) <= room:  # the usual case: it is all new
+                sent[low:low] = start, stop
+                self.passages.append(passage)
+                self.used += size
+            return
         new_start, new_stop = [start] * (low % 2 == 0), [stop] * (high % 2 == 0)
         edges = new_start + sent[low:high] + new_stop  # of the gaps between the spans sent
-        gaps, size = [], 0
-        for n in range(0, len(edges), 2):
-            a, b = edges[n], edges[n + 1]
-            if a < b:
-                whole = a == passage.start and b == passage.stop
-                gaps.append(passage if whole else passage._replace(start=a, stop=b))
-                size += self.settings.size_of(gaps[-1])
+        spans = zip(edges[::2], edges[1::2], strict=True)
+        gaps = [passage._replace(start=a, stop=b) for a, b in spans if a < b]
+        size = sum(map(self.settings.size_of, gaps))
         if gaps and size <= room:
             sent[low:high] = new_start + new_stop
             self.passages += gaps

@@ -49,12 +49,10 @@ class Session:
             totals,
             cleared_sizes(chat, tokenizer),
             self.fixed,
-            _chat=Conversation(chat.messages),
+            _chat=Conversation(chat.messages) if chat.probes else chat,
         )
         self.calls = calls_of(chat, limits.rounds)
-        self.calls_by_turn: list[list[Call]] = [[] for _ in range(len(chat.turns) + 1)]
-        for call in self.calls:
-            self.calls_by_turn[call.turn].append(call)
+        self.made = 0  # how many of those calls have been made
         self.billed: list[Memory] = []  # the memories at work, and any that an update retired
         self._start(memory)
         self.finished, self.stop = 0, chat.length_after(0)
@@ -76,23 +74,29 @@ class Session:
                 for part in self.parts:
                     part.memory.take_over(past)
 
-    def before_call(self, call: Call) -> None:
-        """Let the memories that follow tool rounds get ready for a call."""
+    def next_call(self) -> Call | None:
+        """Get the memories ready for the current turn's next call, if it has another."""
+        if self.made == len(self.calls) or self.calls[self.made].turn > self.finished + 1:
+            return None
+        call = self.calls[self.made]
+        self.made += 1
         for memory in self.following:
             memory.before_call(call)
+        return call
 
     def finish(self, turn: Turn) -> None:
         """Let the memories remember a finished turn."""
         for part in self.parts:
             part.memory.remember(turn)
         self.finished, self.stop = turn.number, turn.stop
-        self._update_if_due()
+        if self.update:
+            self._update_if_due()
 
     def advance(self, turn: int) -> "Session":
         """Let the turns up to `turn` finish, without packing their requests."""
         for finished in self.chat.turns[self.finished : turn]:
-            for call in self.calls_by_turn[finished.number]:
-                self.before_call(call)
+            while self.next_call():
+                pass
             self.finish(finished)
         return self
 

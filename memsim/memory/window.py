@@ -32,7 +32,8 @@ class Window(Recent):
             self.takes_spare = False  # spare room would move its start on every turn again
 
     def remember(self, turn: Turn) -> None:
-        self._drop_for_good(self.settings.size(turn.start, turn.start + 1))
+        if self.drop:
+            self._drop_for_good(self.settings.size(turn.start, turn.start + 1))
         self.recent.add(turn)
 
     def recall(self, question: str, room: int) -> list[Passage]:
@@ -49,7 +50,7 @@ class Window(Recent):
 
     def _drop_for_good(self, pinned: int) -> None:
         """Turns that were dropped in a step stay out, even when there is room for them again."""
-        if self.drop and not self.recent.folds:
+        if not self.recent.folds:
             room = self.settings.share - pinned - self.recent.summary_size
             self.oldest = self.oldest_kept(room, self.drop)
 
