@@ -76,6 +76,15 @@ def test_a_window_drops_whole_rounds_and_other_memories_overflow():
         assert words(agent(9), memory, 75).calls["overflow"].tolist() == [False] * 4 + [True] * 6
 
 
+def test_a_window_drops_a_finished_turn_whole_unless_told_to_split_it():
+    assert results(words(agent(9, 0), "window", 75).request(2)) == []
+    assert results(words(agent(9, 0), Window(split_turns=True), 75).request(2)) == [
+        "R7",
+        "R8",
+        "R9",
+    ]
+
+
 def test_remember_runs_once_a_turn():
     class Counting(Window):
         seen = ()

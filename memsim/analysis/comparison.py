@@ -27,6 +27,7 @@ def tabulate(
     reserve: int = 0,
     tokenizer: str | Tokenizer | None = None,
     more: Callable[[Run], Mapping[str, Any]] = lambda run: {},
+    rounds: bool = True,
 ) -> "pd.DataFrame":
     """The table behind `memsim.compare`. `more` gives further columns for a run."""
     import pandas as pd
@@ -49,7 +50,7 @@ def tabulate(
         raise MemsimError("compare needs at least one conversation, one memory and one budget.")
     rows = []
     for title, chat, label, memory, budget in progress(jobs, "Comparing", unit=" runs"):
-        run = simulate(chat, memory, budget, reserve, tokenizer)
+        run = simulate(chat, memory, budget, reserve, tokenizer, rounds=rounds)
         rows.append({"conversation": title, "memory": label, "budget": budget, **_measure(run)})
         rows[-1].update(more(run))
     table = pd.DataFrame(rows).astype({"budget": "Int64"})

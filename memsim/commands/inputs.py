@@ -12,6 +12,7 @@ from memsim.commands.output import note
 from memsim.core.hybrid import Hybrid, as_memory
 from memsim.core.memory import Memory
 from memsim.core.sizes import running_sizes
+from memsim.memory.compact import Compact
 from memsim.memory.facts import Facts
 from memsim.memory.summary import Summary
 from memsim.pricing import Price, get_price
@@ -55,8 +56,10 @@ def memories_of(names: Sequence[str], options: Namespace) -> list[Memory]:
             raise MemsimError("--base-url, --max-calls, --timeout and --max-tokens need --model.")
         return memories
     parts = [part for memory in memories for part, _ in Hybrid(memory).parts]
-    if not any(type(part) in (Summary, Facts) for part in parts):
-        raise MemsimError("--model summarises and extracts, so it needs --memory summary or facts.")
+    if not any(type(part) in (Summary, Compact, Facts) for part in parts):
+        raise MemsimError(
+            "--model summarises and extracts, so it needs --memory summary or facts, or compact."
+        )
     from memsim.models.model import Model
 
     model = Model(options.model, **given)

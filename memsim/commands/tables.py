@@ -23,7 +23,6 @@ from memsim.core.call import calls_of
 from memsim.core.request import Request
 from memsim.pricing import Price, beside_log, bill, caveats
 from memsim.pricing.comparison import compare as compare_runs
-from memsim.pricing.comparison import counting
 from memsim.pricing.small_print import price_caveats
 
 AGENT_MEMORIES = ("full", "window", "clear", "compact")
@@ -101,7 +100,7 @@ def compare(options: Namespace) -> None:
         budgets = budgets if options.budget else agent_budgets(chats, options.tokenizer)
     terms = chats, memories, budgets, options.reserve, options.tokenizer
     if options.lost:
-        runs = rows_of(tabulate(*terms, counting(lambda run: {"lost": _lost(run)}, options.rounds)))
+        runs = rows_of(tabulate(*terms, lambda run: {"lost": _lost(run)}, options.rounds))
         lost = [run | row for run in runs for row in run["lost"]]
         _show_lost(lost, ["conversation", "memory", "budget", *LOST], options.format)
         return

@@ -17,17 +17,24 @@ class Window(Recent):
 
     Neither limit counts the new question. With `drop=0.5`, a window that is full drops half of
     itself at once, and then keeps the same start for many turns, which prompt caching rewards.
+    An agent's turn is dropped round by round while it lasts, and with `split_turns` afterwards too.
     """
 
     stage = 3
     takes_spare = True
 
-    def __init__(self, size: int | None = None, messages: int | None = None, drop: float = 0):
+    def __init__(
+        self,
+        size: int | None = None,
+        messages: int | None = None,
+        drop: float = 0,
+        split_turns: bool = False,
+    ):
         self.size = UNLIMITED if size is None else whole_number("size", size)
         self.messages = UNLIMITED if messages is None else whole_number("messages", messages)
         if not isinstance(drop, int | float) or not 0 <= drop <= 1:
             raise MemsimError(f"drop is a share of the window, from 0 to 1, not {drop!r}.")
-        self.drop = drop
+        self.drop, self.split_turns = drop, split_turns
         if drop:
             self.takes_spare = False  # spare room would move its start on every turn again
 
@@ -57,7 +64,7 @@ class Window(Recent):
     def use(self, transcript: Transcript) -> None:
         super().use(transcript)
         transcript.max_size, transcript.max_messages = self.size, self.messages
-        transcript.drop = self.drop
+        transcript.drop, transcript.whole_turns = self.drop, not self.split_turns
 
 
 class Restart(Window):

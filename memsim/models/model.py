@@ -18,6 +18,7 @@ from memsim.chat.tokens import PREFERRED, cached_tokenizer, cut
 from memsim.core.hybrid import Hybrid, as_memory
 from memsim.core.memory import Memory
 from memsim.core.request import Limits, Request
+from memsim.memory.compact import Compact
 from memsim.memory.facts import Facts
 from memsim.memory.summary import Summary
 from memsim.models import prompts
@@ -76,6 +77,8 @@ class Model:
             return Hybrid(*map(self.memory, parts), shares=shares)
         if type(memory) is Summary:
             return Summary(self.summarise)
+        if type(memory) is Compact:
+            return Compact(memory.trigger, memory.keep, memory.size, self.summarise)
         return Facts(self.extract) if type(memory) is Facts else memory
 
     def summarise(

@@ -1,11 +1,10 @@
 """`memsim.compare`: a comparison of memories, with each run's bill if a price is given."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from memsim.analysis.comparison import DEFAULT_BUDGETS, DEFAULT_MEMORIES, _measure, tabulate
+from memsim.analysis.comparison import DEFAULT_BUDGETS, DEFAULT_MEMORIES, tabulate
 from memsim.analysis.run import Run
-from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation
 from memsim.chat.tokens import Tokenizer
 from memsim.pricing.billing import bill
@@ -13,8 +12,6 @@ from memsim.pricing.price import PriceLike, get_price
 
 if TYPE_CHECKING:
     import pandas as pd
-
-Measure = Callable[[Run], Mapping[str, Any]]
 
 
 def compare(
@@ -38,15 +35,4 @@ def compare(
     def dollars(run: Run) -> dict[str, float]:
         return {} if terms is None else {"dollars": bill(run, terms)["dollars"].sum()}
 
-    return tabulate(chats, memories, budgets, reserve, tokenizer, counting(dollars, rounds))
-
-
-def counting(more: Measure, rounds: bool) -> Measure:
-    """`more`, or without `rounds` every column over again, from a run with one call a turn."""
-
-    def again(run: Run) -> dict[str, Any]:
-        terms = run.limits.budget, run.limits.reserve, run.limits.tokenizer
-        run = simulate(run.chat, run.memory, *terms, rounds=False)
-        return {**_measure(run), **more(run)}
-
-    return more if rounds else again
+    return tabulate(chats, memories, budgets, reserve, tokenizer, dollars, rounds)

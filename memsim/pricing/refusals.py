@@ -50,8 +50,7 @@ def _with_history(run: Run) -> Iterator[Packed]:
     session = Session(run.chat, run.memory, run.limits, run.update)
     room, size = session.room, session.settings.size
     for turn in run.chat.turns:
-        for call in session.calls_by_turn[turn.number]:
-            session.before_call(call)
+        while call := session.next_call():
             pinned = size(call.question, call.question + 1) + size(call.newest, call.stop)
             session.room = max(room, pinned)
             yield session.pack_call(call)
