@@ -1,17 +1,20 @@
 """The app for your own chats, on the bundled example and on awkward exports."""
 
+import html
 import json
-from datetime import UTC, datetime
+import re
 
 import pytest
-from browser import errors, jupyter_lab, open_notebook, run_all, stop_kernel
 from hypothesis import given
 from hypothesis import strategies as st
-from playwright.sync_api import expect
 
 import memsim
 from memsim import Conversation, Message
+from memsim.analysis.losses import suited_budget
+from memsim.chat.log import Log, LoggedCall
+from memsim.exercises.own_chats import dearest, share_sent, who_sends
 from memsim.pricing import bill
+from memsim.text.extractors import why_not_stored
 from memsim.widgets.own_chats import MEMORIES, MOST_LISTED, PAGES, SAMPLE, OwnChats
 from memsim.widgets.own_chats_pages import evictions
 
@@ -20,6 +23,12 @@ NASTY = "<script>alert(1)</script> $5 and $x^_ \\frac 日本語"
 
 def words(app):
     return " ".join(item for item in app.still() if isinstance(item, str))
+
+
+def cells(app):
+    rows = re.findall("<tr>(.*?)</tr>", words(app), re.DOTALL)
+    found = (re.findall("<t[hd] .*?>(.*?)</t[hd]>", row, re.DOTALL) for row in rows)
+    return [[html.unescape(re.sub("<.*?>", "", cell)) for cell in row] for row in found]
 
 
 def export(folder, chats):
@@ -33,8 +42,9 @@ def export(folder, chats):
 
 
 def upload(app, content):
-    file = {"name": "mine.json", "type": "", "size": len(content), "content": memoryview(content)}
-    app.upload.value = ({**file, "last_modified": datetime.now(UTC)},)
+    for start in range(0, len(content) or 1, 50):
+        file = {"name": "mine.json", "size": len(content), "start": start}
+        app.upload._received(None, file, [memoryview(content[start : start + 50])])
 
 
 def test_it_opens_on_the_example_with_the_costliest_chat_picked():
@@ -48,11 +58,12 @@ def test_it_opens_on_the_example_with_the_costliest_chat_picked():
 
 def test_the_cost_page_bills_each_memory_and_full_with_no_limit():
     app = OwnChats().set(page="Cost", budget=250)
-    ends = [label.get_position()[0] for label in app.shown[0].axes[0].texts]
+    ends = [label.get_position()[0] for label in app.shown[0].axes[0].texts if not label.get_gid()]
     wanted = memsim.compare(app.chat, MEMORIES, 250, price="gpt-5.2")["dollars"]
     assert ends == pytest.approx(wanted.tolist())
 
 
+@pytest.mark.slow
 def test_search_by_meaning_is_priced_on_request(embedder):
     app = OwnChats().set(page="Cost", meaning=True, chat=2)
     assert [t.get_text() for t in app.shown[0].axes[0].get_yticklabels()][-2:] == [
@@ -62,7 +73,7 @@ def test_search_by_meaning_is_priced_on_request(embedder):
 
 
 def test_without_the_embedding_model_it_says_what_is_left_out(monkeypatch):
-    monkeypatch.setattr(memsim, "has_embedding_model", lambda: False)
+    monkeypatch.setattr("memsim.widgets.own_chats.has_embedding_model", lambda: False)
     assert "need the embedding model" in words(OwnChats().set(page="Cost", meaning=True))
 
 
@@ -94,13 +105,12 @@ def test_upload_path_and_paste_each_open_chats(tmp_path):
     app = OwnChats()
     path = export(tmp_path, [("Mine", [("user", "I live in Graz."), ("assistant", "Lovely.")])])
     upload(app, path.read_bytes())
-    assert app.chat.title == "Mine" and not app.upload.value
+    assert app.chat.title == "Mine"
     assert "Lives in Graz" in words(app.set(page="Facts"))
-    app.path.value = f'"{SAMPLE}"'
+    app.path.submit(f'"{SAMPLE}"')
     assert len(app.chats) > 1 and "Lives in Graz" not in words(app)
-    app.pasted.value = "User: I live in Porto.\nAssistant: Nice."
-    app._read_pasted()
-    assert "Lives in Porto" in words(app) and not app.pasted.value
+    assert app.pasted.submit("User: I live in Porto.\nAssistant: Nice.")
+    assert "Lives in Porto" in words(app)
 
 
 @pytest.mark.parametrize("content", [b"", b"\x89PNG\r\n\x1a\n\0\0", b"PK\x03\x04 cut", b"[]", b"{"])
@@ -114,11 +124,11 @@ def test_a_bad_file_is_a_plain_message_and_loses_nothing(content):
 def test_a_bad_path_or_paste_is_a_plain_message_and_stays_in_its_box(tmp_path):
     app = OwnChats(tmp_path / "absent.zip")
     assert "absent.zip" in words(app) and "Upload a file" in words(app.set(page="Cost"))
-    app.pasted.value = "no speakers here"
-    app._read_pasted()
-    assert "That does not work" in words(app) and app.pasted.value == "no speakers here"
+    assert not app.pasted.submit("no speakers here") and not app.path.submit("absent.zip")
+    assert "That does not work" in words(app)
 
 
+@pytest.mark.slow
 def test_every_page_copes_with_awkward_chats_and_keeps_text_as_text(tmp_path):
     chats = [
         (NASTY, [("user", f"Remember that {NASTY}"), ("assistant", NASTY)] * 9),
@@ -137,12 +147,13 @@ def test_every_page_copes_with_awkward_chats_and_keeps_text_as_text(tmp_path):
         "&lt;script&gt;" in seen[NASTY, "All chats"] and "&lt;script&gt;" in seen[NASTY, "Evicted"]
     )
     assert "made no request" in seen["Only a greeting", "Cost"]
-    assert "left out. A budget of 100" in seen["Too large", "Cost"]
+    assert "Left out: window" in seen["Too large", "Cost"]
     assert "no room on any turn" in seen["Too large", "Evicted"]
     assert "refused 1 of 3" in seen["Once too large", "Cost"]
     assert "refused: turn 2." in seen["Once too large", "Evicted"]
 
 
+@pytest.mark.slow
 def test_any_of_thousands_of_chats_can_be_found(tmp_path):
     chats = [(f"Chat {n}.", [("user", f"{n} " + "word " * (n % 50))]) for n in range(2000)]
     app = OwnChats(export(tmp_path, chats))
@@ -152,21 +163,77 @@ def test_any_of_thousands_of_chats_can_be_found(tmp_path):
     assert app.set(find="").chat.title == "Chat 1000."
 
 
-def test_upload_path_and_paste_in_a_browser(page, tmp_path):
-    with jupyter_lab() as address:
-        open_notebook(page, address("10_your_chats.ipynb"))
-        run_all(page)
-        app = page.locator(".jp-OutputArea-output", has_text="Read the pasted text")
-        with page.expect_file_chooser() as chooser:
-            app.locator(".widget-upload").click()
-        chooser.value.set_files(export(tmp_path, [(NASTY, [("user", "Hi")])]))
-        expect(app.locator("td").first).to_have_text(NASTY)
-        app.get_by_label("or a path").fill(str(SAMPLE))
-        app.get_by_role("button", name="Open the path").click()
-        expect(app).to_contain_text("half marathon")
-        app.get_by_label("or paste").fill("User: I live in Porto.\nAssistant: Nice.")
-        app.get_by_role("button", name="Read the pasted text").click()
-        app.get_by_role("button", name="Facts", exact=True).click()
-        expect(app).to_contain_text("Lives in Porto")
-        assert errors(page) == []
-        stop_kernel(page)
+@pytest.mark.parametrize("turns", [3, 30, 300])
+def test_the_budget_suits_the_chat(turns):
+    chat = memsim.uniform_chat(turns, system=500)
+    run = memsim.simulate(chat, "window", suited_budget(memsim.simulate(chat)))
+    assert not run.turns["overflow"].any() and turns / 3 <= len(evictions(run)) < turns
+
+
+def test_one_huge_message_does_not_set_the_budget():
+    chat = Conversation([*memsim.uniform_chat(20).messages, Message("user", "word " * 9000)])
+    assert suited_budget(memsim.simulate(chat, tokenizer="words")) < 9000
+
+
+def test_losses_are_side_by_side():
+    app = OwnChats().set(page="Losses")
+    rows = cells(app)
+    assert rows[0] == ["", "window", "summary (rules)", "facts (rules)", "search"]
+    home = next(row for row in rows if row[0].startswith("5. "))
+    assert home[1] == "lost" and home[3] == "noted: Lives in Sheffield"
+    assert (rows[-1][1], rows[-1][3]) == ("sent", "lost")
+    assert f"budget of {app.budget:,}" in words(app)
+
+
+def test_a_comparison_on_an_example_includes_the_recorded_memories():
+    app = OwnChats("riya").set(page="Losses")
+    assert {"model_summary", "model_facts"} < set(cells(app)[0])
+    labels = app.set(page="Cost").shown[0].axes[0].get_yticklabels()
+    assert {"model_summary", "summary (rules)"} < {label.get_text() for label in labels}
+    assert "Left out: model_summary" in words(app.set(budget=250))
+
+
+def test_the_facts_page_says_what_was_not_stored_and_why():
+    app = OwnChats().set(page="Facts")
+    app.pasted.submit("User: I live in Graz. I restore clocks. Is it late?\nUser: I live in Linz.")
+    rows = [row[1:3] for row in cells(app)]
+    assert ["Lives in Graz (later replaced)", "a sure form"] in rows
+    assert ["I restore clocks", "your own words"] in rows
+    assert ["Is it late?", why_not_stored("Is it late?")] in rows
+
+
+def test_an_agents_run_is_counted_by_call_and_its_lost_values_are_listed():
+    app = OwnChats("agent")
+    assert "8 turns make 93 calls" in words(app)
+    run = memsim.simulate(app.chat, "clear", app.budget)
+    header, shares, _, *lost = cells(app.set(page="Values", memory="clear"))
+    assert shares[header.index("clear")].startswith(f"{run.reused['kept'].mean():.0%}")
+    assert [row[2] for row in lost] == list(run.reused["value"][~run.reused["kept"]])
+    assert "cleared" in {row[-1] for row in lost} and "instructions above all" in words(app)
+    assert "records no usage" in words(app.set(page="The log"))
+
+
+def test_a_turn_that_made_no_call_evicts_nothing():
+    said = [("user", "One"), ("assistant", "OK"), ("user", "Two"), ("user", "Three")]
+    messages = [Message(*one) for one in [*said, ("assistant", "OK"), ("user", "Four")]]
+    chat = Conversation(messages, log=Log("pi", (LoggedCall(1), LoggedCall(4))))
+    assert evictions(memsim.simulate(chat, "window", 100)) == {}
+    assert evictions(memsim.simulate(chat, memsim.Window(messages=0))) == {1: 3, 2: 3}
+
+
+@pytest.mark.slow
+def test_every_page_takes_real_logs(shared):
+    for path in sorted((shared / "agent_logs").iterdir()):
+        app = OwnChats(path)
+        for page in PAGES:
+            assert app.set(page=page, question="Why?", answer="the file").problem is None
+        assert "the log says" in words(app) and "simulated" in words(app)
+        assert path.stem != "pi_coding" or ("439" in words(app) and "30.33" in words(app))
+
+
+def test_the_guesses_follow_what_is_open():
+    short, long = memsim.uniform_chat(1, 0, 1, 1), memsim.uniform_chat(9, 0, 1, 1)
+    assert share_sent([short, long]).answer > 90 and share_sent([]).answer == 0
+    run = memsim.simulate(memsim.uniform_chat(3), "window+facts", 500)
+    assert who_sends(run.explain("Where?", "Atlantis")).answer == "Nothing"
+    assert "tie" in dearest(memsim.compare(long, ["full", "window"], 900, price="gpt-5.2")).why

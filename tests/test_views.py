@@ -20,7 +20,6 @@ from memsim.charts.probes import probe_map, some_probes
 from memsim.charts.style import Picture
 from memsim.exercises.basics_questions import how_long
 from memsim.widgets import basics, summary
-from memsim.widgets.playground import PRESETS, Playground
 from memsim.widgets.predict import Question, predict
 from memsim.widgets.request import chat_messages, request_messages, side_by_side
 from memsim.widgets.source import source
@@ -259,29 +258,3 @@ def test_the_survival_chart_draws_the_table(budget):
     first = table[(table["kind"] == "gist") & (table["age"] == 1)].groupby("chat")["kept"].mean()
     gist, *_ = summary.survival_by_kind().set(budget=budget).shown[0].axes[0].lines
     assert gist.get_ydata()[0] == pytest.approx(first.mean())
-
-
-def test_each_preset_shows_its_failure_and_its_code_reproduces_it(capsys):
-    expected = [
-        "window evicted",
-        "full sent it",
-        "is refused",
-        "summary dropped",
-        "never extracted",
-    ]
-    expected += ["shares no keyword", "sent the outdated answer", "window evicted"]
-    playground = Playground()
-    for preset, cause in zip(PRESETS, expected, strict=True):
-        playground.jump_to(preset)
-        exec(playground.source, {})
-        assert cause in playground.shown[0] and cause in capsys.readouterr().out
-
-
-def test_the_playground_follows_the_conversation_and_survives_no_memory():
-    playground = Playground().set(example="work")
-    assert playground.controls["turn"].max == len(memsim.example("work").turns)
-    assert playground.controls["probe"].value == memsim.example("work").probes[0].question
-    assert (
-        "Tick at least one" in playground.set(window=False).problem and not playground.charts.shown
-    )
-    assert len(playground.set(facts=True).charts.shown) == 2

@@ -4,22 +4,30 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import ipywidgets
 
-import memsim
 from memsim._support.errors import MemsimError
 from memsim._support.paths import bundled
+from memsim.analysis.losses import suited_budget
 from memsim.analysis.run import Run
+from memsim.analysis.simulation import simulate
 from memsim.charts.style import Picture
 from memsim.chat.conversation import Conversation
+from memsim.chat.examples import ALL_EXAMPLES, example
+from memsim.core.call import calls_of
 from memsim.pricing import Price, overview
 from memsim.readers import Loaded, read, read_text
+from memsim.text.embeddings import has_embedding_model
 from memsim.widgets import own_chats_pages as pages
 from memsim.widgets.bill import price_choice, small_print
+from memsim.widgets.losses import RECORDED, losses, named, rivals
 from memsim.widgets.markup import paragraph, problem
-from memsim.widgets.view import Screen, Shown, View, button, choice, row, slider, switch, text_box
+from memsim.widgets.typing_box import TypingBox
+from memsim.widgets.upload import Upload
+from memsim.widgets.view import Screen, Shown, View, choice, row, slider, switch
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,18 +36,22 @@ SAMPLE = bundled("data") / "sample_export.json"
 MEMORIES = ("full", "window", "summary", "facts", "search", "window+facts")
 BY_MEANING = ("semantic", "tuned")
 BUDGETS = (100, 250, 500, 1000, 2000, 4000, 8000, 16_000, 32_000, 128_000)
+SUITED = 0  # in the list of budgets: one that suits the chat
 MOST_LISTED = 200
 PAGES = {  # and the controls that each uses
     "All chats": ("price", "top"),
     "Cost": ("find", "chat", "budget", "price", "meaning"),
+    "Losses": ("find", "chat", "budget"),
     "Evicted": ("find", "chat", "budget"),
     "Facts": ("find", "chat"),
     "Ask": ("find", "chat", "budget", "memory", "question", "answer"),
+    "Values": ("find", "chat", "budget", "memory"),
+    "The log": ("find", "chat", "price"),
 }
 
 
 class OwnChats(View):
-    """Opens on `path`, or on the bundled example. `chats` is what is open, and `chat` the pick."""
+    """Opens on `path`, or on a sample export. `chats` is what is open, and `chat` the pick."""
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         self.chats: list[Conversation] = []
@@ -47,22 +59,30 @@ class OwnChats(View):
         self._figures: defaultdict[str, Picture] = defaultdict(Picture)
         self._overview = lru_cache(maxsize=8)(self._price_all)
         self._run = lru_cache(maxsize=32)(self._simulate)
-        self._slow = BY_MEANING if memsim.has_embedding_model() else ()
+        self._slow = BY_MEANING if has_embedding_model() else ()
+        offered = [*MEMORIES, *self._slow, "clear", "compact", *RECORDED.values()]
         super().__init__(
             self._draw,
-            page=ipywidgets.ToggleButtons(options=list(PAGES), style={"button_width": "110px"}),
-            find=_narrow(text_box("Find a title", hint="part of it, then Enter")),
+            page=ipywidgets.ToggleButtons(options=list(PAGES), style={"button_width": "95px"}),
+            find=_box("Find a title", "Find", "part of it"),
             chat=choice("Chat", {"": None}),
-            budget=choice("Budget", {f"{budget:,}": budget for budget in BUDGETS}, 500),
+            budget=choice("Budget", {"to suit the chat": SUITED} | {f"{b:,}": b for b in BUDGETS}),
             price=price_choice(),
             top=slider("Chats in the chart", 5, 1, 20),
-            memory=choice("Memory", [*MEMORIES, *self._slow], "window"),
+            memory=choice("Memory", {named(memory): memory for memory in offered}, "window"),
             meaning=switch("Include search by meaning (slow on long chats)"),
-            question=_narrow(text_box("Your question")),
-            answer=_narrow(text_box("Expected answer")),
+            question=_box("Your question", "Ask"),
+            answer=_box("Expected answer", "Check", "a word or two from the chat"),
         )
         self.controls["page"].layout.width = "100%"
-        self.children = [self._sources(), self.status, self.panel, self.screen]
+        self.main = "page"
+        self.upload = Upload(self._uploaded, self._refuse)
+        hint = "a zip, a file, a folder, or the word agent"
+        self.path = TypingBox("or a path", self.open_path, hint=hint, button="Open", width=630)
+        hint = "User: Hello\nAssistant: Hi!"
+        self.pasted = TypingBox("or paste", self._pasted, hint=hint, button="Read", lines=2)
+        sources = row([self.upload, self.path, self.pasted])
+        self.children = [sources, self.status, self.panel, self.screen]
         if path is not None:
             self.open_path(path)
         else:
@@ -72,59 +92,45 @@ class OwnChats(View):
     @property
     def chat(self) -> Conversation:
         """The chat that is picked."""
-        if self.controls["chat"].value is None:
-            raise MemsimError("No chat is picked. Open a file, or empty “Find a title”.")
-        return self.chats[int(self.controls["chat"].value)]
+        return self.chats[self._number()]
+
+    @property
+    def budget(self) -> int:
+        """The budget that is picked, or else one that suits the chat."""
+        picked: int = self.controls["budget"].value
+        return picked or suited_budget(self._run(self._number(), "full", None))
 
     def still(self) -> Sequence[Shown]:
         return [*self.status.shown, *self.shown]
 
-    def open_path(self, path: str | os.PathLike[str]) -> None:
-        """Open a file, a zip or a folder. If that fails, the chats that were open stay open."""
-        self._open(str(path), lambda: read(path))
+    def open_path(self, path: str | os.PathLike[str]) -> bool:
+        """Open a file, a zip, a folder or an example. If that fails, what was open stays open."""
+        if (name := str(path)) in ALL_EXAMPLES and not Path(name).exists():
+            made_up = f"the example {name}, fictional and model-written"
+            return self._open(made_up, lambda: Loaded([example(name)], []))
+        return self._open(name, lambda: read(path))
 
-    def _sources(self) -> Any:
-        # A server that memsim did not start drops a larger upload before it reaches Python.
-        self.upload = ipywidgets.FileUpload(description="Upload under 10 MB")
-        self.upload.layout.width = "200px"
-        self.upload.observe(self._uploaded, "value")
-        self.path = _narrow(text_box("or a path", hint="a zip, a file or a folder"))
-        self.pasted = ipywidgets.Textarea(
-            description="or paste",
-            placeholder="User: Hello\nAssistant: Hi!",
-            rows=2,
-            style={"description_width": "initial"},
-            layout={"width": "604px", "max_width": "98%"},
-        )
-        by_path = button("Open the path", self._read_path)
-        self.path.observe(self._read_path, "value")
-        by_paste = button("Read the pasted text", self._read_pasted)
-        return ipywidgets.VBox(
-            [row([self.upload, self.path, by_path]), row([self.pasted, by_paste])]
-        )
+    def _number(self) -> int:
+        if self.controls["chat"].value is None:
+            raise MemsimError("No chat is picked. Open a file, or empty “Find a title”.")
+        return int(self.controls["chat"].value)
 
-    def _uploaded(self, _change: object) -> None:
-        if self.upload.value:
-            file = self.upload.value[0]
-            self.upload.value = ()  # so that the widget's state does not hold the file
-            self._open(file["name"], lambda: read(file["content"]))
+    def _uploaded(self, name: str, content: bytes) -> None:
+        self._open(name, lambda: read(content))
 
-    def _read_path(self, _change: object = None) -> None:
-        path = self.path.value.strip()
-        if path and self._open(path, lambda: read(path)):
-            self.path.value = ""
+    def _pasted(self, pasted: str) -> bool:
+        return self._open("the pasted text", lambda: read_text(pasted))
 
-    def _read_pasted(self) -> None:
-        if self._open("the pasted text", lambda: read_text(self.pasted.value)):
-            self.pasted.value = ""
+    def _refuse(self, why: str) -> None:
+        kept = " The chats that were open are still shown." * bool(self.chats)
+        self.status.show(problem(why + kept))
 
     def _open(self, name: str, load: Callable[[], Loaded]) -> bool:
         self.status.show(paragraph(f"Reading {name}…"))
         try:
             loaded = load()
         except MemsimError as error:
-            kept = " The chats that were open are still shown." * bool(self.chats)
-            self.status.show(problem(f"{error}{kept}"))
+            self._refuse(str(error))
             return False
         self.chats = loaded.chats
         self._overview.cache_clear()
@@ -142,10 +148,11 @@ class OwnChats(View):
                 yield chat
 
         count = len(self.chats)
-        return overview(counted(), price)
+        priced = overview(counted(), price)
+        return priced.assign(calls=[len(calls_of(self.chats[n])) for n in priced.index])
 
     def _simulate(self, number: int, memory: str, budget: int | None) -> Run:
-        return memsim.simulate(self.chats[number], memory, None if memory == "full" else budget)
+        return simulate(self.chats[number], memory, None if memory == "full" else budget)
 
     def _list_chats(self, priced: "pd.DataFrame", find: str) -> None:
         """Offer the costliest chats whose titles match, keeping the pick if it is among them."""
@@ -160,7 +167,7 @@ class OwnChats(View):
         menu.value = picked if picked in listed else next(iter(listed), None)
         menu.description = "Chat" + f" (the costliest {MOST_LISTED})" * (len(numbers) > MOST_LISTED)
 
-    def _draw(self, page: str, price: Price, budget: int, **values: Any) -> list[Shown]:
+    def _draw(self, page: str, price: Price, **values: Any) -> list[Shown]:
         used = {"page", *PAGES[page]} - (set() if self._slow else {"meaning"})
         for name, control in self.controls.items():
             control.layout.display = None if name in used else "none"
@@ -171,22 +178,32 @@ class OwnChats(View):
             return pages.overview_page(
                 self._overview(price), price, values["top"], self._figures[page]
             )
-        if not self.chat.turns:
-            return [paragraph("This chat has no message from the user, so it made no request.")]
+        chat, budget = self.chat, self.budget
+        if not calls_of(chat):
+            why = "billed reply" if chat.turns else "message from the user"
+            return [paragraph(f"This chat has no {why}, so it made no request.")]
 
         def run(memory: str) -> Run:
-            return self._run(self.controls["chat"].value, memory, budget)
+            return self._run(self._number(), memory, budget)
 
-        if page == "Cost":
-            memories = [*MEMORIES, *(self._slow if values["meaning"] else ())]
+        def cost() -> list[Shown]:
+            hybrid = [] if chat.has_tools or chat.log else ["window+facts"]
+            memories = ["full", *rivals(chat), *hybrid, *(self._slow * values["meaning"])]
             shown = pages.cost_page(memories, run, price, self._figures[page])
             missing = "semantic and tuned are left out: they need the embedding model."
             return shown if self._slow else [*shown, small_print([missing])]
-        if page == "Evicted":
-            return pages.evicted_page(run("window"))
-        if page == "Facts":
-            return pages.facts_page(self._run(self.controls["chat"].value, "facts", None))
-        return pages.ask_page(run(values["memory"]), values["question"], values["answer"])
+
+        memory = values["memory"]
+        draw: dict[str, Callable[[], list[Shown]]] = {
+            "Cost": cost,
+            "Losses": lambda: [losses(rivals(chat), run)],
+            "Evicted": lambda: pages.evicted_page(run("window")),
+            "Facts": lambda: pages.facts_page(self._run(self._number(), "facts", None)),
+            "Ask": lambda: pages.ask_page(run(memory), values["question"], values["answer"]),
+            "Values": lambda: pages.values_page(rivals(chat), run, memory),
+            "The log": lambda: pages.log_page(chat, price),
+        }
+        return draw[page]()
 
 
 def _entry(number: int, chat: Conversation) -> str:
@@ -194,6 +211,5 @@ def _entry(number: int, chat: Conversation) -> str:
     return f"{' '.join(chat.title.split())[:60]} [{number}]"
 
 
-def _narrow(box: Any) -> Any:
-    box.layout.width = "400px"
-    return box
+def _box(name: str, button: str, hint: str = "") -> TypingBox:
+    return TypingBox(name, hint=hint, button=button, keep=True, width=400)

@@ -1,32 +1,46 @@
 """The pages of the app for your own chats: each takes chats or runs, and gives what to show."""
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
-from memsim._support.errors import MemsimError
+from memsim.analysis.losses import evictions as evictions
 from memsim.analysis.run import Run
 from memsim.charts.bill import costliest_chart, money, totals_chart
 from memsim.charts.style import Picture
+from memsim.chat.conversation import Conversation
 from memsim.chat.tokens import get_tokenizer
-from memsim.pricing import Price, bill, caveats
+from memsim.pricing import Price, beside_log, bill, caveats
 from memsim.pricing.small_print import price_caveats
+from memsim.text.extractors import read_message
 from memsim.widgets.bill import small_print
-from memsim.widgets.markup import paragraph, scrolling, table, text
-from memsim.widgets.request import explanation_card, side_by_side
+from memsim.widgets.losses import MOST_ROWS, each_run, named, values_kept
+from memsim.widgets.markup import fold, paragraph, scrolling, table, text, unit
+from memsim.widgets.request import explained, side_by_side
 from memsim.widgets.view import Shown
 
 if TYPE_CHECKING:
     import pandas as pd
 
-MOST_ROWS = 300
+VALUES = (
+    "Where a reply used an id, a path or a number that the user or a tool gave earlier, was that "
+    "in its request? values_kept is the share that were. It needs no probes, and is not recall."
+)
+VALUES_LIMITS = (
+    "Limits: it misses whatever has no such value in it, instructions above all. It leaves out "
+    "values in pinned messages, years and round numbers. An agent that lacked a value might simply "
+    "have looked it up again, which a replay cannot show. No memory ever sees this measure."
+)
 
 
 def overview_page(chats: "pd.DataFrame", price: Price, top: int, figure: Picture) -> list[Shown]:
     """A whole export, from `memsim.pricing.overview`."""
-    total, unit = chats["dollars"].sum(), chats.attrs["unit"]
+    total, counted = chats["dollars"].sum(), chats.attrs["unit"].split()[-1]
+    calls = chats.get("calls", chats["turns"])
+    made = f" make {calls.sum():,} calls, which" * bool((calls != chats["turns"]).any())
     said = (
-        f"Re-sending everything, {chats['turns'].sum():,} turns send {chats['sent'].sum():,} "
-        f"{unit} and come to {money(total)}."
+        f"Re-sending everything, {chats['turns'].sum():,} turns{made} send "
+        f"{chats['sent'].sum():,} {counted} and come to {money(total)}."
     )
     if total and len(chats) > 1:
         few = max(len(chats) // 10, 1)
@@ -37,11 +51,12 @@ def overview_page(chats: "pd.DataFrame", price: Price, top: int, figure: Picture
     notes.append("Cached reads follow the timestamps. Turns without one follow at once.")
     if price.context_window and (over := (chats["largest"] > price.context_window).sum()):
         notes.append(f"Chats too long for {price.name}, and priced as if accepted: {over:,}.")
+    columns = chats["title"], chats["turns"], calls, chats["sent"], chats["dollars"]
     rows = [
-        [text(title, 80), f"{turns:,}", f"{sent:,}", money(dollars)]
-        for title, turns, sent, dollars in chats[["title", "turns", "sent", "dollars"]].to_numpy()
+        [text(title, 80), *(f"{count:,}" for count in counts), money(dollars)]
+        for title, *counts, dollars in zip(*columns, strict=True)
     ]
-    listing = _listing(["chat", "turns", f"{unit} sent", "cost"], rows, height=170)
+    listing = _listing(["chat", "turns", "calls", f"{counted} sent", "cost"], rows, height=170)
     return [paragraph(said), costliest_chart(chats, top, figure), listing, small_print(notes)]
 
 
@@ -49,36 +64,20 @@ def cost_page(
     memories: Sequence[str], run: Callable[[str], Run], price: Price, figure: Picture
 ) -> list[Shown]:
     """One chat's bill under each memory. A budget that leaves no room loses only those bars."""
-    bills, notes, problems = {}, [], set()
-    for memory in memories:
-        try:
-            bills[memory] = bill(run(memory), price)
-            notes += caveats(run(memory), price)
-        except MemsimError as error:
-            problems.add(str(error))
-    shown: list[Shown] = [paragraph(f"Some memories are left out. {p}") for p in sorted(problems)]
+    runs, refusals = each_run(memories, run)
+    bills = {name: bill(one, price) for name, one in runs.items()}
+    notes = [note for one in runs.values() for note in caveats(one, price)]
+    limited = [f"{r.limits.budget:,} {unit(r)}" for r in runs.values() if r.limits.budget]
+    terms = f"The budget is {limited[0]}, but full has none. " if limited else ""
+    warning = f"{terms}Cheaper is not better: see what each forgets under Losses."
     chart = totals_chart(bills, "This chat under each memory", figure)
-    warning = "Only full has no budget. Cheaper is not better: try what each forgets under Ask."
-    return [*shown, chart, paragraph(warning), small_print(notes)]
-
-
-def evictions(run: Run) -> dict[int, int]:
-    """For each turn that a window lost, the turn from which no request carried it again."""
-    last_carried: dict[int, int] = {}
-    oldest = count = len(run.record)  # the oldest turn that any later request carries
-    for turn in range(count, 0, -1):
-        for passage in run.record[turn - 1].passages:
-            first = max(run.chat.turn_of(passage.start), 1)
-            last_carried.update(dict.fromkeys(range(first, min(oldest, turn)), turn))
-            oldest = min(oldest, first)
-    gone = {turn: last_carried.get(turn, turn) + 1 for turn in range(1, count + 1)}
-    return {turn: when for turn, when in gone.items() if when <= count}
+    return [*refusals, chart, paragraph(warning), small_print(notes)]
 
 
 def evicted_page(run: Run) -> list[Shown]:
     """What a window would have left out, and from when."""
     gone, turns = evictions(run), run.chat.turns
-    limit = f"A window of {run.limits.budget:,} {run.unit}"
+    limit = f"A window of {run.limits.budget:,} {unit(run)}"
     said = f"{limit} evicts {len(gone):,} of the {len(turns):,} turns."
     if not gone:
         said = f"{limit} evicts nothing from this chat. Try a smaller budget."
@@ -93,23 +92,37 @@ def evicted_page(run: Run) -> list[Shown]:
 
 
 def facts_page(run: Run) -> list[Shown]:
-    """What the extractor would have stored, and what the export shows the product storing."""
-    facts = run.state("facts")
-    latest = {change.key: change for change in facts.changes}
+    """What the extractor would store and leave out, and what the product itself stored."""
+    facts, messages = run.state("facts"), run.chat.messages
+    latest = {change.key: change for change in facts.changes if change.key in facts.stored}
     rows = [
         [
             change.turn,
-            change.text + ("" if latest[change.key] is change else " (later replaced)"),
-            text(run.chat.messages[change.place].content, 200),
+            change.text + ("" if latest.get(change.key) is change else " (later replaced)"),
+            "your own words" if change.key.startswith(("note:", "plan:")) else "a sure form",
+            text(messages[change.place].content, 200),
         ]
         for change in facts.changes
     ]
     said = (
-        f"Facts stored from this chat: {len(facts.stored):,}. The extractor is a set of rules for "
-        "plain English statements. A product's language model would catch far more."
+        f"Facts stored from this chat: {len(facts.stored):,}. Our extractor is rules for English, "
+        "where a product uses a language model. Only a few sure forms, such as your name or home, "
+        "can replace an older fact. Other lasting statements about you are kept in your own words, "
+        "and stay when they stop being true."
     )
-    saved = _listing(["what the product itself saved"], [[s] for s in run.chat.saved_memories])
-    return [paragraph(said), _listing(["turn", "fact", "from your message"], rows), saved]
+    left_out = (
+        [turn.number, text(reading.sentence, 200), reading.reason]
+        for turn in run.chat.turns
+        for reading in read_message(turn.question)
+        if reading.reason
+    )
+    reasons = _listing(["turn", "sentence", "why not"], list(islice(left_out, MOST_ROWS)))
+    return [
+        paragraph(said),
+        _listing(["turn", "fact", "kept as", "from your message"], rows),
+        reasons and fold(f"What was not stored, and why (up to {MOST_ROWS} sentences)", reasons),
+        _listing(["what the product itself saved"], [[s] for s in run.chat.saved_memories]),
+    ]
 
 
 def ask_page(run: Run, question: str, answer: str) -> list[Shown]:
@@ -119,8 +132,42 @@ def ask_page(run: Run, question: str, answer: str) -> list[Shown]:
     if not answer.strip():
         hint = "Add the answer, in a word or two from the chat, to have this request explained."
         return [paragraph(hint), side_by_side(run.ask(question), height=200)]
-    explanation = run.explain(question, answer)
-    return [explanation_card(explanation), side_by_side(explanation.request, height=200)]
+    return [explained(run.explain(question, answer), height=200)]
+
+
+def values_page(memories: Sequence[str], run: Callable[[str], Run], picked: str) -> list[Shown]:
+    """`values_kept` for each memory, and the values that the picked one lost."""
+    if not len(run("full").reused):
+        return [paragraph(f"{VALUES} No reply in this chat reused one, so it has no figure here.")]
+    runs, refusals = each_run(dict.fromkeys([*memories, picked]), run)
+    totals = {name: values_kept(one) for name, one in runs.items()}
+    shown: list[Shown] = [paragraph(VALUES), *refusals]
+    shown.append(table(["", *totals], [["values_kept", *totals.values()]]))
+    if one := runs.get(named(picked)):
+        lost = one.reused[~one.reused["kept"]].drop(columns="kept").to_numpy().tolist()
+        limit = (
+            f"a budget of {one.limits.budget:,} {unit(one)}" if one.limits.budget else "no limit"
+        )
+        shown.append(
+            paragraph(f"Uses of a value that {named(picked)} lost, at {limit}: {len(lost):,}.")
+        )
+        header = ["used on turn", "call", "value", "kind", "given on turn", "why it was lost"]
+        shown.append(_listing(header, lost, height=200))
+    return [*shown, small_print([VALUES_LIMITS])]
+
+
+def log_page(chat: Conversation, price: Price) -> list[Shown]:
+    """An agent's log beside the simulation, at its own model's prices or else at `price`."""
+    if not chat.log:
+        hint = "Open a log from Claude Code, Codex, pi, SWE-agent or tau-bench."
+        return [paragraph(f"This chat is not an agent's log, so it records no usage. {hint}")]
+    report = beside_log(chat)
+    if own := report.table.attrs["price"]:
+        terms = f"The log names {own}, so this page uses its prices."
+    else:
+        report, terms = beside_log(chat, price), "The prices are those picked above."
+    style = "font:12.5px/1.35 monospace;white-space:pre-wrap"
+    return [f'<div style="{style}">{text(report, 20_000)}</div>', small_print([terms])]
 
 
 def _listing(header: Sequence[str], rows: Sequence[Sequence[object]], height: int = 280) -> str:

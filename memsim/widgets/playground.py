@@ -1,157 +1,271 @@
 """Every control on one screen."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
 import ipywidgets
 
-import memsim
+from memsim._support.errors import MemsimError, as_list
+from memsim.analysis.losses import largest_request, look_into, suited_budget
 from memsim.analysis.run import Run
-from memsim.charts.cost import parts_chart
-from memsim.charts.probes import probe_map, some_probes
+from memsim.analysis.simulation import simulate
 from memsim.charts.style import Picture
-from memsim.chat.conversation import Conversation
+from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.examples import ALL_EXAMPLES, example
+from memsim.chat.tokens import get_tokenizer
 from memsim.core.hybrid import MEMORIES, NEED_THE_MODEL
-from memsim.widgets.markup import Html, paragraph, text
+from memsim.readers import read_text
+from memsim.text.embeddings import has_embedding_model
+from memsim.widgets.bill import small_print
+from memsim.widgets.losses import losses, named, rivals
+from memsim.widgets.markup import Html, paragraph, problem
+from memsim.widgets.playground_parts import (
+    ANSWERS,
+    COST,
+    RIVALS,
+    charts,
+    cost_so_far,
+    origins,
+    python,
+)
+from memsim.widgets.playground_parts import PRESETS as PRESETS
 from memsim.widgets.request import explanation_card, side_by_side
+from memsim.widgets.typing_box import TypingBox
 from memsim.widgets.view import Screen, Shown, View, choice, row, slider, switch
 
-CHART_WIDTH = 4.8  # inches
-
-# Each failure mode, on Riya's chat: the memory, the budget, and the probe that shows it.
-PRESETS = {
-    "Eviction: the allergy is lost": ("window", 800, "What am I allergic to?"),
-    "Quadratic cost: re-send it all": ("full", 8000, "What is my name?"),
-    "Overflow: the request is refused": ("full", 1500, "What is my name?"),
-    "Summary: a number wears away": ("summary", 800, "What is my booking number?"),
-    "Facts: never extracted": ("facts", 800, "What is my sister called?"),
-    "Search: a paraphrase is missed": ("search", 800, "How heavy is my pet?"),
-    "Search: the old address returns": ("search", 800, "Where do I live?"),
-    "Hybrid: old kept, recent lost": ("window+facts", 400, "What present are we making for Amma?"),
-}
+NO_PRESET, NO_PROBE = "choose a failure…", "(no question yet)"
+NO_MODEL = "semantic and tuned are left out: run `memsim fetch` to get their model."
+HEIGHT = 170  # of the request's columns, in pixels
 
 
 class Playground(View):
-    """Any example, any mix of memories, and the request behind every turn."""
+    """Any chat, any mix of memories, and the request behind every call.
 
-    def __init__(self) -> None:
-        self.charts = Screen()
+    `chat` is a Conversation, a list of them as `memsim.load` gives, or an example's name.
+    """
+
+    def __init__(self, chat: Conversation | Sequence[Conversation] | str | None = None) -> None:
+        self.charts, self.code, self.status = Screen(), Screen(), Screen()
         self.charts.layout.flex_flow = "row wrap"
-        self.code = Screen()
-        self._figures = Picture(), Picture()
-        self._charted: tuple[Run, list[memsim.Probe]] | None = None
-        self._chat: Conversation | None = None
-        has_model = memsim.has_embedding_model()
-        self.names = [n for n in list(MEMORIES)[:7] if has_model or n not in NEED_THE_MODEL]
-        ticks = {name: switch(name, name == "window") for name in self.names}
-        units = {t.unit: t.name for t in (memsim.get_tokenizer(), memsim.get_tokenizer("words"))}
+        self.source = ""
+        self._figures: defaultdict[str, Picture] = defaultdict(Picture)
+        self._charted: object = None
+        self._preset: dict[str, Any] = {}
+        self._chats = {name: example(name) for name in ALL_EXAMPLES}
+        self._run = lru_cache(maxsize=32)(self._simulate)
+        has_model = has_embedding_model()
+        self.names = [name for name in MEMORIES if has_model or name not in NEED_THE_MODEL]
+        ticks = {name: switch(named(name), name == "window") for name in self.names}
+        units = {t.unit.split()[-1]: t.name for t in (get_tokenizer(), get_tokenizer("words"))}
         self._picks = picks = {
-            "example": choice("Conversation", memsim.EXAMPLES),
+            "example": choice("Conversation", ALL_EXAMPLES),
             "budget": slider("Budget", 800, 100, 8000, 100, live=False),
             "reserve": slider("Reserve", 0, 0, 500, 25, live=False),
             "tokenizer": choice("Unit", units),
+            "show": choice("Show", [ANSWERS, COST, RIVALS]),
+            "probe": choice("Question", [NO_PROBE]),
+            "asking": switch("Ask it in place of the turn's own", True),
             "turn": slider("Turn", 1, 1, 2),
-            "probe": choice("Probe", [""]),
-            "asking": switch("Show the probe's request", True),
+            "call": slider("Call of that turn", 1, 1, 2),
         }
-        self._play = ipywidgets.Play(min=1, interval=500, show_repeat=False)
+        self._play = ipywidgets.Play(min=1, interval=700, show_repeat=False)
         ipywidgets.jslink((self._play, "value"), (picks["turn"], "value"))
-        self.presets = choice("Jump to", PRESETS.keys())
+        self.presets = choice("Jump to", [NO_PRESET, *PRESETS])
         self.presets.observe(self._preset_chosen, "value")
-        self._load(memsim.example(picks["example"].value))
-        picks["probe"].value = PRESETS[self.presets.value][2]
+        hint = "User: I live in Graz.\nAssistant: Lovely!"
+        self.pasted = TypingBox("Paste a chat", self._paste, hint=hint, button="Open", lines=2)
+        self.question = TypingBox("Your question", self._ask, button="Ask", keep=True)
+        self.answer = TypingBox("Its answer", self._ask, button="Check", keep=True)
+        for box, width in (self.pasted, 380), (self.question, 340), (self.answer, 230):
+            box.layout.width, box.layout.flex = f"{width * 0.8}px", f"{width} 1 auto"
+        # These come before the View's own observers, so the controls are settled when it draws.
+        picks["example"].observe(self._load, "value")
+        picks["call"].observe(self._call_chosen, "value")
+        self._paused = True
+        self._load()
+        if chat is not None:
+            self._add(chat)
         super().__init__(self._draw, **picks, **ticks)
+        self.main = "budget"
+        if chat is None:
+            self.jump_to(next(iter(PRESETS)))
 
-        left_out = "semantic and tuned are left out: run `memsim fetch` to get their model."
         side = [self.presets, picks["example"], row(ticks.values())]
-        side += [] if has_model else [ipywidgets.HTML(paragraph(left_out))]
-        side += [picks[name] for name in ("budget", "reserve", "tokenizer", "turn")]
-        side += [self._play, picks["probe"], picks["asking"], self.code]
+        side += [] if has_model else [ipywidgets.HTML(paragraph(NO_MODEL))]
+        side += [*list(picks.values())[1:], self._play, self.code]
         controls = ipywidgets.VBox(side, layout={"width": "300px", "flex": "none"})
         results = ipywidgets.VBox(
             [self.screen, self.charts], layout={"flex": "1", "min_width": "0"}
         )
-        self.children = [ipywidgets.HBox([controls, results])]
+        own = row([self.pasted, self.question, self.answer])
+        self.children = [own, self.status, ipywidgets.HBox([controls, results])]
+
+    @property
+    def chat(self) -> Conversation:
+        """The chat that is on show."""
+        return self._chats[self._picks["example"].value]
 
     def jump_to(self, preset: str) -> None:
         """Set every control to show one failure mode."""
-        memory, budget, probe = PRESETS[preset]
-        ticks = {name: name in memory.split("+") for name in self.names}
-        self.set(example="riya", budget=budget, reserve=0, **ticks)
-        self.set(probe=probe, turn=self.controls["turn"].max, asking=True)
-
-    def _preset_chosen(self, _change: object) -> None:
-        self.jump_to(self.presets.value)
+        if preset not in PRESETS:
+            raise MemsimError(f"There is no preset {preset!r}. Choose from {list(PRESETS)}.")
+        to, self._paused = PRESETS[preset], True
+        self._picks["example"].value, self._picks["tokenizer"].index = to.example, 0
+        self.presets.value = preset
+        turn = to.turn or len(self.chat.turns) + (not to.call)
+        self._picks["call"].max = max(to.call, 1)
+        self._preset = {name: self._picks[name].value for name in ("example", "tokenizer")}
+        self._preset |= {name: name in to.memory.split("+") for name in self.names}
+        self._preset |= {"budget": to.budget, "reserve": 0, "show": to.show, "probe": to.probe}
+        self._preset |= {"turn": turn, "call": max(to.call, 1), "asking": not to.call}
+        self.set(**self._preset)
 
     def still(self) -> Sequence[Shown]:
         return [*self.shown, *self.charts.shown, *self.code.shown]
 
-    def _load(self, chat: Conversation) -> None:
-        """Fit the turn and probe controls to a conversation."""
-        self._chat = chat
-        self._play.max = self._picks["turn"].max = len(chat.turns)
-        self._play.value = self._picks["turn"].value = len(chat.turns)
-        self._picks["probe"].options = [probe.question for probe in chat.probes]
+    def _preset_chosen(self, _change: object) -> None:
+        if not self._paused and self.presets.value in PRESETS:
+            self.jump_to(self.presets.value)
+
+    def _call_chosen(self, _change: object) -> None:
+        if self._picks["call"].value > 1:  # a new question has made no later call
+            paused, self._paused = self._paused, True
+            self._picks["asking"].value, self._paused = False, paused
+
+    def _add(self, given: Any) -> None:
+        """Offer these chats, and open the first. If any is refused, nothing changes."""
+        chats = [example(chat) if isinstance(chat, str) else chat for chat in as_list(given)]
+        if not all(isinstance(chat, Conversation) for chat in chats):
+            raise MemsimError("Playground needs a Conversation, as in memsim.load(path)[0].")
+        if not (chats := [chat for chat in chats if chat.turns]):
+            raise MemsimError("That chat has no message from the user, so it made no request.")
+        keys = []
+        for chat in chats:
+            own = f"{' '.join(chat.title.split())[:40]} [{len(self._chats) + 1}]"
+            keys.append(next((name for name in ALL_EXAMPLES if example(name) is chat), own))
+            self._chats[keys[-1]] = chat
+        self._picks["example"].options = list(self._chats)
+        self._picks["example"].value = keys[0]
+
+    def _paste(self, pasted: str) -> bool:
+        self._paused = True
+        try:
+            loaded = read_text(pasted)
+            self._add(loaded.chats)
+        except MemsimError as error:
+            self.status.show(problem(str(error)))
+            return False
+        finally:
+            self._paused = False
+        self.status.show([small_print(loaded.notices)] if loaded.notices else [])
+        self.set(show=ANSWERS, asking=True, **{name: name == "window" for name in self.names})
+        return True
+
+    def _ask(self, _typed: str) -> None:
+        self._paused = True
+        self._list_probes()
+        self.set(show=ANSWERS, asking=True)
+
+    def _list_probes(self) -> None:
+        """Offer the chat's probes, after the typed question if there is one."""
+        self._probes = {probe.question: probe for probe in self.chat.probes}
+        if question := self.question.value.strip():
+            typed = Probe(question, self.answer.value.strip() or ())
+            self._probes = {f"yours: {question}": typed, **self._probes}
+        self._picks["probe"].options = list(self._probes) or [NO_PROBE]
         self._picks["probe"].index = 0
 
+    def _load(self, _change: object = None) -> None:
+        """Fit the controls to the chat that is picked."""
+        paused, self._paused, picks = self._paused, True, self._picks
+        name, budget = picks["example"].value, picks["budget"]
+        full = self._run(name, "full", None, 0, picks["tokenizer"].value)
+        largest = max(largest_request(full), 10)
+        step = 10 ** (len(str(largest * 2 // 3)) - 2) if largest > 150 else 1
+        top = max(step * (2 * largest // step + 1), 80 * step)
+        kept = budget.value if name in ALL_EXAMPLES and step == budget.step else None
+        budget.min, budget.max, budget.min, budget.step = 0, top, step, step
+        budget.value = kept or suited_budget(full)
+        self._play.max = picks["turn"].max = len(self.chat.turns) + 1
+        self._play.value = picks["turn"].value = picks["turn"].max
+        picks["call"].layout.display = None if full.turns["calls"].max() > 1 else "none"
+        self._list_probes()
+        self._paused = paused
+
+    def _simulate(self, name: str, memory: str, *terms: Any) -> Run:
+        return simulate(self._chats[name], memory, *terms)
+
     def _draw(self, example: str, budget: int, reserve: int, tokenizer: str, **rest: Any) -> Shown:
-        chat = memsim.example(example)
-        if chat is not self._chat:
-            self._load(chat)
-        turn, number = self._picks["turn"].value, self._picks["probe"].index
+        if any(self.controls[name].value != value for name, value in self._preset.items()):
+            self._preset, self.presets.value = {}, NO_PRESET  # so that it can be chosen again
         memory = "+".join(name for name in self.names if rest[name])
+        opening = f'chat = memsim.example("{example}")'
+        if example not in ALL_EXAMPLES:
+            opening = "# chat is your own, as from\n# memsim.load(path)[0]"
+        terms = f'{budget}, reserve={reserve},\n  tokenizer="{tokenizer}")'
+        code = ["import memsim", opening]
+        pictures: list[Picture] = []
+
+        def run(memory: str) -> Run:
+            return self._run(example, memory, budget, reserve, tokenizer)
+
+        charted, self._charted, self.source = self._charted, None, ""
         try:
+            if rest["show"] == RIVALS:
+                compared = list(dict.fromkeys(filter(None, [*rivals(self.chat), memory])))
+                code.append(f"table = memsim.compare(\n  chat, {compared},\n  budgets={terms}")
+                self.source = "\n".join([*code, "print(table.to_string())"])
+                return losses(compared, run, 520)
             if not memory:
-                raise memsim.MemsimError("Tick at least one memory.")
-            run = _simulate(example, memory, budget, reserve, tokenizer)
-        except memsim.MemsimError:
-            self._charted = None
-            self.charts.show([])
-            self.code.show([])
-            raise
-        probe = chat.probes[number]
-        self._chart(run, [probe, *[p for p in some_probes(chat, 7) if p != probe][:6]])
-        explanation = run.explain(probe, turn=turn)
-        asked = (
-            f"run.ask(probe.question, turn={turn})" if rest["asking"] else f"run.request({turn})"
+                raise MemsimError("Tick at least one memory.")
+            code.append(f'run = memsim.simulate(\n  chat, "{memory}",\n  budget={terms}')
+            probe = self._probes.get(rest["probe"])
+            shown, turn = self._request(run(memory), probe, rest["show"] == COST, code)
+            self.source = "\n".join(code)
+            focus = probe if probe and probe.answers else None
+            self._charted = run(memory), rest["show"], focus, turn * (rest["show"] != COST)
+            if self._charted != charted:
+                pictures = charts(*self._charted, self._figures)
+            return Html(shown + small_print([origins(memory)]))
+        finally:
+            if self._charted != charted:
+                self.charts.show(pictures)
+            self.code.show(python(self.source) if self.source else [])
+
+    def _request(self, run: Run, probe: Probe | None, cost: bool, code: list[str]) -> Any:
+        """One request under its verdict or its cost, and its turn. Its Python joins `code`."""
+        picks, last = self._picks, len(self.chat.turns)
+        asked = probe if picks["asking"].value else None
+        turn = picks["turn"].value if asked else min(picks["turn"].value, last)
+        calls = int(run.turns["calls"].get(turn, 1))
+        picks["call"].max = max(calls, 1)
+        picks["call"].value = call = 1 if asked else picks["call"].value
+        picks["turn"].description = "Ask on turn" if asked else "Turn"
+        if not (asked or calls):
+            return paragraph(f"Turn {turn} made no call: the log has no billed reply to it."), turn
+        if probe in self.chat.probes and (asked or not cost):
+            code.append(f"probe = chat.probes[{self.chat.probes.index(probe)}]")
+        elif probe and (asked or not cost):
+            code.append(f"probe = memsim.Probe({probe.question!r}, {list(probe.answers)})")
+        ask = f"run.ask(probe.question, turn={turn - 1})"
+        code.append(f"print({ask})" if asked else f"print(run.request({turn}, call={call}))")
+        request = run.ask(asked.question, turn - 1) if asked else run.request(turn, call)
+        if cost:
+            code.append(f'print(run.turns.loc[:{turn},\n  ["sent", "total", "naive"]])')
+            return cost_so_far(run, turn) + side_by_side(request, HEIGHT - 40), turn
+        if not (probe and probe.answers):
+            missing = "its answer, in a word or two from the chat," if probe else "your question"
+            hint = paragraph(f"Type {missing} above, to see whether the answer would be sent.")
+            return hint + side_by_side(request, HEIGHT), turn
+        if asked:
+            code.append(f"print(run.explain(probe, turn={turn - 1}))")
+        found = run.explain(probe, turn=turn - 1) if asked else look_into(run, probe, turn, call)
+        said = sorted({*found.probe.evidence, *found.probe.outdated_evidence})
+        stop = max(
+            [self.chat.length_after(turn - 1), *((e.place or 0) + 1 for e in request.entries)]
         )
-        self.source = (
-            f'import memsim\nchat = memsim.example("{example}")\nprobe = chat.probes[{number}]\n'
-            f'run = memsim.simulate(\n  chat, "{memory}",\n  budget={budget}, reserve={reserve},\n'
-            f'  tokenizer="{tokenizer}")\nprint({asked})\nprint(run.explain(probe, turn={turn}))'
-        )
-        style = "font:11.5px/1.3 monospace;white-space:pre-wrap;overflow-wrap:anywhere"
-        self.code.show(f'<b>This view in Python</b><pre style="{style}">{text(self.source)}</pre>')
-        request = explanation.request if rest["asking"] else run.request(turn)
-        return Html(
-            side_by_side(request, 185)
-            + explanation_card(explanation, compact=True)
-            + _cost(run, turn)
-        )
-
-    def _chart(self, run: Run, probes: list[memsim.Probe]) -> None:
-        if self._charted != (run, probes):  # moving the turn leaves the pictures as they are
-            self._charted = run, probes
-            left, right = self._figures
-            self.charts.show(
-                [
-                    probe_map(run, probes, left, 10, CHART_WIDTH),
-                    parts_chart(run, right, CHART_WIDTH),
-                ]
-            )
-
-
-@lru_cache(maxsize=32)
-def _simulate(example: str, memory: str, budget: int, reserve: int, tokenizer: str) -> Run:
-    return memsim.simulate(memsim.example(example), memory, budget, reserve, tokenizer)
-
-
-def _cost(run: Run, turn: int) -> Html:
-    sums = run.turns.loc[:turn].sum()
-    refused = f" {sums['overflow']} requests were refused, and are not counted."
-    return paragraph(
-        f"Cost up to turn {turn}: {sums['sent']:,} {run.unit} sent, and "
-        f"{sums['upkeep_read'] + sums['upkeep_written']:,} of upkeep."
-        + (refused if sums["overflow"] else "")
-    )
+        focus = [place for place in said if place < stop + (not asked and call == 1)]
+        both = side_by_side(request, HEIGHT, focus, words=[*probe.answers, *probe.outdated])
+        return explanation_card(found, compact=True) + both, turn

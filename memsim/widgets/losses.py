@@ -1,0 +1,106 @@
+"""Memories side by side on one chat, and which of them are only rules."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from memsim._support.errors import MemsimError
+from memsim.analysis.losses import LOST, REFUSED, SENT, fates
+from memsim.analysis.run import Run
+from memsim.charts.style import WARNING, look
+from memsim.chat.conversation import Conversation
+from memsim.chat.examples import ALL_EXAMPLES, example
+from memsim.core.hybrid import MEMORIES
+from memsim.widgets.markup import Html, card, paragraph, scrolling, table, text, unit
+
+RECORDED = {"summary": "model_summary", "facts": "model_facts", "compact": "model_compact"}
+FOR_CHATS = ("window", "summary", "facts", "search")
+FOR_AGENTS = ("window", "clear", "compact")
+MOST_ROWS = 300
+FILLS = {SENT: look("window").colour, LOST: WARNING, REFUSED: WARNING}
+ONE_QUESTION = "A search sends what matches that one question. Another would find others."
+
+
+def named(memory: str) -> str:
+    """A memory's name, which says so if rules stand in for a model in any part of it."""
+    return memory + " (rules)" * any(part in RECORDED for part in memory.split("+"))
+
+
+def with_recorded(memories: Iterable[str], chat: Conversation) -> list[str]:
+    """After each memory made of rules, put the large model's, if it was recorded on this chat."""
+    name = next((name for name in ALL_EXAMPLES if example(name).messages == chat.messages), None)
+    here = {kind for kind in MEMORIES if name in getattr(MEMORIES[kind], "examples", ())}
+    return [m for memory in memories for m in (memory, *({RECORDED.get(memory, "")} & here))]
+
+
+def rivals(chat: Conversation) -> list[str]:
+    """The memories that are worth comparing on a chat."""
+    return with_recorded(FOR_AGENTS if chat.has_tools or chat.log else FOR_CHATS, chat)
+
+
+def each_run(
+    memories: Iterable[str], run: Callable[[str], Run]
+) -> tuple[dict[str, Run], list[Html]]:
+    """The runs by label, and a line for each reason that some were refused."""
+    runs: dict[str, Run] = {}
+    refusals: dict[str, list[str]] = {}
+    for memory in memories:
+        try:
+            runs[named(memory)] = run(memory)
+        except MemsimError as error:
+            refusals.setdefault(str(error), []).append(memory)
+    return runs, [card(f"Left out: {', '.join(m)}", why, WARNING) for why, m in refusals.items()]
+
+
+def losses(memories: Sequence[str], run: Callable[[str], Run], height: int = 340) -> Html:
+    """A column for each memory: its totals, then what its last request has of each message."""
+    runs, refusals = each_run(memories, run)
+    if not runs:
+        return Html("".join(refusals))
+    first = next(iter(runs.values()))
+    chat, last = first.chat, first.call_record[-1][0].turn
+    calls = sum(call.turn == last for call, _ in first.call_record)
+    earlier = chat.turns[: last - 1]
+    places = [turn.start for turn in earlier[:MOST_ROWS]]
+    columns = [map(_cell, fates(one.request(last, calls), places)) for one in runs.values()]
+    rows = [
+        [text(f"{turn.number}. {' '.join(turn.question.split())}", 110), *cells]
+        for turn, *cells in zip(earlier, *columns, strict=False)
+    ]
+    totals = [_totals(one) for one in runs.values()]
+    summed = [[Html(f"<b>{name}</b>"), *(each[name] for each in totals)] for name in totals[0]]
+    said = (
+        f"At a budget of {first.limits.budget:,} {unit(first)}: what the last request, on turn "
+        f"{last:,}, still has of each earlier message from the user."
+    )
+    notes = [f"Only the first {MOST_ROWS} are listed."] * (len(earlier) > MOST_ROWS)
+    notes += ["Words left are those that the summary or facts share with the message."]
+    notes += [ONE_QUESTION] * ("search" in runs)
+    grid = table(["", *runs], [*summed, *rows])
+    # The names stay in sight while the rows scroll.
+    pinned = "position:sticky;top:0;background:var(--jp-layout-color0,white);"
+    grid = Html(grid.replace('<th style="', f'<th style="{pinned}'))
+    body = scrolling([f'<div style="font-size:12px">{grid}</div>'], height, about=chat.title)
+    return Html(paragraph(said) + "".join(refusals) + body + f"<small>{' '.join(notes)}</small>")
+
+
+def values_kept(run: Run) -> str:
+    kept = run.reused["kept"]
+    return f"{kept.mean():.0%} ({kept.sum():,} of {len(kept):,})"
+
+
+def _totals(run: Run) -> dict[str, str]:
+    calls = run.calls
+    totals = {
+        f"{unit(run)} sent": f"{calls['sent'].sum():,}",
+        "calls refused": f"{calls['overflow'].sum():,} of {len(calls):,}",
+    }
+    if run.chat.probes:
+        totals["probes with their answer sent"] = f"{run.scores()['recall'].mean():.0%}"
+    if len(run.reused):
+        totals["values_kept"] = values_kept(run)
+    return totals
+
+
+def _cell(fate: str) -> Html:
+    colour = FILLS.get(fate, look("summary").colour)
+    style = f"background:{colour}33;padding:0 4px;min-width:55px;overflow-wrap:anywhere"
+    return Html(f'<div style="{style}">{text(fate, 120)}</div>')
