@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from statistics import median
@@ -14,9 +15,10 @@ from memsim.chat.conversation import Probe
 from memsim.core.memory import Cause
 from memsim.core.passage import Passage, is_note
 from memsim.core.request import Request
-from memsim.text.words import keywords
+from memsim.text.words import keywords, sentences
 
-SENT, LOST, REFUSED = "sent", "lost", "refused"
+SENT, LOST, REFUSED, NO_TRACE = "sent", "lost", "refused", "no trace found"
+NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 
 
 def largest_request(run: Run) -> int:
@@ -50,20 +52,32 @@ def evictions(run: Run) -> dict[int, int]:
 
 
 def fates(request: Request, places: Iterable[int]) -> list[str]:
-    """What a request has of each of these messages: SENT, LOST, REFUSED, or what is left of it."""
+    """What a request has of each of these user messages: a fate above, or what is left of it."""
     sent = {entry.place for entry in request.entries}
-    notes = [(p, set(keywords(p.text or ""))) for p in request.passages if is_note(p)]
+    notes = [passage for passage in request.passages if is_note(passage)]
+    lines = [(p.sources, set(keywords(line))) for p in notes for line in sentences(p.text or "")]
+    asked = (set(keywords(turn.question)) for turn in request.chat.turns if lines)
+    uses = Counter(stem for stems in asked for stem in stems)
 
     def fate(place: int) -> str:
         if request.overflow or place in sent:
             return REFUSED if request.overflow else SENT
-        if own := [p.text or "" for p, _ in notes if p.sources == range(place, place + 1)]:
+        if own := [p.text or "" for p in notes if p.sources == range(place, place + 1)]:
             return f"noted: {'; '.join(own)}"
         # A summary does not say which message a line came from, so all we can show is overlap.
-        stems = set[str]().union(*(stems for p, stems in notes if place in p.sources))
-        said = re.findall(r"\w[\w'’]*", request.chat.messages[place].content) if stems else []
-        left = dict.fromkeys(word for word in said if not stems.isdisjoint(keywords(word)))
-        return f"words left: {', '.join(left)}" if left else LOST
+        # Common words coincide, so each counts for less the more messages use it, names apart.
+        said = request.chat.messages[place].content
+        stems = set(keywords(said))
+        weights = {stem: 1 / uses[stem] for stem in stems if stem in uses}
+        weights |= {s: max(weights.get(s, 0), 0.7) for s in keywords(" ".join(NAME.findall(said)))}
+        shared = [stems & line for sources, line in lines if place in sources]
+        kept = {
+            stem for both in shared if sum(map(weights.__getitem__, both)) >= 0.75 for stem in both
+        }
+        left = (word for word in re.findall(r"\w[\w'’]*", said) if kept & {*keywords(word)})
+        if kept:
+            return f"words left: {', '.join(dict.fromkeys(left))}"
+        return NO_TRACE if shared else LOST
 
     return list(map(fate, places))
 

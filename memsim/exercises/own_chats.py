@@ -28,7 +28,7 @@ def share_sent(chats: Sequence[Conversation]) -> Question:
         why = "Length usually tells, but here other chats have bulkier messages or more calls."
     return Question(
         f"of these {len(table):,} chats, the longest has {turns:.0%} of the turns. What is its "
-        "share of all that is sent?",
+        "share of all that is sent, in per cent?",
         round(100 * sent),
         f"{why}\n\nThe money below is an API's prices, applied to the visible messages. **An "
         "export cannot show what was really billed**, nor which memory the product used.",
@@ -38,7 +38,7 @@ def share_sent(chats: Sequence[Conversation]) -> Question:
 
 def dearest(costs: "pd.DataFrame") -> Question:
     top = costs.loc[costs["dollars"].idxmax()]
-    why = "It sends the most that is not read from the cache, where re-sending costs little."
+    why = "A bill depends on how much is sent, and on how little of that is read from the cache."
     if top["upkeep"]:
         why = (
             "Its bill includes **upkeep**: what it reads and writes to keep its notes, priced as "

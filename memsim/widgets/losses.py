@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from memsim._support.errors import MemsimError
-from memsim.analysis.losses import LOST, REFUSED, SENT, fates
+from memsim.analysis.losses import LOST, NO_TRACE, REFUSED, SENT, fates
 from memsim.analysis.run import Run
 from memsim.charts.style import WARNING, look
 from memsim.chat.conversation import Conversation
@@ -15,7 +15,7 @@ RECORDED = {"summary": "model_summary", "facts": "model_facts", "compact": "mode
 FOR_CHATS = ("window", "summary", "facts", "search")
 FOR_AGENTS = ("window", "clear", "compact")
 MOST_ROWS = 300
-FILLS = {SENT: look("window").colour, LOST: WARNING, REFUSED: WARNING}
+FILLS = {SENT: look("window").colour, LOST: WARNING, NO_TRACE: WARNING, REFUSED: WARNING}
 ONE_QUESTION = "A search sends what matches that one question. Another would find others."
 
 
@@ -62,7 +62,7 @@ def losses(memories: Sequence[str], run: Callable[[str], Run], height: int = 340
     places = [turn.start for turn in earlier[:MOST_ROWS]]
     columns = [map(_cell, fates(one.request(last, calls), places)) for one in runs.values()]
     rows = [
-        [text(f"{turn.number}. {' '.join(turn.question.split())}", 110), *cells]
+        [_short(f"{turn.number}. {turn.question}"), *cells]
         for turn, *cells in zip(earlier, *columns, strict=False)
     ]
     totals = [_totals(one) for one in runs.values()]
@@ -72,13 +72,15 @@ def losses(memories: Sequence[str], run: Callable[[str], Run], height: int = 340
         f"{last:,}, still has of each earlier message from the user."
     )
     notes = [f"Only the first {MOST_ROWS} are listed."] * (len(earlier) > MOST_ROWS)
-    notes += ["Words left are those that the summary or facts share with the message."]
+    notes += ["Traces in a summary are found by matching words, which can be wrong either way."]
     notes += [ONE_QUESTION] * ("search" in runs)
     grid = table(["", *runs], [*summed, *rows])
     # The names stay in sight while the rows scroll.
     pinned = "position:sticky;top:0;background:var(--jp-layout-color0,white);"
     grid = Html(grid.replace('<th style="', f'<th style="{pinned}'))
-    body = scrolling([f'<div style="font-size:12px">{grid}</div>'], height, about=chat.title)
+    body = scrolling(
+        [f'<div style="font-size:12px">{grid}</div>'], height, about=str(len(chat.messages))
+    )
     return Html(paragraph(said) + "".join(refusals) + body + f"<small>{' '.join(notes)}</small>")
 
 
@@ -90,7 +92,7 @@ def values_kept(run: Run) -> str:
 def _totals(run: Run) -> dict[str, str]:
     calls = run.calls
     totals = {
-        f"{unit(run)} sent": f"{calls['sent'].sum():,}",
+        f"{unit(run)} sent in all": f"{calls['sent'].sum():,}",
         "calls refused": f"{calls['overflow'].sum():,} of {len(calls):,}",
     }
     if run.chat.probes:
@@ -100,7 +102,12 @@ def _totals(run: Run) -> dict[str, str]:
     return totals
 
 
+def _short(said: str, longest: int = 100) -> str:
+    line = " ".join(said[: longest * 2].split())
+    return line[:longest] + "…" * (len(line) > longest)
+
+
 def _cell(fate: str) -> Html:
     colour = FILLS.get(fate, look("summary").colour)
     style = f"background:{colour}33;padding:0 4px;min-width:55px;overflow-wrap:anywhere"
-    return Html(f'<div style="{style}">{text(fate, 120)}</div>')
+    return Html(f'<div style="{style}">{text(_short(fate))}</div>')

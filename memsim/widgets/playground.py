@@ -15,6 +15,7 @@ from memsim.charts.style import Picture
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.examples import ALL_EXAMPLES, example
 from memsim.chat.tokens import get_tokenizer
+from memsim.core.call import calls_of
 from memsim.core.hybrid import MEMORIES, NEED_THE_MODEL
 from memsim.readers import read_text
 from memsim.text.embeddings import has_embedding_model
@@ -71,7 +72,8 @@ class Playground(View):
             "call": slider("Call of that turn", 1, 1, 2),
         }
         self._play = ipywidgets.Play(min=1, interval=700, show_repeat=False)
-        ipywidgets.jslink((self._play, "value"), (picks["turn"], "value"))
+        # Linked in the browser, the two would echo a stale turn back over a preset.
+        ipywidgets.link((self._play, "value"), (picks["turn"], "value"))
         self.presets = choice("Jump to", [NO_PRESET, *PRESETS])
         self.presets.observe(self._preset_chosen, "value")
         hint = "User: I live in Graz.\nAssistant: Lovely!"
@@ -82,6 +84,8 @@ class Playground(View):
             box.layout.width, box.layout.flex = f"{width * 0.8}px", f"{width} 1 auto"
         # These come before the View's own observers, so the controls are settled when it draws.
         picks["example"].observe(self._load, "value")
+        for box in self.question, self.answer:  # an emptied box sends nothing
+            box.observe(lambda change: change.new.strip() or self._ask(""), "value")
         picks["call"].observe(self._call_chosen, "value")
         self._paused = True
         self._load()
@@ -139,8 +143,10 @@ class Playground(View):
         chats = [example(chat) if isinstance(chat, str) else chat for chat in as_list(given)]
         if not all(isinstance(chat, Conversation) for chat in chats):
             raise MemsimError("Playground needs a Conversation, as in memsim.load(path)[0].")
-        if not (chats := [chat for chat in chats if chat.turns]):
-            raise MemsimError("That chat has no message from the user, so it made no request.")
+        if not (chats := [chat for chat in chats if calls_of(chat)]):
+            raise MemsimError(
+                "That chat made no request: it has no user message, or no billed reply."
+            )
         keys = []
         for chat in chats:
             own = f"{' '.join(chat.title.split())[:40]} [{len(self._chats) + 1}]"
@@ -182,14 +188,15 @@ class Playground(View):
         paused, self._paused, picks = self._paused, True, self._picks
         name, budget = picks["example"].value, picks["budget"]
         full = self._run(name, "full", None, 0, picks["tokenizer"].value)
-        largest = max(largest_request(full), 10)
+        largest = largest_request(self._run(name, "full", None, 0, get_tokenizer().name))
         step = 10 ** (len(str(largest * 2 // 3)) - 2) if largest > 150 else 1
         top = max(step * (2 * largest // step + 1), 80 * step)
         kept = budget.value if name in ALL_EXAMPLES and step == budget.step else None
         budget.min, budget.max, budget.min, budget.step = 0, top, step, step
         budget.value = kept or suited_budget(full)
         self._play.max = picks["turn"].max = len(self.chat.turns) + 1
-        self._play.value = picks["turn"].value = picks["turn"].max
+        last = full.call_record[-1][0].turn  # a log may end on turns that made no call
+        picks["turn"].value = last + (last == len(self.chat.turns))
         picks["call"].layout.display = None if full.turns["calls"].max() > 1 else "none"
         self._list_probes()
         self._paused = paused
