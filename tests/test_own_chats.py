@@ -189,7 +189,9 @@ def test_a_comparison_on_an_example_includes_the_recorded_memories():
     app = OwnChats("riya").set(page="Losses")
     assert {"model_summary", "model_facts"} < set(cells(app)[0])
     labels = app.set(page="Cost").shown[0].axes[0].get_yticklabels()
-    assert {"model_summary", "summary (rules)"} < {label.get_text().split("\n")[0] for label in labels}
+    assert {"model_summary", "summary (rules)"} < {
+        label.get_text().split("\n")[0] for label in labels
+    }
     assert "Left out: model_summary" in words(app.set(budget=250))
 
 

@@ -93,6 +93,7 @@ def test_moving_the_call_shows_that_request(playground):
     assert "Turn 6, call 3" in words(playground.set(turn=6))
 
 
+@pytest.mark.slow
 def test_recorded_memories_refuse_plainly_and_rules_are_named(playground):
     playground.set(window=False, model_summary=True, budget=300)
     assert "or use summary" in playground.problem and not playground.charts.shown
@@ -106,6 +107,7 @@ def test_recorded_memories_refuse_plainly_and_rules_are_named(playground):
     assert "Tick at least one" in playground.set(show=COST, facts=False).problem
 
 
+@pytest.mark.slow
 def test_a_pasted_chat_and_question(playground, capsys):
     assert not playground.pasted.submit("no speakers") and playground.chat.probes
     assert playground.pasted.submit(MINE) and "Type your question" in words(playground)
@@ -116,8 +118,11 @@ def test_a_pasted_chat_and_question(playground, capsys):
     assert "facts sent it" in words(playground.set(facts=True))
     exec(playground.source, {"chat": playground.chat})
     assert "facts sent it" in capsys.readouterr().out
+    playground.answer.submit("")
+    assert "Type its answer" in words(playground)
 
 
+@pytest.mark.slow
 def test_it_opens_on_a_chat_that_is_given():
     chat = memsim.uniform_chat(2000)
     playground = Playground(chat)

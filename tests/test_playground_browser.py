@@ -24,6 +24,7 @@ def presets_and_typing(view):
     menu, preset = view.get_by_label("Jump to"), "Agent: one question, 40 calls"
     menu.select_option(label=preset)
     expect(view).to_contain_text("Turn 4, call 40")
+    expect(menu).to_have_value(preset)
     view.locator(".widget-slider", has_text="Call of").locator(".noUi-handle").press("ArrowLeft")
     expect(view).to_contain_text("Turn 4, call 39")
     expect(menu).not_to_have_value(preset)  # or choosing it again would do nothing

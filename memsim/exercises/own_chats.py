@@ -21,7 +21,7 @@ def share_sent(chats: Sequence[Conversation]) -> Question:
     if len(table) < 2 or not table["sent"].any():
         why = "Open an export with several chats, and you are asked how they share the cost."
         return Question("how many chats are open?", len(table), why)
-    longest = table.loc[table["turns"].idxmax()]
+    longest = table.nlargest(1, "turns").iloc[0]
     turns, sent = (longest[column] / table[column].sum() for column in ("turns", "sent"))
     why = "Each turn carries all the turns before it, so a long chat weighs more than its turns."
     if sent <= turns:
@@ -37,7 +37,7 @@ def share_sent(chats: Sequence[Conversation]) -> Question:
 
 
 def dearest(costs: "pd.DataFrame") -> Question:
-    top = costs.loc[costs["dollars"].idxmax()]
+    top = costs.nlargest(1, "dollars").iloc[0]
     why = "A bill depends on how much is sent, and on how little of that is read from the cache."
     if top["upkeep"]:
         why = (

@@ -85,7 +85,7 @@ class Playground(View):
         # These come before the View's own observers, so the controls are settled when it draws.
         picks["example"].observe(self._load, "value")
         for box in self.question, self.answer:  # an emptied box sends nothing
-            box.observe(lambda change: change.new.strip() or self._ask(""), "value")
+            box.observe(lambda change: None if change.new.strip() else self._ask(""), "value")
         picks["call"].observe(self._call_chosen, "value")
         self._paused = True
         self._load()

@@ -43,7 +43,7 @@ PRESETS = {
         "clear", 20_000, "Which port does the mail relay use?", "agent"
     ),
     "Agent: rules compact an instruction away": Preset("compact", 8000, MAREK, "agent", turn=7),
-    "Agent: a large model compacts": Preset("model_compact", 40_000, MAREK, "agent", turn=7),
+    "Agent: a large model compacts": Preset("model_compact", 16_000, MAREK, "agent", turn=7),
 }
 
 
