@@ -59,7 +59,7 @@ def test_forgetting_deletes_only_what_was_meant(message, gone):
         ("I live in Pune.", "Delete the fact that I live in Pune.", True),
         ("My sister restores cars.", "Forget that my sister restores cars.", True),
         ("My sister restores cars.", "Forget that I restore cars.", False),
-        ("My colleague lives in Bern.", "Forget where I live", False),
+        ("Remember that my colleague lives in Bern.", "Forget where I live", False),
         ("I restore classic cars.", "Forget my notes", False),
     ],
 )

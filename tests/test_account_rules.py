@@ -195,7 +195,7 @@ def test_one_off_details_are_declined(account):
         ("I use swordfish for my password", "passwords"),
         ("I always pick swordfish when a site wants a password", "passwords"),
         ("We're off to Goa for a week in January!", "one-off"),
-        ("I have a dentist appointment on Friday.", "one-off"),
+        ("I have a holiday in Spain next year.", "one-off"),
         ("Don't save this: I have diabetes.", "you asked"),
     ],
 )

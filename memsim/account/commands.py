@@ -115,16 +115,17 @@ def to_forget(what: str, memories: Sequence[tuple[int, str, str]]) -> tuple[list
     same = [n for n, key, text in memories if key in stated and stated[key] <= set(keywords(text))]
     if same:
         return same, ""
-    # "Where I live" means "Lives in Pune", and not "Sister lives in Bern" or "My tutor lives here".
+    # "Where I live" means "Lives in Pune", and not "Sister lives in Bern" or "Tutor lives in Graz".
     people = {"i", "my"} & set(re.findall(r"\w+", what.lower()))
     own = people and not RELATIVE.search(what)
+    verb = re.search(r"(?i)\bi (\w+)", what) if people == {"i"} else None
+    theirs = pattern(rf"my |our |\w+ {verb[1]}e?s\b") if verb else RELATIVE
     stubs = [word[:3] for word in wanted]  # a quick first sieve
     matches = []
     for n, key, text in memories:
         words = f"{key.removeprefix('note:')} {text} {IMPLIED.get(text[:6].lower(), '')}"
         if any(stub in words.casefold() for stub in stubs) and wanted <= _keywords(words):
-            other = RELATIVE.match(text) or (people == {"i"} and text.startswith(("My ", "Our ")))
-            matches += [] if own and other else [n]
+            matches += [] if own and (RELATIVE.match(text) or theirs.match(text)) else [n]
     if not matches:
         return [], "no saved memory has those words"
     if len(matches) == 1 or BROAD.search(what):
