@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ParamSpec
 
+from memsim._support.mistakes import their_line
 from memsim.widgets.markup import paragraph
 
 Arguments = ParamSpec("Arguments")
@@ -42,6 +43,7 @@ def exercise(check: Callable[Arguments, str]) -> Callable[Arguments, Feedback]:
         except NotYet as hint:
             return Feedback(False, str(hint))
         except Exception as error:  # the learner's code may fail in any way
-            return Feedback(False, f"Your code raised {type(error).__name__}: {error}")
+            said = f"Your code raised {type(error).__name__}: {error!s:.400}"
+            return Feedback(False, f"{said}\n{their_line(error)}".strip())
 
     return checked
