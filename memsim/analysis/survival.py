@@ -5,7 +5,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.tokens import cut, get_tokenizer
 from memsim.memory.summary import Generation
+from memsim.text.summarisers import Summariser
 from memsim.text.words import says
 
 if TYPE_CHECKING:
@@ -29,6 +31,35 @@ def survival(probes: Sequence[Probe], generations: Sequence[Generation]) -> "pd.
                 kept = says(generation.text, probe.answers)
                 rows.append((number, probe.kind, generation.number, age, kept))
     return pd.DataFrame(rows, columns=["probe", "kind", "generation", "age", "kept"])
+
+
+def from_original(chat: Conversation, generations: Sequence[Generation]) -> "pd.DataFrame":
+    """`survival` for a chat's probes, with an `age` of 0 for the messages that gave each answer.
+
+    `oldest` is the greatest age that the detail reaches. Details that are said late reach only a
+    small one, so a fair line leaves them out: otherwise it rises as they drop from the count.
+    """
+    import pandas as pd
+
+    table = survival(chat.probes, generations)
+    first = table[table["age"] == 1]
+    probes = [chat.probes[number] for number in first["probe"]]
+    said = [any(says(chat.messages[n].content, p.answers) for n in p.evidence) for p in probes]
+    original = first.assign(age=0, generation=first["generation"] - 1, kept=said)
+    table = pd.concat([original, table], ignore_index=True)
+    return table.assign(oldest=table.groupby("probe")["age"].transform("max"))
+
+
+def refold(
+    chat: Conversation, generations: Sequence[Generation], summariser: Summariser, words: int
+) -> list[Generation]:
+    """What another summariser writes from the same chunks, in so many words."""
+    count, text, made = get_tokenizer("words").count, "", []
+    for generation in generations:
+        messages = [chat.messages[place] for place in generation.folded]
+        text = cut(summariser(text, messages, words, count), words, count)
+        made.append(replace(generation, text=text))
+    return made
 
 
 def planted(chat: Conversation, details: Mapping[str, str], every: int | None) -> Conversation:

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from matplotlib.ticker import PercentFormatter
 
-from memsim.charts.style import FONT, INK, OTHERS, Picture, describe, label, legend, look, panels
-from memsim.charts.survival import OLDEST
+from memsim.charts.style import FONT, INK, Picture, describe, label, legend, panels
+from memsim.charts.survival import survival_chart
 from memsim.models.recordings import DECLINED, RIGHT, WRONG
 
 if TYPE_CHECKING:
@@ -16,27 +16,29 @@ FILLS = {RIGHT: ("#44AA99", ""), DECLINED: ("#DDDDDD", ".."), WRONG: ("#CC6677",
 
 def summarisers_chart(table: "pd.DataFrame", figure: Picture | None = None) -> Picture:
     """A line for each summariser in a `summary_survival` table, over all the conversations."""
-    figure, (axes,) = panels(figure, height=3.5)
-    groups = table[table["age"] <= OLDEST].groupby("summariser", sort=False)
-    for (name, group), style in zip(groups, [*OTHERS, look("full")], strict=False):
-        shares = group.groupby("age")["kept"].mean()
-        axes.plot(
-            shares,
-            color=style.colour,
-            marker=style.marker,
-            ls=style.dash,
-            lw=2.2,
-            label=label(str(name), 22),
-        )
-    describe(
-        axes,
-        "Details kept by each summariser",
-        "generations since first folded in",
-        "share of details",
-    )
-    axes.set_ylim(bottom=0)
-    axes.set_xticks(range(1, OLDEST + 1))
-    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    pooled = table.assign(chat="")
+    return survival_chart(pooled, "summariser", figure, "Details kept: rules and small models")
+
+
+def recall_chart(answers: "pd.DataFrame", reader: str, figure: Picture | None = None) -> Picture:
+    """For each memory in a table of `answers`, recall beside the share that was answered right."""
+    figure, (axes,) = panels(figure, height=3.0, left=1.6, right=0.4)
+    table = answers.assign(right=answers["mark"] == RIGHT).groupby("memory", sort=False)
+    for shift, column, name, (colour, hatch) in [
+        (-0.2, "recall", "recall: evidence in the request", ("#6699CC", "//")),
+        (0.2, "right", "answered right", FILLS[RIGHT]),
+    ]:
+        shares, rows = table[column].mean(), [row + shift for row in range(len(table))]
+        bars = axes.barh(rows, shares, 0.38, fc=colour, hatch=hatch, ec="white", label=name)
+        axes.bar_label(bars, [f"{share:.0%}" for share in shares], padding=3, size=FONT - 1)
+    title = f"Recall, and what {label(reader, 30)} answered"
+    describe(axes, title, f"share of {len(answers) // len(table)} probes", "")
+    axes.set_yticks(range(len(table)), list(shares.index))
+    axes.set_ylim(len(table) - 0.5, -0.5)
+    axes.set_xticks([0, 0.25, 0.5, 0.75, 1])
+    axes.set_xlim(0, 1.08)
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(False)
     legend(figure)
     return figure
 
@@ -62,7 +64,7 @@ def reading_chart(table: "pd.DataFrame", reader: str, figure: Picture | None = N
                 box = {"facecolor": "white", "edgecolor": "none", "pad": 1.5}
                 x, y = bar.get_center()
                 axes.text(x, y, count, ha="center", va="center", size=FONT, color=INK, bbox=box)
-    describe(axes, f"What {label(reader, 40)} answered", "share of requests", "")
+    describe(axes, f"What {label(reader, 40)} answered", "share of answers", "")
     names = [f"evidence\n{row} ({total})" for row, total in totals.items()]
     axes.set_yticks(range(len(table)), names)
     axes.set_xlim(0, 1)

@@ -1,9 +1,53 @@
-"""The check for the lesson that compares the simulation with real models."""
+"""The predictions and checks of the lesson that tests recall against a real model's answers."""
 
 from collections.abc import Callable, Sequence
 
+import pandas as pd
+
 from memsim.exercises import exercise, expect
-from memsim.models import recordings
+from memsim.models import recorded, recordings
+from memsim.widgets.predict import Question
+
+
+def with_evidence() -> Question:
+    answers = recorded.answers()
+    present, absent = (answers[(answers["recall"] == 1) == has]["mark"] for has in (True, False))
+    return Question(
+        f"for {len(present)} of the answers, the evidence was in the request. How many of those "
+        "did the model get right?",
+        int(sum(present == "right")),
+        "In requests this short, it used nearly all that it was sent. Without the evidence it said "
+        f"that it did not know {sum(absent == 'no answer')} times in {len(absent)}, as it had been "
+        "told to. Nobody tells it that in an ordinary chat: in lesson 3 it simply suggests "
+        f"peanuts.\n\nYet {sum(absent == 'right')} answers were marked right with no evidence.",
+        unit="answers",
+    )
+
+
+FURTHEST = Question(
+    "for which memory is recall furthest from the share of right answers?",
+    "The window",
+    "Recall puts the three in the same order as the answers do, and is a little low for the "
+    "summary and the facts, which reword things. The window gains far more, and mostly not by "
+    "remembering. Choose the kind **preference**: a reply often respects a preference that it was "
+    "never sent, by luck or by a good guess.",
+    ["The window", "The summary", "The facts"],
+)
+
+
+@exercise
+def check_unsupported(unsupported: Callable[[pd.DataFrame], float]) -> str:
+    everything = recorded.answers()
+    for answers in (everything, everything[everything["memory"] == "window"]):
+        wanted = (answers[answers["mark"] == "right"]["recall"] < 1).mean()
+        got = unsupported(answers.copy())
+        expect(isinstance(got, int | float), "Return a number from 0 to 1.")
+        expect(
+            abs(got - wanted) < 0.005,
+            f"For {len(answers)} answers you give {got:.2f}, and it is {wanted:.2f}. Keep only the "
+            'rows whose `mark` is "right", and then take the share with a `recall` of 0.',
+        )
+    return f"Under the window, {wanted:.0%} of the right answers came with no evidence."
 
 
 @exercise

@@ -1,10 +1,7 @@
-"""Where real models agree with the simulation: tables over the recordings of every example.
-
-Each takes a `Model` to put your own to the same test.
-"""
+"""Tables over the small models' recordings. Each takes a `Model` to put yours to the same test."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import pandas as pd
@@ -60,7 +57,12 @@ def added_words(chat: Conversation, generations: Sequence[Generation], number: i
 
 def reading_table(readings: Sequence[Reading]) -> pd.DataFrame:
     """How many answers had each outcome, with the evidence in the request and without."""
-    found = Counter((PRESENT if one.present else ABSENT, one.outcome) for one in readings)
+    return outcome_table((one.present, one.outcome) for one in readings)
+
+
+def outcome_table(answers: Iterable[tuple[bool, str]]) -> pd.DataFrame:
+    """The same table, from whether each answer's evidence was present, and its outcome."""
+    found = Counter((PRESENT if present else ABSENT, outcome) for present, outcome in answers)
     counts = [[found[row, outcome] for outcome in OUTCOMES] for row in (PRESENT, ABSENT)]
     return pd.DataFrame(counts, pd.Index([PRESENT, ABSENT], name="evidence"), list(OUTCOMES))
 

@@ -3,15 +3,22 @@
 text/recorded.py reads the files, and memory/recorded.py replays them as memories.
 """
 
+from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memsim._support.errors import MemsimError
+from memsim._support.progress import progress
 from memsim.analysis.simulation import simulate
+from memsim.analysis.survival import from_original, refold
+from memsim.chat.conversation import Conversation
 from memsim.chat.examples import EXAMPLES, example
 from memsim.memory.recorded import ModelSummary
 from memsim.memory.summary import Generation
 from memsim.memory.window import Window
+from memsim.models.model import Model
+from memsim.models.recordings import check_model, outcome
 from memsim.text import recorded
+from memsim.text.summarisers import condense
 from memsim.text.words import says
 
 if TYPE_CHECKING:
@@ -20,6 +27,9 @@ if TYPE_CHECKING:
 TOKENIZER = "o200k_base"  # in which the recorded requests' budgets are counted
 BUDGET = 1200  # of the requests from which it answered the probes
 ANSWERED = ("window", "model_summary", "model_facts")
+RULES = "rules"  # in place of a prompt: the built-in summariser, run on the same chunks
+WRITERS = {f"{p}, {n} words": (p, n) for p in ("needs", "story", RULES) for n in (150, 60)}
+CONTROLS = ("needs, 150 words", "story, 60 words")
 # Each lesson's headline loss: the example, the memory, the budget and the question.
 LOSSES = {
     "snack": ("riya", "window", 600, "Suggest a snack for the train."),
@@ -53,7 +63,14 @@ def replies(loss: str) -> tuple[Reply, Reply]:
 
 
 def generations(name: str, prompt: str = "needs", words: int = 150) -> list[Generation]:
-    """Its running summary of an example."""
+    """Its running summary of an example, or with the prompt RULES, the built-in summariser's."""
+    return list(_generations(name, prompt, words))
+
+
+@cache
+def _generations(name: str, prompt: str, words: int) -> list[Generation]:
+    if prompt == RULES:
+        return refold(example(name), generations(name), condense, words)
     run = simulate(example(name), ModelSummary(prompt, words), tokenizer="words")
     return list(run.state(ModelSummary.name).generations)
 
@@ -67,12 +84,66 @@ def control(name: str, prompt: str = "needs", words: int = 150) -> list[Generati
     return [first, *(Generation(n, first.turn, range(0), t) for n, t in enumerate(texts, 2))]
 
 
-def answers() -> "pd.DataFrame":
+def details(model: Model | None = None) -> "pd.DataFrame":
+    """`from_original` for every example and `writer`, with `control` true for the rewrites.
+
+    Your own `model` is one more writer, at 150 words. It takes 30 calls.
+    """
+    import pandas as pd
+
+    check_model(model)
+    tables = [_details()]
+    if model:
+        for name in EXAMPLES:
+            made = refold(example(name), generations(name), model.summarise, 150)
+            tables.append(_rows(name, f"yours ({model.name})", made))
+    return pd.concat(tables, ignore_index=True)
+
+
+@cache
+def _details() -> "pd.DataFrame":
+    import pandas as pd
+
+    made = [_rows(n, w, generations(n, *WRITERS[w])) for w in WRITERS for n in EXAMPLES]
+    rewritten = [_rows(n, w, control(n, *WRITERS[w])) for w in CONTROLS for n in EXAMPLES]
+    return pd.concat([*made, pd.concat(rewritten).assign(control=True)])
+
+
+def _rows(name: str, writer: str, made: list[Generation]) -> "pd.DataFrame":
+    table = from_original(example(name), made)
+    return table.assign(conversation=name, writer=writer, control=False)
+
+
+def history(name: str, memory: str) -> list[dict[str, Any]]:
+    """The stored request from which it answered an example's probes, less the questions."""
+    return list(recorded.steps(name)[f"answers/{memory}"]["messages"][:-1])
+
+
+def answers(model: Model | None = None) -> "pd.DataFrame":
     """Its answer to every probe under each of the ANSWERED memories, from the final request.
 
     `recall` is whether the stored request has the answer's words, and `matches` whether the reply
     has. `mark` is "right", "no answer" or "wrong", as the model labelled it in a fresh context.
+
+    Your own `model` gets the same requests, one question a call. Its answers are marked by their
+    words, so the probes that are requests ("Suggest a snack") are left out.
     """
+    check_model(model)
+    table = _answers().copy()
+    if not model:
+        return table
+    table = table[table["question"].str.endswith("?")].reset_index(drop=True)
+    given, marks = [], []
+    for row in progress(table.to_dict("records"), "Asking", unit=" questions"):
+        name, asked = row["conversation"], {"role": "user", "content": row["question"]}
+        chat = Conversation.from_messages([*history(name, row["memory"]), asked])
+        given.append(model.answer(simulate(chat, tokenizer="words").request(len(chat.turns))))
+        marks.append(outcome(given[-1], example(name).probes[row["probe"]]))
+    return table.assign(answer=given, matches=[mark == "right" for mark in marks], mark=marks)
+
+
+@cache
+def _answers() -> "pd.DataFrame":
     import pandas as pd
 
     rows = []
@@ -83,19 +154,19 @@ def answers() -> "pd.DataFrame":
                 recorded.json_in(steps[f"{kind}/{memory}"]["reply"])
                 for kind in ("answers", "marks")
             )
-            recall = _recall(name, memory, steps[f"answers/{memory}"]["messages"][:-1])
+            recall = _recall(name, memory)
             for n, probe in enumerate(chat.probes):
                 answer, mark = given[str(n + 1)], marks[str(n + 1)]
                 row = (probe.question, probe.kind, recall[n], answer, says(answer, probe.answers))
-                rows.append((name, memory, *row, mark))
-    columns = "conversation memory question kind recall answer matches mark".split()
+                rows.append((name, memory, n, *row, mark))
+    columns = "conversation memory probe question kind recall answer matches mark".split()
     return pd.DataFrame(rows, columns=columns)
 
 
-def _recall(name: str, memory: str, history: list[dict[str, Any]]) -> list[float]:
+def _recall(name: str, memory: str) -> list[float]:
     """Recall in a stored request, whichever tokenizer is at hand."""
     if memory == "window":  # the recorded memories send the same with no budget
-        kept = sum(message["role"] != "system" for message in history)
+        kept = sum(message["role"] != "system" for message in history(name, memory))
         return list(
             simulate(example(name), Window(messages=kept), None, 0, "words").scores().recall
         )

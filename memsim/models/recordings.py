@@ -1,7 +1,6 @@
-"""What real models wrote about the example conversations, as recorded by scripts/record.py.
+"""What two small models wrote about the example conversations, as recorded by scripts/record.py.
 
-Reading a recording needs no model, key or network. The built-in summarisers are not recorded: they
-run here on the same chunks, so the comparison is always with the code as it stands.
+recorded.py has the large model. The rules are not recorded: they run here on the same chunks.
 """
 
 import json
@@ -15,10 +14,11 @@ from memsim._support.errors import MemsimError
 from memsim._support.paths import bundled
 from memsim._support.progress import progress
 from memsim.analysis.recall import score
+from memsim.analysis.survival import refold
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.examples import EXAMPLES, example
 from memsim.chat.message import Message
-from memsim.chat.tokens import cut, get_tokenizer
+from memsim.chat.tokens import get_tokenizer
 from memsim.core.passage import Passage
 from memsim.core.request import Limits, Request
 from memsim.memory.summary import Generation
@@ -65,9 +65,14 @@ class Reading:
     @property
     def outcome(self) -> str:
         """RIGHT, DECLINED if it says that it cannot tell, or else WRONG."""
-        if self.right:
-            return RIGHT
-        return DECLINED if says(self.answer, ["unanswerable", "don't know"]) else WRONG
+        return outcome(self.answer, self.probe)
+
+
+def outcome(answer: str, probe: Probe) -> str:
+    """An answer's mark, by its words alone."""
+    if says(answer, probe.answers):
+        return RIGHT
+    return DECLINED if says(answer, ["unanswerable", "don't know"]) else WRONG
 
 
 def summaries(
@@ -79,29 +84,29 @@ def summaries(
     """
     if order not in ORDERS:
         raise MemsimError(f"order is {SUMMARY_FIRST!r} or {NEW_FIRST!r}, not {order!r}.")
-    _check(model)
+    check_model(model)
     chat, recording = _load("summaries", chat_name)
     chunks = tuple(range(start, stop) for start, stop in recording["chunks"])
     limit = round(mean(len(t.split()) for one in recording["series"] for t in one["generations"]))
-    rewrites = len(recording["series"][0]["control"]) - 1
     found = {}
-    for name, summariser in BUILT_IN.items():
-        note = f"Rules, with no model. At most {limit} words, the recorded summaries' mean length."
-        found[name] = _series(chat, chunks, *_run(chat, chunks, summariser, limit, rewrites), note)
     for one in recording["series"]:
         if one["order"] == order:
             name, note = one["model"].rpartition("/")[2], f"{_note(one)}; input: {order}."
             found[name] = _series(chat, chunks, one["generations"], one["control"], note)
-    if model:
-        texts = _run(chat, chunks, model.summarise, limit, rewrites)
-        note = f"{model.name}, with memsim's own prompt. Cut to {limit} words."
-        found[f"yours ({model.name})"] = _series(chat, chunks, *texts, note)
-    return found
+    like = next(iter(found.values()))
+
+    def live(summariser: Summariser, who: str) -> Series:
+        made = [refold(chat, each, summariser, limit) for each in (like.generations, like.control)]
+        return Series(made[0], made[1], f"{who} At most {limit} words, the recordings' mean.")
+
+    rules = {name: live(one, "Rules, with no model.") for name, one in BUILT_IN.items()}
+    yours = {f"yours ({model.name})": live(model.summarise, f"{model.name}.")} if model else {}
+    return rules | found | yours
 
 
 def readings(chat_name: str | None = None, model: Model | None = None) -> list[Reading]:
     """The recorded answers for one example or all of them, or `model`'s to the same requests."""
-    _check(model)
+    check_model(model)
     found = []
     for name in EXAMPLES if chat_name is None else [chat_name]:
         chat, recording = _load("readings", name)
@@ -139,27 +144,9 @@ def _load(kind: str, chat_name: str) -> tuple[Conversation, dict[str, Any]]:
     return chat, recording
 
 
-def _check(model: object) -> None:
+def check_model(model: object) -> None:
     if model is not None and not isinstance(model, Model):
         raise MemsimError(f"model is a memsim.Model(name, base_url), not {model!r:.40}.")
-
-
-def _run(
-    chat: Conversation, chunks: Sequence[range], summariser: Summariser, limit: int, rewrites: int
-) -> tuple[list[str], list[str]]:
-    count = get_tokenizer("words").count
-
-    def step(summary: str, chunk: range) -> str:
-        messages = chat.messages[chunk.start : chunk.stop]
-        return cut(summariser(summary, messages, limit, count), limit, count)
-
-    texts = [""]
-    for chunk in progress(chunks, "Summarising", unit=" generations"):
-        texts.append(step(texts[-1], chunk))
-    control = [texts[1]]
-    for _ in range(rewrites):
-        control.append(step(control[-1], range(0)))
-    return texts[1:], control
 
 
 def _series(

@@ -1,0 +1,53 @@
+"""What the summary lesson asks the learner to predict. Its figures are read from the recording."""
+
+from memsim.charts.survival import followed
+from memsim.models import recorded
+from memsim.widgets.predict import Question
+from memsim.widgets.summary import FOLLOWED
+
+WHICH_LASTS = Question(
+    "generation 2 of Riya's summary has her sister's name, Meghna, and a booking number, GX48213. "
+    "Which will generation 10 have?",
+    "Only the name",
+    "The number is copied faithfully while the trip lies ahead. In generation 5 Riya is back from "
+    "Goa, and it goes. No later generation can restore it. Drag the slider, and then choose "
+    "another **Detail**, such as the sister.",
+    ["Both", "Only the name", "Only the number", "Neither"],
+)
+
+
+def copy_of_a_copy() -> Question:
+    table = recorded.details()
+    real = followed(table[~table["control"]], FOLLOWED).query(f"age == {FOLLOWED}")
+    kept = real.groupby("writer")["kept"].mean().map("{:.0%}".format)
+    return Question(
+        "as a control, the model rewrote its first summary nine times with no new text, like "
+        "copying a copy. How many of the details did that lose?",
+        "None",
+        "**Right:** the dotted lines stay flat, while the same details wear away when new turns "
+        "arrive. The cause is **competition**: more is said, and the room stays the same.\n\n"
+        f"**Left:** after {FOLLOWED} generations, “needs” keeps {kept['needs, 150 words']} in 150 "
+        f"words and {kept['needs, 60 words']} in 60. “story” keeps {kept['story, 150 words']} and "
+        f"{kept['story, 60 words']}. Both choices matter, and here the size matters more.",
+        ["None", "About a quarter", "About half", "Nearly all"],
+    )
+
+
+def goes_first() -> Question:
+    answers = recorded.answers().query("memory == 'model_summary'")
+    right = (answers["mark"] == "right").groupby(answers["kind"])
+    found = {kind: f"{marks.sum()} of {len(marks)}" for kind, marks in right}
+    matched = int(answers[answers["kind"] == "gist"]["recall"].sum())
+    return Question(
+        "it is often said that a summary keeps the gist (what happened, and why) and loses names "
+        "and numbers. Which did this model lose fastest?",
+        "The gist",
+        "The belief is half right. Numbers do go, but most names stay, and the gist goes first. "
+        "The model keeps a **profile** of the user, with her preferences and the people in her "
+        "life. It drops **finished business**, story and numbers alike.\n\n"
+        "Matching words marks a reworded gist down, so the model was also asked every probe from "
+        "its last summary, and its answers were model-labelled by meaning. That lifts the gist "
+        f"from {matched} to only {found['gist']}, against {found['number']} numbers, "
+        f"{found['name']} names and {found['preference']} preferences.",
+        ["Names", "Numbers", "The gist"],
+    )
