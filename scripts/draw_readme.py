@@ -31,11 +31,10 @@ def cost_and_summary() -> Picture:
     kept = recorded.details().query("writer == 'needs, 150 words' and not control")
     rows = followed(kept[kept["kind"].isin(KINDS)], FOLLOWED)
     survival_lines(summary, rows, "kind", "Summary: details wear away")
-    summary.set_xlabel("generations of a large model's summary")
+    summary.set_xlabel("generations (a large model, recorded)")
     for line in summary.lines:
         x, y = line.get_xydata()[-1]
-        name, colour = line.get_label().replace(" (", "\n("), line.get_color()
-        summary.text(x + 0.3, y, name, color=colour, va="center", size=9.5, weight="bold")
+        summary.text(x + 0.3, y, line.get_label().replace(" (", "\n("), va="center", size=10)
     summary.set_xlim(right=FOLLOWED + 2.7)
     summary.set_xticks(range(0, FOLLOWED + 1, 2), ["original", *range(2, FOLLOWED + 1, 2)])
     return figure

@@ -1,4 +1,4 @@
-"""The recordings of real models, the tables made from them, and their views."""
+"""The recordings of the two small models, the tables made from them, and their views."""
 
 import json
 from dataclasses import replace
@@ -127,7 +127,7 @@ def test_your_own_model_takes_the_same_tests_within_the_default_cap(serve):
 
 def test_the_summary_views_draw_the_chosen_recording():
     view = summarisers_compared().set(order=ORDERS[1])
-    drawn = {line.get_label(): line for line in view.shown[0].axes[0].lines}
+    drawn = {line.get_label().rpartition(" (")[0]: line for line in view.shown[0].axes[0].lines}
     table = agreement.summary_survival(ORDERS[1]).query("age == 1 and summariser == 'flan-t5-base'")
     assert sorted(drawn) == sorted(SUMMARISERS)
     assert drawn["flan-t5-base"].get_ydata()[0] == pytest.approx(table.kept.mean())

@@ -21,14 +21,15 @@ def copy_of_a_copy() -> Question:
     real = followed(table[~table["control"]], FOLLOWED).query(f"age == {FOLLOWED}")
     kept = real.groupby("writer")["kept"].mean().map("{:.0%}".format)
     return Question(
-        "as a control, the model rewrote its first summary nine times with no new text, like "
-        "copying a copy. How many of the details did that lose?",
+        f"as a control, the model rewrote its first summary {len(recorded.control('riya')) - 1} "
+        "times with no new text, like copying a copy. How many of its details did that lose?",
         "None",
-        "**Right:** the dotted lines stay flat, while the same details wear away when new turns "
+        "**On the right,** the dotted lines stay flat. Some of the same details go when new turns "
         "arrive. The cause is **competition**: more is said, and the room stays the same.\n\n"
-        f"**Left:** after {FOLLOWED} generations, “needs” keeps {kept['needs, 150 words']} in 150 "
-        f"words and {kept['needs, 60 words']} in 60. “story” keeps {kept['story, 150 words']} and "
-        f"{kept['story, 60 words']}. Both choices matter, and here the size matters more.",
+        f"**On the left,** after {FOLLOWED} generations, “needs” keeps "
+        f"{kept['needs, 150 words']} in 150 words and {kept['needs, 60 words']} in 60. “story” "
+        f"keeps {kept['story, 150 words']} and {kept['story, 60 words']}. "
+        "Both choices matter, and here the size matters more.",
         ["None", "About a quarter", "About half", "Nearly all"],
     )
 
@@ -40,11 +41,13 @@ def goes_first() -> Question:
     matched = int(answers[answers["kind"] == "gist"]["recall"].sum())
     return Question(
         "it is often said that a summary keeps the gist (what happened, and why) and loses names "
-        "and numbers. Which did this model lose fastest?",
+        "and numbers. "
+        "Asked for what the assistant needs, in 150 words, which did it lose fastest?",
         "The gist",
         "The belief is half right. Numbers do go, but most names stay, and the gist goes first. "
-        "The model keeps a **profile** of the user, with her preferences and the people in her "
-        "life. It drops **finished business**, story and numbers alike.\n\n"
+        "The model keeps a **profile** of the user, with their preferences and their people. "
+        "It drops **finished business**, story and numbers alike. Choose “story” or 60 words, and "
+        "the numbers end about as low as the gist, or lower.\n\n"
         "Matching words marks a reworded gist down, so the model was also asked every probe from "
         "its last summary, and its answers were model-labelled by meaning. That lifts the gist "
         f"from {matched} to only {found['gist']}, against {found['number']} numbers, "

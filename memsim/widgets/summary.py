@@ -19,7 +19,17 @@ from memsim.models.model import Model
 from memsim.text.recorded import STEPS, steps
 from memsim.text.summarisers import Condenser, gist, specifics
 from memsim.text.words import STOP_WORDS, keywords, says, words
-from memsim.widgets.markup import FADED, Html, card, columns, fold, paragraph, scrolling, text
+from memsim.widgets.markup import (
+    FADED,
+    Html,
+    card,
+    columns,
+    fold,
+    paragraph,
+    problem,
+    scrolling,
+    text,
+)
 from memsim.widgets.view import Shown, View, choice, slider, switch
 
 FOLLOWED = 6  # generations: long enough to show the losses, with ten or more details of each kind
@@ -40,6 +50,19 @@ DETAILS = {
 # A line in the text's own colour would hide the word. This red shows in both themes.
 STRUCK = f"text-decoration:line-through;text-decoration-color:#E5484D;background:{WARNING}33"
 ADDED = f"text-decoration:underline;font-weight:bold;background:{look('summary').colour}55"
+
+
+def recorded_summary(name: str, generation: int, prompt: str = "needs", words: int = 150) -> Html:
+    """One generation of an example's summary, under a line that says who wrote it."""
+    try:
+        made = recorded.generations(name, prompt, words)
+    except MemsimError as error:
+        return problem(str(error))
+    if generation not in range(1, len(made) + 1):
+        return problem(f"The generations run from 1 to {len(made)}.")
+    who = "written by rules" if prompt == recorded.RULES else "recorded from a large model"
+    shown = regex.sub(r"\n+", "\n", made[int(generation) - 1].text)
+    return card(f"Generation {generation}, {who}", shown, look("summary").colour)
 
 
 def one_detail() -> View:

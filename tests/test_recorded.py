@@ -1,0 +1,158 @@
+"""The large model's recording: its script, the tables made from it, and their views."""
+
+import json
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+from conftest import skip_or_fail_in_ci
+from model_server import says
+from model_server import serve_fixture as serve_fixture
+
+import memsim
+from memsim.analysis.survival import from_original, refold
+from memsim.charts.survival import followed
+from memsim.chat.examples import ALL_EXAMPLES
+from memsim.memory.summary import Generation
+from memsim.models import recorded
+from memsim.text.recorded import steps
+from memsim.widgets import real_models, summary
+
+
+@pytest.fixture
+def script(monkeypatch):
+    try:
+        memsim.get_tokenizer(recorded.TOKENIZER)
+    except memsim.MemsimError as error:
+        skip_or_fail_in_ci(str(error))
+    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "scripts")
+    return import_module("record_large")
+
+
+def undated(step):
+    return {field: value for field, value in step.items() if field != "date"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ALL_EXAMPLES)
+def test_each_stored_prompt_is_what_the_script_builds_from_the_steps_before_it(script, name):
+    stored, done = steps(name), {}
+    for key, messages, *place in script.every_step(name, memsim.example(name), done):
+        built = {"messages": messages, "reply": stored[key]["reply"], **dict(*place)}
+        assert built == undated(stored[key]), key
+        done[key] = stored[key]
+    assert done.keys() == stored.keys()
+
+
+class Replay(list):
+    """A mock's script that gives the stored reply to each prompt, however its messages are merged."""
+
+    def __init__(self, mock, stored):
+        self.mock = mock
+        self.replies = {self.words(step): step["reply"] for step in reversed(stored.values())}
+
+    def words(self, asked):
+        return tuple(word for message in asked["messages"] for word in message["content"].split())
+
+    def __getitem__(self, _):
+        return says(self.replies[self.words(self.mock.bodies[-1])])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["riya", "agent"])
+def test_the_script_repeats_the_steps_on_an_endpoint(script, serve, monkeypatch, tmp_path, name):
+    pytest.importorskip("openai")
+    mock = serve()
+    mock.script = Replay(mock, steps(name))
+    flags = ["--base-url", mock.url, "--into", str(tmp_path / "new"), "--example", name]
+    monkeypatch.setattr(sys, "argv", ["record_large.py", "--model", "mine", *flags])
+    script.main()
+    path = tmp_path / "new" / f"large_{name}.json"
+    made, calls = json.loads(path.read_bytes()), len(mock.bodies)
+    assert made["model"] == "mine" and made["steps"].keys() == steps(name).keys()
+    for key, step in steps(name).items():
+        # A control can be given the same prompt twice, and the second reply is then the cache's.
+        assert key.startswith("control/") or undated(made["steps"][key]) == undated(step), key
+    script.main()
+    assert len(mock.bodies) == calls and json.loads(path.read_bytes()) == made
+    monkeypatch.setattr(sys, "argv", ["record_large.py", "--model", "another", *flags])
+    with pytest.raises(SystemExit, match="another model's"):
+        script.main()
+
+
+def test_a_line_starts_from_the_original_and_keeps_the_same_details_throughout():
+    said = [memsim.Message("user", text) for text in ("Hut 4417", "Dog Rex", "Cat Tom")]
+    probes = [memsim.Probe("?", word, [n]) for n, word in enumerate(["4417", "Rex", "Tom"])]
+    chat = memsim.Conversation(said, "", probes)
+    chunks = [Generation(n + 1, n + 1, range(n, n + 1), "") for n in range(3)]
+    made = refold(chat, chunks, lambda last, new, *_: f"{new[0].content} {last}", 3)
+    assert [one.text for one in made] == ["Hut 4417", "Dog Rex Hut", "Cat Tom Dog"]
+    kept = followed(from_original(chat, made), 2).groupby("age")["kept"]
+    assert kept.count().tolist() == [2, 2, 2] and kept.mean().tolist() == [1, 1, 0]
+
+
+def drawn(axes):
+    return {line.get_label(): list(line.get_ydata()) for line in axes.lines}
+
+
+def test_the_survival_charts_draw_the_recorded_text():
+    each, control = summary.prompts_and_sizes().set(length=10).shown[0].axes
+    assert list(drawn(each)) == list(recorded.WRITERS) and "17 details" in each.get_title("left")
+    for writer in recorded.CONTROLS:  # only the first chunk can be followed for ten generations
+        assert drawn(control)[writer] == drawn(each)[writer]
+    assert drawn(control)["needs, 150, no new text"] == [1] * 11
+    assert drawn(each)["needs, 150 words"][-1] == pytest.approx(14 / 17)
+    view = summary.kinds_of_detail()
+    assert drawn(view.shown[0].axes[0])["number (15 details)"][::6] == [1, pytest.approx(6 / 15)]
+    title = view.set(writer="rules, 60 words").shown[0].axes[0].get_title("left")
+    assert "rules" in title and "model" not in title
+
+
+def test_one_detail_is_followed_through_the_generations():
+    view = summary.one_detail()
+    (page,) = view.shown
+    assert [page.count(f"<br>{state}<") for state in ("not yet", "kept", "gone")] == [1, 3, 6]
+    assert page.count("<mark>") == 1 and "<mark>(GX48213).</mark>" in page
+    assert "no model" in view.set(writer="rules, 150 words").shown[0]
+
+
+@pytest.mark.parametrize(
+    ("edit", "shown"),
+    [
+        (("work", 10), "Tomasz"),
+        (("riya", 0), "from 1 to 10"),
+        (("riya", 11), "from 1 to 10"),
+        (("agent", 1), "no recording"),
+        (("riya", 1, "story", 100), "sizes"),
+        (("riya", 1, "rules"), "written by rules"),
+    ],
+)
+def test_a_likely_edit_shows_a_summary_or_the_reason(edit, shown):
+    assert shown in summary.recorded_summary(*edit)
+
+
+def test_the_answer_views_draw_the_stored_marks():
+    marks = [json.loads(steps(name)["marks/window"]["reply"]) for name in memsim.EXAMPLES]
+    right = [mark == "right" for each in marks for mark in each.values()]
+    recall, answered = real_models.recall_and_answers().shown[0].axes[0].containers
+    assert answered[0].get_width() == pytest.approx(sum(right) / len(right))
+    assert recall[0].get_width() == pytest.approx(30 / 116)
+    view = real_models.answer_reader()
+    assert "masala dosa" in view.shown[0] and view.controls["number"].max == 27
+    assert "No answer was" in view.set(case=(True, "wrong")).shown[0]
+
+
+@pytest.mark.slow
+def test_your_own_model_takes_the_large_models_tests_in_under_400_calls(serve):
+    pytest.importorskip("openai")
+    mock = serve(says("<b>Biscuit</b> $x^$"))
+    model = memsim.Model("<i>mine</i> $^$", mock.url)
+    views = summary.prompts_and_sizes, real_models.recall_and_answers, real_models.answer_reader
+    chart, bars, page = (view(model).shown[0] for view in views)
+    assert 300 < len(mock.bodies) < 400 and "<b>Biscuit" not in page and bars.png() and chart.png()
+    assert len(chart.axes[0].lines) == len(recorded.WRITERS) + 1
+    assert set(recorded.answers(model).query("mark == 'right'").question) == {
+        "What is my dog called?"
+    }
+    assert mock.bodies[30]["messages"][:-1] == recorded.history("riya", "window")
