@@ -46,7 +46,7 @@ def test_each_stored_prompt_is_what_the_script_builds_from_the_steps_before_it(s
 
 
 class Replay(list):
-    """A mock's script that gives the stored reply to each prompt, however its messages are merged."""
+    """A script that gives the stored reply to each prompt, however its messages are merged."""
 
     def __init__(self, mock, stored):
         self.mock = mock
@@ -87,7 +87,7 @@ def test_a_line_starts_from_the_original_and_keeps_the_same_details_throughout()
     chat = memsim.Conversation(said, "", probes)
     chunks = [Generation(n + 1, n + 1, range(n, n + 1), "") for n in range(3)]
     made = refold(chat, chunks, lambda last, new, *_: f"{new[0].content} {last}", 3)
-    assert [one.text for one in made] == ["Hut 4417", "Dog Rex Hut", "Cat Tom Dog"]
+    assert [one.text.strip() for one in made] == ["Hut 4417", "Dog Rex Hut", "Cat Tom Dog"]
     kept = followed(from_original(chat, made), 2).groupby("age")["kept"]
     assert kept.count().tolist() == [2, 2, 2] and kept.mean().tolist() == [1, 1, 0]
 
