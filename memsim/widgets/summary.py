@@ -30,6 +30,7 @@ from memsim.widgets.markup import (
     scrolling,
     text,
 )
+from memsim.widgets.replies import recorded_pair
 from memsim.widgets.view import Shown, View, choice, slider, switch
 
 FOLLOWED = 6  # generations: long enough to show the losses, with ten or more details of each kind
@@ -105,7 +106,8 @@ def _strip(probe: Probe, made: Sequence[Generation], current: int) -> str:
         edge = "2px solid" if number == current else "2px solid transparent"
         style = f"flex:1;text-align:center;font-size:12px;border:{edge};{fills.get(state, FADED)}"
         boxes.append(f'<div style="{style}"><b>{number}</b><br>{state}</div>')
-    return f'<div style="display:flex;gap:2px;margin:6px 0">{"".join(boxes)}</div>'
+    caption = text(f"Does each generation have the words “{'” or “'.join(probe.answers)}”?")
+    return f'<small>{caption}</small><div style="display:flex;gap:2px">{"".join(boxes)}</div>'
 
 
 def _prose(generation: Generation, probe: Probe) -> str:
@@ -117,6 +119,11 @@ def _prose(generation: Generation, probe: Probe) -> str:
         for piece in regex.split(r"(\s+)", regex.sub(r"\n+", "\n", generation.text))
     )
     return f'<div style="white-space:pre-wrap;font-size:13px">{"".join(pieces)}</div>'
+
+
+def booking_replies() -> View:
+    """The two recorded replies. As a View, each request can scroll to the number."""
+    return View(lambda: recorded_pair(recorded.replies("booking"), "GX48213"))
 
 
 def prompts_and_sizes(model: Model | None = None) -> View:
