@@ -1,6 +1,6 @@
 """Run real models over the example conversations, and write data/recordings.
 
-    pip install -e ".[record]"
+    pip install sentencepiece torch transformers
     python scripts/record.py summaries riya
     python scripts/record.py readings
 

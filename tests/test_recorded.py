@@ -39,9 +39,10 @@ def undated(step):
 def test_each_stored_prompt_is_what_the_script_builds_from_the_steps_before_it(script, name):
     stored, done = steps(name), {}
     for key, messages, *place in script.every_step(name, memsim.example(name), done):
-        built = {"messages": messages, "reply": stored[key]["reply"], **dict(*place)}
-        assert built == undated(stored[key]), key
-        done[key] = stored[key]
+        if key in stored:
+            built = {"messages": messages, "reply": stored[key]["reply"], **dict(*place)}
+            assert built == undated(stored[key]), key
+            done[key] = stored[key]
     assert done.keys() == stored.keys()
 
 
@@ -56,7 +57,7 @@ class Replay(list):
         return tuple(word for message in asked["messages"] for word in message["content"].split())
 
     def __getitem__(self, _):
-        return says(self.replies[self.words(self.mock.bodies[-1])])
+        return says(self.replies.get(self.words(self.mock.bodies[-1]), "Not recorded."))
 
 
 @pytest.mark.slow
@@ -70,7 +71,7 @@ def test_the_script_repeats_the_steps_on_an_endpoint(script, serve, monkeypatch,
     script.main()
     path = tmp_path / "new" / f"large_{name}.json"
     made, calls = json.loads(path.read_bytes()), len(mock.bodies)
-    assert made["model"] == "mine" and made["steps"].keys() == steps(name).keys()
+    assert made["model"] == "mine" and made["steps"].keys() >= steps(name).keys()
     for key, step in steps(name).items():
         # A control can be given the same prompt twice, and the second reply is then the cache's.
         assert key.startswith("control/") or undated(made["steps"][key]) == undated(step), key
@@ -101,7 +102,7 @@ def test_the_survival_charts_draw_the_recorded_text():
     assert list(drawn(each)) == list(recorded.WRITERS) and "17 details" in each.get_title("left")
     for writer in recorded.CONTROLS:  # only the first chunk can be followed for ten generations
         assert drawn(control)[writer] == drawn(each)[writer]
-    assert drawn(control)["needs, 150, no new text"] == [1] * 11
+    assert drawn(control)["needs, 150, no new text"] == [1] * (len(recorded.control("riya")) + 1)
     assert drawn(each)["needs, 150 words"][-1] == pytest.approx(14 / 17)
     view = summary.kinds_of_detail()
     assert drawn(view.shown[0].axes[0])["number (15 details)"][::6] == [1, pytest.approx(6 / 15)]

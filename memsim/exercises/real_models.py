@@ -1,6 +1,7 @@
 """The predictions and checks of the lesson that tests recall against a real model's answers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from statistics import mean
 
 import pandas as pd
 
@@ -38,31 +39,24 @@ FURTHEST = Question(
 @exercise
 def check_unsupported(unsupported: Callable[[pd.DataFrame], float]) -> str:
     everything = recorded.answers()
+    hint = 'Keep the rows whose `mark` is "right", and then take the share with a `recall` of 0.'
     for answers in (everything, everything[everything["memory"] == "window"]):
         wanted = (answers[answers["mark"] == "right"]["recall"] < 1).mean()
-        got = unsupported(answers.copy())
-        expect(isinstance(got, int | float), "Return a number from 0 to 1.")
-        expect(
-            abs(got - wanted) < 0.005,
-            f"For {len(answers)} answers you give {got:.2f}, and it is {wanted:.2f}. Keep only the "
-            'rows whose `mark` is "right", and then take the share with a `recall` of 0.',
-        )
+        _expect_share(unsupported(answers.copy()), wanted, len(answers), hint)
     return f"Under the window, {wanted:.0%} of the right answers came with no evidence."
 
 
 @exercise
 def check_overlooked(overlooked: Callable[[list[recordings.Reading]], float]) -> str:
-    def share(readings: Sequence[recordings.Reading]) -> float:
-        present = [one for one in readings if one.present]
-        return sum(not one.right for one in present) / len(present)
-
     everything = recordings.readings()
-    for readings in (everything, everything[::2], everything[:40]):
-        got, wanted = overlooked(list(readings)), share(readings)
-        expect(isinstance(got, int | float), "Return a number from 0 to 1.")
-        expect(
-            abs(got - wanted) < 0.005,
-            f"For {len(readings)} readings you give {got:.2f}, and it is {wanted:.2f}. Count only "
-            "those whose evidence was `present`, both above the line and below it.",
-        )
-    return f"This reader missed {share(everything):.0%} of the answers that recall counts as found."
+    hint = "Count only those whose evidence was `present`, both above the line and below it."
+    for readings in (everything[::2], everything[:40], everything):
+        wanted = mean(not one.right for one in readings if one.present)
+        _expect_share(overlooked(list(readings)), wanted, len(readings), hint)
+    return f"This reader missed {wanted:.0%} of the answers that recall counts as found."
+
+
+def _expect_share(got: float, wanted: float, count: int, hint: str) -> None:
+    expect(isinstance(got, int | float), "Return a number from 0 to 1.")
+    found = f"For {count} answers you give {got:.2f}, and it is {wanted:.2f}."
+    expect(abs(got - wanted) < 0.005, f"{found} {hint}")

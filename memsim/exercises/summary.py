@@ -10,8 +10,8 @@ WHICH_LASTS = Question(
     "Which will generation 10 have?",
     "Only the name",
     "The number is copied faithfully while the trip lies ahead. In generation 5 Riya is back from "
-    "Goa, and it goes. No later generation reads the message that had it. Drag the slider, and then choose "
-    "another **Detail**, such as the sister.",
+    "Goa, and it goes. No later generation reads the message that had it. Drag the slider, and "
+    "then choose another **Detail**, such as the sister.",
     ["Both", "Only the name", "Only the number", "Neither"],
 )
 
