@@ -38,6 +38,7 @@ from memsim.widgets.view import Screen, Shown, View, choice, row, slider, switch
 
 NO_PRESET, NO_PROBE = "choose a failure…", "(no question yet)"
 NO_MODEL = "semantic and tuned are left out: run `memsim fetch` to get their model."
+SMALL_BUDGET = "A pasted chat starts at a budget that is too small for it, to show what is lost."
 HEIGHT = 170  # of the request's columns, in pixels
 
 
@@ -49,7 +50,7 @@ class Playground(View):
 
     def __init__(self, chat: Conversation | Sequence[Conversation] | str | None = None) -> None:
         self.charts, self.code, self.status = Screen(), Screen(), Screen()
-        self.charts.layout.flex_flow = "row wrap"
+        self.charts.layout.flex_flow, self.charts.layout.align_items = "row wrap", "flex-start"
         self.source = ""
         self._figures: defaultdict[str, Picture] = defaultdict(Picture)
         self._charted: object = None
@@ -165,8 +166,9 @@ class Playground(View):
             return False
         finally:
             self._paused = False
-        self.status.show([small_print(loaded.notices)] if loaded.notices else [])
-        self.set(show=ANSWERS, asking=True, **{name: name == "window" for name in self.names})
+        self.status.show(small_print([SMALL_BUDGET, *loaded.notices]))
+        ticks = {name: name == "window" for name in self.names}
+        self.set(show=ANSWERS, asking=True, reserve=0, **ticks)
         return True
 
     def _ask(self, _typed: str) -> None:
