@@ -4,6 +4,9 @@ python tests/lesson_runner.py NOTEBOOK [--controls]
 """
 
 import ast
+import io
+import multiprocessing
+import os
 import re
 import socket
 import sys
@@ -11,12 +14,23 @@ from pathlib import Path
 
 import ipywidgets
 import nbformat
+import pytest
 from matplotlib._pylab_helpers import Gcf
 
+from memsim._support.paths import bundled
+from memsim.chat.tokens import get_tokenizer
 from memsim.exercises import Feedback
 from memsim.widgets.predict import Prediction
 from memsim.widgets.typing_box import TypingBox
 from memsim.widgets.view import views_in
+
+NOTEBOOKS = sorted(bundled("notebooks").glob("*.ipynb"))
+LESSONS = [path for path in NOTEBOOKS if path.name[0].isdigit()]
+PRELOADED = "pytest pandas nbformat matplotlib.backends.backend_agg memsim.widgets.basics".split()
+
+
+def each(paths):
+    return pytest.mark.parametrize("path", paths, ids=lambda path: path.stem)
 
 
 def execute(source, namespace):
@@ -78,7 +92,7 @@ def run(path, controls):
             work_controls(view)
 
 
-if __name__ == "__main__":
+def run_without_network(path, controls):
     attempts = []
 
     def refuse(*details):
@@ -86,5 +100,34 @@ if __name__ == "__main__":
         raise OSError("a lesson must not use the network")
 
     socket.socket.connect = socket.getaddrinfo = refuse
-    run(Path(sys.argv[1]), "--controls" in sys.argv)
+    run(path, controls)
     assert not attempts, attempts
+
+
+def run_offline(path, folder, controls=False, **env):
+    """Run a notebook in a process of its own, and return what it wrote to standard error."""
+    # Where it can, each process starts as a copy of one that has the large libraries loaded.
+    context = multiprocessing.get_context("spawn" if sys.platform != "linux" else "forkserver")
+    context.set_forkserver_preload(PRELOADED)
+    process = context.Process(target=_child, args=(path, folder, controls, {**os.environ, **env}))
+    process.start()
+    try:
+        process.join()
+    finally:
+        process.kill()  # after a time-out
+    errors = (folder / "errors.txt").read_text(encoding="utf-8")
+    assert process.exitcode == 0, errors
+    return errors
+
+
+def _child(path, folder, controls, env):
+    os.environ.update(env)
+    os.chdir(folder)
+    sys.stdout = io.StringIO()
+    sys.stderr = Path("errors.txt").open("w", encoding="utf-8", buffering=1)  # noqa: SIM115
+    run_without_network(path, controls)
+    print("Counted in", get_tokenizer().name, file=sys.stderr)
+
+
+if __name__ == "__main__":
+    run_without_network(Path(sys.argv[1]), "--controls" in sys.argv)

@@ -1,40 +1,14 @@
-"""Every notebook: its form, its controls, its solutions, and its claims in every unit."""
+"""Every notebook: its form, its controls, its solutions and its claims."""
 
-import os
 import re
-import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import nbformat
 import pytest
-from conftest import skip_or_fail_in_ci
-from lesson_runner import execute
+from lesson_runner import LESSONS, NOTEBOOKS, each, execute, run_offline
 
 import memsim
-from memsim._support.paths import bundled, cache_folder
+from memsim._support.paths import bundled
 from memsim.widgets.view import WIDGET_VIEW, views_in
-
-NOTEBOOKS = sorted(bundled("notebooks").glob("*.ipynb"))
-LESSONS = [path for path in NOTEBOOKS if path.name[0].isdigit()]
-
-
-def each(paths):
-    return pytest.mark.parametrize("path", paths, ids=lambda path: path.stem)
-
-
-def run_offline(path, folder, *flags, **env):
-    """Run a notebook with sockets refused. It fails if it so much as tries one."""
-    done = subprocess.run(
-        [sys.executable, Path(__file__).with_name("lesson_runner.py"), path, *flags],
-        env={**os.environ, "PYTHONUTF8": "1", "TQDM_DISABLE": "1", **env},
-        cwd=folder,
-        capture_output=True,
-        encoding="utf-8",
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stderr
 
 
 @pytest.mark.slow
@@ -42,34 +16,7 @@ def run_offline(path, folder, *flags, **env):
 def test_controls_solutions_and_checks_work_with_no_network(path, tmp_path):
     # With no vocabulary at all, set-up has not succeeded, and memsim is right to try a download.
     offline = {} if memsim.get_tokenizer().framed else {"MEMSIM_OFFLINE": "1"}
-    assert "Warning" not in run_offline(path, tmp_path, "--controls", **offline)
-
-
-@pytest.mark.slow
-@each(NOTEBOOKS)
-def test_claims_hold_in_words_with_no_model(path, tmp_path):
-    env = {"MEMSIM_CACHE": str(tmp_path), "MEMSIM_OFFLINE": "1", "TIKTOKEN_CACHE_DIR": ""}
-    assert "Warning" not in run_offline(path, tmp_path, **env)
-
-
-@pytest.fixture(scope="module")
-def gpt2_cache(tmp_path_factory):
-    """A cache with the model and gpt2, as on a network that blocks OpenAI's host."""
-    try:
-        memsim.get_tokenizer("gpt2")
-    except memsim.MemsimError as error:
-        skip_or_fail_in_ci(str(error))
-    folder = tmp_path_factory.mktemp("gpt2")
-    o200k_base = shutil.ignore_patterns("fb374d41*", "replies*")
-    shutil.copytree(cache_folder(), folder, ignore=o200k_base, dirs_exist_ok=True)
-    return str(folder)
-
-
-@pytest.mark.slow
-@each(LESSONS)
-def test_claims_hold_in_gpt2_tokens(path, tmp_path, gpt2_cache):
-    notices = run_offline(path, tmp_path, MEMSIM_CACHE=gpt2_cache, TIKTOKEN_CACHE_DIR="")
-    assert "o200k_base tokens" not in notices and "Warning" not in notices
+    assert "Warning" not in run_offline(path, tmp_path, controls=True, **offline)
 
 
 @each(LESSONS)

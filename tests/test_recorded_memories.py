@@ -49,6 +49,14 @@ def test_recorded_compactions_come_where_they_were_recorded():
     assert tokens.calls["sent"].max() < memsim.simulate(chat).calls["sent"].max() / 2
 
 
+def test_every_series_is_complete():
+    series = [f"summary/{prompt}/{words}" for prompt in ("story", "needs") for words in (60, 150)]
+    wanted = dict.fromkeys([*series, "facts"], 10) | {"control/needs/150": 9, "control/story/60": 9}
+    for name in memsim.EXAMPLES:
+        assert {one: len(replies(steps(name), one)) for one in wanted} == wanted
+    assert [len(replies(steps("agent"), f"compaction/{p}")) for p in ("story", "needs")] == [3, 3]
+
+
 @pytest.mark.parametrize("memory", ["summary", "facts"])
 def test_a_recording_refuses_what_it_cannot_do_and_says_what_to_use(memory):
     riya, recorded = memsim.example("riya"), f"model_{memory}"

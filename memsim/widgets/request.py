@@ -82,7 +82,7 @@ def request_messages(
         title, matters = _speaker(message), place in focus
         if part == "question":
             place, title = asked, f"{title} · the question"
-        elif place is None:
+        elif place is None or (message.role == "system" and part != "system"):
             title, matters = f"{title} · from {part}", bool(_sources(request, part) & {*focus})
         elif part != "system":
             changed = CHANGED * (message != chat.messages[place])
