@@ -1,0 +1,46 @@
+"""An agent's run, call by call."""
+
+from typing import TYPE_CHECKING
+
+from memsim.charts.bill import CHARGES
+from memsim.charts.cost import mark_refusals
+from memsim.charts.style import GREY, INK, WARNING, Picture, describe, label, legend, panels
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PARTS = {  # a column of a bill: what to call it, and what to call the rest of the request
+    "shared": ("sent before", "new"),
+    "cache_read": ("read from the cache", "no discount"),
+}
+
+
+def calls_chart(
+    bill: "pd.DataFrame",
+    title: str,
+    part: str = "shared",
+    call: int | None = None,
+    figure: Picture | None = None,
+) -> Picture:
+    """A bar for each row of a bill by call, with one of the PARTS apart. `call` gets a pointer."""
+    figure, (axes,) = panels(figure, height=2.9, left=1.15)
+    edges = [n + 0.5 for n in range(len(bill) + 1)]
+    lower, upper = PARTS[part]
+    _, colour, hatch = CHARGES["cache_read_dollars"]
+    axes.stairs(
+        bill[part], edges, fill=True, facecolor=colour, hatch=hatch, edgecolor="white", label=lower
+    )
+    axes.stairs(bill["request"], edges, baseline=bill[part], fill=True, color=WARNING, label=upper)
+    top = max(bill["request"].max(), 1) * 1.2
+    for turn, rows in bill.groupby("turn").indices.items():
+        axes.axvline(rows[0] + 0.5, color=GREY, linewidth=0.6)
+        axes.text(rows[0] + 1, top, f"turn {turn}" if len(rows) > 5 else str(turn), va="top")
+    if call is not None:
+        size = bill["request"].iloc[call - 1]
+        axes.plot(call, size + top / 25, "v", color=INK, label="this call")
+    mark_refusals(axes, bill)
+    describe(axes, label(title, 70), "call", bill.attrs["unit"])
+    axes.set_xlim(0.5, len(bill) + 0.5)
+    axes.set_ylim(0, top)
+    legend(figure)
+    return figure

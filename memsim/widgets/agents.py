@@ -1,0 +1,169 @@
+"""Views for the lesson on agents: a turn's calls, the bills, what is lost, and the compactions."""
+
+from collections.abc import Mapping, Sequence
+
+from memsim.analysis.run import Run
+from memsim.charts.agents import calls_chart
+from memsim.charts.bill import money, totals_chart
+from memsim.charts.style import Picture, look
+from memsim.chat.conversation import Probe
+from memsim.memory.compact import Compact
+from memsim.pricing import Price, bill
+from memsim.widgets.markup import Html, card, columns, marked, paragraph, scrolling, table, unit
+from memsim.widgets.view import Shown, View, choice, slider, switch
+
+Runs = Mapping[str, Run]
+PRICES = ("gpt-5.2", "claude-sonnet-5-5")  # one of each style of cache
+# The example's standing instructions: each one's probe, and the turn on which it is needed.
+INSTRUCTIONS = {"The rule": (1, 7), "The aside": (0, 8)}
+SOURCES = {"user": "Odile said", "tool": "a tool showed", "assistant": "the agent said"}
+
+
+def turn_explorer(run: Run, turn: int) -> View:
+    """Step through a turn's calls: the newest part of each request, and the reply to it."""
+    run.request(turn)  # refuses a turn that the run does not have
+    billed, figure = bill(run, Price(0, 0), by="call"), Picture()
+    before = int((billed["turn"] < turn).sum())
+    stops = [made.stop for made, _ in run.call_record if made.turn == turn]
+
+    def draw(call: int) -> list[Shown]:
+        newest, reply = (run.chat.messages[stops[call - 1] + n] for n in (-1, 0))
+        tools = [f"{tool.name} {tool.arguments}" for tool in reply.tool_calls]
+        cards = {
+            "The request ends with": (newest.role, newest.content, "tool output"),
+            "The model replies": (reply.role, "\n".join([reply.content, *tools]), "full"),
+        }
+        shown = {
+            title: scrolling([card(role, words, look(part).colour)], 150, about=str(call))
+            for title, (role, words, part) in cards.items()
+        }
+        size = billed["request"].iloc[before + call - 1]
+        title = f"Call {call} of turn {turn} sends {size:,} {unit(run)}"
+        return [calls_chart(billed, title, "shared", before + call, figure), columns(shown)]
+
+    return View(draw, call=slider(f"Call of turn {turn}", min(2, len(stops)), 1, len(stops)))
+
+
+def savings(runs: Runs) -> Html:
+    """What each run sends and costs, and that as a share of the first run's."""
+    figures = {
+        name: [run.calls["sent"].sum(), *(bill(run, price)["dollars"].sum() for price in PRICES)]
+        for name, run in runs.items()
+    }
+    first, rows = next(iter(figures.values())), []
+    for name, run in runs.items():
+        sent, *dollars = figures[name]
+        cells = zip([f"{sent:,}", *map(money, dollars)], figures[name], first, strict=True)
+        shares = (f"{words} ({value / (whole or 1):.0%})" for words, value, whole in cells)
+        rows.append([_named(name, run), f"{run.calls['sent'].max():,}", *shares])
+    return table(["", "largest request", f"{unit(run)} sent", *PRICES], rows)
+
+
+def bills_explorer(runs: Runs) -> View:
+    """Each run's whole bill, divided by charge."""
+    figure = Picture()
+
+    def draw(price: str, caching: bool) -> Picture:
+        bills = {name: bill(run, price, caching=caching) for name, run in runs.items()}
+        return totals_chart(bills, "What the whole run costs", figure)
+
+    view = View(draw, price=choice("Prices", PRICES), caching=switch("Prompt caching", True))
+    view.main = "price"
+    return view
+
+
+def cache_explorer(runs: Runs, name: str, price: str) -> View:
+    """How much of each request is read from the cache."""
+    figure = Picture()
+
+    def draw(name: str, price: str) -> Picture:
+        billed = bill(runs[name], price, by="call")
+        share = billed["cache_read"].sum() / max(billed["request"].sum(), 1)
+        title = f"{name}: {share:.0%} is read from the cache"
+        return calls_chart(billed, title, "cache_read", figure=figure)
+
+    prices = dict.fromkeys([*PRICES, price])
+    view = View(
+        draw, name=choice("Memory", [*runs], name), price=choice("Prices", [*prices], price)
+    )
+    view.main = "name"
+    return view
+
+
+def details(run: Run, role: str) -> list[Probe]:
+    """The probes, less the instructions, whose answer first came from this role."""
+    probes = run.chat.probes[len(INSTRUCTIONS) :]
+    return [probe for probe in probes if run.chat.messages[probe.evidence[0]].role == role]
+
+
+def lost(run: Run, probes: Sequence[Probe]) -> list[Probe]:
+    """The probes whose answer would not be sent at the end."""
+    return [probe for probe in probes if not run.explain(probe).recall]
+
+
+def losses(runs: Runs) -> Html:
+    """The answers that each run still sends at the end, and the reused values that it kept."""
+    rows = []
+    for name, run in runs.items():
+        asked = [details(run, role) for role in SOURCES]
+        kept = [f"{len(probes) - len(lost(run, probes))} of {len(probes)}" for probes in asked]
+        rows.append([_named(name, run), *kept, f"{run.reused['kept'].mean():.0%}"])
+    return table(["Still sent, of what…", *SOURCES.values(), "values_kept"], rows)
+
+
+def lost_details(runs: Runs) -> Html:
+    """For each run, the questions whose answers it would not send at the end."""
+    shown = {}
+    for name, run in runs.items():
+        gone = [probe for role in SOURCES for probe in lost(run, details(run, role))]
+        lines = (f"{probe.question} {probe.answers[0]}" for probe in gone)
+        shown[f"Lost under {name}"] = paragraph("\n".join(lines) or "Nothing that we ask about.")
+    return columns(shown)
+
+
+def instructions_kept(run: Run) -> list[str]:
+    """The INSTRUCTIONS that are in the request on the turn that needs them."""
+    return [
+        name
+        for name, (probe, turn) in INSTRUCTIONS.items()
+        if run.explain(run.chat.probes[probe], turn=turn - 1).recall
+    ]
+
+
+def instructions(runs: Runs) -> Html:
+    """Whether each run sends each instruction when it is needed."""
+    rows = []
+    for name, run in runs.items():
+        kept = instructions_kept(run)
+        marks = ("sent" if each in kept else Html("<b>missing</b>") for each in INSTRUCTIONS)
+        rows.append([_named(name, run), *marks])
+    return table(["", *(f"{name}, on turn {n}" for name, (_, n) in INSTRUCTIONS.items())], rows)
+
+
+def compactions(runs: Runs) -> View:
+    """Each run's summaries side by side, with the instructions marked."""
+    written = {
+        name: run.state(run.memory.name).generations if isinstance(run.memory, Compact) else []
+        for name, run in runs.items()
+    }
+    probes = next(iter(runs.values())).chat.probes[: len(INSTRUCTIONS)]
+    words = [answer for probe in probes for answer in probe.answers]
+
+    def draw(number: int) -> Html:
+        shown = dict.fromkeys(runs, paragraph(f"There was no compaction {number}."))
+        for name, generations in written.items():
+            for summary in generations[number - 1 : number]:
+                lines = (f"<div>{marked(line, words)}</div>" for line in summary.text.splitlines())
+                when = (
+                    f"Written during turn {summary.turn}, for {summary.folded.stop - 1} messages:"
+                )
+                shown[name] = Html(paragraph(when) + scrolling(lines, 230))
+        return columns(shown)
+
+    most = max(1, *map(len, written.values()))
+    return View(draw, number=slider("Compaction", most, 1, most))
+
+
+def _named(name: str, run: Run) -> str:
+    refused = int(run.calls["overflow"].sum())
+    return f"{name} ({refused} calls refused)" if refused else name
