@@ -39,7 +39,7 @@ def calls_chart(
         size = bill["request"].iloc[call - 1]
         axes.plot(call, size + top / 25, "v", color=INK, label="this call")
     mark_refusals(axes, bill)
-    describe(axes, label(title, 70), "call", bill.attrs["unit"])
+    describe(axes, label(title, 70), "call, counted over the whole run", bill.attrs["unit"])
     axes.set_xlim(0.5, len(bill) + 0.5)
     axes.set_ylim(0, top)
     legend(figure)

@@ -21,7 +21,7 @@ def requests(run: Run, turn: int) -> Question:
     row, parts = run.turns.loc[turn], run.parts.loc[turn]
     return Question(
         f"On turn {turn}, Odile writes: “{asked}” How many requests does the answer take?",
-        int(row["calls"]),
+        int((run.calls["turn"] == turn).sum()),
         "The model cannot run a tool. It can only reply with a **tool call**. The app runs that, "
         "adds the result to the chat, and **sends the whole chat again**. So each such **round** "
         "is another request, or **call**, until the model replies without asking for a tool.\n\n"
@@ -117,7 +117,8 @@ def rules_keep(run: Run) -> Question:
         "work, by a writer that cannot know what you will ask next. Left out once, it is gone, "
         "though it is still on your screen.\n\n"
         "**What protects it is a place that is never compacted**: a notes file or the system "
-        "prompt. Failing that, say it again after each compaction.",
+        "prompt. Failing that, say it again after each compaction. **Drag Compaction back** to "
+        "read the earlier summaries.",
         WHICH,
     )
 

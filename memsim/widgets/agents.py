@@ -7,6 +7,7 @@ from memsim.charts.agents import calls_chart
 from memsim.charts.bill import money, totals_chart
 from memsim.charts.style import Picture, look
 from memsim.chat.conversation import Probe
+from memsim.core.folding import Generation
 from memsim.memory.compact import Compact
 from memsim.pricing import Price, bill
 from memsim.widgets.markup import Html, card, columns, marked, paragraph, scrolling, table, unit
@@ -31,7 +32,7 @@ def turn_explorer(run: Run, turn: int) -> View:
         tools = [f"{tool.name} {tool.arguments}" for tool in reply.tool_calls]
         cards = {
             "The request ends with": (newest.role, newest.content, "tool output"),
-            "The model replies": (reply.role, "\n".join([reply.content, *tools]), "full"),
+            "The model replies": (reply.role, "\n".join([reply.content, *tools]).strip(), "full"),
         }
         shown = {
             title: scrolling([card(role, words, look(part).colour)], 150, about=str(call))
@@ -142,7 +143,7 @@ def instructions(runs: Runs) -> Html:
 
 def compactions(runs: Runs) -> View:
     """Each run's summaries side by side, with the instructions marked."""
-    written = {
+    written: dict[str, list[Generation]] = {
         name: run.state(run.memory.name).generations if isinstance(run.memory, Compact) else []
         for name, run in runs.items()
     }
@@ -158,7 +159,7 @@ def compactions(runs: Runs) -> View:
                     f"Written during turn {summary.turn}, for {summary.folded.stop - 1} messages:"
                 )
                 shown[name] = Html(paragraph(when) + scrolling(lines, 230))
-        return columns(shown)
+        return Html(f'<div style="margin-bottom:14px">{columns(shown)}</div>')
 
     most = max(1, *map(len, written.values()))
     return View(draw, number=slider("Compaction", most, 1, most))
