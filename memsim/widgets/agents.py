@@ -118,7 +118,9 @@ def lost_details(runs: Runs) -> Html:
     for name, run in runs.items():
         gone = [probe for role in SOURCES for probe in lost(run, details(run, role))]
         lines = (f"{probe.question} {probe.answers[0]}" for probe in gone)
-        shown[f"Lost under {name}"] = paragraph("\n".join(lines) or "Nothing that we ask about.")
+        shown[f"{name}: what was lost"] = paragraph(
+            "\n".join(lines) or "Nothing that we ask about."
+        )
     return columns(shown)
 
 
