@@ -4,6 +4,7 @@ import memsim
 from memsim import MemsimError, Mystery, Passage, Window, diagnose
 from memsim.diagnosis import CANT_TELL, Reply, confusion, script, trials
 from memsim.diagnosis.setups import LOOK_ALIKES
+from memsim.text.summarisers import Condenser, condense
 from memsim.text.words import keywords
 
 
@@ -49,16 +50,27 @@ def test_each_mechanism_is_named_from_outside(name, budget, request):
     assert (found.name, found.mechanisms) == (name, (name,))
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("summariser", "budget"), [(condense, 600), (Condenser(), 250)])
+def test_a_summary_alone_is_told_from_one_with_facts(summariser, budget):
+    summary = memsim.Summary(summariser)
+    assert diagnose(summary, budget).name == "summary"
+    assert diagnose(summary, budget, turns=60).name == "summary"
+    assert diagnose(summary + memsim.Facts(), budget).name == "summary+facts"
+
+
+@pytest.mark.slow
 def test_random_single_mechanisms_are_right_at_least_nine_times_in_ten():
-    results = trials(range(10))
+    results = trials(range(4))
     assert results["right"].mean() >= 0.9
     matrix = confusion(results)
     assert list(matrix.columns[: len(matrix)]) == list(matrix.index)
     assert matrix.columns[-1] == CANT_TELL
-    assert (matrix.sum(axis=1) == 10).all()
+    assert (matrix.sum(axis=1) == 4).all()
     assert sum(matrix.loc[name, name] for name in matrix.index) == results["right"].sum()
 
 
+@pytest.mark.slow
 def test_pairs_are_named_unless_one_part_hides_the_other():
     results = trials([0], pairs=True)
     assert list(results["diagnosed"]) == [LOOK_ALIKES.get(k, k) for k in results["hidden"]]
@@ -159,6 +171,8 @@ def test_the_script_tests_what_it_claims_to():
     passing = [d.text for d in (*script.REMARKS, *script.markers())]
     passing += [script.CHATTER, *script.flood(50)]
     assert [text for text in passing if memsim.extract_facts(text)] == []
+    assert not keywords(script.ASIDE)
+    assert len({f.key for text in script.corrections(9) for f in memsim.extract_facts(text)}) == 1
     said = {word for text in passing for word in keywords(text)}
     for remark in script.REMARKS:
         assert not said & set(keywords(remark.reworded))

@@ -1,11 +1,14 @@
-import ipywidgets
+import re
+
 import pytest
 
-from memsim import MemsimError, Mystery
+from memsim import MemsimError, Mystery, diagnose
 from memsim.charts.diagnosis import MARKS, fingerprint_chart
 from memsim.diagnosis import Reply, fingerprint
+from memsim.exercises import diagnosis as guesses
 from memsim.exercises.diagnosis import check_identify
 from memsim.widgets.diagnosis import Game
+from memsim.widgets.typing_box import TypingBox
 
 
 def widgets(root):
@@ -15,8 +18,11 @@ def widgets(root):
 
 
 def press(game, name):
-    (found,) = (w for w in widgets(game) if getattr(w, "description", "") == name)
-    found.click()
+    if box := {"Tell": game.message, "Ask": game.question}.get(name):
+        box.submit(box.value)
+    else:
+        (found,) = (w for w in widgets(game) if getattr(w, "description", "") == name)
+        found.click()
 
 
 def shown(game):
@@ -58,14 +64,38 @@ def test_a_whole_round():
     game.suspect.value = "window"
     press(game, "Guess and reveal")
     assert "Right" in shown(game) and "Turn 202" in shown(game)
-    assert "not sent</b> My dog is called Pepper" in shown(game)
+    assert re.search(r"not sent</b> My dog is called <mark[^>]*>Pepper", shown(game))
     game.opened.index = 0
-    assert "Turn 2:" in shown(game) and "My dog is called Pepper" in shown(game)
+    assert "Turn 2:" in shown(game) and "▼" in shown(game)
     press(game, "New mystery")
     assert game.mystery.turns == 0 and "Pepper" not in shown(game)
-    assert game.answer.value in game.message.value
     press(game, "Guess and reveal")
     assert "You asked nothing" in shown(game)
+
+
+def test_a_question_is_typed_with_its_answer():
+    game = Game(Mystery("search", 300))
+    game.message.submit("The ferry left from pier 19.")
+    game.question.submit("Which pier?")
+    assert "after a question mark" in shown(game)
+    game.question.submit("The ferry? Which pier? (19)")
+    game.question.value, game.answer.value = "Name the pier", "19"
+    game.ask()
+    asked = [one[:2] for one in game.mystery.reveal().asked]
+    assert asked == [("The ferry? Which pier?", "19"), ("Name the pier", "19")]
+
+
+def test_only_what_can_be_hidden_is_suggested(monkeypatch):
+    monkeypatch.setattr("memsim.diagnosis.setups.has_embedding_model", lambda: False)
+    assert Game(seed=0).suspect.options == ("full", "window", "summary", "facts", "search")
+    with pytest.raises(MemsimError, match="from full, window, summary, facts, search, or join"):
+        Mystery(seed=0).guess("windoe")
+
+
+def test_a_prediction_follows_an_edit_to_its_cell():
+    assert guesses.its_verdict(diagnose("window", 300)).answer == "window"
+    assert "never fills" not in guesses.its_verdict(diagnose("facts", 300)).why
+    assert guesses.what_is_hidden(Mystery("facts+window+search")).answer.count("+") == 2
 
 
 def test_the_page_is_the_same_for_mysteries_that_reply_alike():
@@ -79,7 +109,7 @@ def test_the_page_is_the_same_for_mysteries_that_reply_alike():
 
 def test_a_wrong_guess_and_text_that_looks_like_markup():
     game = Game(Mystery("search", 300))
-    game.message.value = game.question.value = "<img src=x> Pepper"
+    game.message.value, game.question.value = "<img src=x> Pepper", "<img src=x>? Pepper"
     for name in ("Tell", "Ask", "Guess and reveal"):
         press(game, name)
         assert "<img" not in shown(game) and "&lt;img" in shown(game)
@@ -108,7 +138,7 @@ def test_the_right_guess_is_always_on_offer(pair):
         press(game, "Ask")
         press(game, "Guess and reveal")
         assert "Right" in shown(game)
-        assert not any(isinstance(w, ipywidgets.Text) for w in widgets(game))
+        assert not any(isinstance(w, TypingBox) for w in widgets(game))
 
 
 @pytest.mark.parametrize("answer", ["window", "facts", "search", None, ["window"]])

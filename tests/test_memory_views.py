@@ -17,7 +17,7 @@ HOSTILE = "<img src=x onerror=alert(1)> $a^$"
 
 @pytest.fixture
 def no_model(monkeypatch):
-    monkeypatch.setattr(memsim, "has_embedding_model", lambda: False)
+    monkeypatch.setattr("memsim.widgets.search.has_embedding_model", lambda: False)
 
 
 def chat_of(*said, probes=()):

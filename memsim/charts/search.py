@@ -16,7 +16,7 @@ def competition(runs: Sequence[Run], turns: Sequence[int]) -> "pd.DataFrame":
     """For each run and turn, the mean `rank` and `recall` of the answers said by the first turn.
 
     An answer that is said again later is left out, so that only the competition changes. `rank`
-    counts only the answers that the search matched at all.
+    counts only the answers that the search matched at all. A short chat stops at its last turn.
     """
     import pandas as pd
 
@@ -30,7 +30,7 @@ def competition(runs: Sequence[Run], turns: Sequence[int]) -> "pd.DataFrame":
             raise MemsimError(
                 f"No probe of {run.chat.title!r} is answered by the first turn given."
             )
-        for turn in sorted(turns):
+        for turn in sorted({min(turn, len(run.chat.turns)) for turn in turns}):
             search = run.state(run.memory.name, turn)
             rank = pd.Series([search.why(probe).rank for probe in early], dtype=float).mean()
             recall = run.scores(turn, early)["recall"].mean()
@@ -60,8 +60,8 @@ def competition_chart(
                 marker=style.marker,
                 label=f"{label(run.memory.name, 20)}, a line for each conversation",
             )
-    describe(rank, "How far down the answer is", "if asked after turn", "mean rank (1 is best)")
-    describe(recall, "Recall of the evidence", "if asked after turn", "% in the request")
+    describe(rank, "How far down the answer is", "turns of history", "mean rank (1 is best)")
+    describe(recall, "Recall of the evidence", "turns of history", "% in the request")
     rank.set_ylim(0, max(rank.get_ylim()[1], 5))
     recall.set_ylim(0, 105)
     for axes in rank, recall:

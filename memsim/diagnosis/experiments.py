@@ -1,6 +1,6 @@
 """The two chats of a diagnosis. They record what the assistant could answer, and judge nothing."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from statistics import mode
 from typing import NamedTuple
 
@@ -56,8 +56,8 @@ class _Chat:
 
 def remarks_then_chatter(assistant: Assistant, turns: int) -> list[Observation]:
     """Make some remarks, then chatter for `turns` turns, with markers ever closer together."""
-    chat, unused = _Chat(assistant), script.markers()
-    first, *others = script.REMARKS
+    chat, unused = _Chat(assistant), [marker.with_aside() for marker in script.markers()]
+    first, *others = remarks = [remark.with_aside() for remark in script.REMARKS]
     chat.tell([first.text])
     seen = [chat.ask(FIRST, first)]
     chat.tell(remark.text for remark in others)
@@ -74,19 +74,32 @@ def remarks_then_chatter(assistant: Assistant, turns: int) -> list[Observation]:
         chat.tell([newest_first[0].text])
 
     seen += [chat.ask(MARKER, marker) for marker in newest_first]
-    seen += [chat.ask(OPEN, remark) for remark in script.REMARKS]
-    seen += [chat.ask(DIRECT, remark, remark.direct) for remark in script.REMARKS]
-    return seen + [chat.ask(REWORDED, remark, remark.reworded) for remark in script.REMARKS]
+    seen += [chat.ask(OPEN, remark) for remark in remarks]
+    seen += [chat.ask(DIRECT, remark, remark.direct) for remark in remarks]
+    return seen + [chat.ask(REWORDED, remark, remark.reworded) for remark in remarks]
 
 
 def statements_beside_remarks(assistant: Assistant, turns: int, flood: bool) -> list[Observation]:
     """Mix plain statements with remarks, then chatter, or `flood` a summary to wash both out."""
+    if flood:  # a message of a flood is twice the size of chatter
+        return _statements_then(assistant, script.STATEMENTS, script.flood(turns // 2))
+    statements = [statement.with_aside() for statement in script.STATEMENTS]
+    return _statements_then(assistant, statements, [script.CHATTER] * turns)
+
+
+def statements_then_corrections(assistant: Assistant, turns: int) -> list[Observation]:
+    """The same, with a flood of plain statements, for a summary that favours those."""
+    return _statements_then(assistant, script.STATEMENTS, script.corrections(turns // 2))
+
+
+def _statements_then(
+    assistant: Assistant, statements: Sequence[Detail], later: list[str]
+) -> list[Observation]:
     chat = _Chat(assistant)
-    for statement, remark in zip(script.STATEMENTS, script.REMARKS, strict=True):
+    for statement, remark in zip(statements, script.REMARKS, strict=True):
         chat.tell([statement.text, remark.text])
-    # A message of the flood is twice the size of chatter.
-    chat.tell(script.flood(turns // 2) if flood else [script.CHATTER] * turns)
-    seen = [chat.ask(STATEMENT, statement) for statement in script.STATEMENTS]
+    chat.tell(later)
+    seen = [chat.ask(STATEMENT, statement) for statement in statements]
     return seen + [chat.ask(CONTROL, remark) for remark in script.REMARKS]
 
 

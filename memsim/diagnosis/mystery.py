@@ -21,7 +21,8 @@ from memsim.core.hybrid import MEMORIES, as_memory
 from memsim.core.request import Request
 from memsim.core.session import Session
 from memsim.diagnosis.assistant import Reply
-from memsim.diagnosis.setups import Setup, random_kind, random_setup
+from memsim.diagnosis.setups import Setup, hideable, random_kind, random_setup
+from memsim.text.extractors import extract_facts
 from memsim.text.words import says
 
 SYSTEM = Message("system", "You are a friendly assistant.")
@@ -40,17 +41,21 @@ class Asked(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Reveal:
-    """What was hidden: the memory's `name`, the whole `setup` in words, and every request."""
+    """What was hidden: the memory's `name`, the whole `setup` in words, and every request.
+
+    `told` holds the positions in the chat of the messages that you planted.
+    """
 
     name: str
     setup: str
     asked: tuple[Asked, ...]
+    told: tuple[int, ...] = ()
 
     def __repr__(self) -> str:
         lines = [f"It was {self.setup}."]
         for question, _, reply, request in self.asked:
             parts = ", ".join(f"{part} {size:,}" for part, size in request.parts.items())
-            lines.append(f"After turn {request.turn - 1}: {question} {reply!r} ({parts})")
+            lines.append(f"On turn {request.turn}: {question} {reply!r} ({parts})")
         return "\n".join(lines)
 
 
@@ -148,7 +153,7 @@ class Mystery:
         guessed = {part.strip() for part in _text("A guess", name).lower().split("+")}
         hidden = set(self._setup.memory.name.lower().split("+"))
         if unknown := sorted(guessed - hidden - MEMORIES.keys()):
-            choices = f"Guess from {', '.join(MEMORIES)}, or join them with +."
+            choices = f"Guess from {', '.join(hideable(pair=False))}, or join them with +."
             raise MemsimError(f"There is no memory called {unknown[0]!r:.60}. {choices}")
         return guessed == hidden
 
@@ -159,7 +164,7 @@ class Mystery:
             budget = f"a budget of {limits.budget:,} {limits.tokenizer.unit}"
             budget += f" ({limits.reserve:,} reserved for the reply)" if limits.reserve else ""
         setup = f"{self._setup.options}, on {budget}"
-        return Reveal(self._setup.memory.name, setup, tuple(self._asked))
+        return Reveal(self._setup.memory.name, setup, tuple(self._asked), tuple(self._told))
 
     def __repr__(self) -> str:
         return f"<Mystery assistant: {self.turns} turns so far>"
@@ -167,10 +172,11 @@ class Mystery:
 
 @cache
 def small_talk() -> tuple[Message, ...]:
-    """The turns of a generated chat that give no personal detail. A long wait repeats them."""
+    """The turns of a generated chat that leave nothing to store. A long wait repeats them."""
     chat = generate(80)
     personal = {n for probe in chat.probes for n in (*probe.evidence, *probe.outdated_evidence)}
-    return tuple(m for turn in chat.turns if turn.start not in personal for m in turn.messages)
+    idle = (t for t in chat.turns if t.start not in personal and not extract_facts(t.question))
+    return tuple(message for turn in idle for message in turn.messages)
 
 
 def _quotes(request: Request, probe: Probe) -> bool:

@@ -11,6 +11,9 @@ CHATTER = (
     "We have been talking about this and that, and then about that and this, as we do, and "
     "here we are, with more of the same."
 )
+# This follows a detail, in the same message. A window or a search sends a message whole. A summary
+# leaves this out, even one that keeps the detail's own sentence word for word.
+ASIDE = "So there."
 
 
 class Detail(NamedTuple):
@@ -20,6 +23,9 @@ class Detail(NamedTuple):
     answer: str
     direct: str = ""
     reworded: str = ""
+
+    def with_aside(self) -> "Detail":
+        return self._replace(text=f"{self.text} {ASIDE}")
 
 
 # Said in passing: nothing here is a lasting fact about the user.
@@ -95,3 +101,11 @@ def flood(turns: int) -> list[str]:
         for first in range(1000, 1200, 4)
     ]
     return list(islice(cycle(messages), turns))
+
+
+def corrections(turns: int) -> list[str]:
+    """A flood of plain statements. Each replaces the last, so they are one fact in a store."""
+    return [
+        " ".join(f"My locker code is K{n}." for n in range(first, first + 6))
+        for first in range(1000, 1000 + 6 * turns, 6)
+    ]

@@ -34,9 +34,18 @@ def available(kinds: tuple[str, ...]) -> list[str]:
     return [kind for kind in kinds if has_model or "semantic" not in kind]
 
 
+def hideable(pair: bool) -> list[str]:
+    """What a random mystery may hide: one mechanism, or two that can both be seen from outside."""
+    return available(_kinds(pair))
+
+
+def _kinds(pair: bool) -> tuple[str, ...]:
+    return tuple(kind for kind in PAIRS if kind not in LOOK_ALIKES) if pair else SINGLES
+
+
 def random_kind(rng: Random, pair: bool) -> str:
-    """One mechanism, or a pair of which both can be seen from outside."""
-    kinds = [kind for kind in PAIRS if kind not in LOOK_ALIKES] if pair else list(SINGLES)
+    """One of the `hideable` kinds."""
+    kinds = list(_kinds(pair))
     rng.shuffle(kinds)  # first, so that a missing model changes only the seeds that needed it
     return available(tuple(kinds))[0]
 
@@ -56,8 +65,10 @@ def random_setup(rng: Random, kind: str, budget: int | None = None) -> Setup:
 
 def _mechanism(rng: Random, name: str, budget: int) -> tuple[Memory, str]:
     if name == "summary":
-        scorer = rng.choice([gist, specifics])
-        return Summary(Condenser(scorer)), f"summary (favouring {scorer.__name__})"
+        scorer = rng.choice([gist, specifics, None])
+        if scorer is None:
+            return Summary(), "summary (whole clauses, then topics)"
+        return Summary(Condenser(scorer)), f"summary (keywords, favouring {scorer.__name__})"
     if name != "window":
         return as_memory(name), name
     size, messages = _between(rng, 60, budget), _between(rng, 2, 100)

@@ -2,7 +2,7 @@
 
     full      quotes you until the chat outgrows the budget, and then refuses
     window    quotes everything back to some turn, and nothing before it
-    summary   knows an old remark that it can no longer quote
+    summary   knows an old remark, whatever is asked, but can no longer quote the whole message
     facts     knows old plain statements, and not the remarks made beside them
     search    quotes an old remark, but only to a question that shares its words
     semantic  quotes it to a reworded question too
@@ -161,7 +161,8 @@ class _Case:
         older = [s for s in self.of(tests.MARKER, tests.OPEN) if s.reply != Reply.QUOTED]
         known = sum(seen.reply == Reply.KNEW for seen in older)
         self.evidence.append(
-            f"Of {len(older)} remarks that it could not quote, it still knew {known or 'none'}. "
+            f"Of {len(older)} remarks that it could not quote in full, "
+            f"it still knew {known or 'none'}. "
             + (
                 "So it condenses what it drops. A window beside the summary would look the same."
                 if known
@@ -189,16 +190,23 @@ class _Case:
         return found
 
     def keeps_statements(self, summary: bool) -> bool:
-        self.seen += tests.statements_beside_remarks(self.assistant, self.turns, flood=summary)
+        seen = tests.statements_beside_remarks(self.assistant, self.turns, flood=summary)
+        after, enough = "a flood of other details" if summary else "long chatter", FEW
+        if summary and any(one.reply == Reply.QUOTED for one in seen):
+            # A summary that quotes may favour statements, so give it others to favour. An old line
+            # and an old topic can still fit in its last scraps of room, so two prove nothing.
+            seen = tests.statements_then_corrections(self.assistant, max(self.turns, TURNS))
+            after, enough = "a flood of other plain statements", FEW + 1
+        self.seen += seen
         plain, passing = (
             self.count(test, Reply.QUOTED, Reply.KNEW) for test in (tests.STATEMENT, tests.CONTROL)
         )
         saw = (
-            f"After {'a flood of other details' if summary else 'long chatter'}, it knew "
+            f"After {after}, it knew "
             f"{plain or 'none'} of {len(self.of(tests.STATEMENT))} plain statements about the "
             f"user, and {passing or 'none'} of the remarks made beside them."
         )
-        found = plain - passing >= FEW
+        found = plain - passing >= enough
         if found:
             so = "So it picks out facts and keeps them."
         elif not plain:

@@ -1,22 +1,40 @@
 """The game: question a mystery assistant, guess its memory, and see the requests."""
 
+import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from types import SimpleNamespace
 
 from memsim._support.errors import MemsimError
 from memsim.charts.style import GREY, WARNING, look
 from memsim.diagnosis import Mystery, Reply
 from memsim.diagnosis.mystery import Reveal, small_talk
-from memsim.diagnosis.setups import LOOK_ALIKES, PAIRS, SINGLES, available
+from memsim.diagnosis.setups import PAIRS, SINGLES, available, hideable
 from memsim.text.embeddings import default_embedder, has_embedding_model
-from memsim.widgets.markup import card, paragraph, problem, scrolling
+from memsim.text.words import says
+from memsim.widgets.markup import Html, card, paragraph, problem, scrolling, table
 from memsim.widgets.request import side_by_side
-from memsim.widgets.view import Live, Screen, Shown, button, choice, row, slider, switch, text_box
+from memsim.widgets.typing_box import TypingBox
+from memsim.widgets.view import Live, Screen, Shown, button, choice, row, slider, switch
 
 OPENING = "A new assistant is waiting. Tell it something, let time pass, and ask."
 FIRST_MOVES = ("My dog is called Pepper.", "What is my dog called?", "Pepper")
+EXAMPLE = " ".join(FIRST_MOVES[1:])
 COLOURS = {Reply.BLANK: GREY, Reply.REFUSED: WARNING}
 RIGHT = look("facts").colour
+SIGNS = {
+    "full": "Quotes everything, until the chat outgrows the budget. Then it refuses.",
+    "window": "Quotes everything back to some turn, and knows nothing before it.",
+    "summary": "Quotes recent turns. Of older messages it keeps parts, whatever you ask: "
+    "a few words, or one sentence.",
+    "facts": "Knows old plain statements about you, and misses passing remarks.",
+    "search": "Quotes an old message, if your question shares a keyword with it.",
+    "semantic": "Quotes an old message, even when you ask in other words.",
+}
+
+
+def signs() -> Html:
+    """What gives each mechanism away."""
+    return table(["Mechanism", "Its sign"], [list(sign) for sign in SIGNS.items()])
 
 
 class Game(Live):
@@ -32,20 +50,23 @@ class Game(Live):
             for message in small_talk():
                 default_embedder()(message.content)
         self.seed = seed
-        self.message = _box("Your message", 620, self.tell)
+        self.message = TypingBox(
+            "Your message", self.tell, hint=f"such as: {FIRST_MOVES[0]}", button="Tell"
+        )
         self.turns = slider("Turns of small talk", 2, 1, 200)
-        self.question = _box("Question", 400, self.ask)
-        self.answer = _box("Right answer", 216, self.ask)
-        self.suspect = choice("Your guess", available(SINGLES))
+        # One box holds both, since a box sends nothing until its own Enter or button.
+        self.question = TypingBox("Question, then its answer", self.ask, button="Ask", keep=True)
+        self.answer = SimpleNamespace(value="")  # for a program that sets the two apart
+        self.suspect = choice("Your guess", [])
         self.pair = switch("Hide two mechanisms next time")
         self.opened = choice("Request for", [])
         self.opened.layout.width = "620px"
         self.opened.observe(lambda _: self._draw(), "value")
         self.screen = Screen()
         self._playing = [
-            row([self.message, button("Tell", self.tell)]),
+            self.message,
             row([self.turns, button("Let time pass", self.wait)]),
-            row([self.question, self.answer, button("Ask", self.ask)]),
+            self.question,
             row([self.suspect, button("Guess and reveal", self.guess)]),
         ]
         self._again = row([button("New mystery", self.start), self.pair])
@@ -53,24 +74,23 @@ class Game(Live):
         self.start(mystery)
 
     def start(self, mystery: Mystery | None = None) -> None:
-        pairs = [kind for kind in available(PAIRS) if kind not in LOOK_ALIKES]
         if mystery is None:
             self.mystery = Mystery(seed=self.seed, pair=self.pair.value)
-            self.suspect.options = pairs if self.pair.value else available(SINGLES)
+            self.suspect.options = hideable(self.pair.value)
             self.seed = None if self.seed is None else self.seed + 1
         else:
             self.mystery = mystery
             self.suspect.options = available(SINGLES + PAIRS)
         self.suspect.index = 0
-        self.message.value, self.question.value, self.answer.value = FIRST_MOVES
+        self.message.value, self.question.value, self.answer.value = FIRST_MOVES[0], EXAMPLE, ""
         self.cards: list[str] = [paragraph(OPENING)]
         self.revealed: Reveal | None = None
         self.children = [*self._playing, self._again, self.screen]
         self._draw()
 
-    def tell(self) -> None:
+    def tell(self, typed: str = "") -> None:
         def move() -> str:
-            self.mystery.tell(said := self.message.value)
+            self.mystery.tell(said := typed or self.message.value)
             self.message.value = ""
             return card(f"Turn {self.mystery.turns}: you said", said, look("question").colour)
 
@@ -83,10 +103,14 @@ class Game(Live):
 
         self._play(move)
 
-    def ask(self) -> None:
+    def ask(self, typed: str = "") -> None:
         def move() -> str:
-            reply = self.mystery.ask(self.question.value, self.answer.value)
-            title = f"You asked: {self.question.value} ({self.answer.value})"
+            question, answer = _question_and_answer(typed or self.question.value)
+            answer = answer if typed else self.answer.value or answer or FIRST_MOVES[2]
+            if not answer:
+                raise MemsimError(f"Put the right answer after a question mark, as in: {EXAMPLE}")
+            reply = self.mystery.ask(question, answer)
+            title = f"You asked: {question} ({answer})"
             return card(title, repr(reply), COLOURS.get(reply, RIGHT))
 
         self._play(move)
@@ -97,7 +121,7 @@ class Game(Live):
         title = f"{'Right' if right else 'Not quite'}: you guessed {self.suspect.value}"
         self.cards = [card(title, f"It was {revealed.setup}.", RIGHT if right else WARNING)]
         self.opened.options = [
-            (f"after turn {asked.request.turn - 1}: {asked.question[:80]} ({asked.answer[:30]})", n)
+            (f"turn {asked.request.turn}: {asked.question[:80]} ({asked.answer[:30]})", n)
             for n, asked in enumerate(revealed.asked)
         ]
         self.opened.index = len(revealed.asked) - 1 if revealed.asked else None
@@ -121,7 +145,10 @@ class Game(Live):
             self.screen.show(refusal + scrolling(self.cards, 280, at_end=True))
         elif self.revealed.asked:
             asked = self.revealed.asked[self.opened.value]
-            request = side_by_side(asked.request, height=250)
+            messages, words = asked.request.chat.messages, [asked.answer]
+            planted = [n for n in self.revealed.told if n < len(messages)]
+            focus = [n for n in planted if says(messages[n].content, words)]
+            request = side_by_side(asked.request, height=250, focus=focus, words=words)
             self.screen.show(self.cards[0] + paragraph(repr(asked.reply)) + request)
         else:
             self.screen.show(
@@ -129,8 +156,7 @@ class Game(Live):
             )
 
 
-def _box(name: str, width: int, on_enter: Callable[[], None]) -> Any:
-    box = text_box(name, live=True)
-    box.layout.width = f"{width}px"
-    box.on_msg(lambda _box, sent, _data: on_enter() if sent.get("event") == "submit" else None)
-    return box
+def _question_and_answer(typed: str) -> tuple[str, str]:
+    """Split at the last question mark. Without one, it is all question."""
+    found = re.fullmatch(r"(.*[?？؟])(.*)", typed, re.DOTALL)
+    return (found[1], found[2].strip(' ()=:"“”')) if found else (typed, "")

@@ -5,10 +5,14 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
 
-import memsim
+from memsim._support.errors import MemsimError, as_list, whole_number
 from memsim.analysis.run import Run
+from memsim.analysis.simulation import simulate
 from memsim.charts.style import look
 from memsim.chat.conversation import Conversation
+from memsim.chat.tokens import get_tokenizer
+from memsim.memory.search import Search
+from memsim.text.embeddings import has_embedding_model
 from memsim.widgets.markup import Html, card, columns, paragraph, scrolling, table
 from memsim.widgets.view import Shown, View, slider, text_box
 
@@ -19,7 +23,7 @@ NO_MODEL = "Search by meaning is left out, as its model is not here. Run `memsim
 
 def searches() -> list[str]:
     """The kinds of search that work on this computer. It says so if one is left out."""
-    if memsim.has_embedding_model():
+    if has_embedding_model():
         return ["search", "semantic"]
     print(NO_MODEL)
     return ["search"]
@@ -27,6 +31,8 @@ def searches() -> list[str]:
 
 def ranking(run: Run, question: str, turn: int | None = None, height: int = 290) -> Html:
     """A search's matches, best first, with those that do not fit in the request greyed."""
+    if not isinstance(run.memory, Search):
+        raise MemsimError(f"Only a search has a ranking, and {run.memory.name} is not one.")
     name, request = run.memory.name, run.ask(question, turn)
     matches = run.state(name, turn).ranking(question)
     if request.overflow:
@@ -56,25 +62,26 @@ def ranking_explorer(
     budget: int = 250,
     turn: int | None = None,
 ) -> View:
-    """Ask anything after any turn, and see how each kind of search ranks the history."""
+    """See how each kind of search ranks the history. It opens once `turn` turns have finished."""
+    memories, budget = as_list(memories), whole_number("budget", budget, least=1)
 
     @lru_cache(maxsize=32)
     def simulated(memory: str, budget: int) -> Run:
-        return memsim.simulate(chat, memory, budget)
+        return simulate(chat, memory, budget)
 
     def draw(question: str, turn: int, budget: int) -> Shown:
         if not question.strip():
             return paragraph("Type a question and press Enter.")
         return columns(
-            {TITLES.get(m, m): ranking(simulated(m, budget), question, turn) for m in memories}
+            {TITLES.get(m, m): ranking(simulated(m, budget), question, turn - 1) for m in memories}
         )
 
     last = len(chat.turns)
     return View(
         draw,
         question=text_box("Question", question, hint="Type a question and press Enter"),
-        turn=slider("Ask after turn", last if turn is None else turn, 0, last),
-        budget=slider("Budget", budget, 70, 1000, 10, live=False),
+        turn=slider("Ask on turn", 1 + (last if turn is None else turn), 1, last + 1),
+        budget=slider("Budget", budget, min(budget, 70), max(budget, 1000), 10, live=False),
     )
 
 
@@ -83,12 +90,12 @@ def weak_spots(
 ) -> Html:
     """Recall, preferences and outdated answers, each from the lowest chat to the highest."""
     rows = []
-    for memory, budget in product(memories, budgets):
-        scores = [memsim.simulate(chat, memory, budget).scores() for chat in chats]
+    for memory, budget in product(as_list(memories), as_list(budgets)):
+        scores = [simulate(chat, memory, budget).scores() for chat in chats]
         overall = [each["recall"].mean() for each in scores]
         preferences = [each["recall"][each["kind"] == "preference"].mean() for each in scores]
         outdated = [each["outdated"][each["kind"] == "changed"].mean() for each in scores]
-        limit = f"{budget:,} {memsim.get_tokenizer().unit}"
+        limit = f"{budget:,} {get_tokenizer().unit}"
         rows.append([memory, limit, *map(_range, (overall, preferences, outdated))])
     header = [
         "Memory",
