@@ -1,5 +1,6 @@
 """Recall by memory and budget: python benchmarks/recall.py [path/to/locomo.json]
 
+The recorded memories are scored only at the budgets that they fit on all three examples.
 With a LoCoMo file, it also scores the memories that send messages word for word on that.
 """
 
@@ -9,24 +10,31 @@ import warnings
 import pandas as pd
 
 import memsim
+from memsim.analysis.comparison import frontier
 
 BUDGETS = [500, 1000, 2000, 4000]
+SHARED = 1200  # a budget in which every memory runs, the recorded ones included
+RECORDED = {"model_summary": SHARED, "model_facts": 500, "window+model_facts+search": 1000}
 VERBATIM = ["window", "search", "semantic", "tuned", "window+search"]
 ALL = {
     **{name: name for name in ["window", "summary"]},
     "summary (specifics)": memsim.Summary(memsim.Condenser(memsim.specifics)),
     **{name: name for name in ["facts", "search", "semantic", "tuned"]},
     **{name: name for name in ["window+summary+facts+search", "window+facts+semantic"]},
+    **{name: name for name in RECORDED},
 }
 
 
-def scores(chats: list[memsim.Conversation], memories: dict[str, object]) -> pd.DataFrame:
+def scores(
+    chats: list[memsim.Conversation], memories: dict[str, object], budgets: list[int]
+) -> pd.DataFrame:
     return pd.concat(
         memsim.simulate(chat, memory, budget, tokenizer="o200k_base")
         .scores()
         .assign(memory=name, budget=budget, chat=chat.title)
         for name, memory in memories.items()
-        for budget in BUDGETS
+        for budget in budgets
+        if budget >= RECORDED.get(name, 0)
         for chat in chats
     )
 
@@ -37,15 +45,20 @@ def show(title: str, table: pd.DataFrame, by: str, value: str = "recall") -> Non
 
 
 def main() -> None:
-    bundled = scores([memsim.example(name) for name in memsim.EXAMPLES], ALL)
+    chats = [memsim.example(name) for name in memsim.EXAMPLES]
+    bundled = scores(chats, ALL, sorted([*BUDGETS, SHARED]))
     show("Bundled probes: recall by budget", bundled, "budget")
-    at_1000 = bundled[bundled["budget"] == 1000]
-    show("Bundled probes at 1,000 tokens: recall by kind", at_1000, "kind")
+    shared = bundled[bundled["budget"] == SHARED]
+    show(f"Bundled probes at {SHARED:,} tokens: recall by kind", shared, "kind")
+    costs = frontier(memsim.compare(chats, ALL, SHARED, tokenizer="o200k_base"))
+    print(
+        f"\nMeans of the three chats. Cost is a turn's, with upkeep\n{costs.round(3).to_string()}"
+    )
     changed = bundled[bundled["kind"] == "changed"]
     show("Changed facts: outdated answer sent", changed, "budget", "outdated")
     for path in sys.argv[1:]:
         with warnings.catch_warnings(action="ignore"):
-            locomo = scores(memsim.load(path), {name: name for name in VERBATIM})
+            locomo = scores(memsim.load(path), {name: name for name in VERBATIM}, BUDGETS)
         questions = len(locomo) // len(BUDGETS) // len(VERBATIM)
         show(f"LoCoMo, {questions} questions: evidence recall by budget", locomo, "budget")
         show("LoCoMo at 2,000 tokens, by conversation", locomo[locomo["budget"] == 2000], "chat")

@@ -8,10 +8,11 @@ import pytest
 import memsim
 from memsim.analysis.contest import contest
 from memsim.charts.comparison import frontier_chart
-from memsim.exercises.facts import check_extractor
+from memsim.chat.examples import contest_chats
+from memsim.exercises.facts import check_extractor, where_home_is, which_is_sent
 from memsim.exercises.hybrids import check_contest
 from memsim.widgets import hybrids
-from memsim.widgets.facts import FactsView, store_by_turn
+from memsim.widgets.facts import FactsView, store_by_turn, two_extractors
 
 RIYA = memsim.example("riya")
 
@@ -20,7 +21,7 @@ HOSTILE = "<img src=x onerror=alert(1)> $a^$"
 
 @pytest.fixture
 def no_model(monkeypatch):
-    monkeypatch.setattr(memsim, "has_embedding_model", lambda: False)
+    monkeypatch.setattr("memsim.analysis.contest.has_embedding_model", lambda: False)
 
 
 def lines(figure):
@@ -108,10 +109,10 @@ def test_the_store_is_shown_as_it_stood():
 def test_typing_changes_the_store():
     view = FactsView(["I live in Porto."])
     for sentence in ["I live in Graz now.", "  ", HOSTILE]:
-        view.box.value = sentence
+        view.box.submit(sentence)
     said, stored = view.shown[0].split("Facts in the store: 1")
     assert "Graz" in stored and "Porto" not in stored
-    assert "Turn 3 · nothing new stored" in said and "<img" not in said
+    assert "not stored, as" in said.split("Turn 3")[1] and "<img" not in said
     view.children[0].children[1].click()
     assert "empty" in view.shown[0]
 
@@ -143,7 +144,7 @@ def test_a_tier_is_priced_by_its_bill():
     view = hybrids.tiers([RIYA], "window").set(free=300, paid=900)
     for row, budget in zip(view.shown[0].split("<tr>")[2:], (300, 900), strict=True):
         run = memsim.simulate(RIYA, "window", budget)
-        dollars = memsim.bill(run, "gpt-4o-mini")["dollars"].sum() * hybrids.USERS
+        dollars = memsim.bill(run, "gpt-5.4-mini")["dollars"].sum() * hybrids.USERS
         assert f"</span>{dollars:,.0f}<" in row and f">{run.scores().recall.mean():.0%} (" in row
 
 
@@ -154,15 +155,17 @@ def test_an_update_ends_one_mechanism_and_starts_another(turn):
     assert min(drawn["search"]) > turn
 
 
+@pytest.mark.slow
 def test_the_contest_is_scored_on_unseen_chats_and_equal_budgets(no_model):
     table = contest(memsim.Search(), 300)
     assert table.loc["yours"].equals(table.loc["search"].rename("yours"))
-    unseen = memsim.compare(["companion", "work"], ["search"], 300)
+    unseen = memsim.compare(contest_chats(), ["search"], 300)
     assert table["score"]["yours"] == unseen["recall"].mean()
     assert table["score"].is_monotonic_decreasing
     assert "<b>yours</b>" in hybrids.leaderboard(memsim.Search(), 300)
 
 
+@pytest.mark.slow
 def test_learning_the_practice_answers_does_not_pass(no_model):
     class Crammer(memsim.Memory):
         def remember(self, turn):
@@ -178,6 +181,7 @@ def test_learning_the_practice_answers_does_not_pass(no_model):
     assert check_contest("search").passed and not check_contest("facts").passed
 
 
+@pytest.mark.slow
 def test_tuned_takes_part_in_the_contest(embedder):
     assert {"semantic", "tuned"} <= set(contest("window").index)
 
@@ -185,3 +189,40 @@ def test_tuned_takes_part_in_the_contest(embedder):
 def test_the_extractor_check_rejects_near_misses():
     assert "No book" in check_extractor(lambda text: [memsim.Fact("book", text)]).message
     assert "one fact" in check_extractor(lambda text: []).message
+
+
+@pytest.mark.parametrize(("score", "passed"), [(0.3, False), (0.34, False), (0.36, True)])
+def test_a_narrow_lead_does_not_pass(monkeypatch, score, passed):
+    scores = {"window": 0.1, "summary": 0.3, "facts": 0.2, "search": 0.35, "yours": score}
+    monkeypatch.setattr("memsim.exercises.hybrids.contest", lambda _: {"score": pd.Series(scores)})
+    feedback = check_contest(None)
+    assert feedback.passed == passed and "You win" not in feedback.message
+
+
+def test_a_function_can_enter_and_its_mistake_names_its_line():
+    def broken(messages, room):
+        return messages[1000]
+
+    assert "MISSED" in hybrids.practice(RIYA, lambda messages, room: messages[-2:])
+    for shown in (hybrids.leaderboard(broken), hybrids.practice(RIYA, broken)):
+        assert shown.count("return messages[1000]") == 1 and "IndexError" in shown
+
+
+def test_the_two_extractors_are_shown_on_the_same_turns():
+    rules, model = (
+        two_extractors(RIYA, 5).shown[0].split("A large model, recorded: turns 32 to 39", 1)
+    )
+    assert "Our rules: turns 32 to 39" in rules and "DELETED" not in rules
+    assert "DELETED · goa_stay" in model and "UPDATED · goa_trip" in model
+
+
+def test_a_comparison_labels_rules_and_leaves_out_a_recording_that_does_not_fit():
+    table = hybrids.on_equal_terms([RIYA], ["facts", "model_summary"], [400, 1200])
+    runs = [["facts (rules)", 400], ["facts (rules)", 1200], ["model_summary", 1200]]
+    assert table[["memory", "budget"]].values.tolist() == runs
+
+
+def test_a_question_follows_an_edit():
+    for memory, answer in [("facts", "Only Biscuit"), ("model_facts", "Both")]:
+        assert which_is_sent(memsim.simulate(RIYA, memory), *RIYA.probes[:2]).answer == answer
+    assert where_home_is([], ["Graz"]).answer == "None of these"

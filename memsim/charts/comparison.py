@@ -44,7 +44,7 @@ def frontier_chart(table: "pd.DataFrame", figure: Picture | None = None) -> Pict
     bottom = 0.65 + 0.24 * math.ceil((len(names) + 2) / columns)
     figure, (axes,) = panels(figure, height=3.3 + bottom, bottom=bottom)
 
-    styles = looks(names)
+    styles = looks([name.removesuffix(" (rules)") for name in names])
     for n, (name, style) in enumerate(zip(names, styles, strict=True)):
         own = runs[runs["memory"] == name]
         axes.vlines(own["cost"], own["lowest"], own["highest"], style.colour, alpha=0.45)
@@ -56,7 +56,7 @@ def frontier_chart(table: "pd.DataFrame", figure: Picture | None = None) -> Pict
             marker=style.marker,
             ms=8,
             mfc="white" if style in styles[:n] else style.colour,
-            label=label(name, 28).replace("_", " "),  # a legend drops a name that starts with _
+            label=label(name, 28),
         )
     _mark(axes, runs)
     chats = table.loc[table["recall"].notna(), "conversation"].nunique()

@@ -1,22 +1,44 @@
 """The views of the lesson on hybrids and budgets."""
 
+from collections.abc import Iterable
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import cache
 from itertools import cycle, islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import memsim
-from memsim._support.errors import MemsimError
+from memsim._support.errors import MemsimError, as_list
+from memsim._support.mistakes import their_line
+from memsim.analysis.comparison import resends_everything
 from memsim.analysis.contest import BUDGET, PRACTICE, UNSEEN, YOURS, contest
 from memsim.analysis.run import Run
+from memsim.analysis.simulation import simulate
 from memsim.charts.cost import parts_chart
 from memsim.charts.probes import probe_map, some_probes
-from memsim.charts.style import Picture
+from memsim.charts.style import Picture, look
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
+from memsim.chat.tokens import get_tokenizer
+from memsim.core.hybrid import Hybrid
 from memsim.pricing import get_price
-from memsim.widgets.markup import Html, paragraph, table, text
+from memsim.pricing.comparison import compare
+from memsim.widgets.facts import say_rules
+from memsim.widgets.losses import RECORDED, named
+from memsim.widgets.markup import (
+    Html,
+    card,
+    columns,
+    paragraph,
+    problem,
+    scrolling,
+    table,
+    text,
+    unit,
+)
 from memsim.widgets.view import Shown, View, choice, slider, switch
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MECHANISMS = ("window", "summary", "facts", "search")
 USERS = 10_000
@@ -26,14 +48,20 @@ def hybrid_map(chat: Conversation, budget: int = 800) -> View:
     """The probe-by-turn map of any mixture of the four mechanisms."""
     figure = Picture()
 
-    def draw(budget: int, **ticked: bool) -> list[Shown]:
+    def draw(budget: int, recorded: bool, **ticked: bool) -> list[Shown]:
         if not any(ticked.values()):
             return [paragraph("With no memory, only the question is sent. Tick at least one.")]
-        run = memsim.simulate(chat, "+".join(name for name in ticked if ticked[name]), budget)
-        return [probe_map(run, None, figure), paragraph(_recalled(run))]
+        names = (RECORDED.get(name, name) if recorded else name for name in ticked if ticked[name])
+        run = simulate(chat, "+".join(names), budget)
+        return [say_rules(probe_map(run, None, figure)), paragraph(_recalled(run))]
 
     switches = {name: switch(name, True) for name in MECHANISMS}
-    return View(draw, **switches, budget=slider("Budget", budget, 200, 3000, 100, live=False))
+    return View(
+        draw,
+        **switches,
+        recorded=switch("large model in place of rules"),
+        budget=slider("Budget", budget, min(200, budget), max(3000, budget), 100, live=False),
+    )
 
 
 def with_persona(chat: Conversation, words: int) -> Conversation:
@@ -49,12 +77,12 @@ def persona_explorer(chat: Conversation, budget: int = 800) -> View:
     figure = Picture()
 
     def draw(words: int, recent: int) -> list[Shown]:
-        memory = memsim.Hybrid("window", "facts+search", shares=[recent, 100 - recent])
-        run = memsim.simulate(with_persona(chat, words), memory, budget)
+        memory = Hybrid("window", "facts+search", shares=[recent, 100 - recent])
+        run = simulate(with_persona(chat, words), memory, budget)
         parts = run.parts.iloc[-1]
         sizes = ", ".join(f"{name} {size:,}" for name, size in parts.items())
-        last = f"The last request, in {run.unit}: {sizes}."
-        return [parts_chart(run, figure), paragraph(f"{last}\n{_recalled(run)}")]
+        last = f"The last request, in {unit(run)}: {sizes}."
+        return [say_rules(parts_chart(run, figure)), paragraph(f"{last}\n{_recalled(run)}")]
 
     return View(
         draw,
@@ -63,37 +91,57 @@ def persona_explorer(chat: Conversation, budget: int = 800) -> View:
     )
 
 
-def tiers(chats: list[Conversation], memory: Any, price: Any = "gpt-4o-mini") -> View:
+class Tiers(View):
     """One memory at two budgets: what each tier recalls, and what it costs the provider."""
-    model = get_price(price)
 
-    def describe(tier: str, budget: int) -> list[str]:
-        runs = memsim.compare(chats, [memory], budget, price=model)
+    def __init__(self, chats: list[Conversation], memory: Any, price: Any) -> None:
+        self.memory, self.price = memory, get_price(price)
+        self.runs = cache(lambda budget: compare(chats, [memory], budget, price=self.price))
+        super().__init__(
+            self._draw,
+            free=slider("Budget of the free tier", 400, 200, 4000, 100, live=False),
+            paid=slider("Budget of the paid tier", 2000, 200, 4000, 100, live=False),
+        )
+
+    def _draw(self, **budgets: int) -> list[Shown]:
+        header = ["Tier", "Budget", "Recall: mean (range)", "Sent a turn"]
+        rows = [self._row(tier, budget) for tier, budget in budgets.items()]
+        note = f"At the price of {self.price.name} on {self.price.date}, with replies and upkeep."
+        memory = f"Memory: {named(self.memory)}. " if isinstance(self.memory, str) else ""
+        return [table([*header, f"Bill for {USERS:,} chats"], rows), paragraph(memory + note)]
+
+    def _row(self, tier: str, budget: int) -> list[str]:
+        runs = self.runs(budget)
         recall = runs["recall"]
         return [
             tier,
             f"{budget:,}",
             f"{recall.mean():.0%} ({recall.min():.0%} to {recall.max():.0%})",
-            f"{runs['sent'].mean():,.0f} {runs.attrs['unit']}",
+            f"{runs['sent'].mean():,.0f} {unit(runs.iloc[0])}",
             f"${runs['dollars'].mean() * USERS:,.0f}",
         ]
 
-    def draw(free: int, paid: int) -> list[Shown]:
-        header = [
-            "Tier",
-            "Budget",
-            "Recall: mean (range)",
-            "Sent a turn",
-            f"Bill for {USERS:,} chats",
-        ]
-        note = f"At the price of {model.name} on {model.date}, with replies and upkeep."
-        return [table(header, [describe("free", free), describe("paid", paid)]), paragraph(note)]
 
-    return View(
-        draw,
-        free=slider("Budget of the free tier", 400, 200, 4000, 100, live=False),
-        paid=slider("Budget of the paid tier", 2000, 200, 4000, 100, live=False),
-    )
+def tiers(chats: list[Conversation], memory: Any, price: Any = "gpt-5.4-mini") -> Tiers:
+    """A free tier and a paid tier of one memory."""
+    return Tiers(chats, memory, price)
+
+
+def on_equal_terms(
+    chats: list[Conversation], memories: Iterable[str], budgets: Iterable[int]
+) -> "pd.DataFrame":
+    """A comparison that labels rules as such, and leaves out the runs that a recording refuses."""
+    import pandas as pd
+
+    tables, budgets = [], as_list(budgets)
+    for name in memories:
+        recorded = set(name.split("+")) & set(RECORDED.values())
+        for budget in budgets[:1] if resends_everything(name) else budgets:
+            with suppress(MemsimError) if recorded else nullcontext():
+                tables.append(compare(chats, {named(name): name}, budget))
+    if not tables:
+        raise MemsimError("None of these memories runs on these chats in these budgets.")
+    return pd.concat(tables, ignore_index=True)
 
 
 def update_explorer(chat: Conversation, turn: int = 40, budget: int = 800) -> View:
@@ -106,20 +154,14 @@ def update_explorer(chat: Conversation, turn: int = 40, budget: int = 800) -> Vi
 
     @cache
     def recall_without_update(memory: str) -> float:
-        return float(memsim.simulate(chat, memory, budget).scores()["recall"].mean())
+        return float(simulate(chat, memory, budget).scores()["recall"].mean())
 
     def draw(before: str, after: str, turn: int) -> list[Shown]:
-        run = memsim.simulate(chat, before, budget, update=(turn, after))
-        probe_map(run, probes, figure)
-        figure.axes[0].axvline(turn - 1.5, color="black", linewidth=1)
-        figure.axes[0].set_title(
-            f"Is the answer in the request? Updated at turn {turn}",
-            loc="left",
-            fontweight="bold",
-            y=1.0,
-        )
+        run = simulate(chat, before, budget, update=(turn, after))
+        say_rules(probe_map(run, probes, figure, turn=turn))
         without = recall_without_update(before)
-        return [figure, paragraph(f"{_recalled(run)} With no update: {without:.0%}.")]
+        note = f"Updated at turn {turn}. {_recalled(run)} With no update: {without:.0%}."
+        return [figure, paragraph(note)]
 
     return View(
         draw,
@@ -129,20 +171,50 @@ def update_explorer(chat: Conversation, turn: int = 40, budget: int = 800) -> Vi
     )
 
 
+def practice(chat: Conversation, memory: Any, budget: int = BUDGET) -> Html:
+    """A chat to read, beside its probes, with those that `memory` misses first."""
+    try:
+        recall = simulate(chat, memory, budget).scores()["recall"]
+    except Exception as error:
+        return _mistake(error)
+    colour = look("search").colour
+    said = [
+        card(f"Turn {turn.number} · {message.role}", message.shown, colour, message.role != "user")
+        for turn in chat.turns
+        for message in turn.messages
+    ]
+    probes = [
+        card(f"{'Sent' if got == 1 else 'MISSED'} · {probe.answers[0]}", probe.question, colour)
+        for got, probe in sorted(zip(recall, chat.probes, strict=True), key=lambda pair: pair[0])
+    ]
+    title = f"Its probes: yours recalls {recall.mean():.0%}"
+    return columns({"The practice chat": scrolling(said), title: scrolling(probes)})
+
+
 def leaderboard(memory: Any, budget: int = BUDGET) -> Html:
     """The contest's table, with the learner's row in bold."""
-    results = contest(memory, budget)
+    try:
+        results = contest(memory, budget)
+    except Exception as error:
+        return _mistake(error)
     header = ["Memory", f"Practice: {PRACTICE}", *UNSEEN, "Score", "Outdated", "Cost a turn"]
     rows = []
     for name, result in results.iterrows():
         shares = [f"{result[column]:.0%}" for column in (PRACTICE, *UNSEEN, "score", "outdated")]
-        cells = [str(name), *shares, f"{result['cost']:,.0f}"]
+        cells = [named(str(name)), *shares, f"{result['cost']:,.0f}"]
         rows.append([Html(f"<b>{text(cell)}</b>") for cell in cells] if name == YOURS else cells)
     note = (
-        f"Recall in a budget of {budget:,} {results.attrs['unit']}. The score is the mean of "
-        f"{' and '.join(UNSEEN)}, as are the cost and the share of probes sent an outdated answer."
+        f"Recall in a budget of {budget:,} {unit(get_tokenizer())}. The score, the cost and the "
+        "share of probes sent an outdated answer are means over the unseen chats."
     )
     return Html(table(header, rows) + paragraph(note))
+
+
+def _mistake(error: Exception) -> Html:
+    """A learner's code may fail in any way. Show their line in place of our traceback."""
+    said = str(error) if isinstance(error, MemsimError) else f"{type(error).__name__}: {error}"
+    line = their_line(error)
+    return problem(said if line in said else f"{said}\n{line}")
 
 
 def _recalled(run: Run) -> str:
