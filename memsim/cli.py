@@ -91,7 +91,7 @@ def build_parser() -> Parser:
     fetch.add_argument("--tokenizer", metavar="NAME", help="download only this vocabulary")
     fetch.add_argument("--from", dest="source", metavar="FOLDER", help="first copy from this cache")
 
-    export = command("export", "export.export", "write the lessons as static HTML")
+    export = command("export", "export.export", "write the lessons as a static site")
     export.add_argument(
         "folder", nargs="?", default="memsim-html", metavar="FOLDER", help="default: memsim-html"
     )

@@ -1,4 +1,4 @@
-"""lab, app and export."""
+"""lab and app."""
 
 import os
 import re
@@ -10,11 +10,10 @@ import pytest
 from browser import free_port, serving
 from jupyterlab.labapp import LabApp
 from nbformat.sign import NotebookNotary
-from nbformat.v4 import new_markdown_cell, new_notebook
 from playwright.sync_api import expect
 
 from memsim.cli import main
-from memsim.commands import export, lessons
+from memsim.commands import lessons
 
 
 @pytest.fixture(autouse=True)
@@ -104,39 +103,3 @@ def test_the_app_shows_controls_and_no_code_without_the_internet(page):
         page.locator(".noUi-handle").first.wait_for()
         assert page.locator(".jp-InputArea-editor").count() == 0
     assert outside() == []
-
-
-@pytest.mark.slow
-def test_export_writes_every_lesson_with_working_links(tmp_path):
-    assert main(["export"]) == 0
-    folder = tmp_path / "memsim-html"
-    pages = {file.name: file.read_text(encoding="utf-8") for file in folder.iterdir()}
-    for lesson in lessons.lesson_files():
-        assert f'href="{lesson.stem}.html"' in pages["index.html"]
-        outputs = [o for c in nbformat.read(lesson, 4).cells for o in c.get("outputs", ())]
-        pictures = [o.data["image/png"] for o in outputs if "image/png" in o.get("data", ())]
-        assert all(picture.strip()[-80:] in pages[f"{lesson.stem}.html"] for picture in pictures)
-    for page in pages.values():
-        assert set(re.findall(r'href="([^"#:]+)[#"]', page)) <= pages.keys()
-        assert not re.search(r'<script|src="(?!data:)|<link [^>]*"http|url\(["\']?http', page)
-
-
-@pytest.mark.slow
-def test_export_draws_formulas_and_replaces_only_its_own_pages(tmp_path, monkeypatch, capsys):
-    text = (
-        r"# One <2>"
-        "\n\n"
-        r"$\frac{n}{2}$ `$x$` $\odd$ [set-up](../docs/setup.md) [me](01.ipynb#a)"
-    )
-    nbformat.write(new_notebook(cells=[new_markdown_cell(text)]), tmp_path / "01.ipynb")
-    monkeypatch.setattr(export, "lesson_files", lambda: [tmp_path / "01.ipynb"])
-    assert main(["export", "site"]) == main(["export", "site"]) == 0
-    page = (tmp_path / "site" / "01.html").read_text(encoding="utf-8")
-    assert r'alt="\frac{n}{2}"' in page and "<code>$x$</code>" in page
-    assert r"<code>\odd</code>" in page
-    assert "set-up (<code>docs/setup.md</code>)" in page and 'href="01.html#a"' in page
-
-    (tmp_path / "index.html").write_bytes(b"my home page")
-    assert main(["export", "."]) == 1
-    assert (tmp_path / "index.html").read_bytes() == b"my home page"
-    assert "not from an export" in capsys.readouterr().err

@@ -45,7 +45,7 @@ export function show(el, html) {
   };
 }
 
-// "Run All Cells" selects the last cell and scrolls to it. The lesson's first view goes back up.
+// Running every cell selects the last cell and scrolls to it. The lesson's first view goes back up.
 function leaveTheFoot(el) {
   const notebook = el.closest(".jp-Notebook");
   if (notebook?.querySelector(".memsim-page") !== el) return;

@@ -1,0 +1,109 @@
+"""A view drawn beforehand at each position of its main control."""
+
+import base64
+import io
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import ipywidgets
+from PIL import Image
+
+from memsim._support.errors import MemsimError
+from memsim.widgets.screen import as_html
+from memsim.widgets.view import View
+
+EVERY_TURN = 80  # a slider in steps of one keeps every position, up to this many
+MOST = 21  # positions kept of any other control
+PNG = re.compile(r'src="data:image/png;base64,([^"]+)"')
+
+
+@dataclass
+class Frames:
+    """`drawn` has the HTML for each of `labels`, and `fixed` says where the other controls are."""
+
+    name: str
+    slider: bool
+    labels: list[str]
+    start: int
+    drawn: list[str]
+    fixed: list[str]
+
+
+def frames(view: View) -> Frames | None:
+    """None if the view has neither slider nor menu. The view is left as it was found."""
+    if view.problem:
+        raise MemsimError(view.problem)
+    menus = (name for name, control in view.controls.items() if _options(control))
+    main = view.main = view.main or next(menus, None)
+    if main is None or not (positions := _positions(control := view.controls[main])):
+        return None
+    before = {name: each.value for name, each in view.controls.items()}
+    fixed = [_setting(each) for each in view.controls.values() if each is not control]
+    drawn = [
+        smaller(as_html(view.set(**{**before, main: value}).still())) for _, value in positions
+    ]
+    view.set(**before)
+    return Frames(
+        name=control.description or main.capitalize(),
+        slider=type(control).__name__.endswith("Slider"),
+        labels=[label for label, _ in positions],
+        start=[value for _, value in positions].index(before[main]),
+        drawn=drawn,
+        fixed=[setting for setting in fixed if setting],
+    )
+
+
+def packed(drawn: list[str]) -> dict[str, Any]:
+    """Frames repeat most of each other, so each is a list of numbers of shared pieces."""
+    pieces: dict[str, int] = {}
+    split = (re.split(r"(?=<div|<img|<tr)", frame) for frame in drawn)
+    numbered = [[pieces.setdefault(piece, len(pieces)) for piece in frame] for frame in split]
+    return {"pieces": list(pieces), "frames": numbered}
+
+
+def smaller(markup: str) -> str:
+    """The same HTML with its pictures as WebP, at a third of the size, and their sizes given."""
+
+    def convert(found: re.Match[str]) -> str:
+        image = Image.open(io.BytesIO(base64.b64decode(found[1])))
+        image.save(file := io.BytesIO(), "webp", lossless=True, method=1, quality=20)
+        source = f"data:image/webp;base64,{base64.b64encode(file.getvalue()).decode()}"
+        return f'width="{image.width}" height="{image.height}" src="{source}"'
+
+    return re.sub(r"<img [^>]*>", r'<div class="chart">\g<0></div>', PNG.sub(convert, markup))
+
+
+def _options(control: Any) -> list[tuple[str, Any]]:
+    """A menu's labels and values."""
+    if isinstance(control, ipywidgets.SelectMultiple):
+        return []
+    labels, values = (getattr(control, f"_options_{part}", ()) for part in ("labels", "values"))
+    return list(zip(labels, values, strict=True))
+
+
+def _positions(control: Any) -> list[tuple[str, Any]]:
+    """The labels and values to draw, which include both ends and the present value."""
+    if isinstance(control, ipywidgets.IntSlider | ipywidgets.FloatSlider):
+        steps = range(round((control.max - control.min) / control.step))
+        values = {round(control.min + n * control.step, 10) for n in steps}
+        every = [(f"{v:,.10g}", v) for v in sorted({*values, control.max, control.value})]
+    else:
+        every = _options(control)
+    if len(every) <= (EVERY_TURN if getattr(control, "step", 1) == 1 else MOST):
+        return every
+    stride = -(-(len(every) - 1) // (MOST - 1))
+    ends = (control.value, every[-1][1])
+    return [pair for n, pair in enumerate(every) if n % stride == 0 or pair[1] in ends]
+
+
+def _setting(control: Any) -> str:
+    value = getattr(control, "label", None) or control.value
+    if isinstance(value, bool):
+        value = "yes" if value else "no"
+    elif isinstance(value, int | float):
+        value = f"{value:,.10g}"
+    elif isinstance(value, tuple):
+        value = ", ".join(map(str, value))
+    hidden = control.layout.display == "none"
+    return f"{control.description}: {value}" if value and control.description and not hidden else ""
