@@ -82,6 +82,7 @@ def test_the_site_works_from_a_stick_on_a_phone_and_a_laptop(lesson, page, tmp_p
         page.get_by_role("combobox").select_option(label="3")
         expect(page.locator(".frame")).to_contain_text("</script><b>3 high")
         assert page.locator(".chart img").get_attribute("src") != before
+        page.locator(".chart img").click()
         assert fits() and page.locator(".chart img").bounding_box()["width"] > 600
     assert faults == []
 
@@ -92,7 +93,7 @@ def test_frames_hold_both_ends_and_the_start_and_leave_the_view_as_it_was():
     found = frames(view)
     assert found.drawn == [label.replace(",", "") for label in found.labels]
     assert [found.drawn[n] for n in (0, found.start, -1)] == ["100", "130", "5005"]
-    assert len(found.drawn) <= 22 and view.shown == ["130"]
+    assert len(found.drawn) <= 33 and "4000" in found.drawn and view.shown == ["130"]
     assert found.fixed == ["Kind: One", "Pinned: yes"]
     assert frames(View(lambda on: "", on=switch("Pinned"))) is None
 

@@ -2,8 +2,10 @@
 
 import base64
 import io
+import math
 import re
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import ipywidgets
@@ -13,8 +15,8 @@ from memsim._support.errors import MemsimError
 from memsim.widgets.screen import as_html
 from memsim.widgets.view import View
 
-EVERY_TURN = 80  # a slider in steps of one keeps every position, up to this many
-MOST = 21  # positions kept of any other control
+EVERY_TURN = 90  # a slider in steps of one keeps every position, up to this many
+MOST = 30  # steps kept of any other slider
 PNG = re.compile(r'src="data:image/png;base64,([^"]+)"')
 
 
@@ -40,9 +42,9 @@ def frames(view: View) -> Frames | None:
         return None
     before = {name: each.value for name, each in view.controls.items()}
     fixed = [_setting(each) for each in view.controls.values() if each is not control]
-    drawn = [
-        smaller(as_html(view.set(**{**before, main: value}).still())) for _, value in positions
-    ]
+    # Every control is set each time, since drawing one frame may have moved another control.
+    stills = (view.set(**{**before, main: value}).still() for _, value in positions)
+    drawn = [smaller(as_html(still)) for still in stills]
     view.set(**before)
     return Frames(
         name=control.description or main.capitalize(),
@@ -83,18 +85,17 @@ def _options(control: Any) -> list[tuple[str, Any]]:
 
 
 def _positions(control: Any) -> list[tuple[str, Any]]:
-    """The labels and values to draw, which include both ends and the present value."""
-    if isinstance(control, ipywidgets.IntSlider | ipywidgets.FloatSlider):
-        steps = range(round((control.max - control.min) / control.step))
-        values = {round(control.min + n * control.step, 10) for n in steps}
-        every = [(f"{v:,.10g}", v) for v in sorted({*values, control.max, control.value})]
-    else:
-        every = _options(control)
-    if len(every) <= (EVERY_TURN if getattr(control, "step", 1) == 1 else MOST):
-        return every
-    stride = -(-(len(every) - 1) // (MOST - 1))
-    ends = (control.value, every[-1][1])
-    return [pair for n, pair in enumerate(every) if n % stride == 0 or pair[1] in ends]
+    """The labels and values to draw: both ends, the present value, and round numbers between."""
+    if not isinstance(control, ipywidgets.IntSlider | ipywidgets.FloatSlider):
+        return _options(control)
+    span, stride = control.max - control.min, control.step
+    if span / stride > (EVERY_TURN if stride == 1 else MOST):
+        strides = (digit * 10**power for power in count(-3) for digit in (1, 2, 5))
+        stride = next(each for each in strides if span / each <= MOST)
+    multiples = range(math.ceil(control.min / stride), math.ceil(control.max / stride))
+    values = {type(control.value)(round(n * stride, 10)) for n in multiples}
+    values |= {control.min, control.value, control.max}
+    return [(f"{value:,.10g}", value) for value in sorted(values)]
 
 
 def _setting(control: Any) -> str:

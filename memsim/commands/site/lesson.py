@@ -20,7 +20,7 @@ from memsim.charts.style import Picture
 from memsim.commands.site import wording
 from memsim.commands.site.frames import frames, packed, smaller
 from memsim.commands.site.markdown import to_html
-from memsim.widgets.markup import prose
+from memsim.widgets.markup import Html, prose
 from memsim.widgets.predict import Prediction
 from memsim.widgets.screen import Live, Screen, as_html
 from memsim.widgets.view import View
@@ -97,7 +97,7 @@ class Lesson:
                 result = eval(compile(ast.Expression(last.value), "<cell>", "eval"), names)
         display(None if source.rstrip().endswith(";") else result)
         # A picture speaks for itself, but what a cell prints is read beside its code.
-        folded = isinstance(result, Live | Picture) or not shown
+        folded = isinstance(result, Live | Picture | Html) or not shown
         return str(self._parts.cell(source, folded, "".join(shown)))
 
     def _html(self, result: Any) -> str:

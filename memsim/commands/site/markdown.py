@@ -40,4 +40,4 @@ class _Renderer(IPythonRenderer):
         return f'<img alt="{html.escape(body)}" style="{style}" src="{source}">'
 
     def block_math(self, body: str) -> str:
-        return f'<span style="display: block; text-align: center; overflow-x: auto">{self.inline_math(body)}</span>'
+        return f'<span class="formula">{self.inline_math(body)}</span>'

@@ -42,7 +42,7 @@ for (const prediction of document.querySelectorAll(".prediction")) {
   };
 }
 
-// On a phone a chart is wider than the screen, so that it can be read. A tap fits it, and back.
+// On a phone a chart is shrunk to fit. A tap shows it at full size, and another shrinks it again.
 document.addEventListener("click", ({ target }) => {
-  if (target.closest(".chart")) document.body.classList.toggle("fitted");
+  target.closest(".chart")?.closest(".output").classList.toggle("enlarged");
 });

@@ -8,7 +8,7 @@ JUPYTER = re.compile(r"Run All|Shift\+Enter|cells have run|folded cell|Clear Out
 OPENING = r"(?:^|[,:] |\b(?:then|now|and) )\**"
 MOVES = re.compile(rf"{OPENING}(?:drag|move|slide|choose|pick|set|raise|lower)\b(?! \w+s\b)", re.I)
 EDITS = re.compile(
-    rf"{OPENING}(?:type|press|tick|untick|click|try (?:it|these|other)|change (?:the |`))"
+    rf"{OPENING}(?:type|press|tick|untick|click|check with|try (?:it|these|other)|change (?:the |`))"
     r"|\brun (?:\w+ ){1,2}cell|\brun it again|\bthe cell again",
     re.I,
 )
