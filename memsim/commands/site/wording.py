@@ -6,11 +6,10 @@ from collections.abc import Sequence
 INSTALLED = "With memsim installed:"
 JUPYTER = re.compile(r"Run All|Shift\+Enter|cells have run|folded cell|Clear Outputs|JupyterLab")
 OPENING = r"(?:^|[,:] |\b(?:then|now|and) )\**"
-MOVES = re.compile(rf"{OPENING}(?:drag|move|slide|choose|pick|set|raise|lower)\b(?! \w+s\b)", re.I)
+MOVES = re.compile(rf"(?i){OPENING}(?:drag|move|slide|choose|pick|set|raise|lower) ([^,:.]+)")
 EDITS = re.compile(
-    rf"{OPENING}(?:type|press|tick|untick|click|check with|try (?:it|these|other)|change (?:the |`))"
-    r"|\brun (?:\w+ ){1,2}cell|\brun it again|\bthe cell again",
-    re.I,
+    rf"(?i){OPENING}(?:type|press|tick|untick|click|check with|try (?:it|these|other))\b"
+    rf"|{OPENING}change (?:the |`)|\brun (?:\w+ ){{1,2}}cell|\brun it again|\bthe cell again"
 )
 SENTENCE_END = re.compile(r"(?<=[.?!]) +(?=[A-Z*(])|(?<=[.?!][*]{2}) +|(?<=[.?!]\") +(?=[A-Z])")
 
@@ -54,8 +53,8 @@ def _line(line: str, words: set[str], label: str) -> str:
     for sentence in SENTENCE_END.split(text):
         if JUPYTER.search(sentence):
             continue
-        works = not words.isdisjoint(re.findall(r"[a-z]+", sentence.lower()))
-        if not labelled and (EDITS.search(sentence) or (MOVES.search(sentence) and not works)):
+        moved = (re.findall(r"\w+", what)[:4] for what in MOVES.findall(sentence.lower()))
+        if not labelled and (EDITS.search(sentence) or any(map(words.isdisjoint, moved))):
             kept.append(label)
             labelled = True
         kept.append(sentence)
