@@ -1,5 +1,7 @@
 """Small conversations for tests."""
 
+import random
+
 from hypothesis import strategies as st
 
 import memsim
@@ -39,18 +41,24 @@ texts = st.lists(st.sampled_from(PIECES), max_size=12).map(" ".join)
 
 @st.composite
 def chats(draw, tools=True, greeting=True):
-    messages = [Message("system", text) for text in draw(st.lists(texts, max_size=1))]
+    """Hypothesis draws the shape, and one seed gives all the texts, which is far quicker."""
+    rng = random.Random(draw(st.integers(0, 2**32)))
+
+    def text():
+        return " ".join(rng.choices(PIECES, k=rng.choice([0, 1, 2, 3, 5, 8, 12])))
+
+    messages = [Message("system", text()) for _ in range(draw(st.integers(0, 1)))]
     if greeting and draw(st.booleans()):
-        messages.append(Message("assistant", draw(texts)))
+        messages.append(Message("assistant", text()))
     for turn in range(draw(st.integers(1, 14))):
-        messages.append(Message("user", draw(texts), draw(st.sampled_from([None, "Ann"]))))
+        messages.append(Message("user", text(), rng.choice([None, "Ann"])))
         for k in range(draw(st.sampled_from([0, 0, 1, 3])) if tools else 0):
             calls = tuple(
-                ToolCall(f"c{turn}.{k}.{n}", "look", "{}") for n in range(draw(st.integers(1, 2)))
+                ToolCall(f"c{turn}.{k}.{n}", "look", "{}") for n in range(rng.randint(1, 2))
             )
-            messages.append(Message("assistant", draw(texts), tool_calls=calls))
-            messages += [Message("tool", draw(texts), tool_call_id=call.id) for call in calls]
-        messages += [Message("assistant", text) for text in draw(st.lists(texts, max_size=2))]
+            messages.append(Message("assistant", text(), tool_calls=calls))
+            messages += [Message("tool", text(), tool_call_id=call.id) for call in calls]
+        messages += [Message("assistant", text()) for _ in range(rng.choice([0, 1, 1, 2]))]
     return memsim.Conversation(messages)
 
 

@@ -1,7 +1,7 @@
 """A passage: the unit in which a memory offers something to a request."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memsim.chat.message import Message
 from memsim.chat.tokens import Tokenizer
@@ -39,6 +39,11 @@ class Rewritten(Passage):
     def of(cls, message: Message, start: int, stop: int, mechanism: str) -> "Rewritten":
         passage = cls(start, stop, message.shown, "", mechanism)
         passage.message = message
+        return passage
+
+    def _replace(self, **fields: Any) -> "Rewritten":  # type: ignore[override]
+        passage = super()._replace(**fields)
+        passage.message = self.message
         return passage
 
 
