@@ -89,9 +89,10 @@ def _positions(control: Any) -> list[tuple[str, Any]]:
     if not isinstance(control, ipywidgets.IntSlider | ipywidgets.FloatSlider):
         return _options(control)
     span, stride = control.max - control.min, control.step
-    if span / stride > (EVERY_TURN if stride == 1 else MOST):
+    most = MOST if control.continuous_update else MOST // 2  # the others are slow to draw
+    if span / stride > (EVERY_TURN if stride == 1 and control.continuous_update else most):
         strides = (digit * 10**power for power in count(-3) for digit in (1, 2, 5))
-        stride = next(each for each in strides if span / each <= MOST)
+        stride = next(each for each in strides if span / each <= most)
     multiples = range(math.ceil(control.min / stride), math.ceil(control.max / stride))
     values = {type(control.value)(round(n * stride, 10)) for n in multiples}
     values |= {control.min, control.value, control.max}
@@ -101,7 +102,7 @@ def _positions(control: Any) -> list[tuple[str, Any]]:
 def _setting(control: Any) -> str:
     value = getattr(control, "label", None) or control.value
     if isinstance(value, bool):
-        value = "yes" if value else "no"
+        value = "yes" if value else ""
     elif isinstance(value, int | float):
         value = f"{value:,.10g}"
     elif isinstance(value, tuple):

@@ -8,7 +8,8 @@ JUPYTER = re.compile(r"Run All|Shift\+Enter|cells have run|folded cell|Clear Out
 OPENING = r"(?:^|[,:] |\b(?:then|now|and) )\**"
 MOVES = re.compile(rf"(?i){OPENING}(?:drag|move|slide|choose|pick|set|raise|lower) ([^,:.]+)")
 EDITS = re.compile(
-    rf"(?i){OPENING}(?:type|press|tick|untick|click|check with|try (?:it|these|other))\b"
+    rf"(?i){OPENING}(?:type|press|tick|untick|click|check with|install|let time pass)\b"
+    rf"|{OPENING}try (?:it|these|other|[“\"])|\*\* tab\b|\bto play with"
     rf"|{OPENING}change (?:the |`)|\brun (?:\w+ ){{1,2}}cell|\brun it again|\bthe cell again"
 )
 SENTENCE_END = re.compile(r"(?<=[.?!]) +(?=[A-Z*(])|(?<=[.?!][*]{2}) +|(?<=[.?!]\") +(?=[A-Z])")
