@@ -202,3 +202,28 @@ def test_reused_values_are_found_without_labels_and_each_loss_has_a_reason():
     table = memsim.compare(chat, ["full", *memories.values()], None, tokenizer="words")
     assert table["values_kept"].tolist() == pytest.approx([1, 0, 0, 1 / 3])
     assert table["recall"].isna().all() and "ZX4471" in contents(words(chat).ask("?"))
+
+
+def test_a_value_is_found_in_json_in_an_address_and_as_the_end_of_a_path():
+    messages = list(agent(3).messages)
+    found = r'{"out": "ok\nZX4471 /repo/src/app.py", "at": "https://shop.test/orders/A7731"}'
+    messages[3] = Message("tool", found, tool_call_id="c1")
+    messages[-1] = Message("assistant", "See ZX4471, src/app.py and A7731.")
+    reused = words(memsim.Conversation(messages)).reused
+    assert reused["value"].tolist() == ["ZX4471", "src/app.py", "A7731"]
+
+
+def test_an_eviction_inside_a_turn_is_dated_to_that_turn():
+    assert words(agent(9, 1), "window", 75).explain("First?", "R1").causes[0].turn == 1
+
+
+def test_after_an_update_clearing_comes_before_compaction():
+    run = words(agent(9, 0), "full", update=(2, ClearTools(1, 0) + Compact(150, 20)))
+    assert len(run.request(2).messages) == len(run.chat.messages) - 1
+
+
+def test_a_system_message_inside_a_round_does_not_part_it():
+    messages = list(agent(1, 0).messages)
+    messages.insert(3, Message("system", "A reminder"))
+    request = words(memsim.Conversation(messages), "search").ask("R1")
+    assert [m["role"] for m in request.messages[1:-1]] == ["assistant", "system", "tool"]

@@ -1,6 +1,7 @@
 """Functions, subclasses and plain objects as memories."""
 
 import copy
+import dataclasses
 import threading
 
 import pytest
@@ -162,3 +163,39 @@ def test_packing_is_still_honoured():
         "window",
         "recent",
     )
+
+
+def test_a_subclass_may_change_a_windows_limits_and_use_common_names():
+    class Shrinking(Window):
+        def __init__(self):
+            self.oldest, self.recent, self.shared = 0, [], 5
+
+        def remember(self, turn):
+            super().remember(turn)
+            self.messages = 2 if len(self.starts) > 3 else 4
+
+    sizes = [len(request) for request in sent(words(boxes(6), Shrinking()))]
+    assert sizes == [2, 4, 6, 6, 4, 4]
+
+
+@pytest.mark.parametrize("pick", [lambda m: m[:2] + m[-4:], lambda m: m[::-1]])
+def test_copies_that_overlap_or_are_out_of_order_are_still_verbatim(pick):
+    chat = memsim.Conversation(memsim.example("riya").messages[:11])
+    copied = words(chat, lambda messages, room: copy.deepcopy(pick(messages)))
+    assert sent(copied) == sent(words(chat, lambda messages, room: pick(messages)))
+
+
+def test_a_reply_stripped_of_its_calls_keeps_its_place():
+    def text_only(messages, room):
+        return [
+            {"role": m["role"], "content": m["content"]} for m in messages if m["role"] != "tool"
+        ]
+
+    messages = [
+        dataclasses.replace(m, content=f"Step {n}") if m.tool_calls else m
+        for n, m in enumerate(agent(3).messages)
+    ]
+    request = words(memsim.Conversation(messages), text_only).request(1, call=4)
+    assert [m["content"][:6] for m in request.messages[1:]] == [
+        *("Do tas", "Step 2", "Step 4", "Step 6", "R3 lin")
+    ]

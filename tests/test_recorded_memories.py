@@ -35,7 +35,7 @@ def test_each_generation_was_written_from_the_last_and_the_messages_that_it_fold
 def test_recorded_facts_are_replaced_and_deleted_as_the_model_said():
     run = memsim.simulate(memsim.example("riya"), "window+model_facts", 2000)
     booking = "What is my booking number?", "GX48213"
-    assert "GX48213" in "".join(run.state("model_facts", 30).store.texts.values())
+    assert "GX48213" in "".join(run.state("model_facts", 30).fact_store.texts.values())
     assert run.explain(*booking).causes[-1].text == "deleted it at turn 39"
     assert run.explain(*booking, turn=15).recall == 1 and "Pune" in contents(run.ask("Hello"))
 

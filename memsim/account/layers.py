@@ -37,7 +37,7 @@ class Layer(Memory):
     """
 
     takes_spare = True
-    shared = ("finder", "rows")
+    not_copied = ("finder", "rows")
 
     def __init__(self, name: str, finder: Finder, rows: Rows, related: int | None = None) -> None:
         self.name, self.finder, self.rows, self.related = name, finder, rows, related

@@ -16,7 +16,7 @@ from memsim.text.words import says
 
 @cause_of.register
 def _window(window: Window, probe: Probe) -> Cause:
-    recent = window.recent
+    recent = window._transcript
     if _is_cleared(window, probe) and probe.evidence[-1] >= recent.start_of(recent.oldest):
         return Cause("cleared", "could send only its placeholder")
     return Cause("evicted")  # the record knows on which turn
@@ -36,7 +36,9 @@ def _clear(clear: ClearTools, probe: Probe) -> Cause:
 
 def _is_cleared(memory: Window | ClearTools | Folding, probe: Probe) -> bool:
     place = probe.evidence[-1]
-    return place < memory.recent.cleared and memory.settings._chat.messages[place].role == "tool"
+    return (
+        place < memory._transcript.cleared and memory.settings._chat.messages[place].role == "tool"
+    )
 
 
 def _has(memory: Memory, text: str, probe: Probe) -> bool:
@@ -50,6 +52,9 @@ def _summary(summary: Folding, probe: Probe) -> Cause:
         if not summary.sends_transcript or _is_cleared(summary, probe):
             return Cause("not folded", "has not folded it in yet")
         return Cause("crowded out", "had no room for it beside so long a question")
+    place = probe.evidence[-1]
+    if place < summary._cleared[since[0].number - 1] and _is_cleared(summary, probe):
+        return Cause("cleared", "was given only its placeholder")
     if _has(summary, since[-1].text, probe):
         return Cause("crowded out", "has it, but was cut short to fit the question")
     kept = [n for n, generation in enumerate(since, 1) if _has(summary, generation.text, probe)]
@@ -64,9 +69,9 @@ def _facts(facts: Facts, probe: Probe) -> Cause:
     evidence, by_chunk = set(probe.evidence), isinstance(facts, ModelFacts)
     if isinstance(facts, ModelFacts) and probe.evidence[0] >= facts.read_to:
         return Cause("not read", "has not read it yet, as it reads a chunk of turns at a time")
-    for rank, key in enumerate(facts.store.ranked(probe.question), 1):
+    for rank, key in enumerate(facts.fact_store.ranked(probe.question, facts.stored), 1):
         from_evidence = by_chunk or facts.stored[key].start in evidence
-        if from_evidence and _has(facts, facts.store.texts[key], probe):
+        if from_evidence and _has(facts, facts.stored[key].text or "", probe):
             return Cause("ranked", rank=rank)
     taken = [change for change in facts.changes if by_chunk or change.place in evidence]
     right = {change.text for change in taken if _has(facts, change.text, probe)}

@@ -8,7 +8,8 @@ from memsim.analysis.evidence import evidence_note, with_evidence
 from memsim.analysis.recall import BOTH, IN_REQUEST, MISSING, NOT_SAID, OUTDATED, Score, score
 from memsim.chat.conversation import Probe
 from memsim.core.memory import Cause, Memory
-from memsim.core.request import Request
+from memsim.core.passage import Rewritten
+from memsim.core.request import ROUNDS, Request
 from memsim.core.session import Packed, Session
 
 HEADLINES = {
@@ -43,7 +44,7 @@ class Explanation:
 
 
 def explain(probe: Probe, session: Session, record: Sequence[Packed]) -> Explanation:
-    """Ask the probe's question where the session stands, and account for the result."""
+    """Ask the probe's question where the session stands. `record` has each call's request."""
     named = bool(probe.evidence)
     probe = with_evidence(probe, session.chat)
     request = session.ask(probe.question)
@@ -98,6 +99,8 @@ def _cause(
         fitted = sum(passage.mechanism == member.name for passage in request.passages)
         if sent_by_another and member.takes_spare and not member.sends_recent:
             outcome = "and it was in the request already"
+        elif any(isinstance(p, Rewritten) and p.start in lacking for p in request.passages):
+            outcome = "but a changed copy, such as a placeholder, had its place"
         elif cause.rank <= fitted:
             outcome = "but it was too long for the room left"
         else:
@@ -114,14 +117,20 @@ def _covers(packed: Packed | Request, place: int, mechanism: str | None = None) 
 
 
 def _eviction_turn(name: str, place: int, session: Session, record: Sequence[Packed]) -> int:
-    """The turn after the last one on which this mechanism sent the message at `place`."""
-    said = session.chat.turn_of(place)
-    update = session.update
-    updated = update.turn if update and update.turn <= session.finished + 1 else 0
-    for turn in range(session.finished, said, -1):
-        if _covers(record[turn - 1], place, name if turn >= updated else None):
-            return turn + 1
-    return said + 1
+    """The turn of the call after the last one on which this mechanism sent that message."""
+    update, evicted = session.update, session.finished + 1
+    updated = update.turn if update and update.turn <= evicted else 0
+    for n in reversed(range(session.made)):
+        call, packed = session.calls[n], record[n]
+        pinned = call.question == place or _covers(packed, place, ROUNDS)
+        if (
+            call.stop <= place
+            or pinned
+            or _covers(packed, place, name if call.turn >= updated else None)
+        ):
+            break
+        evicted = call.turn
+    return evicted
 
 
 def _ordinal(number: int) -> str:

@@ -14,7 +14,6 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from memsim.chat.conversation import Conversation
-from memsim.chat.message import Message
 from memsim.core.call import Call
 from memsim.core.passage import Cleared, Passage, is_note
 from memsim.core.session import Packed
@@ -26,41 +25,48 @@ COLUMNS = ["turn", "call", "value", "kind", "first_turn", "kept", "why"]
 TOKEN = re.compile(r"\w[\w./\\-]*\w", re.ASCII)
 JSON_ESCAPE = re.compile(r"\\[nrt\"]|(\\)\\")
 THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
-KINDS = {
+KINDS = {  # of two that match, the later one holds
+    "id": re.compile(r"(?=.{5})(?=(?:\D*\d){2})(?=.*[A-Za-z_-])(?!\d+[a-z]{1,3}$)[\w-]+"),
+    "path": re.compile(r".+[/\\].+\.[A-Za-z]\w{0,4}|(?:[^/\\]+[/\\]){2,}[A-Za-z].*"),
     # Years and round numbers are left out, since a model can write those unprompted.
     "number": re.compile(r"(?!(?:19|20)\d\d$|\d0+$|\d\d000+$)(?=.{4})\d+(?:\.\d+)?"),
-    "path": re.compile(r".+[/\\].+\.[A-Za-z]\w{0,4}|(?:[^/\\]+[/\\]){2,}[A-Za-z].*"),
-    "id": re.compile(r"(?=.{5})(?=(?:\D*\d){2})(?=.*[A-Za-z_-])(?!\d+[a-z]{1,3}$)[\w-]+"),
 }
 LONGEST = 200  # characters
 
 
+def _uses(text: str) -> list[dict[str, str]]:
+    """For each id, path or number in a text: itself and then its shorter forms, with their kinds.
+
+    So /repo/src/app.py is also src/app.py, and an address that ends in an id is also that id.
+    """
+    text = THOUSANDS.sub("", JSON_ESCAPE.sub(lambda escape: escape[1] or " ", text))
+    uses = []
+    for token in dict.fromkeys(TOKEN.findall(text)):
+        if not token.isalpha() and len(token) <= LONGEST:
+            parts = token.split("/")
+            forms = ["/".join(parts[n:]) for n in range(len(parts))] + parts[:-1]
+            uses.append({f: kind for f in forms for kind in KINDS if KINDS[kind].fullmatch(f)})
+    return uses
+
+
 @lru_cache(maxsize=256)  # a summary is looked into on many calls
-def values_in(text: str) -> dict[str, str]:
-    """The ids, paths and numbers in a text, each with its kind."""
-    found = {}
-    for token in dict.fromkeys(TOKEN.findall(THOUSANDS.sub("", text))):
-        if token.isalpha() or len(token) > LONGEST:
-            continue
-        if kind := next((kind for kind in KINDS if KINDS[kind].fullmatch(token)), None):
-            found[token] = kind
-    return found
-
-
-def _values(message: Message) -> dict[str, str]:
-    arguments = [JSON_ESCAPE.sub(lambda m: m[1] or " ", c.arguments) for c in message.tool_calls]
-    return values_in("\n".join([message.content, *arguments]))
+def values_in(text: str) -> frozenset[str]:
+    """The ids, paths and numbers in a text, in all their forms."""
+    return frozenset().union(*_uses(text))
 
 
 class _Mentions:
     """Where each value stands in a chat."""
 
     def __init__(self, chat: Conversation) -> None:
-        self.by_message = [_values(message) for message in chat.messages]
+        self.by_message = [
+            _uses("\n".join([m.content, *(call.arguments for call in m.tool_calls)]))
+            for m in chat.messages
+        ]
         self.anywhere: dict[str, list[int]] = {}
         self.outside_results: dict[str, list[int]] = {}  # these outlast clearing
         for place, message in enumerate(chat.messages):
-            for value in self.by_message[place]:
+            for value in set().union(*self.by_message[place]):
                 self.anywhere.setdefault(value, []).append(place)
                 if message.role != "tool":
                     self.outside_results.setdefault(value, []).append(place)
@@ -101,7 +107,11 @@ def reused(
         if call.stop == len(chat.messages) or chat.messages[call.stop].role != "assistant":
             continue
         always = (0, pinned), (call.question, call.question + 1), (call.newest, call.stop)
-        for value, kind in mentions.by_message[call.stop].items():
+        earlier = (  # of each use, the longest form that had been seen
+            next((one for one in use.items() if mentions.anywhere[one[0]][0] < call.stop), None)
+            for use in mentions.by_message[call.stop]
+        )
+        for value, kind in dict.fromkeys(filter(None, earlier)):
             first = mentions.anywhere[value][0]
             was_given = chat.messages[first].role != "assistant"
             if was_given and not any(mentions.within(value, *span) for span in always):

@@ -102,7 +102,7 @@ class Run:
             probe = Probe(probe, [] if answer is None else answer)
         elif answer is not None:
             raise MemsimError("A probe has its own answer. To choose a turn, write turn=...")
-        return explain(probe, self._session(turn), self.record)
+        return explain(probe, self._session(turn), self._requests)
 
     def scores(
         self, turns: int | Iterable[int] | None = None, probes: Sequence[Probe] | None = None

@@ -1,8 +1,10 @@
 """A call is one request to the model. A turn makes one, and one more after each round of tools."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from memsim.chat.conversation import Conversation
+from memsim.chat.message import Message
 
 
 class Call(NamedTuple):
@@ -36,3 +38,10 @@ def calls_of(chat: Conversation, rounds: bool = True) -> list[Call]:
             elif message.role == "tool":
                 after_results = True
     return calls
+
+
+def continues_round(messages: Sequence[Message], place: int) -> bool:
+    """Whether this message is a tool result, or a system message slipped in before one."""
+    while place < len(messages) and messages[place].role == "system":
+        place += 1
+    return place < len(messages) and messages[place].role == "tool"

@@ -9,6 +9,7 @@ from typing import Self
 
 from memsim.chat.conversation import Turn
 from memsim.core.call import Call
+from memsim.core.folding import Folding
 from memsim.core.memory import Memory, Settings
 from memsim.core.passage import Passage
 from memsim.core.transcript import Recent, Transcript
@@ -55,13 +56,13 @@ class Chain(Memory):
             memory.before_call(call)
 
     def take_over(self, turns: Sequence[Turn]) -> None:
-        for memory in self.members:
+        for memory in sorted(self.stages, key=lambda m: isinstance(m, Folding)):  # that one last
             memory.take_over(turns)
 
     def recall(self, question: str, room: int) -> list[Passage]:
         passages = []
         for memory in self.members:
             offered = list(memory.recall(question, room))
-            room -= memory.recent.size_of(offered)
+            room -= memory._transcript.size_of(offered)
             passages += offered
         return passages

@@ -30,9 +30,10 @@ class Folding(Recent):
     """Sends the last generation of a summary, and the messages that have not been folded in."""
 
     stage = 2
-    shared: tuple[str, ...] = ("summariser",)
+    not_copied: tuple[str, ...] = ("summariser",)
     generations: list[Generation]
-    folded: int  # how many pieces of the transcript the summary has taken in
+    _folded: int  # how many pieces of the transcript the summary has taken in
+    _cleared: list[int]  # for each generation, how far tool results had been cleared
     heading_size: int
 
     def __init__(self, summariser: Callable[..., str]) -> None:
@@ -41,7 +42,7 @@ class Folding(Recent):
 
     def start(self, settings: Settings) -> Self:
         fresh = super().start(settings)
-        fresh.generations, fresh.folded = [], 0
+        fresh.generations, fresh._cleared, fresh._folded = [], [], 0
         fresh.heading_size = heading_size(settings.tokenizer, HEADING)
         return fresh
 
@@ -55,10 +56,10 @@ class Folding(Recent):
 
     def fold(self, oldest: int, room: int) -> None:
         """Fold in what comes before the piece `oldest`. With its heading, it must fit `room`."""
-        recent, count = self.recent, self.settings.count
-        if oldest <= self.folded:
+        recent, count = self._transcript, self.settings.count
+        if oldest <= self._folded:
             return
-        span = range(recent.start_of(self.folded), recent.start_of(oldest))
+        span = range(recent.start_of(self._folded), recent.start_of(oldest))
         last = self.generations[-1].text if self.generations else ""
         chat = self.settings._chat.messages
         messages = [cleared(chat[n]) if n < recent.cleared else chat[n] for n in span]
@@ -71,9 +72,10 @@ class Folding(Recent):
         now = recent.call.turn if recent.call else recent.turns[-1].number
         text = self._cut(written.strip(), room)
         self.generations.append(Generation(len(self.generations) + 1, now, span, text))
-        recent.oldest = self.folded = oldest
+        self._cleared.append(recent.cleared)
+        recent.oldest = self._folded = oldest
 
-    def summary(self, room: int) -> list[Passage]:
+    def last_summary(self, room: int) -> list[Passage]:
         """The last generation, cut short if a long question leaves too little room."""
         if not self.generations:
             return []
@@ -89,10 +91,10 @@ class Folding(Recent):
 
     def take_over(self, turns: Sequence[Turn]) -> None:
         """After an app update the recent turns are still there, and no summary of the rest."""
-        for turn in turns if self.sends_transcript else []:
-            self.recent.add(turn)
-        self.recent.oldest = self.folded = self.oldest_unfolded()
-        self.first_seen = self.recent.start_of(self.folded) if self.folded else 0
+        for turn in turns:
+            self._transcript.add(turn)
+        self._transcript.oldest = self._folded = self.oldest_unfolded()
+        self.first_seen = self._transcript.start_of(self._folded) if self._folded else 0
 
     def oldest_unfolded(self) -> int:
         """The oldest piece of the transcript that should still be sent word for word."""

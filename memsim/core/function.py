@@ -11,7 +11,7 @@ from typing import Any, Self
 from memsim._support.errors import MemsimError, function_of
 from memsim.chat.conversation import Turn
 from memsim.chat.message import Message
-from memsim.core.call import Call
+from memsim.core.call import Call, continues_round
 from memsim.core.memory import Memory, Settings, own_copy
 from memsim.core.passage import Passage, Rewritten
 
@@ -69,13 +69,16 @@ class FunctionMemory(Memory):
         chat, places = self.settings._chat.messages, dict(returned)
         after = self.history[0] if self.history else self.call.question + 1 if self.call else 0
         for place, message in returned:
-            if message.role == "tool":
+            if message.role == "tool" or (place is not None and continues_round(chat, place)):
+                continue
+            if place is not None and places.get(place) is not message:  # returned twice
                 continue
             if place is None:
                 yield [Rewritten.of(message, after, after, self.name)]
                 continue
             after = place + 1
-            while after < len(chat) and chat[after].role == "tool":
+            lost_its_calls = chat[place].tool_calls and not message.tool_calls
+            while not lost_its_calls and continues_round(chat, after):
                 after += 1
             if all(n in places for n in range(place, after)):
                 yield [
@@ -115,7 +118,7 @@ def _said(message: Message) -> tuple[Any, ...]:
 
 
 def _locate(returned: list[Returned], places: list[int], chat: Sequence[Message]) -> list[Returned]:
-    """Find where the copies came from: by what they say, or else by the ids of their tool calls."""
+    """Find where copies came from: by all that they say, by tool calls' ids, or by their text."""
     if all(place is not None for place, _ in returned):
         return returned
     known: dict[Any, list[int]] = {}
@@ -129,14 +132,18 @@ def _locate(returned: list[Returned], places: list[int], chat: Sequence[Message]
     for n in reversed(range(len(found))):
         if found[n] is None:
             found[n] = next((place for place in reversed(options[n]) if place < later), None)
+            found[n] = max(options[n], default=None) if found[n] is None else found[n]
         later = later if (place_n := found[n]) is None else place_n
-    # ...unless the very next message of the chat is one of them.
-    for n in range(1, len(found)):
-        if (last := found[n - 1]) is not None and returned[n][0] is None and last + 1 in options[n]:
-            found[n] = last + 1
+    # ...unless the very next message of the chat is one of them, or is a tool result with no id.
+    for n, (place, message) in enumerate(returned[1:], 1):
+        if place is None and (last := found[n - 1]) is not None:
+            is_result = message.role == "tool" and not options[n] and not message.tool_call_id
+            if last + 1 in options[n] or (is_result and continues_round(chat, last + 1)):
+                found[n] = last + 1
     return [(place, message) for place, (_, message) in zip(found, returned, strict=True)]
 
 
 def _keys(message: Message) -> list[Any]:
     ids = message.tool_call_id or tuple(call.id for call in message.tool_calls)
-    return [_said(message), (message.role, ids)] if ids else [_said(message)]
+    by_ids, by_text = (message.role, "ids", ids), (message.role, message.content)
+    return [_said(message), *[by_ids] * bool(ids), *[by_text] * bool(message.content)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import singledispatch
 from typing import TYPE_CHECKING, Any, Self
 
-from memsim._support.packing import Packing
+from memsim._support.released import Packing
 from memsim.chat.conversation import Conversation, Probe, Turn
 from memsim.chat.tokens import Tokenizer
 from memsim.core.call import Call
@@ -87,7 +87,7 @@ class Memory:
     upkeep_read = 0
     upkeep_written = 0
     first_seen = 0  # the position of the first message that it was given
-    shared: tuple[str, ...] = ()  # the attributes, such as models, that `start` must not copy
+    not_copied: tuple[str, ...] = ()  # the attributes, such as models, that `start` must not copy
     settings: Settings
 
     def __init_subclass__(cls) -> None:
@@ -105,7 +105,7 @@ class Memory:
 
     def start(self, settings: Settings) -> Self:
         """A fresh memory for one run. The object that the user passed is never changed."""
-        fresh: Self = own_copy(self, self.shared)
+        fresh: Self = own_copy(self, self.not_copied)
         fresh.settings = settings
         fresh.upkeep_read = fresh.upkeep_written = 0
         return fresh

@@ -6,6 +6,7 @@ from operator import index
 
 from memsim._support.errors import MemsimError
 from memsim.chat.message import Message
+from memsim.core.call import continues_round
 from memsim.core.hybrid import Part, portion
 from memsim.core.memory import UNLIMITED, Settings
 from memsim.core.passage import Cleared, Passage, Rewritten, heading_size
@@ -124,9 +125,9 @@ class Packer:
             start = self.first
         if start >= stop:
             return start, start
-        while start > self.first and self.messages[start].role == "tool":
+        while start > self.first and continues_round(self.messages, start):
             start -= 1
         goes_on = isinstance(passage, Cleared)  # the round's other results follow, uncleared
-        while not goes_on and stop < self.stop and self.messages[stop].role == "tool":
+        while not goes_on and stop < self.stop and continues_round(self.messages, stop):
             stop += 1
         return start, stop

@@ -3,14 +3,17 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from operator import attrgetter
-from typing import Self
+from types import SimpleNamespace
+from typing import Any, Self
 
+from memsim._support.released import OnTranscript
 from memsim.chat.conversation import Turn
 from memsim.core.call import Call
 from memsim.core.memory import UNLIMITED, Memory, Settings
 from memsim.core.passage import Cleared, Passage
 
 START = attrgetter("start")
+NO_LIMITS = SimpleNamespace(size=UNLIMITED, messages=UNLIMITED, drop=0)
 
 
 class Transcript:
@@ -25,8 +28,7 @@ class Transcript:
         self.cleared = 0  # the tool results before this position are cleared
         self.summary_size = 0  # of a compaction's summary, which comes before these messages
         self.whole_turns = True  # once a turn has finished, its rounds become one piece
-        # A window's own limits, and the share of itself that it drops at once.
-        self.max_size, self.max_messages, self.drop = UNLIMITED, UNLIMITED, 0.0
+        self.limits: Any = NO_LIMITS  # a window's own `size`, `messages` and `drop`
         self.folds = False  # a summary takes in whatever is dropped, and so decides when
 
     def add(self, turn: Turn) -> None:
@@ -115,10 +117,10 @@ class Transcript:
 
     def oldest_kept(self, room: int, drop: float = 0) -> int:
         """The oldest piece that fits the room and the limits. If any must go, `drop` goes too."""
-        size = min(room, self.max_size)
-        oldest = self.oldest_within(size, self.max_messages)
+        size, messages = min(room, self.limits.size), self.limits.messages
+        oldest = self.oldest_within(size, messages)
         if drop and oldest > self.oldest:
-            return self.oldest_within(size * (1 - drop), self.max_messages * (1 - drop))
+            return self.oldest_within(size * (1 - drop), messages * (1 - drop))
         return oldest
 
     def passages(self, oldest: int, mechanism: str) -> list[Passage]:
@@ -136,7 +138,9 @@ class Recent(Memory):
     stage = 0
     sends_recent = sees_rounds = True
     sends_transcript = True  # of those that share a transcript, only the last one sends it
-    recent: Transcript
+    _transcript: Transcript
+    turns = OnTranscript()
+    oldest = OnTranscript()  # the turns before this one are dropped for good
 
     def start(self, settings: Settings) -> Self:
         fresh = super().start(settings)
@@ -145,27 +149,14 @@ class Recent(Memory):
 
     def use(self, transcript: Transcript) -> None:
         """Work on this transcript."""
-        self.recent = transcript
-
-    @property
-    def turns(self) -> list[Turn]:
-        return self.recent.turns
-
-    @property
-    def oldest(self) -> int:
-        """The turns before this one are dropped for good."""
-        return self.recent.oldest
-
-    @oldest.setter
-    def oldest(self, piece: int) -> None:
-        self.recent.oldest = piece
+        self._transcript = transcript
 
     def remember(self, turn: Turn) -> None:
-        self.recent.add(turn)
+        self._transcript.add(turn)
         self.tidy()
 
     def before_call(self, call: Call) -> None:
-        self.recent.follow(call)
+        self._transcript.follow(call)
         self.tidy()
 
     def tidy(self) -> None:
@@ -176,4 +167,8 @@ class Recent(Memory):
             self.remember(turn)
 
     def recall(self, question: str, room: int) -> list[Passage]:
-        return self.recent.passages(self.recent.oldest, self.name) if self.sends_transcript else []
+        return (
+            self._transcript.passages(self._transcript.oldest, self.name)
+            if self.sends_transcript
+            else []
+        )

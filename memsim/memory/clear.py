@@ -33,7 +33,7 @@ class ClearTools(Recent):
         self.trigger = optional_number("trigger", trigger)
 
     def tidy(self) -> None:
-        recent, chat = self.recent, self.settings._chat.messages
+        recent, chat = self._transcript, self.settings._chat.messages
         stop = recent.call.stop if recent.call else recent.stop
         self.results += [n for n in range(self.seen, stop) if chat[n].role == "tool"]
         self.seen = stop

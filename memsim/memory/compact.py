@@ -39,23 +39,23 @@ class Compact(Folding):
         super().__init__(summariser)
 
     def tidy(self) -> None:
-        if (oldest := self.oldest_unfolded()) > self.recent.oldest:
+        if (oldest := self.oldest_unfolded()) > self._transcript.oldest:
             self.compact(oldest, self._size + self.heading_size)
 
     def compact(self, oldest: int, room: int) -> None:
         """Fold, and note the summary's size: it counts towards the trigger and the budget."""
         self.fold(oldest, room)
-        sizes = [self.settings.size_of(passage) for passage in self.summary(UNLIMITED)]
-        self.recent.summary_size = sum(size + self.heading_size for size in sizes)
+        sizes = [self.settings.size_of(passage) for passage in self.last_summary(UNLIMITED)]
+        self._transcript.summary_size = sum(size + self.heading_size for size in sizes)
 
     def oldest_unfolded(self) -> int:
-        recent = self.recent
+        recent = self._transcript
         if recent.request_size() <= self._trigger:
             return recent.oldest
         return recent.oldest_within(self._keep - recent.pinned_size())
 
     def recall(self, question: str, room: int) -> list[Passage]:
-        return super().recall(question, room) + self.summary(room)
+        return super().recall(question, room) + self.last_summary(room)
 
     def start(self, settings: Settings) -> Self:
         fresh = super().start(settings)

@@ -33,8 +33,8 @@ class Change:
 class Facts(Memory):
     """All the facts while they fit. Then, those that share a word with the question, or are new."""
 
-    shared: tuple[str, ...] = ("extractor",)
-    store: FactStore
+    not_copied: tuple[str, ...] = ("extractor",)
+    fact_store: FactStore
     stored: dict[str, Passage]  # each fact as it is sent, by key, oldest first
     changes: list[Change]
     _size: int  # of them all, with their heading
@@ -47,17 +47,17 @@ class Facts(Memory):
             self.upkeep_read += self.settings.size(turn.start, turn.start + 1)
             for fact in as_facts(self.extractor(turn.question)):
                 self.upkeep_written += self.settings.count(fact.text)
-                self.note(fact, turn, range(turn.start, turn.start + 1))
+                self.add_fact(fact, turn, range(turn.start, turn.start + 1))
 
     def recall(self, question: str, room: int) -> list[Passage]:
         if self._size <= room:
             return list(self.stored.values())
-        ranked = (self.stored[key] for key in self.store.ranked(question))
+        ranked = (self.stored[key] for key in self.fact_store.ranked(question, self.stored))
         return enough(ranked, self.settings.size_of, room, at_least=MATCHES + 1)
 
-    def note(self, fact: Fact, turn: Turn, source: range) -> None:
+    def add_fact(self, fact: Fact, turn: Turn, source: range) -> None:
         """Store a fact in place of those that it replaces."""
-        if (replaced := self.store.add(fact)) is None:
+        if (replaced := self.fact_store.add(fact)) is None:
             return
         self._size -= sum(self.settings.size_of(self.stored.pop(key)) for key in replaced)
         self.stored[fact.key] = Passage(source.start, source.stop, fact.text, HEADING, self.name)
@@ -67,6 +67,6 @@ class Facts(Memory):
 
     def start(self, settings: Settings) -> Self:
         fresh = super().start(settings)
-        fresh.store, fresh.stored, fresh.changes = FactStore(), {}, []
+        fresh.fact_store, fresh.stored, fresh.changes = FactStore(), {}, []
         fresh._size = heading_size(settings.tokenizer, HEADING)
         return fresh

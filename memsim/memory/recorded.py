@@ -14,6 +14,7 @@ from memsim.chat.message import Message
 from memsim.core.memory import UNLIMITED, Memory, Settings
 from memsim.core.passage import heading_size, text_size
 from memsim.core.sizes import running_sizes
+from memsim.core.transcript import NO_LIMITS, Transcript
 from memsim.memory.compact import Compact
 from memsim.memory.facts import HEADING, Change, Facts
 from memsim.memory.summary import Summary
@@ -33,7 +34,7 @@ from memsim.text.recorded import (
 class Replayed(Memory):
     """Finds the example that is being run, and checks that its recording fits."""
 
-    shared: tuple[str, ...] = ("recording",)
+    not_copied: tuple[str, ...] = ("recording",)
     examples = EXAMPLES
     instead = ""  # the memory that works on any chat
     recording: Steps = {}  # by default, the bundled one
@@ -83,12 +84,16 @@ class ModelSummary(Replayed, Summary):
         self.series = f"summary/{prompt}/{words}"
 
     def remember(self, turn: Turn) -> None:
-        self.recent.add(turn)
+        self._transcript.add(turn)
         if turn.number - UNFOLDED in chunk_ends(len(self.chat.turns) - UNFOLDED):
             self.fold(len(self.turns) - UNFOLDED, UNLIMITED)
 
     def tidy(self) -> None:
         """Only the recording decides when to fold."""
+
+    def use(self, transcript: Transcript) -> None:
+        super().use(transcript)
+        transcript.limits = NO_LIMITS  # a window's own limits would leave a gap
 
     def write(self, last: str, messages: Sequence[Message], limit: int) -> str:
         return replies(self.recording, self.series)[len(self.generations)]
@@ -119,7 +124,7 @@ class ModelCompact(Replayed, Compact):
         self.series = f"compaction/{prompt}"
 
     def tidy(self) -> None:
-        step, call = self._next_step(), self.recent.call
+        step, call = self._next_step(), self._transcript.call
         if step and call and call.stop >= step["call"]:
             if call.stop > step["call"]:
                 raise MemsimError(f"{self.name} needs every call. With rounds=False, use compact.")
@@ -144,15 +149,15 @@ class ModelFacts(Replayed, Facts):
         reply = replies(self.recording, "facts")[ends.index(turn.number)]
         first, count = self.chat.system_length, self.settings.count
         self.upkeep_read += self.settings.size(max(self.read_to, first), turn.stop)
-        self.upkeep_read += sum(map(count, self.store.texts.values()))
+        self.upkeep_read += sum(map(count, self.fact_store.texts.values()))
         self.upkeep_written += count(reply)
         self.read_to = turn.stop
         for key, text in json_in(reply).items():
             if text:  # it may draw on the facts so far, and so on any earlier message
-                self.note(Fact(key, text), turn, range(first, turn.stop))
+                self.add_fact(Fact(key, text), turn, range(first, turn.stop))
             elif key in self.stored:
                 self._size -= self.settings.size_of(self.stored.pop(key))
-                old = self.store.remove(key)
+                old = self.fact_store.remove(key)
                 self.changes.append(Change(turn.number, turn.start, key, "", old))
 
     def least_share(self) -> int:

@@ -58,7 +58,7 @@ class Search(Memory):
 class Semantic(Search):
     """Search by meaning, with a sentence embedding model."""
 
-    shared = ("embedder",)
+    not_copied = ("embedder",)
     no_match = Cause("unrelated", "missed it, as its meaning is too far from the question's")
 
     def __init__(self, embedder: Embedder | None = None) -> None:

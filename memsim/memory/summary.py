@@ -11,7 +11,8 @@ from memsim.core.folding import Folding
 from memsim.core.folding import Generation as Generation
 from memsim.core.memory import UNLIMITED
 from memsim.core.passage import Passage
-from memsim.core.transcript import Recent, Transcript
+from memsim.core.transcript import NO_LIMITS, Recent, Transcript
+from memsim.memory.window import Window
 from memsim.text.summarisers import Summariser, condense
 
 TEXT = 0.4  # of its share, for the summary
@@ -23,6 +24,7 @@ class Summary(Folding):
     """A summary plus the turns not yet folded into it. Without a budget it never folds."""
 
     text_share = TEXT
+    window = None  # a hybrid's window is a memory of its own: see core/chain.py
 
     def __init__(self, summariser: Summariser = condense) -> None:
         super().__init__(summariser)
@@ -32,24 +34,36 @@ class Summary(Folding):
         self.fold(self.oldest_unfolded(), room)
 
     def oldest_unfolded(self) -> int:
-        recent, share = self.recent, self.settings.share
+        recent, share = self._transcript, self.settings.share
         room = int(share * (1 - SLACK - self.text_share * self.settings.own_part))
         if recent.in_rounds:  # the newest tool round is sent too, and can be large
             room -= recent.pinned_size()
         # Beside a window that has limits of its own, it folds just what that window drops.
-        has_limits = recent.drop or min(recent.max_size, recent.max_messages) < UNLIMITED
-        return recent.oldest_kept(room, recent.drop if has_limits else FOLD)
+        limits = recent.limits
+        has_limits = limits.drop or min(limits.size, limits.messages) < UNLIMITED
+        return recent.oldest_kept(room, limits.drop if has_limits else FOLD)
 
     def recall(self, question: str, room: int) -> list[Passage]:
-        oldest = self.recent.oldest_kept(room)
-        passages = self.recent.passages(oldest, self.name) if self.sends_transcript else []
-        return passages + self.summary(room - self.recent.size_of(passages))
+        oldest = self._transcript.oldest_kept(room)
+        passages = self._transcript.passages(oldest, self.name) if self.sends_transcript else []
+        return passages + self.last_summary(room - self._transcript.size_of(passages))
 
     def use(self, transcript: Transcript) -> None:
         super().use(transcript)
         transcript.folds = True
         if self.settings.budget is None:  # nothing is folded, so a window's limit would leave a gap
-            transcript.max_size = transcript.max_messages = UNLIMITED
+            transcript.limits = NO_LIMITS
+
+    @property
+    def recent(self) -> Window:
+        """The turns that have not been folded in, as a window."""
+        window = Window()
+        window.name, window.settings, window._transcript = (
+            self.name,
+            self.settings,
+            self._transcript,
+        )
+        return window
 
     def with_window(self, window: Recent, own_part: float) -> Chain:
         """This summary with a window that sends its recent turns, as `+` joins them."""

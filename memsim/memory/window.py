@@ -6,13 +6,14 @@ the first turn as well as the last ones.
 """
 
 from memsim._support.errors import MemsimError, whole_number
+from memsim._support.released import TurnPositions
 from memsim.chat.conversation import Turn
 from memsim.core.memory import UNLIMITED
 from memsim.core.passage import Passage
 from memsim.core.transcript import Recent, Transcript
 
 
-class Window(Recent):
+class Window(TurnPositions, Recent):
     """The latest turns, limited by the budget and optionally by a `size` or number of `messages`.
 
     Neither limit counts the new question. With `drop=0.5`, a window that is full drops half of
@@ -22,6 +23,7 @@ class Window(Recent):
 
     stage = 3
     takes_spare = True
+    size, messages, drop, split_turns = UNLIMITED, UNLIMITED, 0.0, False
 
     def __init__(
         self,
@@ -41,30 +43,29 @@ class Window(Recent):
     def remember(self, turn: Turn) -> None:
         if self.drop:
             self._drop_for_good(self.settings.size(turn.start, turn.start + 1))
-        self.recent.add(turn)
+        self._transcript.add(turn)
 
     def recall(self, question: str, room: int) -> list[Passage]:
-        oldest = self.oldest_kept(room - self.recent.summary_size, self.drop)
-        return self.recent.passages(oldest, self.name)
+        oldest = self.oldest_kept(room - self._transcript.summary_size, self.drop)
+        return self._transcript.passages(oldest, self.name)
 
     def oldest_kept(self, room: int, drop: float) -> int:
         """The index of the oldest turn that fits. If any must go, a share `drop` goes too."""
-        return self.recent.oldest_kept(room, 0 if self.recent.folds else drop)
+        return self._transcript.oldest_kept(room, 0 if self._transcript.folds else drop)
 
     def tidy(self) -> None:
-        if self.drop and self.recent.in_rounds:
-            self._drop_for_good(self.recent.pinned_size())
+        if self.drop and self._transcript.in_rounds:
+            self._drop_for_good(self._transcript.pinned_size())
 
     def _drop_for_good(self, pinned: int) -> None:
         """Turns that were dropped in a step stay out, even when there is room for them again."""
-        if not self.recent.folds:
-            room = self.settings.share - pinned - self.recent.summary_size
+        if not self._transcript.folds:
+            room = self.settings.share - pinned - self._transcript.summary_size
             self.oldest = self.oldest_kept(room, self.drop)
 
     def use(self, transcript: Transcript) -> None:
         super().use(transcript)
-        transcript.max_size, transcript.max_messages = self.size, self.messages
-        transcript.drop, transcript.whole_turns = self.drop, not self.split_turns
+        transcript.limits, transcript.whole_turns = self, not self.split_turns
 
 
 class Restart(Window):

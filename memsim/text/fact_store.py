@@ -1,7 +1,7 @@
 """How facts replace one another, and a store of them that can be searched by keyword."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Reversible
 from itertools import islice
 from typing import Any
 
@@ -54,11 +54,11 @@ class FactStore:
             self._keys_by_word[word].pop(key, None)
         return text
 
-    def ranked(self, question: str) -> Iterator[str]:
-        """Every key: those that share most keywords with the question, then the newest."""
+    def ranked(self, question: str, keys: Reversible[str]) -> Iterator[str]:
+        """The keys of the facts that share most keywords with the question, then the newest."""
         shared = self._sharing_words(question)
         yield from (key for key, _ in shared.most_common())
-        yield from (key for key in reversed(self.texts) if key not in shared)
+        yield from (key for key in reversed(keys) if key not in shared)
 
     def _related(self, text: str) -> Iterator[tuple[str, str]]:
         for key in self._sharing_words(text):
