@@ -60,7 +60,9 @@ def where_home_is(sentences: list[str], places: list[str]) -> Question:
 
 def _store(sentences: list[str], *extractor: Extractor) -> dict[str, str]:
     chat = Conversation([Message("user", said) for said in sentences or [""]])
-    return dict(simulate(chat, Facts(*extractor), tokenizer="words").state("facts").store.texts)
+    return dict(
+        simulate(chat, Facts(*extractor), tokenizer="words").state("facts").fact_store.texts
+    )
 
 
 @exercise
