@@ -34,6 +34,7 @@ def kinds(exchange):
     return [step.kind for step in exchange.steps]
 
 
+@pytest.mark.slow
 def test_a_request_is_layered_in_order(account):
     account.instructions = "Be brief."
     say(account, "I have a dog called Bruno.")

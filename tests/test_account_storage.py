@@ -217,6 +217,7 @@ def test_deleting_leaves_no_text_in_undo_records_chunks_or_other_chats(path):
             assert word not in on_disk(path)
 
 
+@pytest.mark.slow
 def test_deleting_leaves_no_text_in_a_file_whose_pages_have_been_rearranged(path):
     chance = random.Random(1)
     with Account(path) as account:

@@ -43,6 +43,7 @@ def try_simulating(*args, **options):
         return assume(False)
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(
     chats(),
@@ -73,6 +74,7 @@ def test_every_request_is_within_budget_exactly_counted_and_valid(
         assert calls == [m["tool_call_id"] for m in request.messages if m["role"] == "tool"]
 
 
+@pytest.mark.slow
 @given(chats(), memories, st.integers(40, 300))
 def test_asking_about_an_earlier_turn_gives_what_was_recorded(chat, memory, budget):
     run = try_simulating(chat, memory, budget, tokenizer="words")
@@ -81,6 +83,7 @@ def test_asking_about_an_earlier_turn_gives_what_was_recorded(chat, memory, budg
         assert asked.passages == run.request(turn.number).passages
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(chats(greeting=False), st.integers(20, 400), st.integers(0, 15), tokenizers)
 def test_the_window_agrees_with_langchain(chat, budget, reserve, tokenizer):

@@ -108,6 +108,7 @@ def test_a_summary_folds_inside_a_turn_and_leaves_no_gap(memory):
     assert sorted(n for p in final for n in p.sources) == list(range(1, len(run.chat.messages)))
 
 
+@pytest.mark.slow
 @given(chats(greeting=False), st.integers(2, 4), st.integers(0, 200))
 def test_clearing_agrees_with_langchain(chat, keep, trigger):
     run, size = words(chat, ClearTools(keep, trigger)), memsim.get_tokenizer("words").message_size

@@ -230,11 +230,13 @@ def test_control_characters_never_reach_the_terminal(cli, tmp_path, form):
     assert cli("list", "riya", text, status=2).err.rstrip("\n").isprintable()
 
 
+@pytest.mark.slow
 @given(st.text())
 def test_one_line_is_one_line(text):
     assert len(f"<{output.one_line(text)}>".splitlines()) == 1
 
 
+@pytest.mark.slow
 def test_a_narrow_encoding_loses_no_data(tmp_path):
     command = [*MEMSIM, "list", str(export_of(tmp_path, "नमस्ते 🐕")), "--format"]
     narrow = {**os.environ, "PYTHONIOENCODING": "cp437"}
@@ -246,6 +248,7 @@ def test_a_narrow_encoding_loses_no_data(tmp_path):
     assert json.loads(as_json)[0]["title"] == "नमस्ते 🐕"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("turns", ["2", "50000"])
 def test_a_closed_pipe_ends_quietly(turns):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

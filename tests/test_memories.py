@@ -163,6 +163,7 @@ def test_search_reads_other_scripts(text, question):
     assert text in contents(words(said("hello", text), "search").ask(question))
 
 
+@pytest.mark.slow
 def test_tuned_reaches_its_target_on_locomo(embedder, shared):
     with pytest.warns(UserWarning):
         chats = memsim.load(shared / "locomo/locomo5.json")
