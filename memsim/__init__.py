@@ -59,6 +59,8 @@ _OUTSIDE_THE_CORE = {
 
 
 def __getattr__(name: str) -> Any:
+    if name in ("account", "diagnosis", "models", "pricing", "readers"):
+        return import_module(f"memsim.{name}")
     if name not in _OUTSIDE_THE_CORE:
         return aliases.moved("memsim", name)
     return getattr(import_module(f"memsim.{_OUTSIDE_THE_CORE[name]}"), name)

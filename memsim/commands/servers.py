@@ -42,7 +42,7 @@ def lab(options: Namespace) -> None:
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.extension_manager=readonly",  # the other one asks the internet for a catalogue
         "--ServerApp.answer_yes=True",  # one Ctrl-C stops it
-        # An upload travels as one message, and by default one over 10 MB is silently dropped.
+        # A paste travels as one message, and by default one over 10 MB is silently dropped.
         f"--ServerApp.tornado_settings={{'websocket_max_message_size': {2**30}}}",
     ]
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container
