@@ -26,7 +26,7 @@ from memsim.widgets.screen import Live, Screen, as_html
 from memsim.widgets.view import View
 
 HERE = Path(__file__).parent
-MESSAGE = re.compile(r'"[A-Z][^"\n]* [^"\n]*[.?!]"')
+MESSAGE = re.compile(r'"[A-Z][^"\n]* [^"\n]*[.!]"')
 TEMPLATES = Environment(
     loader=FileSystemLoader([HERE, HERE.parents[1] / "widgets"]),
     autoescape=True,
@@ -99,7 +99,7 @@ class Lesson:
         display(None if source.rstrip().endswith(";") else result)
         # A picture speaks for itself, unless the code holds the messages that it is about.
         folded = isinstance(result, Live | Picture | Html) or not shown
-        folded &= ".send(" not in source and len(MESSAGE.findall(source)) < 3
+        folded &= ".send(" not in source and len(MESSAGE.findall(source)) < 2
         source = re.sub(r"\A(?:(?:import|from) [^(\n]*(?:\([^)]*\))?\n+)+", "", source)
         return str(self._parts.cell(source, folded, "".join(shown)))
 
