@@ -117,6 +117,7 @@ def test_typing_changes_the_store():
     assert "empty" in view.shown[0]
 
 
+@pytest.mark.slow
 def test_the_hybrid_map_draws_only_what_is_ticked():
     view = hybrids.hybrid_map(RIYA)
     assert {"window", "facts", "search"} <= set(bars(view.shown[0]))
@@ -125,6 +126,7 @@ def test_the_hybrid_map_draws_only_what_is_ticked():
     assert "Tick at least one" in view.set(facts=False).shown[0]
 
 
+@pytest.mark.slow
 def test_a_longer_persona_leaves_less_for_memory():
     chat = memsim.example("companion")
     longer = hybrids.with_persona(chat, 500)
@@ -148,6 +150,7 @@ def test_a_tier_is_priced_by_its_bill():
         assert f"</span>{dollars:,.0f}<" in row and f">{run.scores().recall.mean():.0%} (" in row
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("turn", [20, 60])
 def test_an_update_ends_one_mechanism_and_starts_another(turn):
     drawn = bars(hybrids.update_explorer(RIYA).set(turn=turn).shown[0])

@@ -185,6 +185,7 @@ def test_losses_are_side_by_side():
     assert f"budget of {app.budget:,}" in words(app)
 
 
+@pytest.mark.slow
 def test_a_comparison_on_an_example_includes_the_recorded_memories():
     app = OwnChats("riya").set(page="Losses")
     assert {"model_summary", "model_facts"} < set(cells(app)[0])

@@ -216,6 +216,7 @@ def flattened(request):
     ]
 
 
+@pytest.mark.slow
 @given(
     st.lists(
         st.builds(

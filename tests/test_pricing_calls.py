@@ -129,6 +129,7 @@ ROUND = st.tuples(TEXT, st.lists(TEXT, min_size=1, max_size=2))
 MEMORIES = ["full", "window", "clear", "clear+window", "clear+compact", "search", shorten]
 
 
+@pytest.mark.slow
 @given(
     st.lists(st.tuples(TEXT, st.lists(ROUND, max_size=4)), max_size=5),
     st.sampled_from([*MEMORIES, ClearTools(1, 0), ClearTools(0, 15, True), Compact(20, 5, 9)]),

@@ -67,6 +67,7 @@ def test_the_multiple_in_money_follows_the_price_of_output():
     assert "21.0 times the input, 11.0 times the money" in repr(view.set(ratio=1).shown[0])
 
 
+@pytest.mark.slow
 def test_the_caching_view_draws_the_three_bills():
     chat = memsim.generate(200)
     view = caching_explorer(chat).set(budget=3000, drop=50, turns=180)

@@ -97,6 +97,7 @@ def drawn(axes):
     return {line.get_label(): list(line.get_ydata()) for line in axes.lines}
 
 
+@pytest.mark.slow
 def test_the_survival_charts_draw_the_recorded_text():
     each, control = summary.prompts_and_sizes().set(length=10).shown[0].axes
     assert list(drawn(each)) == list(recorded.WRITERS) and "17 details" in each.get_title("left")

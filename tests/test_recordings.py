@@ -109,6 +109,7 @@ def test_habits_of_a_known_series(monkeypatch):
     assert agreement.summary_habits().loc["it"].tolist() == [1 / 2, 1 / 3, 1 / 2]
 
 
+@pytest.mark.slow
 def test_your_own_model_takes_the_same_tests_within_the_default_cap(serve):
     pytest.importorskip("openai")
     mock = serve(says("<b>Biscuit</b> $x^$ " * 99))
@@ -125,6 +126,7 @@ def test_your_own_model_takes_the_same_tests_within_the_default_cap(serve):
     assert right == {("Biscuit",)}
 
 
+@pytest.mark.slow
 def test_the_summary_views_draw_the_chosen_recording():
     view = summarisers_compared().set(order=ORDERS[1])
     drawn = {line.get_label().rpartition(" (")[0]: line for line in view.shown[0].axes[0].lines}
@@ -137,6 +139,7 @@ def test_the_summary_views_draw_the_chosen_recording():
     assert f"generation {last}" in view.shown[0] and "facebook/bart-large-cnn" in view.shown[0]
 
 
+@pytest.mark.slow
 def test_the_answers_view_draws_every_case():
     view = answers_compared()
     for _, memory in view.controls["memory"].options:

@@ -33,6 +33,7 @@ def lines(axes):
     return {line.get_label(): line for line in axes.lines}
 
 
+@pytest.mark.slow
 def test_a_view_built_three_times_redraws_once_a_move_and_leaks_nothing():
     control, draws = slider("Turns", 1, 1, 99), []
 
@@ -250,6 +251,7 @@ def test_the_generation_viewer_strikes_out_just_what_was_lost():
     assert '">hut</span>' not in shown
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("budget", [400, 1400])
 def test_the_survival_chart_draws_the_table(budget):
     name = next(iter(summary.LIVE))
