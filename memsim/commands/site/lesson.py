@@ -100,7 +100,7 @@ class Lesson:
         # A picture speaks for itself, unless the code holds the messages that it is about.
         folded = isinstance(result, Live | Picture | Html) or not shown
         folded &= ".send(" not in source and len(MESSAGE.findall(source)) < 2
-        source = re.sub(r"\A(?:(?:import|from) [^(\n]*(?:\([^)]*\))?\n+)+", "", source)
+        source = re.sub(r"\A(?:(?:import|from) [^(\n]*(?:\([^)]*\))?(?:\n+|\Z))+", "", source)
         return str(self._parts.cell(source, folded, "".join(shown)))
 
     def _html(self, result: Any) -> str:
@@ -115,7 +115,10 @@ class Lesson:
             self._working.append(found.name)
             return str(parts.view(found, len(self.views) - 1))
         if isinstance(result, Live):
-            return str(parts.still(smaller(as_html(result.still()))))
+            still = smaller(as_html(result.still()))
+            if type(result) is View and not result.controls:
+                return f'<div class="frame">{still}</div>'
+            return str(parts.still("" if wording.JUPYTER.search(still) else still))
         if isinstance(result, Screen | Picture):
             return smaller(as_html(result.shown if isinstance(result, Screen) else [result]))
         if isinstance(result, ipywidgets.Widget):

@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 
 INSTALLED = "With memsim installed:"
-JUPYTER = re.compile(r"Run All|Shift\+Enter|cells have run|folded cell|Clear Outputs|JupyterLab")
+JUPYTER = re.compile(
+    r"Run All|Run this notebook|Shift\+Enter|cells have run|folded cell|Clear Outputs|JupyterLab"
+)
 OPENING = r"(?:^|[,:] |\b(?:then|now|and) )\**"
 MOVES = re.compile(rf"(?i){OPENING}(?:drag|move|slide|choose|pick|set|raise|lower) ([^,:.]+)")
 EDITS = re.compile(
-    rf"(?i){OPENING}(?:type|press|tick|untick|click|check with|install|let time pass)\b"
-    rf"|{OPENING}try (?:it|these|other|[“\"])|\*\* tab\b|\bto play with"
+    rf"(?i){OPENING}(?:type|press|tick|untick|click|check (?:with|by)|install|let time pass)\b"
+    rf"|{OPENING}try (?:it|these|other|[“\"])|\*\* tab\b|\bto play with|\bpath below|\bticked to"
     rf"|{OPENING}change (?:the |`)|\brun (?:\w+ ){{1,2}}cell|\brun it again|\bthe cell again"
 )
 SENTENCE_END = re.compile(r"(?<=[.?!]) +(?=[A-Z*(])|(?<=[.?!][*]{2}) +|(?<=[.?!]\") +(?=[A-Z])")
