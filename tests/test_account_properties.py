@@ -177,5 +177,5 @@ class Product(RuleBasedStateMachine):
 
 TestProduct = pytest.mark.slow(Product.TestCase)
 TestProduct.settings = settings(
-    max_examples=15, stateful_step_count=30, derandomize=True, deadline=None
+    max_examples=30, stateful_step_count=30, derandomize=True, deadline=None
 )

@@ -41,6 +41,7 @@ class Capitals(memsim.Memory):
         return [Passage(text=word) for word in sorted(self.words)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("budget", [150, 4000])
 @pytest.mark.parametrize("name", ["full", "window", "summary", "facts", "search", "semantic"])
 def test_each_mechanism_is_named_from_outside(name, budget, request):
@@ -61,7 +62,7 @@ def test_a_summary_alone_is_told_from_one_with_facts(summariser, budget):
 
 @pytest.mark.slow
 def test_random_single_mechanisms_are_right_at_least_nine_times_in_ten():
-    results = trials(range(4))
+    results = trials(range(10))
     assert results["right"].mean() >= 0.9
     matrix = confusion(results)
     assert list(matrix.columns[: len(matrix)]) == list(matrix.index)

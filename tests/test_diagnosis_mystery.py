@@ -92,6 +92,7 @@ def test_a_random_pair_can_be_told_from_outside():
     assert len(names) > 3 and names <= set(setups.PAIRS) - set(setups.LOOK_ALIKES)
 
 
+@pytest.mark.slow
 def test_without_the_embedding_model_only_semantic_is_left_out(monkeypatch):
     before = [setups.random_kind(Random(seed), False) for seed in range(40)]
     monkeypatch.setattr(setups, "has_embedding_model", lambda: False)

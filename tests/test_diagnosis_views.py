@@ -35,6 +35,7 @@ def sent_to_the_page(game):
     return [{k: v for k, v in state.items() if "IPY_MODEL" not in str(v)} for state in states]
 
 
+@pytest.mark.slow
 def test_the_chart_draws_each_reply_in_its_place():
     prints = {name: fingerprint(Mystery(name, 600)) for name in ("full", "facts", "search")}
     prints["$5 $6"] = prints["facts"]
