@@ -21,7 +21,7 @@ def _recorded(reply: Reply, words: Sequence[str]) -> str:
         part = "question" if n == len(reply.messages) - 1 else part
         has = "<mark" in marked(message["content"], words)
         lines.append(Line(n, message["role"], message["content"], look(part).colour, has))
-    holds = any(line.matters for line in lines)
+    holds = any("<mark" in marked(m["content"], words[:1]) for m in reply.messages)
     found = f", {'with' if holds else 'without'} “{words[0]}”" if words else ""
     style = "border:1px solid #888;padding:4px 8px;white-space:pre-wrap;font-size:13px"
     both = {

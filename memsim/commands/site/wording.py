@@ -6,6 +6,7 @@ from collections.abc import Sequence
 INSTALLED = "With memsim installed:"
 JUPYTER = re.compile(
     r"Run All|Run this notebook|Shift\+Enter|cells have run|folded cell|Clear Outputs|JupyterLab"
+    r"|saved notebook|the projector|the cell says|This one cell|An upload over"
 )
 OPENING = r"(?:^|[,:] |\b(?:then|now|and) )\**"
 MOVES = re.compile(rf"(?i){OPENING}(?:drag|move|slide|choose|pick|set|raise|lower) ([^,:.]+)")
@@ -13,6 +14,7 @@ EDITS = re.compile(
     rf"(?i){OPENING}(?:type|press|tick|untick|click|check (?:with|by)|install|let time pass)\b"
     rf"|{OPENING}try (?:it|these|other|[“\"])|\*\* tab\b|\bto play with|\bpath below|\bticked to"
     rf"|{OPENING}change (?:the |`)|\brun (?:\w+ ){{1,2}}cell|\brun it again|\bthe cell again"
+    r"|^\*\*(?:tell|ask|guess)\b|\byou will (?:use|try|replay)\b|\bunder each of the\b"
 )
 SENTENCE_END = re.compile(r"(?<=[.?!]) +(?=[A-Z*(])|(?<=[.?!][*]{2}) +|(?<=[.?!]\") +(?=[A-Z])")
 
