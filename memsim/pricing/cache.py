@@ -1,6 +1,6 @@
 """The provider's prompt cache: how much of each request is read from it.
 
-It is an ideal cache, which never misses what its terms allow. Real ones do, so bills are a floor.
+It is an ideal cache, which never misses what its terms allow. Real ones do, and cost more.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
