@@ -67,7 +67,7 @@ def test_random_single_mechanisms_are_right_at_least_nine_times_in_ten():
     matrix = confusion(results)
     assert list(matrix.columns[: len(matrix)]) == list(matrix.index)
     assert matrix.columns[-1] == CANT_TELL
-    assert (matrix.sum(axis=1) == 4).all()
+    assert (matrix.sum(axis=1) == 10).all()
     assert sum(matrix.loc[name, name] for name in matrix.index) == results["right"].sum()
 
 

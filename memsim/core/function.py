@@ -135,12 +135,12 @@ def _locate(returned: list[Returned], places: list[int], chat: Sequence[Message]
             found[n] = max(options[n], default=None) if found[n] is None else found[n]
         later = later if (place_n := found[n]) is None else place_n
     # ...unless the very next message of the chat is one of them, or is a tool result with no id.
-    for n, (place, message) in enumerate(returned[1:], 1):
-        if place is None and (last := found[n - 1]) is not None:
+    for n, (given_at, message) in enumerate(returned[1:], 1):
+        if given_at is None and (last := found[n - 1]) is not None:
             is_result = message.role == "tool" and not options[n] and not message.tool_call_id
             if last + 1 in options[n] or (is_result and continues_round(chat, last + 1)):
                 found[n] = last + 1
-    return [(place, message) for place, (_, message) in zip(found, returned, strict=True)]
+    return [(at, message) for at, (_, message) in zip(found, returned, strict=True)]
 
 
 def _keys(message: Message) -> list[Any]:

@@ -41,7 +41,7 @@ class Rewritten(Passage):
         passage.message = message
         return passage
 
-    def _replace(self, **fields: Any) -> "Rewritten":  # type: ignore[override]
+    def _replace(self, **fields: Any) -> "Rewritten":
         passage = super()._replace(**fields)
         passage.message = self.message
         return passage
