@@ -93,7 +93,7 @@ def scale() -> None:
         return [float(figure) for figure in output.split()]
 
     for memory in ("full", "window", "summary", "facts"):
-        repeats = 1 if memory == "summary" else 5  # it takes long enough to even out the noise
+        repeats = 1 if memory in ("summary", "facts") else 3  # those are long enough to be steady
         runs = [measure(memory, 10_000) + measure(memory, 100_000) for _ in range(repeats)]
         small, _, large, peak = map(statistics.median, zip(*runs, strict=True))
         print(f"{memory}: 10,000 turns {small:.2f} s, 100,000 turns {large:.2f} s", end=" ")

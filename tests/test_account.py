@@ -189,6 +189,7 @@ def test_the_search_rule_can_be_swapped():
     assert [kinds(say(account, text)) for text in ("My name?", "Hi!")] == [[], ["search"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tokenizer", ["words", None])
 def test_memories_all_go_in_while_they_fit_and_then_by_relevance(tokenizer):
     account = Account(budget=200, reserve=20, tokenizer=tokenizer)
@@ -225,6 +226,7 @@ def test_an_add_or_an_update_can_be_undone(account):
         account.undo(updated)
 
 
+@pytest.mark.slow
 def test_a_file_serves_only_its_chat_and_is_no_memory(account):
     chat = account.new_chat()
     filler = " ".join(f"Shelf {n} holds some old magazines." for n in range(400))

@@ -315,6 +315,7 @@ def test_replay_of_a_gpt_4_log_agrees_to_the_token(cli, shared):
     assert "12 call(s)" in out and "exactly the log's 122,612 cl100k_base tokens" in out
 
 
+@pytest.mark.slow
 def test_replay_of_locomo(cli, shared):
     memory = ["--memory", "window+summary+facts+search", "--budget", 2000]
     printed = cli("replay", shared / "locomo" / "locomo5.json", *memory, "--format", "json")

@@ -103,6 +103,7 @@ def test_a_summariser_and_an_extractor_of_ones_own():
     assert diagnose(memsim.Facts(about_me), 600).name == "facts"
 
 
+@pytest.mark.slow
 def test_memories_that_the_docs_say_are_mistaken():
     def only_statements(summary, messages, limit, count):
         found = [fact.text for m in messages for fact in memsim.extract_facts(m.content)]

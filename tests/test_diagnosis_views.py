@@ -53,6 +53,7 @@ def test_the_chart_draws_each_reply_in_its_place():
         fingerprint_chart({})
 
 
+@pytest.mark.slow
 def test_a_whole_round():
     game = Game(Mystery("window", 300))
     press(game, "Tell")

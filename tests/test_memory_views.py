@@ -87,6 +87,7 @@ def test_the_checks_reject_near_misses():
     assert "only messages that match" in check_newest_first(memsim.Window()).message
 
 
+@pytest.mark.slow
 def test_the_guide_to_writing_a_memory_runs():
     page = Path(__file__).resolve().parents[1] / "docs" / "writing-a-memory.md"
     blocks = re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)

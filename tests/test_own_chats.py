@@ -56,6 +56,7 @@ def test_it_opens_on_the_example_with_the_costliest_chat_picked():
     assert "fictional" in words(app) and "really billed" in words(app)
 
 
+@pytest.mark.slow
 def test_the_cost_page_bills_each_memory_and_full_with_no_limit():
     app = OwnChats().set(page="Cost", budget=250)
     ends = [label.get_position()[0] for label in app.shown[0].axes[0].texts if not label.get_gid()]
@@ -72,6 +73,7 @@ def test_search_by_meaning_is_priced_on_request(embedder):
     ]
 
 
+@pytest.mark.slow
 def test_without_the_embedding_model_it_says_what_is_left_out(monkeypatch):
     monkeypatch.setattr("memsim.widgets.own_chats.has_embedding_model", lambda: False)
     assert "need the embedding model" in words(OwnChats().set(page="Cost", meaning=True))
@@ -113,6 +115,7 @@ def test_upload_path_and_paste_each_open_chats(tmp_path):
     assert "Lives in Porto" in words(app)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("content", [b"", b"\x89PNG\r\n\x1a\n\0\0", b"PK\x03\x04 cut", b"[]", b"{"])
 def test_a_bad_file_is_a_plain_message_and_loses_nothing(content):
     app = OwnChats()

@@ -53,6 +53,7 @@ def test_each_preset_shows_its_effect_in_either_unit_and_so_does_its_code(playgr
         assert shown in words(playground.set(tokenizer="words")), preset
 
 
+@pytest.mark.slow
 def test_the_cost_preset_draws_and_prints_the_running_total_against_the_naive_one(
     playground, capsys
 ):

@@ -160,6 +160,7 @@ def test_the_shared_prefix_is_that_of_the_real_requests(turns, memory, budget):
         assert shared == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("memory", ["full", "window", "clear", "clear+window"])
 def test_the_work_for_a_call_does_not_grow_with_the_run(monkeypatch, memory):
     compared, same = [], prefix._same

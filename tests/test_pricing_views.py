@@ -54,6 +54,7 @@ def test_charts_draw_the_bill_and_mark_refusals():
     assert axes.figure.png().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("messages", [[], [Message("user", "Hi")]])
 def test_charts_cope_with_nothing_to_pay(messages):
     free = bill(memsim.simulate(Conversation(messages)), Price(0, 0))

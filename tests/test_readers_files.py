@@ -169,6 +169,7 @@ def test_a_bad_line_is_named_and_costs_only_that_line(bad, broken):
     assert f"(line {bad + 1}: " in result.notices[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("indent", [None, 2])
 def test_a_cut_anywhere_keeps_every_whole_chat(indent):
     data = export("A", "B", "C", indent=indent)
@@ -179,6 +180,7 @@ def test_a_cut_anywhere_keeps_every_whole_chat(indent):
         assert "(line " in result.notices[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("indent", [None, 2])
 @pytest.mark.parametrize("victim", ["A", "B"])
 def test_losing_any_byte_of_one_record_keeps_the_others(indent, victim):

@@ -46,6 +46,7 @@ def test_negations_and_questions_keep_their_sense(said, summary):
     assert Condenser()("", [Message("user", said)], 50, count).lower() == summary.lower()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("budget", [600, 1000])
 def test_each_scorer_favours_what_it_is_named_for(budget):
     def kept(scorer):
@@ -66,6 +67,7 @@ def test_a_negation_is_never_parted_from_what_it_negates(limit):
     assert ("never" in summary) == ("buses" in summary)
 
 
+@pytest.mark.slow
 @given(st.lists(texts, max_size=8), st.lists(texts, max_size=4), st.integers(0, 60))
 def test_the_default_fits_and_is_stable(first, second, limit):
     counter, summary = memsim.get_tokenizer().count, ""

@@ -28,6 +28,7 @@ def test_a_request_counts_as_the_api_reported(named, shared, name, size):
     assert run.request(1).size == run.turns["sent"][1] == size
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "size"), [("cl100k_base", 10), ("o200k_base", 11)])
 def test_awkward_texts_are_counted(named, name, size):
     count = named(name).count

@@ -58,6 +58,7 @@ def test_a_broken_callback_is_raised_and_a_refusal_is_shown():
     assert view.set(budget=2000).problem is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("values", "total"),
     [((20, 10, 10, 10), 4200), ((1, 0, 1, 0), 1), ((200, 500, 100, 300), 8_080_000)],
@@ -71,6 +72,7 @@ def test_the_cost_sliders_draw_the_table(values, total):
     assert len(each.lines) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("budget", "every"), [(200, 1), (4000, 79)])
 def test_the_cost_controls_draw_each_memory(budget, every):
     drawn = lines(basics.cost_controls(RIYA).set(budget=budget, every=every).shown[0].axes[0])
