@@ -72,7 +72,7 @@ def recalls_most(table: "pd.DataFrame") -> Question:
     choices = choices or list(table["memory"].unique())
     figures = (f"`{r.memory}` {r.recall:.0%} for {r.cost:,.0f}" for r in runs.itertuples())
     return Question(
-        "In the largest budget, which of these recalls the most?",
+        "Hybrids and search by meaning aside, which recalls the most in the largest budget?",
         choices[0],
         f"Recall, and the cost of a turn with upkeep: {', '.join(figures)}.",
         sorted(choices),
