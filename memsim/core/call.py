@@ -19,6 +19,11 @@ class Call(NamedTuple):
     newest: int
     stop: int
 
+    @property
+    def in_rounds(self) -> bool:
+        """Whether this call comes after a tool round."""
+        return self.stop > self.question + 1
+
 
 def calls_of(chat: Conversation, rounds: bool = True) -> list[Call]:
     """Every call of a chat, in order. In an agent's log, these are the replies that were billed."""

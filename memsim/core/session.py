@@ -104,7 +104,7 @@ class Session:
         """Choose the passages for the next request. This changes nothing."""
         packer = Packer(self.chat.messages, self.first, self.stop, self.settings)
         pinned = question_size
-        if call and call.stop > call.question + 1:
+        if call and call.in_rounds:
             start = call.newest if self.following else call.question + 1
             packer.pin(call.question, start)
             packer.passages.append(Passage(start, call.stop, None, "", ROUNDS))

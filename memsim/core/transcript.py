@@ -62,7 +62,7 @@ class Transcript:
     @property
     def in_rounds(self) -> bool:
         """Whether the call being made comes after a tool round."""
-        return self.call is not None and self.call.stop > self.call.question + 1
+        return self.call is not None and self.call.in_rounds
 
     def sent_size(self, start: int, stop: int) -> int:
         """The size of those messages as they would be sent."""

@@ -25,7 +25,7 @@ class Full(Memory):
         return [Passage(0, self.stop, mechanism=self.name)]
 
     def before_call(self, call: Call) -> None:
-        if call.stop > call.question + 1:  # the current turn's tool rounds are history too
+        if call.in_rounds:  # the current turn's tool rounds are history too
             self.stop = call.newest
 
     def take_over(self, turns: Sequence[Turn]) -> None:
