@@ -1,10 +1,11 @@
-"""Choosing one path through a chat in which edits and retries have made a tree."""
+"""The order of a chat's messages: one path if edits and retries have made a tree."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from memsim.chat.blocks import LEFT_OUT
-from memsim.readers.fields import as_text, time_of
+from memsim.readers.fields import as_list, as_text, known_role, time_of
 from memsim.readers.notices import Notices
 
 
@@ -15,18 +16,25 @@ class Link(NamedTuple):
     parent: str = ""
     speaker: str = ""
     time: Any = None
+    number: int | None = None
+    children: tuple[str, ...] = ()
 
 
 def link_of(fields: Mapping[str, Any]) -> Link:
     key, parent, speaker = (as_text(fields.get(name)).strip() for name in ("id", "parent", "role"))
-    return Link(key, parent, speaker, fields.get("time"))
+    digits = as_text(fields.get("number")).strip()[:20]
+    number = int(digits) if digits.isdecimal() else None
+    children = tuple(filter(None, map(as_text, as_list(fields.get("children")))))
+    return Link(key, parent, speaker, fields.get("time"), number, children)
 
 
 def branch(links: Sequence[Link], named: str, notices: Notices) -> Sequence[int]:
     """The positions of the messages on the branch that ends at `named`, or else on the newest."""
     keys = {link.key for link in links} - {""}
+    if above := {child: link.key for link in links for child in link.children}:
+        links = [link._replace(parent=link.parent or above.get(link.key, "")) for link in links]
     if not any(link.parent in keys for link in links):
-        return range(len(links))
+        return _in_order(links, notices)
     places = {link.key or f"#{place}": place for place, link in enumerate(links)}
     top = next((link for link in links if link.parent not in places), None)
     parents = {}
@@ -43,6 +51,30 @@ def branch(links: Sequence[Link], named: str, notices: Notices) -> Sequence[int]
     for _ in range(len(links) - len(path)):
         notices.tally(LEFT_OUT, "messages on abandoned branches")
     return [places[key] for key in path]
+
+
+def _in_order(links: Sequence[Link], notices: Notices) -> Sequence[int]:
+    """Undo a sort by some other column, if the speakers then take turns at least as well."""
+    as_given, roles = range(len(links)), [known_role(link.speaker[:100]) for link in links]
+    numbers = [link.number for link in links]
+    by_number = None not in numbers
+    keys: list[Any] = numbers if by_number else [time_of(link.time) for link in links]
+    if None in keys or keys == sorted(keys):
+        return as_given
+
+    def repeats(places: Sequence[int]) -> int:
+        return sum(roles[a] == roles[b] for a, b in pairwise(places))
+
+    places = sorted(as_given, key=lambda n: (keys[n], roles[n] != "system", roles[n] != "user"))
+    asked = [key for key, role in zip(keys, roles, strict=True) if role == "user"]
+    if by_number and len(set(asked)) < len(asked):
+        notices.add("Turn numbers start again in # chat(s): if those are several, give each an id")
+    elif repeats(places) < repeats(as_given) + by_number:  # times alone are weaker evidence
+        notices.add(f"Sorted the messages of # chat(s) by {'number' if by_number else 'time'}")
+        return places
+    elif asked not in (sorted(asked), sorted(asked, reverse=True)):
+        notices.add("Kept the file's order in # chat(s) whose times or numbers disagree with it")
+    return as_given
 
 
 def newest_leaf(parents: Mapping[str, str], time: Callable[[str], float | None]) -> str:

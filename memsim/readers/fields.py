@@ -25,6 +25,10 @@ FIELDS = {
     "tool_call_id": "toolcallid toolcallids",
     "id": "uuid messageid id",
     "parent": "parentuuid parentmessageuuid parentmessageid parentresponseid parentid parent",
+    "children": "children childrenids childids",
+    "number": "messageindex messagenumber utteranceidx sequencenumber sequence seq position order "
+    "turn turnid turnindex turnidx turnnumber index",
+    "files": "images files attachments experimentalattachments",
     "time": "timestamp datetime createdat createtime created sentat senddate time timeutc "
     "timestamputc",
     "date": "date",
@@ -42,7 +46,9 @@ FIELDS = {
 # Keys under which a message or a chat may be wrapped, outermost first.
 ENVELOPES = "payload request body data kwargs chat conversation response message".split()
 PROSE = re.compile(r"[^\W\d] [^\W\d]|[\u0e00-\ud7ff]{4}")  # two words, or a script with no spaces
-WORDY = re.compile(r"(?i)(text|content|message|prompt|question|response|answer|put)(.?\d|_.)?$")
+WORDY = re.compile(
+    r"(?i)(text|content|message|prompt|question|response|answer|put|choices|history)(.?\d|_.)?$"
+)
 # Not "Model", which in a paste more often opens a line inside a message.
 ASSISTANT = (
     r"(?:ai )?assistant|ai|(?:chat)?bot|bing|bard|(?:github )?copilot|perplexity|meta ai|le chat"

@@ -76,6 +76,8 @@ def messages_in(fields: Mapping[str, Any], place: str, notices: Notices) -> list
         return []
     if not (role := role_of(speaker, notices, place)):
         return []
+    if isinstance(fields.get("files"), list):
+        notices.tally(LEFT_OUT, "attachments")
     if isinstance(calls, str):  # as in ShareGPT and in a table's cell
         listed = as_list(common.parsed(calls))
         is_json = all(as_dict(call).keys() & {"name", "function"} for call in listed)

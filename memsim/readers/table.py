@@ -9,12 +9,22 @@ from itertools import chain, groupby, islice, pairwise
 from typing import Any, NamedTuple
 
 from memsim._support.errors import MemsimError
+from memsim.chat.blocks import kind_of
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
 from memsim.readers import fields as common
 from memsim.readers import limits, records
 from memsim.readers.branches import Link, branch, link_of
-from memsim.readers.fields import as_text, fields_of, keys_by_field, report_unread, time_of
+from memsim.readers.fields import (
+    as_dict,
+    as_list,
+    as_text,
+    fields_of,
+    keys_by_field,
+    parsed,
+    report_unread,
+    time_of,
+)
 from memsim.readers.notices import Notices, quoted
 from memsim.readers.openai import messages_in
 from memsim.readers.tool_calls import pair_calls
@@ -68,7 +78,11 @@ def read(text: str | Iterable[str], header: Header, notices: Notices) -> Iterato
     names = [f"{x} {n + 1}" if x in header.cells[:n] else x for n, x in enumerate(header.cells)]
     table = Table(notices, "line")
     for line, cells in _rows([text] if isinstance(text, str) else text, header, notices):
-        table.add(fields_of(dict(zip(names, map(str.strip, cells), strict=True))), line)
+        fields = fields_of(dict(zip(names, map(str.strip, cells), strict=True)))
+        if _holds_blocks(fields.get("text")):
+            notices.add("Read the JSON in # cell(s) as blocks of content", f"line {line}")
+            fields["text"] = fields["raw"][names[header.columns["text"]]] = parsed(fields["text"])
+        table.add(fields, line)
     if not table.rows:
         raise MemsimError("its table has no rows with a message")
     yield from table.chats()
@@ -102,7 +116,9 @@ class Table:
         elif system and system != self.systems[self.key]:
             said.insert(0, Message("system", system))
         self.systems[self.key] = system or self.systems.get(self.key, "")
-        link = link_of(fields) if "parent" in fields else None
+        # A JSON row may omit the key that links the others.
+        linked = self.unit == "row" or fields.keys() & {"parent", "children", "number"}
+        link = link_of(fields) if linked else None
         unsure = stamp and (seconds is None or NUMERIC_DATE.match(stamp))
         row = Row(self.line, stamp, said, link) if unsure else Row(0, seconds, tuple(said), link)
         self.rows.setdefault(self.key, []).append(row)
@@ -149,12 +165,24 @@ class Table:
             self.notices.add("The rows are newest first, and were reversed")
         for key, (title, system) in self.heads.items():
             rows = _oldest_first(self.rows.pop(key)) if backwards else self.rows.pop(key)
-            links = [row.link or Link() for row in rows]
+            links = [
+                (row.link or Link())._replace(
+                    speaker=row.said[0].role, time=times[row.stamp] if row.line else row.stamp
+                )
+                for row in rows
+            ]
             said = [Message("system", system)] if system else []
             for row in (rows[place] for place in branch(links, "", self.notices)):
                 said += [replace(m, time=times[row.stamp]) if row.line else m for m in row.said]
             paired = pair_calls([(None, message) for message in said], self.notices)
             yield Conversation([message for _, message in paired], title)
+
+
+def _holds_blocks(cell: str | None) -> bool:
+    """Whether a cell is an API's list of text, pictures and tool calls, saved as JSON."""
+    blocks = parsed(cell) if cell and cell.startswith("[") else None
+    typed = isinstance(blocks, list) and all("type" in as_dict(block) for block in blocks)
+    return typed and any(kind_of(block) != "unknown" for block in as_list(blocks))
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
