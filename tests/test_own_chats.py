@@ -103,6 +103,14 @@ def test_a_turn_is_evicted_after_the_last_request_that_carries_it(sizes, greetin
     assert evictions(run) == {turn: n + 1 for turn, n in last.items() if n < len(sent)}
 
 
+def test_a_program_may_set_the_upload_and_the_path():
+    app = OwnChats()
+    app.upload.value = ({"name": "a.txt", "content": memoryview(b"User: Hi\nAI: Hello")},)
+    assert (app.chat.messages[1].content, app.upload.value) == ("Hello", ())
+    app.path.value = str(SAMPLE)
+    assert (app.chats, app.path.value) == (memsim.load(SAMPLE), "")
+
+
 def test_upload_path_and_paste_each_open_chats(tmp_path):
     app = OwnChats()
     path = export(tmp_path, [("Mine", [("user", "I live in Graz."), ("assistant", "Lovely.")])])

@@ -199,3 +199,25 @@ def test_a_reply_stripped_of_its_calls_keeps_its_place():
     assert [m["content"][:6] for m in request.messages[1:]] == [
         *("Do tas", "Step 2", "Step 4", "Step 6", "R3 lin")
     ]
+
+
+def test_a_window_that_keeps_its_own_books_still_works():
+    class ByHand(Window):
+        def start(self, settings):
+            fresh = self._twin(settings)
+            fresh.turns, fresh.starts, fresh.before, fresh.oldest = [], [], [], 0
+            return fresh
+
+        def remember(self, turn):
+            self.turns = [*self.turns, turn][-2:]
+            self.starts = [kept.start for kept in self.turns]
+            self.before = [self.settings.totals[start] for start in self.starts]
+
+    for budget in (14, 100):
+        own = words(boxes(6), ByHand(), budget)
+        assert sent(own) == sent(words(boxes(6), Window(messages=4), budget))
+
+
+def test_a_summary_knows_the_window_beside_it():
+    assert words(boxes(3), Window(50) + Summary(), 99).state("summary").window.size == 50
+    assert words(boxes(3), Summary(), 99).state("summary").window is None

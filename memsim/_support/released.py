@@ -53,12 +53,10 @@ class OnTranscript:
 
 
 class TurnPositions:
-    """For each of a window's turns, where it starts and the size of all that came before it."""
+    """For each of a window's turns, where it starts and the size of all that came before it.
 
-    @property
-    def starts(self: Any) -> list[int]:
-        return [turn.start for turn in self.turns]
+    Both are worked out from `turns`, so there is nothing for an assignment to change.
+    """
 
-    @property
-    def before(self: Any) -> list[int]:
-        return [self.settings.totals[start] for start in self.starts]
+    starts = property(lambda self: [turn.start for turn in self.turns], lambda *_: None)
+    before = property(lambda self: [self.settings.totals[n] for n in self.starts], lambda *_: None)

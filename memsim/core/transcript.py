@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import cached_property
 from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any, Self
@@ -23,7 +24,6 @@ class Transcript:
         self.settings = settings
         self.turns: list[Turn] = []  # the pieces
         self.oldest = 0  # the pieces before this one are dropped for good
-        self.stop = 0  # the position at which the last piece ends
         self.call: Call | None = None  # the call being made, while a turn is under way
         self.cleared = 0  # the tool results before this position are cleared
         self.summary_size = 0  # of a compaction's summary, which comes before these messages
@@ -31,12 +31,16 @@ class Transcript:
         self.limits: Any = NO_LIMITS  # a window's own `size`, `messages` and `drop`
         self.folds = False  # a summary takes in whatever is dropped, and so decides when
 
+    @property
+    def stop(self) -> int:
+        """The position at which the last piece ends."""
+        return self.turns[-1].stop if self.turns else 0
+
     def add(self, turn: Turn) -> None:
         """Take in a finished turn. Memories that share a transcript may each add the same one."""
         self.call = None
         if self.stop <= turn.start:
             self.turns.append(turn)
-            self.stop = turn.stop
         elif self.stop < turn.stop:  # its earlier rounds are here already
             start = self.stop
             if self.whole_turns:
@@ -53,7 +57,6 @@ class Transcript:
 
     def _append(self, turn: int, start: int, stop: int) -> None:
         self.turns.append(Turn(turn, start, stop, tuple(self.settings._chat.messages[start:stop])))
-        self.stop = stop
 
     def start_of(self, piece: int) -> int:
         """The position at which a piece starts."""
@@ -138,7 +141,6 @@ class Recent(Memory):
     stage = 0
     sends_recent = sees_rounds = True
     sends_transcript = True  # of those that share a transcript, only the last one sends it
-    _transcript: Transcript
     turns = OnTranscript()
     oldest = OnTranscript()  # the turns before this one are dropped for good
 
@@ -146,6 +148,12 @@ class Recent(Memory):
         fresh = super().start(settings)
         fresh.use(Transcript(settings))
         return fresh
+
+    @cached_property
+    def _transcript(self) -> Transcript:
+        """A subclass's own `start` may not have made one."""
+        self.use(transcript := Transcript(self.settings))
+        return transcript
 
     def use(self, transcript: Transcript) -> None:
         """Work on this transcript."""

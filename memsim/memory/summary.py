@@ -24,7 +24,7 @@ class Summary(Folding):
     """A summary plus the turns not yet folded into it. Without a budget it never folds."""
 
     text_share = TEXT
-    window = None  # a hybrid's window is a memory of its own: see core/chain.py
+    window: Window | None = None  # in a hybrid, the one that sends the recent turns
 
     def __init__(self, summariser: Summariser = condense) -> None:
         super().__init__(summariser)
@@ -51,6 +51,7 @@ class Summary(Folding):
     def use(self, transcript: Transcript) -> None:
         super().use(transcript)
         transcript.folds = True
+        self.window = transcript.limits if isinstance(transcript.limits, Window) else None
         if self.settings.budget is None:  # nothing is folded, so a window's limit would leave a gap
             transcript.limits = NO_LIMITS
 
@@ -58,11 +59,8 @@ class Summary(Folding):
     def recent(self) -> Window:
         """The turns that have not been folded in, as a window."""
         window = Window()
-        window.name, window.settings, window._transcript = (
-            self.name,
-            self.settings,
-            self._transcript,
-        )
+        window.name, window.settings = self.name, self.settings
+        window._transcript = self._transcript
         return window
 
     def with_window(self, window: Recent, own_part: float) -> Chain:

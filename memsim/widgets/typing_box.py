@@ -49,7 +49,8 @@ class TypingBox(anywidget.AnyWidget):
 
     def submit(self, text: str) -> bool:
         """Do what typing `text` and pressing Enter does. Returns whether it was accepted."""
-        self.value = text
+        if self.keep or not self.on_send:
+            self.value = text
         if not self.keep:
             self.value = ""
         return not (self.on_send and text.strip() and self.on_send(text.strip()) is False)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import anywidget
-from traitlets import Int
+from traitlets import Int, Tuple, observe
 
 from memsim.chat.message import valid_text
 from memsim.readers.limits import MB
@@ -16,6 +16,7 @@ class Upload(anywidget.AnyWidget):
 
     _esm = Path(__file__).with_suffix(".js")
     limit = Int(100 * MB).tag(sync=True)
+    value = Tuple()  # a program may set this as it would a FileUpload's
 
     def __init__(
         self, on_file: Callable[[str, bytes], object], on_refusal: Callable[[str], object]
@@ -24,6 +25,12 @@ class Upload(anywidget.AnyWidget):
         self.on_file, self.on_refusal = on_file, on_refusal
         self._content = bytearray()
         self.on_msg(self._received)
+
+    @observe("value")
+    def _given(self, change: Any) -> None:
+        self.value = ()
+        for file in change.new:
+            self.on_file(file["name"], bytes(file["content"]))
 
     def _received(self, _self: object, file: dict[str, Any], pieces: Sequence[bytes]) -> None:
         name, size = valid_text(file["name"]), file["size"]
