@@ -10,6 +10,7 @@ only English. Real products ask a language model, and show it the facts already 
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from memsim.text import fact_rules as rules
@@ -46,11 +47,16 @@ class Reading(NamedTuple):
 
 def extract_facts(text: str) -> list[Fact]:
     """The facts that one user message states, in order, with each key at most once."""
+    return list(_facts_in(text))
+
+
+@lru_cache(maxsize=1024)  # a slider replays the same chat at each new budget
+def _facts_in(text: str) -> tuple[Fact, ...]:
     found: dict[str, Fact] = {}
     for fact in (fact for reading in read_message(text) for fact in reading.facts):
         if not (fact.denies and fact.key in found):  # "I live in Graz, not in Paris"
             found[fact.key] = fact
-    return list(found.values())
+    return tuple(found.values())
 
 
 def why_not_stored(sentence: str) -> str:
