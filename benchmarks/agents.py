@@ -1,4 +1,4 @@
-"""How fast agents' runs are: python benchmarks/agents.py [LOG]
+"""What an agent's run costs, and how fast it is simulated: python benchmarks/agents.py [LOG]
 
 LOG is an agent's log, such as a pi session. Without one, a made-up run of
 440 calls stands in. Times are CPU seconds, and each run counts its chat afresh.
@@ -21,9 +21,10 @@ from langchain_core.messages import BaseMessage, convert_to_messages
 import memsim
 from memsim import ClearTools, Conversation, Message
 from memsim.chat.message import ToolCall
+from memsim.pricing import beside_log
 
 MEMORIES = ("full", "window", "clear", "compact")
-BUDGET, TRIGGER, PRICE = 100_000, 50_000, "claude-sonnet-5-5"
+BUDGET, WINDOW, TRIGGER, PRICE = 100_000, 32_000, 50_000, "claude-sonnet-5-5"
 
 
 def seconds(work: Callable[[], object], repeats: int = 3) -> float:
@@ -50,6 +51,15 @@ def made_up(calls: int) -> Conversation:
 
 def priced(chat: Conversation, memories: object) -> None:
     memsim.compare(replace(chat), memories, BUDGET, price=PRICE)  # a copy has nothing counted yet
+
+
+def bills(chat: Conversation) -> None:
+    beside = beside_log(chat)
+    print(beside)
+    for split in (False, True):
+        run = memsim.simulate(chat, memsim.Window(split_turns=split), WINDOW)
+        dollars = memsim.bill(run, beside.table.attrs["price"] or PRICE).dollars.sum()
+        print(f"A window of {WINDOW:,}, split_turns={split}: ${dollars:.2f}")
 
 
 def growth() -> None:
@@ -107,6 +117,8 @@ if __name__ == "__main__":
     os.environ["TQDM_DISABLE"] = "1"
     warnings.simplefilter("ignore")
     log = memsim.load(sys.argv[1])[0] if sys.argv[1:] else made_up(440)
+    if log.log:
+        bills(log)
     priced(made_up(5), MEMORIES)  # load the libraries first
     print(
         f"compare of {', '.join(MEMORIES)}, priced: {seconds(partial(priced, log, MEMORIES)):.2f} s"

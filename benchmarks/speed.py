@@ -93,8 +93,7 @@ def scale() -> None:
         return [float(figure) for figure in output.split()]
 
     for memory in ("full", "window", "summary", "facts"):
-        repeats = 1 if memory in ("summary", "facts") else 3  # those are long enough to be steady
-        runs = [measure(memory, 10_000) + measure(memory, 100_000) for _ in range(repeats)]
+        runs = [measure(memory, 10_000) + measure(memory, 100_000) for _ in range(3)]
         small, _, large, peak = map(statistics.median, zip(*runs, strict=True))
         print(f"{memory}: 10,000 turns {small:.2f} s, 100,000 turns {large:.2f} s", end=" ")
         print(f"({large / small:.1f} times), peak {peak:.0f} MB")
