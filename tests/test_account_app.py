@@ -151,6 +151,17 @@ def test_after_add_the_controls_act_on_the_new_memory(app):
     assert app.account.memories[1].tags == ()
 
 
+def test_a_program_that_adds_or_saves_a_memory_gives_its_tags_too():
+    account = Account(tokenizer="words")
+    screen = App(account).memory
+    screen.text.value, screen.tags.value = "Likes tea", "drink"
+    screen.add()
+    assert [(m.text, list(m.tags)) for m in account.memories] == [("Likes tea", ["drink"])]
+    screen.text.value, screen.tags.value = "Likes jazz", "music"
+    screen.save()
+    assert [(m.text, list(m.tags)) for m in account.memories] == [("Likes jazz", ["music"])]
+
+
 def test_the_memory_screen_asks_before_deleting(app):
     screen = app.memory
     for text in ("Is vegan", "Plays chess", "Loves jazz"):

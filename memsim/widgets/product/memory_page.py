@@ -24,7 +24,7 @@ class MemoryPage(Page):
         listing = ipywidgets.SelectMultiple(rows=8, layout={"width": "98%"})
         self.listing = self.watch(listing, self._fill_editor)
         self.new = self.box("A new memory", "Add", self.add)
-        self.text = self.box("The selected memory", "Save text", lambda _: self.save(), keep=True)
+        self.text = self.box("The selected memory", "Save text", self._reword, keep=True)
         self.tags = self.box("Its tags, with commas", "Save tags", self._retag, keep=True)
         self.count, self.download = note(), ipywidgets.HTML()
         actions = {"Verify": self.verify, "Delete selected": self.delete, "Clear all": self.clear}
@@ -45,14 +45,18 @@ class MemoryPage(Page):
         self.tags.value = ", ".join(memory.tags) if memory else ""
 
     def save(self) -> None:
-        self.account.edit_memory(self._selected(just_one=True)[0], self.text.value)
+        self._reword(self.text.value, self.tags.value)
+
+    def _reword(self, text: str, tags: str | None = None) -> None:
+        self.account.edit_memory(self._selected(just_one=True)[0], text, tags=tags)
 
     def _retag(self, tags: str) -> None:
         self.account.edit_memory(self._selected(just_one=True)[0], tags=tags)
 
     def add(self, text: str = "") -> None:
         """Add a memory and select it, so that the other controls act on it."""
-        added = self.account.add_memory(text or self.text.value, scope=self.scope.value or GLOBAL)
+        text, tags = (text, "") if text else (self.text.value, self.tags.value)
+        added = self.account.add_memory(text, scope=self.scope.value or GLOBAL, tags=tags)
         self.query.value = self.tag.value = ""
         self.refresh()
         self.listing.value = (added.id,) if added.id in self.found else ()
