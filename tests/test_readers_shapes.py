@@ -140,6 +140,8 @@ SHAPES = [
     ([langchain("HumanMessage", content="a"), langchain("AIMessage", content="b")], "UA", "ab"),
     ({"events": [{"author": "x", "content": {"role": "user", "parts": ["a"]}}]}, "U", "a"),
     (TREE, "UA", "ab"),
+    ("id,parent,role,text\n1,,me,a\n2,1,ai,b\n3,,me,c\n4,3,ai,d\n5,,me,e", "UAUAU", "abcde"),
+    ("id,children,role,text\n1,3,me,a\n2,3,ai,b\n3,3,me,c", "UAU", "abc"),
     ([user(id=1), *TREE[1:]], "UA", "ab"),
     ({"messages": TREE, "currentId": 2}, "UA", "ax"),
     ({"messages": [*TREE, user("c", id=4, parent_id=None)]}, "U", "c"),

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from memsim.chat.blocks import LEFT_OUT
-from memsim.readers.fields import as_list, as_text, known_role, time_of
+from memsim.readers.fields import as_text, known_role, parsed, time_of
 from memsim.readers.notices import Notices
 
 
@@ -24,7 +24,8 @@ def link_of(fields: Mapping[str, Any]) -> Link:
     key, parent, speaker = (as_text(fields.get(name)).strip() for name in ("id", "parent", "role"))
     digits = as_text(fields.get("number")).strip()[:20]
     number = int(digits) if digits.isdecimal() else None
-    children = tuple(filter(None, map(as_text, as_list(fields.get("children")))))
+    listed = parsed(fields.get("children"))
+    children = tuple(filter(None, map(as_text, listed))) if isinstance(listed, list) else ()
     return Link(key, parent, speaker, fields.get("time"), number, children)
 
 
@@ -37,11 +38,14 @@ def branch(links: Sequence[Link], named: str, notices: Notices) -> Sequence[int]
         return _in_order(links, notices)
     places = {link.key or f"#{place}": place for place, link in enumerate(links)}
     top = next((link for link in links if link.parent not in places), None)
+    # Some tables link only each reply to its question. Those questions are not all retries.
+    asked = [link.parent for link in links if top and link.speaker == top.speaker]
+    retrying = top.speaker if top and (len(asked) < 3 or any(asked)) else None
     parents = {}
     for (key, place), before in zip(places.items(), ["", *places], strict=False):
         link = links[place]
         # A message with no link follows the one before it, unless it is a retry of the first.
-        is_root = top and link.parent == top.parent and (top.parent or link.speaker == top.speaker)
+        is_root = top and link.parent == top.parent and (top.parent or link.speaker == retrying)
         parents[key] = "" if is_root else link.parent or before
     newest = newest_leaf(parents, lambda key: time_of(links[places[key]].time))
     leaf = named if named in places else newest
