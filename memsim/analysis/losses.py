@@ -27,11 +27,8 @@ def largest_request(run: Run) -> int:
 
 def suited_budget(full: Run) -> int:
     """Room for what is pinned and a third of the rest, from a run that re-sent everything."""
-    size, whole = full.settings.size, largest_request(full)
-    pinned = [
-        full.settings.fixed + size(call.question, call.question + 1) + size(call.newest, call.stop)
-        for call, _ in full.call_record
-    ] or [full.settings.fixed]
+    fixed, whole = full.settings.fixed, largest_request(full)
+    pinned = [fixed + full.settings.pinned_size(call) for call, _ in full.call_record] or [fixed]
     # To make room for one huge message would hide every other loss, so that call is refused.
     needed = max(pinned) if max(pinned) < whole * 0.75 else int(median(pinned))
     budget = max(needed + (whole - needed) // 3, 1)

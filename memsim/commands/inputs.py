@@ -16,6 +16,7 @@ from memsim.memory.compact import Compact
 from memsim.memory.facts import Facts
 from memsim.memory.summary import Summary
 from memsim.pricing import Price, get_price
+from memsim.pricing.gaps import roughly
 
 
 def chats_in(file: str) -> Iterator[Conversation]:
@@ -81,4 +82,4 @@ def agent_budgets(chats: Sequence[Conversation], tokenizer: str | None) -> list[
     totals = [running_sizes(chat, get_tokenizer(tokenizer)) for chat in chats]
     system = max(sizes[chat.system_length] for chat, sizes in zip(chats, totals, strict=True))
     rest = max(max(sizes[-1] for sizes in totals) - system, 2000)
-    return [int(float(f"{system + rest / part:.2g}")) for part in (4, 2)]
+    return [int(roughly(system + rest / part)) for part in (4, 2)]

@@ -46,6 +46,10 @@ class Settings:
         """The size of messages `start` to `stop`, overhead included."""
         return self.totals[stop] - self.totals[start]
 
+    def pinned_size(self, call: Call) -> int:
+        """The size of a call's question and its newest round."""
+        return self.size(call.question, call.question + 1) + self.size(call.newest, call.stop)
+
     def size_of(self, passage: Passage) -> int:
         """What a passage adds to a request, not counting its heading."""
         if passage.text is None:

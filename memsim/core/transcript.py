@@ -95,10 +95,7 @@ class Transcript:
 
     def pinned_size(self) -> int:
         """The size of the question and the newest round."""
-        if (call := self.call) is None:
-            return 0
-        size = self.settings.size
-        return size(call.question, call.question + 1) + size(call.newest, call.stop)
+        return self.settings.pinned_size(self.call) if self.call else 0
 
     def request_size(self) -> int:
         """The size of a request with all that has not been dropped for good."""

@@ -94,10 +94,12 @@ def beside_log(
 
 def _exact_unit(chat: Conversation, tokenizer: Tokenizer, logged: LoggedRun) -> str | None:
     """The unit, if any, in which the two agree. A log with only totals may be GPT-4's."""
+    sent = logged.total("sent")
+    if logged.bill["request"].sum() == sent:
+        return tokenizer.unit
     older = None if logged.by_call else cached_tokenizer("cl100k_base")
-    for each in filter(None, (tokenizer, older)):
-        if simulate(chat, "full", tokenizer=each).calls["sent"].sum() == logged.total("sent"):
-            return each.unit
+    if older and simulate(chat, "full", tokenizer=older).calls["sent"].sum() == sent:
+        return older.unit
     return None
 
 

@@ -48,10 +48,9 @@ def _never_trim(memory: Memory) -> list[Memory]:
 def _with_history(run: Run) -> Iterator[Packed]:
     """The run again, packing the history even where the pinned messages alone are too large."""
     session = Session(run.chat, run.memory, run.limits, run.update)
-    room, size = session.room, session.settings.size
+    room = session.room
     for turn in run.chat.turns:
         while call := session.next_call():
-            pinned = size(call.question, call.question + 1) + size(call.newest, call.stop)
-            session.room = max(room, pinned)
+            session.room = max(room, session.settings.pinned_size(call))
             yield session.pack_call(call)
         session.finish(turn)

@@ -59,12 +59,12 @@ def branch(links: Sequence[Link], named: str, notices: Notices) -> Sequence[int]
 
 def _in_order(links: Sequence[Link], notices: Notices) -> Sequence[int]:
     """Undo a sort by some other column, if the speakers then take turns at least as well."""
-    as_given, roles = range(len(links)), [known_role(link.speaker[:100]) for link in links]
-    numbers = [link.number for link in links]
+    as_given, numbers = range(len(links)), [link.number for link in links]
     by_number = None not in numbers
     keys: list[Any] = numbers if by_number else [time_of(link.time) for link in links]
     if None in keys or keys == sorted(keys):
         return as_given
+    roles = [known_role(link.speaker[:100]) for link in links]
 
     def repeats(places: Sequence[int]) -> int:
         return sum(roles[a] == roles[b] for a, b in pairwise(places))

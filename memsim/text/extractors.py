@@ -23,6 +23,7 @@ from memsim.text.subjects import PLURAL, USER, Subject
 from memsim.text.words import is_english
 
 NOT_ENGLISH = "it does not seem to be English, which is all that the rules read"
+OWN_WORDS = ("note:", "plan:")  # how the key starts, for a statement that is kept as it was said
 NOT_OWN = "it is quoted, pasted or make-believe"
 
 HEAD = pattern(rf"(?:(?:{ADVERB}|am|is|are|do|does|have|has|been|got|not|no longer) )*+")

@@ -12,7 +12,7 @@ from memsim.charts.style import Picture, look
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.message import Message
 from memsim.memory.facts import Change, Facts
-from memsim.text.extractors import extract_facts, read_message
+from memsim.text.extractors import OWN_WORDS, extract_facts, read_message
 from memsim.text.fact import Extractor
 from memsim.text.recorded import STEPS, chunk_ends
 from memsim.widgets.losses import named
@@ -132,7 +132,7 @@ def _start(sentence: str) -> str:
 
 
 def _key(key: str) -> str:
-    return "own words" if key.startswith(("note:", "plan:")) else key
+    return "own words" if key.startswith(OWN_WORDS) else key
 
 
 def _described(change: Change) -> str:

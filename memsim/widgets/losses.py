@@ -19,9 +19,14 @@ FILLS = {SENT: look("window").colour, LOST: WARNING, NO_TRACE: WARNING, REFUSED:
 ONE_QUESTION = "A search sends what matches that one question. Another would find others."
 
 
+def has_rules(memory: str) -> bool:
+    """Whether rules stand in for a model in any part of a memory."""
+    return any(part in RECORDED for part in memory.split("+"))
+
+
 def named(memory: str) -> str:
-    """A memory's name, which says so if rules stand in for a model in any part of it."""
-    return memory + " (rules)" * any(part in RECORDED for part in memory.split("+"))
+    """A memory's name, which says so if it `has_rules`."""
+    return memory + " (rules)" * has_rules(memory)
 
 
 def with_recorded(memories: Iterable[str], chat: Conversation) -> list[str]:

@@ -12,7 +12,7 @@ from memsim.chat.conversation import Conversation
 from memsim.chat.tokens import get_tokenizer
 from memsim.pricing import Price, beside_log, bill, caveats
 from memsim.pricing.small_print import price_caveats
-from memsim.text.extractors import read_message
+from memsim.text.extractors import OWN_WORDS, read_message
 from memsim.widgets.bill import small_print
 from memsim.widgets.losses import MOST_ROWS, each_run, named, values_kept
 from memsim.widgets.markup import fold, paragraph, scrolling, table, text, unit
@@ -99,7 +99,7 @@ def facts_page(run: Run) -> list[Shown]:
         [
             change.turn,
             change.text + ("" if latest.get(change.key) is change else " (later replaced)"),
-            "your own words" if change.key.startswith(("note:", "plan:")) else "a sure form",
+            "your own words" if change.key.startswith(OWN_WORDS) else "a sure form",
             text(messages[change.place].content, 200),
         ]
         for change in facts.changes

@@ -7,7 +7,7 @@ from memsim.charts.cost import cost_chart, mark_refusals, parts_chart
 from memsim.charts.probes import probe_map, some_probes
 from memsim.charts.style import GREY, Picture, describe, legend, look, panels
 from memsim.chat.conversation import Probe
-from memsim.widgets.losses import RECORDED
+from memsim.widgets.losses import RECORDED, has_rules
 from memsim.widgets.markup import Html, card, text, unit
 
 CHART_WIDTH = 4.8  # inches
@@ -60,7 +60,7 @@ def charts(
         if rows or probe:
             place = {"width": CHART_WIDTH, "focus": probe, "turn": turn}
             drawn.insert(0, probe_map(run, rows, figures["map"], **place))  # type: ignore[arg-type]
-    if any(part in RECORDED for part in run.memory.name.split("+")):
+    if has_rules(run.memory.name):
         for axes in (picture.axes[0] for picture in drawn):
             where = {"transform": axes.figure.transFigure, "va": "top"}
             axes.text(0.005, 0.995, "by rules, not a model", where, size=8, color=GREY)
