@@ -1,6 +1,6 @@
-"""Programs and lessons written against the first release keep working.
+"""Programs and lessons written against a release keep working.
 
-The files in fixtures/release_0_1 were taken from that release, and are never rebuilt.
+Each folder fixtures/release_* was taken from the commit in its name, and is never rebuilt.
 """
 
 import inspect
@@ -13,13 +13,21 @@ from pathlib import Path
 
 import pytest
 
-RELEASE = Path(__file__).parent / "fixtures" / "release_0_1"
-LESSONS = json.loads((RELEASE / "lessons.json").read_bytes())
+from memsim.cli import build_parser
+
+FIXTURES = Path(__file__).parent / "fixtures"
+RELEASES = sorted(FIXTURES.glob("release_*"))
+LESSONS = {
+    f"{release.name}/{name}": cells
+    for release in RELEASES
+    for name, cells in json.loads((release / "lessons.json").read_bytes()).items()
+}
 
 
-def test_every_module_function_class_and_argument_is_still_there():
+@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+def test_every_module_function_class_and_argument_is_still_there(release):
     broken = []
-    for line in (RELEASE / "interface.txt").read_text(encoding="utf-8").splitlines():
+    for line in (release / "interface.txt").read_text(encoding="utf-8").splitlines():
         path, *arguments = line.split()
         module, _, name = path.partition(":")
         try:
@@ -32,6 +40,13 @@ def test_every_module_function_class_and_argument_is_still_there():
             if [one for one in now if one in arguments] != arguments:
                 broken.append(f"{path} took {arguments}, and takes {now}")
     assert broken == []
+
+
+def test_every_command_and_flag_is_still_there():
+    commands = next(action.choices for action in build_parser()._actions if action.choices)
+    for line in (FIXTURES / "release_642d042" / "flags.txt").read_text("utf-8").splitlines():
+        command, *flags = line.split()
+        assert set(flags) <= set(commands[command]._option_string_actions)
 
 
 def test_an_old_path_is_the_same_module_and_is_loaded_only_when_asked_for():
