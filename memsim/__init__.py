@@ -7,7 +7,7 @@ a conversation, and everything else is read from that record.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from memsim._support import aliases
+from memsim._released import aliases
 from memsim._support.errors import MemsimError
 from memsim.analysis.cost import cost_table, uniform_chat
 from memsim.analysis.run import Run

@@ -1,11 +1,13 @@
 """The folders are the layers, and `import memsim` stays light."""
 
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import memsim
+from memsim._support.paths import bundled
 
 PACKAGE = Path(memsim.__file__).parent
 # A folder may import from itself and from those before it.
@@ -26,7 +28,7 @@ def imported_folders(path):
 
 def test_the_top_level_has_only_the_entry_points_and_the_layers():
     assert {p.name for p in PACKAGE.glob("*.py")} == {"__init__.py", "__main__.py", "cli.py"}
-    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(LAYERS)
+    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == {*LAYERS, "_released"}
 
 
 def test_imports_point_one_way():
@@ -35,9 +37,20 @@ def test_imports_point_one_way():
         for number, layer in enumerate(LAYERS, 1)
         for path in (PACKAGE / layer).rglob("*.py")
         for folder in imported_folders(path)
-        if folder not in LAYERS[:number]
+        if folder not in [*LAYERS[:number], "_released"]
     ]
     assert wrong == []
+
+
+def test_no_current_lesson_needs_what_is_kept_for_old_ones():
+    kept = {
+        node.name
+        for path in (PACKAGE / "_released").glob("[a-z]*_*.py")
+        for node in ast.parse(path.read_bytes()).body
+        if isinstance(node, ast.FunctionDef | ast.ClassDef)
+    }
+    lessons = "".join(path.read_text("utf-8") for path in bundled("notebooks").glob("*.ipynb"))
+    assert kept and [name for name in kept if re.search(rf"\b{name}\(", lessons)] == []
 
 
 def test_importing_memsim_loads_nothing_heavy():

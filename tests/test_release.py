@@ -62,6 +62,14 @@ assert Model is memsim.Model and compare is memsim.compare
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
+def test_a_name_that_has_moved_is_found_by_a_star_import_and_a_mistyped_one_is_not():
+    names = {}
+    exec("from memsim.widgets.summary import *", names)
+    assert {"generation_viewer", "one_detail"} <= set(names)
+    with pytest.raises(ImportError):
+        exec("from memsim.widgets.summary import generation_veiwer")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", LESSONS)
 def test_a_released_lesson_runs(name, tmp_path, monkeypatch):

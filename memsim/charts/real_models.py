@@ -4,20 +4,14 @@ from typing import TYPE_CHECKING
 
 from matplotlib.ticker import PercentFormatter
 
+from memsim._released import _forwarding
 from memsim.charts.style import FONT, INK, Picture, describe, label, legend, panels
-from memsim.charts.survival import survival_chart
 from memsim.models.recordings import DECLINED, RIGHT, WRONG
 
 if TYPE_CHECKING:
     import pandas as pd
 
 FILLS = {RIGHT: ("#44AA99", ""), DECLINED: ("#DDDDDD", ".."), WRONG: ("#CC6677", "//")}
-
-
-def summarisers_chart(table: "pd.DataFrame", figure: Picture | None = None) -> Picture:
-    """A line for each summariser in a `summary_survival` table, over all the conversations."""
-    pooled = table.assign(chat="")
-    return survival_chart(pooled, "summariser", figure, "Details kept: rules and small models")
 
 
 def recall_chart(answers: "pd.DataFrame", reader: str, figure: Picture | None = None) -> Picture:
@@ -74,3 +68,6 @@ def reading_chart(table: "pd.DataFrame", reader: str, figure: Picture | None = N
     axes.grid(False)
     legend(figure)
     return figure
+
+
+__getattr__ = _forwarding(__name__)

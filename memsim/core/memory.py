@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import singledispatch
 from typing import TYPE_CHECKING, Any, Self
 
-from memsim._support.released import Packing
+from memsim._released.attributes import Packing
 from memsim.chat.conversation import Conversation, Probe, Turn
 from memsim.chat.tokens import Tokenizer
 from memsim.core.call import Call

@@ -7,7 +7,7 @@ from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any, Self
 
-from memsim._support.released import OnTranscript
+from memsim._released.attributes import OnTranscript
 from memsim.chat.conversation import Turn
 from memsim.core.call import Call
 from memsim.core.memory import UNLIMITED, Memory, Settings

@@ -1,12 +1,12 @@
 """The predictions and checks of the lesson that tests recall against a real model's answers."""
 
 from collections.abc import Callable
-from statistics import mean
 
 import pandas as pd
 
+from memsim._released import _forwarding
 from memsim.exercises import exercise, expect
-from memsim.models import recorded, recordings
+from memsim.models import recorded
 from memsim.widgets.predict import Question
 
 
@@ -46,17 +46,10 @@ def check_unsupported(unsupported: Callable[[pd.DataFrame], float]) -> str:
     return f"Under the window, {wanted:.0%} of the right answers came with no evidence."
 
 
-@exercise
-def check_overlooked(overlooked: Callable[[list[recordings.Reading]], float]) -> str:
-    everything = recordings.readings()
-    hint = "Count only those whose evidence was `present`, both above the line and below it."
-    for readings in (everything[::2], everything[:40], everything):
-        wanted = mean(not one.right for one in readings if one.present)
-        _expect_share(overlooked(list(readings)), wanted, len(readings), hint)
-    return f"This reader missed {wanted:.0%} of the answers that recall counts as found."
-
-
 def _expect_share(got: float, wanted: float, count: int, hint: str) -> None:
     expect(isinstance(got, int | float), "Return a number from 0 to 1.")
     found = f"For {count} answers you give {got:.2f}, and it is {wanted:.2f}."
     expect(abs(got - wanted) < 0.005, f"{found} {hint}")
+
+
+__getattr__ = _forwarding(__name__)

@@ -5,8 +5,8 @@ and although it is still on the screen. Real products may also cut inside a long
 the first turn as well as the last ones.
 """
 
+from memsim._released.attributes import TurnPositions
 from memsim._support.errors import MemsimError, whole_number
-from memsim._support.released import TurnPositions
 from memsim.chat.conversation import Turn
 from memsim.core.memory import UNLIMITED
 from memsim.core.passage import Passage

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator
 from os.path import commonprefix
 from typing import NamedTuple
 
+from memsim._released import _forwarding
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
-from memsim.core.call import Call, calls_of
+from memsim.core.call import Call
 from memsim.core.passage import Cleared, Passage, Rewritten, is_note
 from memsim.core.request import Limits, Request
 from memsim.core.session import Packed
@@ -36,11 +37,6 @@ def prefixes(
         pieces = walker.pieces(call, packed)
         yield walker.shared(before, pieces) if before else Prefix()
         before = pieces
-
-
-def shared_prefixes(chat: Conversation, limits: Limits, record: Iterable[Packed]) -> Iterator[int]:
-    """The sizes of those prefixes, given one request a turn."""
-    return map(sum, prefixes(chat, limits, zip(calls_of(chat, False), record, strict=True)))
 
 
 class _Walker:
@@ -127,3 +123,6 @@ class _Walker:
 
 def _same(a: Message, b: Message) -> bool:
     return a is b or (a.content == b.content and a.to_dict() == b.to_dict())
+
+
+__getattr__ = _forwarding(__name__)

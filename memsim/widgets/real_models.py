@@ -1,22 +1,19 @@
 """The views that set real models beside the simulation. Each takes a `Model` to add your own."""
 
-from functools import cache
-
-from memsim.charts.real_models import FILLS, reading_chart, recall_chart, summarisers_chart
+from memsim._released import _forwarding
+from memsim.charts.real_models import FILLS, reading_chart, recall_chart
 from memsim.charts.style import Picture, look
 from memsim.chat.conversation import Probe
-from memsim.chat.examples import EXAMPLES, example
-from memsim.models import recorded, recordings
-from memsim.models.agreement import outcome_table, reading_table, summary_habits, summary_survival
+from memsim.chat.examples import example
+from memsim.models import recorded
+from memsim.models.agreement import outcome_table
 from memsim.models.model import Model
-from memsim.models.recordings import ORDERS, OUTCOMES, RIGHT, WRONG
-from memsim.widgets.markup import Html, card, columns, marked, paragraph, table
+from memsim.models.recordings import OUTCOMES, RIGHT
+from memsim.widgets.markup import Html, card, columns, marked, paragraph
 from memsim.widgets.messages import Line, column
-from memsim.widgets.request import request_messages
-from memsim.widgets.summary import generation_step
 from memsim.widgets.view import Shown, View, choice, slider
 
-LARGE, READER = "the large model", "flan-t5-base"
+LARGE = "the large model"
 CASES = {
     f"evidence {'present' if present else 'absent'}: {outcome}": (present, outcome)
     for present in (True, False)
@@ -77,60 +74,4 @@ def _answer(probe: Probe, answer: str, mark: str, memory: str, request: str) -> 
     return columns({"The answer": cards, f"The request, from {memory}": request})
 
 
-def summarisers_compared(model: Model | None = None) -> View:
-    """How long details last under each summariser, above a table of its habits."""
-    figure = Picture()
-
-    def draw(order: str) -> list[Shown]:
-        habits = summary_habits(order, model)
-        rows = [[name, *(f"{share:.0%}" for share in row)] for name, row in habits.iterrows()]
-        chart = summarisers_chart(summary_survival(order, model), figure)
-        return [chart, table(["summariser", *habits.columns], rows)]
-
-    return View(draw, order=choice("Recorded models read", ORDERS))
-
-
-def summary_reader(model: Model | None = None) -> View:
-    """Any generation of any summariser, beside what it was given."""
-    series = cache(lambda chat, order: recordings.summaries(chat, order, model))
-    step = slider("Generation", 1, 1, 2)
-
-    def draw(summariser: str, generation: int, chat: str, order: str) -> Shown:
-        chosen = series(chat, order)[summariser]
-        step.max = len(chosen.generations)
-        shown = generation_step(example(chat), chosen.generations, min(generation, step.max))
-        return Html(shown + paragraph(chosen.note))
-
-    names = list(series(EXAMPLES[0], ORDERS[0]))
-    return View(
-        draw,
-        summariser=choice("Summariser", names, names[-1] if model else READER),
-        generation=step,
-        chat=choice("Conversation", EXAMPLES),
-        order=choice("Recorded models read", ORDERS),
-    )
-
-
-def answers_compared(model: Model | None = None) -> View:
-    """Evidence against outcome, and each answer beside the request that it came from."""
-    figure, readings = Picture(), recordings.readings(model=model)
-    memories = {"any memory": ""} | {one.memory: one.memory for one in readings}
-    step = slider("Example", 1, 1, 2)
-
-    def draw(memory: str, case: tuple[bool, str], example: int) -> list[Shown]:
-        chosen = [one for one in readings if memory in ("", one.memory)]
-        chart = reading_chart(reading_table(chosen), model.name if model else READER, figure)
-        alike = [one for one in chosen if (one.present, one.outcome) == case]
-        step.max = max(len(alike), 1)
-        if not alike:
-            return [chart, paragraph("No answer was of this kind.")]
-        one = alike[min(example, len(alike)) - 1]
-        request = request_messages(one.request, 170)
-        return [chart, _answer(one.probe, one.answer, one.outcome, one.memory, request)]
-
-    return View(
-        draw,
-        memory=choice("Requests built by", memories),
-        case=choice("Show", CASES, (True, WRONG)),
-        example=step,
-    )
+__getattr__ = _forwarding(__name__)

@@ -1,0 +1,15 @@
+"""Names that `memsim.charts.real_models` once defined, and still answers to."""
+
+from typing import TYPE_CHECKING
+
+from memsim.charts.style import Picture
+from memsim.charts.survival import survival_chart
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def summarisers_chart(table: "pd.DataFrame", figure: Picture | None = None) -> Picture:
+    """A line for each summariser in a `summary_survival` table, over all the conversations."""
+    pooled = table.assign(chat="")
+    return survival_chart(pooled, "summariser", figure, "Details kept: rules and small models")
