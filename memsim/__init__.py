@@ -7,6 +7,7 @@ a conversation, and everything else is read from that record.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from memsim import simple as simple
 from memsim._released import aliases
 from memsim._support.errors import MemsimError
 from memsim.analysis.cost import cost_table, uniform_chat
@@ -17,6 +18,7 @@ from memsim.chat.examples import EXAMPLES, example
 from memsim.chat.generator import generate
 from memsim.chat.message import Message
 from memsim.chat.tokens import get_tokenizer
+from memsim.core._stateful import Stateful
 from memsim.core.hybrid import Hybrid
 from memsim.core.memory import Cause, Memory, Settings
 from memsim.core.passage import Passage
@@ -99,6 +101,7 @@ __all__ = [
     "Search",
     "Semantic",
     "Settings",
+    "Stateful",
     "Summary",
     "Tuned",
     "Turn",

@@ -24,6 +24,14 @@ def contents(request):
     return "\n".join(message["content"] for message in request.messages)
 
 
+def words(chat, memory, budget=None, **options):
+    return memsim.simulate(chat, memory, budget, tokenizer="words", **options)
+
+
+def sent(run):
+    return [run.request(row.turn, call=row.call).messages for row in run.calls.itertuples()]
+
+
 PIECES = [
     "I live in Graz.",
     "My cat is called Pip.",

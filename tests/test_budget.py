@@ -26,12 +26,14 @@ agent_memories = st.lists(
     st.sampled_from(
         ["clear", "compact", "window", "summary", "facts", "search", Window(drop=0.5)]
         + [memsim.ClearTools(0, 0), memsim.ClearTools(1, in_steps=True)]
-        + [lambda messages, room: messages[-5:]]
+        + [lambda messages, room: messages[-5:], memsim.simple.search]
+        + [memsim.Stateful(memsim.simple.window), memsim.Stateful(memsim.simple.clear)]
         + [lambda messages, room: [{**m, "content": m["content"][:9]} for m in messages]]
     ),
     min_size=1,
     max_size=4,
 ).map(lambda parts: Hybrid(*parts))
+pytestmark = pytest.mark.filterwarnings("ignore:.* returned more than fits")
 tokenizers = st.sampled_from(["words", None])
 
 

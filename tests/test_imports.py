@@ -27,7 +27,8 @@ def imported_folders(path):
 
 
 def test_the_top_level_has_only_the_entry_points_and_the_layers():
-    assert {p.name for p in PACKAGE.glob("*.py")} == {"__init__.py", "__main__.py", "cli.py"}
+    entry_points = ["__init__.py", "__main__.py", "cli.py"]
+    assert {p.name for p in PACKAGE.glob("*.py")} == {*entry_points, "simple.py"}
     assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == {*LAYERS, "_released"}
 
 
@@ -37,7 +38,7 @@ def test_imports_point_one_way():
         for number, layer in enumerate(LAYERS, 1)
         for path in (PACKAGE / layer).rglob("*.py")
         for folder in imported_folders(path)
-        if folder not in [*LAYERS[:number], "_released"]
+        if folder not in [*LAYERS[:number], "simple", "_released"]
     ]
     assert wrong == []
 

@@ -5,18 +5,10 @@ import dataclasses
 import threading
 
 import pytest
-from chats import agent, boxes, contents, said
+from chats import agent, boxes, contents, said, sent, words
 
 import memsim
 from memsim import Facts, MemsimError, Passage, Search, Summary, Window
-
-
-def words(chat, memory, budget=None, **options):
-    return memsim.simulate(chat, memory, budget, tokenizer="words", **options)
-
-
-def sent(run):
-    return [run.request(row.turn, call=row.call).messages for row in run.calls.itertuples()]
 
 
 @pytest.mark.parametrize("returned", [lambda m: m, copy.deepcopy], ids=["same", "copied"])
@@ -48,7 +40,8 @@ def test_what_a_function_wrote_or_changed_is_sent_as_returned_and_within_the_bud
         cut = [{**m, "content": m["content"][:5]} if m["role"] == "user" else m for m in messages]
         return [{"role": "system", "content": "A note"}, *cut]
 
-    request = words(boxes(9), shortened, 15).request(9)
+    with pytest.warns(UserWarning, match="more than fits"):
+        request = words(boxes(9), shortened, 15).request(9)
     assert [m["content"] for m in request.messages[1:-1]] == [
         *("A note", "Box 7", "Noted.", "Box 8", "Noted.")
     ]

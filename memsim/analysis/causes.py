@@ -24,7 +24,11 @@ def _window(window: Window, probe: Probe) -> Cause:
 
 @cause_of.register
 def _function(function: FunctionMemory, probe: Probe) -> Cause:
-    return Cause("not sent", "did not return it unchanged, or it did not fit")
+    for passage in function._left_out:
+        has_it = passage.text is not None and _has(function, passage.text, probe)
+        if has_it or (passage.text is None and passage.start in probe.evidence):
+            return Cause("too much", "returned it, but with more than fits, so it was left out")
+    return Cause("not sent", "did not return it, or any text that has the answer's words")
 
 
 @cause_of.register

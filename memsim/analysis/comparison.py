@@ -64,17 +64,18 @@ def resends_everything(memory: Any) -> bool:
 
 
 def cost_a_turn(table: "pd.DataFrame") -> "pd.Series[float]":
-    """For each row of a comparison, what a turn sends plus its upkeep."""
-    return table["sent"] + table["upkeep"] / table["turns"].clip(lower=1)
+    """For each row of a comparison, what a turn sends plus any upkeep that is known."""
+    return table["sent"] + table["upkeep"].fillna(0) / table["turns"].clip(lower=1)
 
 
 def frontier(table: "pd.DataFrame") -> "pd.DataFrame":
     """Average a comparison over its conversations, and mark the runs that nothing beats.
 
     `cost` is what a turn sends plus its upkeep. A run is on the `frontier` if no other recalls as
-    much for less, or more for the same. One with a refused request never is.
+    much for less, or more for the same. One with a refused request never is, and nor is one
+    with `upkeep_unknown`, whose cost is only a lower bound.
     """
-    costed = table.assign(cost=cost_a_turn(table))
+    costed = table.assign(cost=cost_a_turn(table), unknown=table["upkeep"].isna())
     means = (
         costed.groupby(["memory", "budget"], dropna=False, sort=False)
         .agg(
@@ -83,10 +84,11 @@ def frontier(table: "pd.DataFrame") -> "pd.DataFrame":
             lowest=("recall", "min"),
             highest=("recall", "max"),
             overflow=("overflow", "sum"),
+            upkeep_unknown=("unknown", "any"),
         )
         .reset_index()
     )
-    valid = means[(means["overflow"] == 0) & means["recall"].notna()]
+    valid = means[(means["overflow"] == 0) & ~means["upkeep_unknown"] & means["recall"].notna()]
     ordered = valid.sort_values(["cost", "recall"], ascending=[True, False])
     best = ordered[ordered["recall"] > ordered["recall"].cummax().shift(fill_value=-1)]
     points = set(zip(best["cost"], best["recall"], strict=True))
@@ -102,7 +104,7 @@ def _measure(run: Run) -> dict[str, Any]:
         "outdated": scores["outdated"].mean(),
         "sent": accepted.mean(),
         "total": turns["sent"].sum(),
-        "upkeep": turns["upkeep_read"].sum() + turns["upkeep_written"].sum(),
+        "upkeep": (turns["upkeep_read"] + turns["upkeep_written"]).sum(skipna=False),
         "overflow": run.calls["overflow"].sum(),
         "turns": len(turns),
         "probes": len(scores),

@@ -12,7 +12,9 @@ from memsim.analysis.explanation import Explanation, explain
 from memsim.analysis.recall import score
 from memsim.analysis.reuse import reused
 from memsim.chat.conversation import Probe, as_probes
+from memsim.core._clashes import naming_clashes
 from memsim.core.call import Call, calls_of
+from memsim.core.function import FunctionMemory
 from memsim.core.memory import Memory
 from memsim.core.request import Request
 from memsim.core.session import Packed, Session
@@ -56,7 +58,22 @@ class Run:
     def turns(self) -> "pd.DataFrame":
         """One row a turn, from 1, with its calls added up. See docs/reference.md."""
         made = zip(self._calls, self._requests, strict=True)
-        return tables.turns(self.chat, self.limits, made, self._upkeep)
+        table = tables.turns(self.chat, self.limits, made, self._upkeep)
+        for column in ("upkeep_read", "upkeep_written") if self._unknown_upkeep else ():
+            table[column] = table[column].mask(table.index.isin(self._unknown_upkeep))
+        return table
+
+    @property
+    def _unknown_upkeep(self) -> set[int]:
+        """The turns on which a plain function wrote new text. We cannot see what that cost."""
+        functions = (one for one in self._final.billed if isinstance(one, FunctionMemory))
+        return {turn for function in functions for turn in function._wrote_on}
+
+    @property
+    def _known_upkeep(self) -> "pd.DataFrame":
+        """By turn, the upkeep that was measured, which is a lower bound where some is unknown."""
+        table = tables.turns(self.chat, self.limits, (), self._upkeep)
+        return table[["upkeep_read", "upkeep_written"]]
 
     @cached_property
     def calls(self) -> "pd.DataFrame":
@@ -102,7 +119,9 @@ class Run:
             probe = Probe(probe, [] if answer is None else answer)
         elif answer is not None:
             raise MemsimError("A probe has its own answer. To choose a turn, write turn=...")
-        return explain(probe, self._session(turn), self._requests)
+        session = self._session(turn)
+        with naming_clashes(session.members):
+            return explain(probe, session, self._requests)
 
     def scores(
         self, turns: int | Iterable[int] | None = None, probes: Sequence[Probe] | None = None
@@ -156,4 +175,5 @@ class Run:
         turns, calls = len(self.chat.turns), len(self.call_record)
         length = f"{turns} turns" + (f", {calls} calls" if calls != turns else "")
         length += f" ({refused} refused)" if refused else ""
-        return f"<Run of {self.memory.name}: {length}, {total:,} {self.unit} sent>"
+        upkeep = ", upkeep not known" if self._unknown_upkeep else ""
+        return f"<Run of {self.memory.name}: {length}, {total:,} {self.unit} sent{upkeep}>"

@@ -1,12 +1,15 @@
 """`simulate`: check what was asked for, run the loop in core/loop.py, and wrap its record."""
 
+import warnings
 from typing import Any
 
 from memsim._support.errors import MemsimError, whole_number
 from memsim.analysis.run import Run
 from memsim.chat.conversation import Conversation
 from memsim.chat.tokens import Tokenizer, get_tokenizer
-from memsim.core.hybrid import as_memory
+from memsim.core._clashes import naming_clashes
+from memsim.core.function import FunctionMemory
+from memsim.core.hybrid import Hybrid, as_memory
 from memsim.core.loop import replay
 from memsim.core.request import Limits
 from memsim.core.session import Session, Update
@@ -45,10 +48,26 @@ def simulate(
         pin_system,
         bool(rounds),
     )
-    session = Session(chat, memory, limits, _as_update(update, len(chat.turns)))
-    _check_room(session)
-    calls, requests, upkeep = replay(session, f"Simulating {memory.name}")
+    swap = _as_update(update, len(chat.turns))
+    with naming_clashes(part for part, _ in Hybrid(memory, swap.memory if swap else memory).parts):
+        session = Session(chat, memory, limits, swap)
+        _check_room(session)
+        with naming_clashes(session.billed):
+            calls, requests, upkeep = replay(session, f"Simulating {memory.name}")
+    _warn_of_too_much(session)
     return Run(memory, session, requests, upkeep, calls)
+
+
+def _warn_of_too_much(session: Session) -> None:
+    for memory in session.billed:
+        if isinstance(memory, FunctionMemory) and (turns := memory._too_much):
+            warnings.warn(
+                f"{memory.name} returned more than fits in its room on {len(turns):,} of "
+                f"{len(session.calls):,} requests, first on turn {turns[0]:,}. memsim left out "
+                "messages from the start of its list. To choose for yourself, add a parameter "
+                "called `size`, and keep size(your_list) within `room`.",
+                stacklevel=3,
+            )
 
 
 def _as_update(update: tuple[int, Any] | None, turns: int) -> Update | None:

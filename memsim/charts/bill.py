@@ -48,7 +48,7 @@ def bill_chart(bill: "pd.DataFrame", figure: Picture | None = None) -> Picture:
         if bill[column].any():
             # Each turn is a step of the full width, so that a chat of one turn shows too.
             edges = [turn + 0.5 for turn in range(len(bill) + 1)]
-            above = below + bill[column]
+            above = below + bill[column].fillna(0)
             axes.stairs(
                 above,
                 edges,
@@ -62,6 +62,7 @@ def bill_chart(bill: "pd.DataFrame", figure: Picture | None = None) -> Picture:
             below = above
     mark_refusals(axes, bill)
     title = f"What each turn costs: {money(bill['dollars'].sum())[1:]} dollars in all"
+    title += _unknown(bill)
     describe(axes, title, f"turn ({_terms(bill)})", "dollars")
     axes.set_xlim(0.5, max(len(bill), 1) + 0.5)
     _dollar_axis(axes, "y", max(bill["dollars"], default=0) * 1.05)
@@ -76,6 +77,7 @@ def bills_chart(bills: Mapping[str, "pd.DataFrame"], figure: Picture | None = No
     figure, (each, total) = panels(figure, 2, height=2.3 + bottom, left=1.0, gap=1.0, bottom=bottom)
     styles = looks([name.partition(" ")[0] for name in bills])
     for order, ((name, bill), style) in enumerate(zip(bills.items(), styles, strict=True)):
+        cost = label(money(bill["dollars"].sum())) + _unknown(bill)
         for axes, column, width in (each, "dollars", 1.2), (total, "total", 2.2):
             axes.plot(
                 bill[column],
@@ -84,7 +86,7 @@ def bills_chart(bills: Mapping[str, "pd.DataFrame"], figure: Picture | None = No
                 linewidth=width,
                 marker=style.marker,
                 markevery=(order * len(bill) // 24, max(len(bill) // 6, 1)),
-                label=f"{label(name, 32)}: {label(money(bill['dollars'].sum()))}\n{_sent(bill)}",
+                label=f"{label(name, 32)}: {cost}\n{_sent(bill)}",
                 zorder=2 + 1 / (order + 1),
             )
         mark_refusals(each, bill)
@@ -123,12 +125,9 @@ def totals_chart(
             )
             totals = [total + width for total, width in zip(totals, widths, strict=True)]
     refused = [int(bill["overflow"].sum()) for bill in bills.values()]
-    _name_bars(
-        axes,
-        [label(name, 26) + f"\n{_sent(bill)}" * sizes for name, bill in bills.items()],
-        totals,
-        refused,
-    )
+    names = [label(name, 26) + f"\n{_sent(bill)}" * sizes for name, bill in bills.items()]
+    _name_bars(axes, names, totals, refused)
+    terms += max(map(_unknown, bills.values()))
     describe(axes, label(title), f"dollars ({terms})", "")
     legend(figure)
     return figure
@@ -166,6 +165,10 @@ def _dollar_axis(axes: Axes, which: str, most: float) -> None:
 
 def _sent(bill: "pd.DataFrame") -> str:
     return f"{bill['request'].sum():,} {bill.attrs['unit'].split()[-1]} sent"
+
+
+def _unknown(bill: "pd.DataFrame") -> str:
+    return " + unknown upkeep" if bill["upkeep_dollars"].isna().any() else ""
 
 
 def _terms(table: "pd.DataFrame") -> str:

@@ -56,12 +56,13 @@ def frontier_chart(table: "pd.DataFrame", figure: Picture | None = None) -> Pict
             marker=style.marker,
             ms=8,
             mfc="white" if style in styles[:n] else style.colour,
-            label=label(name, 28),
+            label=label(name, 28) + "*" * bool(own["upkeep_unknown"].any()),
         )
     _mark(axes, runs)
     chats = table.loc[table["recall"].notna(), "conversation"].nunique()
     spread = f" (mean and range of {chats} conversations)" if chats > 1 else ""
     cost = f"{table['unit'].iloc[0]} a turn, sent plus upkeep"
+    cost += " (* upkeep not known, so at least this)" * bool(runs["upkeep_unknown"].any())
     describe(axes, f"Recall against cost{spread}", cost, "evidence in the request (%)")
     axes.set_xlim(0, 1.05 * max([1, *runs["cost"].dropna()]))
     axes.set_ylim(-5, 106)

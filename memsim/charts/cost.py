@@ -40,7 +40,7 @@ def cost_chart(
     upkeep = False
     for (name, run), style in zip(named, looks([r.memory.name for _, r in named]), strict=True):
         turns = run.turns
-        spent = (turns["upkeep_read"] + turns["upkeep_written"]).cumsum()
+        spent = run._known_upkeep.sum(axis=1).cumsum()
         upkeep |= bool(spent.any())
         # A refused turn sends nothing. Leave a gap there, or it would look cheap.
         for axes, values in (each, turns["sent"]), (total, turns["total"] + spent):
@@ -50,7 +50,7 @@ def cost_chart(
                 linestyle=style.dash,
                 linewidth=2.2,
                 marker=style.marker if len(turns) == 1 else "",
-                label=label(name, 30),
+                label=label(name, 30) + ", upkeep not known" * bool(run._unknown_upkeep),
             )
         mark_refusals(each, turns)
     first = named[0][1]

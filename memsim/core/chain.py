@@ -16,7 +16,7 @@ from memsim.core.transcript import Recent, Transcript
 
 
 class Chain(Memory):
-    """Memories of different stages, each with its part of the share that they have together."""
+    """Joins such memories into one. Each `part` is a memory and its fraction of their room."""
 
     sends_recent = sees_rounds = True
 
@@ -41,14 +41,14 @@ class Chain(Memory):
             memory.sends_transcript = memory is fresh.stages[-1]
         return fresh
 
-    @property
-    def members(self) -> tuple[Recent, ...]:
+    @property  # type: ignore[misc]
+    def members(self) -> tuple[Recent, ...]:  # type: ignore[override]
         return tuple(reversed(self.stages))
 
     def remember(self, turn: Turn) -> None:
         for memory in self.stages:
             memory.remember(turn)
-        for memory in self.stages[:-1]:  # a later stage may have dropped turns, as `Restart` does
+        for memory in self.stages[:-1]:  # summarise any turns that the window has just evicted
             memory.tidy()
 
     def before_call(self, call: Call) -> None:
@@ -56,7 +56,8 @@ class Chain(Memory):
             memory.before_call(call)
 
     def take_over(self, turns: Sequence[Turn]) -> None:
-        for memory in sorted(self.stages, key=lambda m: isinstance(m, Folding)):  # that one last
+        # A summary goes last, as it must see which turns the others have kept.
+        for memory in sorted(self.stages, key=lambda m: isinstance(m, Folding)):
             memory.take_over(turns)
 
     def recall(self, question: str, room: int) -> list[Passage]:

@@ -55,7 +55,7 @@ class Folding(Recent):
         return self.summariser(last, messages, limit, self.settings.count)
 
     def fold(self, oldest: int, room: int) -> None:
-        """Fold in what comes before the piece `oldest`. With its heading, it must fit `room`."""
+        """Summarise the pieces before index `oldest`. The summary and its heading fit `room`."""
         recent, count = self._transcript, self.settings.count
         if oldest <= self._folded:
             return
@@ -90,7 +90,7 @@ class Folding(Recent):
         return cut(text, room - self.heading_size, lambda part: text_size(tokenizer, part))
 
     def take_over(self, turns: Sequence[Turn]) -> None:
-        """After an app update the recent turns are still there, and no summary of the rest."""
+        """After an app update, keep the recent turns. The older ones are never summarised."""
         for turn in turns:
             self._transcript.add(turn)
         self._transcript.oldest = self._folded = self.oldest_unfolded()

@@ -1,40 +1,46 @@
 """A plain function as a memory: `f(messages, room)` gets the history and returns what to send.
 
-The work here is to find which of the chat's messages the returned dicts are, so that recall can be
-scored. What the function changed or wrote is sent as it was returned.
+What it returns unchanged is recorded as the chat's own messages. What it changed or wrote is sent
+as it was returned.
 """
 
+import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
 from typing import Any, Self
 
-from memsim._support.errors import MemsimError, function_of
+from memsim._support.errors import MemsimError
 from memsim.chat.conversation import Turn
 from memsim.chat.message import Message
+from memsim.core._returned import Placed, locate, newly_written, said
 from memsim.core.call import Call, continues_round
 from memsim.core.memory import Memory, Settings, own_copy
 from memsim.core.passage import Passage, Rewritten
+from memsim.core.request import ROUNDS
 
-Function = Callable[[list[dict[str, Any]], int], Iterable[Mapping[str, Any]]]
-Returned = tuple[int | None, Message]  # a message, and its position in the chat if it has one
+Function = Callable[..., Iterable[Mapping[str, Any]]]
+Returned = Placed
 
 
 class FunctionMemory(Memory):
     """Sends what a function returns. If that is too much, its oldest messages are left out."""
 
     takes_spare = sees_rounds = True  # in a hybrid it is called once, with the room that is left
+    _sizes: dict[Message, int]  # so that each message is counted once
+    _left_out: list[Passage]  # what did not fit, of the last thing that the function returned
+    _too_much: list[int]  # the turn of each call on which it returned more than fits
+    _wrote_on: set[int]  # the turns on which it wrote new text, at a cost that is not known
 
     def __init__(self, function: Function) -> None:
-        expected = "A memory that is a function takes (messages, room)"
-        self.function = function_of(2, function, expected)
         name = getattr(getattr(function, "func", function), "__name__", type(function).__name__)
         self.name = "function" if name == "<lambda>" else name.lower()
+        self.function, self._asks_for = function, _asks_for(function, self.name)
         self.history: list[int] = []  # the positions of the finished turns' messages
         self.call: Call | None = None
 
     def start(self, settings: Settings) -> Self:
         fresh = self._twin(settings)
         fresh.function, fresh.history = own_copy(self.function), []
+        fresh._sizes, fresh._left_out, fresh._too_much, fresh._wrote_on = {}, [], [], set()
         return fresh
 
     def remember(self, turn: Turn) -> None:
@@ -48,23 +54,69 @@ class FunctionMemory(Memory):
         self.history = list(range(turns[0].start, turns[-1].stop))
 
     def recall(self, question: str, room: int) -> list[Passage]:
-        call, chat = self.call, self.settings._chat.messages
-        places = self.history + list(range(call.question + 1, call.stop) if call else ())
+        call = self.call  # None for `run.ask`, which is no real call and must leave no trace
         pinned = range(call.newest, call.stop) if call else range(0)
-        given = [chat[place].to_dict() for place in places]
-        by_id = {id(one): place for one, place in zip(given, places, strict=True)}
+        given, dicts = self._given()
+        places = {id(one): place for one, (place, _) in zip(dicts, given, strict=True)}
         # The function sees the pinned round, so its room includes that round's.
-        result = self.function(given[:], room + self.settings.size(pinned.start, pinned.stop))
-        if isinstance(result, str | Mapping) or not isinstance(result, Iterable):
-            raise MemsimError(f"{self.name} must return a list of messages, not {result!r:.60}.")
+        result = self._run(dicts[:], room + self.settings.size(pinned.start, pinned.stop), question)
         try:
-            returned = [(by_id.get(id(one)), _as_message(one)) for one in result]
+            returned = [(places.get(id(one)), _as_message(one)) for one in result]
         except MemsimError as error:
             raise MemsimError(f"{self.name} returned something else: {error}.") from None
-        located = [one for one in _locate(returned, places, chat) if one[0] not in pinned]
-        return self._fitting(list(self._rounds(located)), room)
+        returned = locate(returned, given, self.settings._chat.messages)
+        restated, growth = self._restated([one for one in returned if one[0] in pinned], room)
+        rounds = list(self._rounds([one for one in returned if one[0] not in pinned]))
+        offered = restated + self._fitting(rounds, room - growth)
+        if call:
+            self._too_much += [call.turn] if self._left_out else []
+            self._after_call(call, given, returned, result)
+        return offered
 
-    def _rounds(self, returned: list[Returned]) -> Iterator[list[Passage]]:
+    def _given(self) -> tuple[list[Placed], list[dict[str, Any]]]:
+        """The history, as messages with their positions, and as fresh dicts for the function."""
+        call, chat = self.call, self.settings._chat.messages
+        places = [*self.history, *(range(call.question + 1, call.stop) if call else ())]
+        return [(n, chat[n]) for n in places], [chat[n].to_dict() for n in places]
+
+    def _after_call(
+        self, call: Call, given: list[Placed], returned: list[Placed], result: list[Any]
+    ) -> None:
+        if newly_written(returned, given):
+            self._wrote_on.add(call.turn)
+
+    def _run(self, messages: list[dict[str, Any]], room: int, question: str) -> list[Any]:
+        extras = {"question": question, "size": self._size}
+        result = self.function(messages, room, **{name: extras[name] for name in self._asks_for})
+        if isinstance(result, str | Mapping) or not isinstance(result, Iterable):
+            raise MemsimError(f"{self.name} must return a list of messages, not {result!r:.60}.")
+        return list(result)
+
+    def _size(self, messages: Iterable[Any]) -> int:
+        """The size of a list of messages, less the overhead of the request."""
+        if isinstance(messages, str | Mapping):
+            raise MemsimError("size takes a list of messages. For just one, write size([message]).")
+        return sum(self._size_of(_as_message(message)) for message in messages)
+
+    def _size_of(self, message: Message) -> int:
+        if message not in self._sizes:
+            self._sizes[message] = self.settings.tokenizer.message_size(message)
+        return self._sizes[message]
+
+    def _restated(self, pinned: list[Placed], room: int) -> tuple[list[Passage], int]:
+        """The pinned round's messages whose form alone has changed, and how much that adds.
+
+        A library may respace a tool call's JSON, say. If this request had the original and the
+        next had the library's form, they would differ, and the cached prefix would be lost.
+        """
+        chat = self.settings._chat.messages
+        changed = {n: m for n, m in pinned if n is not None and _only_reformed(m, chat[n])}
+        growth = sum(self._size_of(m) - self._size_of(chat[n]) for n, m in changed.items())
+        if growth > room:
+            return [], 0
+        return [Rewritten.of(m, n, n + 1, ROUNDS) for n, m in changed.items()], growth
+
+    def _rounds(self, returned: list[Placed]) -> Iterator[list[Passage]]:
         """Each message with its tool results. A round that lacks any part is left out."""
         chat, places = self.settings._chat.messages, dict(returned)
         after = self.history[0] if self.history else self.call.question + 1 if self.call else 0
@@ -83,7 +135,7 @@ class FunctionMemory(Memory):
             if all(n in places for n in range(place, after)):
                 yield [
                     Passage(n, n + 1, mechanism=self.name)
-                    if _said(places[n]) == _said(chat[n])
+                    if said(places[n]) == said(chat[n])
                     else Rewritten.of(places[n], n, n + 1, self.name)
                     for n in range(place, after)
                 ]
@@ -91,59 +143,60 @@ class FunctionMemory(Memory):
     def _fitting(self, rounds: list[list[Passage]], room: int) -> list[Passage]:
         """The system messages that the function wrote, and then the latest rounds that fit."""
         is_note = [isinstance(p, Rewritten) and p.message.role == "system" for p, *_ in rounds]
-        kept = []
+        kept = set()
         for n in sorted(range(len(rounds)), key=lambda n: (is_note[n], n), reverse=True):
             size = sum(map(self.settings.size_of, rounds[n]))
             if size <= room:
                 room -= size
-                kept += [n]
+                kept.add(n)
             elif not is_note[n]:
                 break
+        self._left_out = [p for n, each in enumerate(rounds) if n not in kept for p in each]
         passages = [passage for n in sorted(kept) for passage in rounds[n]]
         # Rewritten messages go first, or the packer would send the originals with their round.
-        offered = [passage for passage in passages if passage.text is not None]
-        verbatim = sorted({passage.start for passage in passages if passage.text is None})
-        for _, run in groupby(enumerate(verbatim), key=lambda pair: pair[1] - pair[0]):
-            span = [place for _, place in run]
-            offered.append(Passage(span[0], span[-1] + 1, mechanism=self.name))
-        return offered
+        rewritten = [passage for passage in passages if passage.text is not None]
+        spans: list[Passage] = []  # the others, with neighbours joined to keep the record small
+        for passage in sorted(passage for passage in passages if passage.text is None):
+            if spans and spans[-1].stop == passage.start:
+                passage = passage._replace(start=spans.pop().start)
+            spans.append(passage)
+        return rewritten + spans
+
+
+def _asks_for(function: Function, name: str) -> list[str]:
+    """The parameters after `messages` and `room` that have no default, and so must be filled."""
+    try:
+        signature = inspect.signature(function)
+        filled = signature.bind_partial("messages", "room").arguments
+    except TypeError:
+        expected = "A memory that is a function takes (messages, room)"
+        given = getattr(function, "__name__", function)
+        raise MemsimError(f"{expected}, not {given!r:.60}.") from None
+    except ValueError:  # a built-in function that does not tell its parameters
+        return []
+    asked = []
+    for key, one in signature.parameters.items():
+        takes_any = one.kind in (one.VAR_POSITIONAL, one.VAR_KEYWORD)
+        if key in filled or takes_any or one.default is not one.empty:
+            continue
+        if key not in ("question", "size") or one.kind is one.POSITIONAL_ONLY:
+            raise MemsimError(
+                f"memsim cannot fill the parameter `{key}` of {name}. After (messages, room), it "
+                f"passes only `question` and `size`, by name. Give `{key}` a default, or use "
+                f"functools.partial({name}, {key}=...)."
+            )
+        asked.append(key)
+    return asked
+
+
+def _only_reformed(message: Message, original: Message) -> bool:
+    """Whether a message has changed, but has the same text and still pairs calls with results."""
+
+    def substance(one: Message) -> tuple[Any, ...]:
+        return one.role, one.content.strip(), one.tool_call_id, [c.id for c in one.tool_calls]
+
+    return said(message) != said(original) and substance(message) == substance(original)
 
 
 def _as_message(returned: Any) -> Message:
     return returned if isinstance(returned, Message) else Message.from_dict(returned)
-
-
-def _said(message: Message) -> tuple[Any, ...]:
-    return message.role, message.content, message.name, message.tool_calls, message.tool_call_id
-
-
-def _locate(returned: list[Returned], places: list[int], chat: Sequence[Message]) -> list[Returned]:
-    """Find where copies came from: by all that they say, by tool calls' ids, or by their text."""
-    if all(place is not None for place, _ in returned):
-        return returned
-    known: dict[Any, list[int]] = {}
-    for place in places:
-        for key in _keys(chat[place]):
-            known.setdefault(key, []).append(place)
-    found = [place for place, _ in returned]
-    options = [next((known[k] for k in _keys(m) if k in known), []) for _, m in returned]
-    # Of several equal messages, take the latest that keeps the order...
-    later = len(chat)
-    for n in reversed(range(len(found))):
-        if found[n] is None:
-            found[n] = next((place for place in reversed(options[n]) if place < later), None)
-            found[n] = max(options[n], default=None) if found[n] is None else found[n]
-        later = later if (place_n := found[n]) is None else place_n
-    # ...unless the very next message of the chat is one of them, or is a tool result with no id.
-    for n, (given_at, message) in enumerate(returned[1:], 1):
-        if given_at is None and (last := found[n - 1]) is not None:
-            is_result = message.role == "tool" and not options[n] and not message.tool_call_id
-            if last + 1 in options[n] or (is_result and continues_round(chat, last + 1)):
-                found[n] = last + 1
-    return [(at, message) for at, (_, message) in zip(found, returned, strict=True)]
-
-
-def _keys(message: Message) -> list[Any]:
-    ids = message.tool_call_id or tuple(call.id for call in message.tool_calls)
-    by_ids, by_text = (message.role, "ids", ids), (message.role, message.content)
-    return [_said(message), *[by_ids] * bool(ids), *[by_text] * bool(message.content)]

@@ -14,7 +14,7 @@ from memsim._support.errors import MemsimError
 from memsim.core.adapters import Adapted, started
 from memsim.core.chain import Chain
 from memsim.core.function import FunctionMemory
-from memsim.core.memory import Memory, Settings
+from memsim.core.memory import Memory, Settings, _clash
 from memsim.core.transcript import Recent
 
 MEMORIES: dict[str, type[Memory]] = {}  # by name; memory/__init__.py fills it
@@ -60,11 +60,12 @@ class Hybrid(Memory):
 
 
 def _order(memory: Memory) -> tuple[bool, ...]:
+    """Pack what cannot be trimmed first, then recent turns, and last what uses up spare room."""
     return not memory.never_trims, not memory.sends_recent, memory.takes_spare
 
 
 def _chained(parts: list[tuple[Memory, float]]) -> list[tuple[Memory, float]]:
-    """The parts, with the first of each stage joined into one that has all their shares."""
+    """Join any clearing, summary and window into one `Chain`, which gets all their shares."""
     stages: dict[int, tuple[Recent, float]] = {}
     others: list[tuple[Memory, float]] = []
     for memory, fraction in parts:
@@ -79,7 +80,7 @@ def _chained(parts: list[tuple[Memory, float]]) -> list[tuple[Memory, float]]:
 
 
 def portion(room: int, fraction: float) -> int:
-    """A fraction of some room, rounded down, but not by a mere rounding error."""
+    """A fraction of some room, rounded down. The 1e-6 stops 99.99999999 from becoming 99."""
     return room if fraction == 1 else int(room * fraction + 1e-6)
 
 
@@ -102,4 +103,6 @@ def as_memory(memory: Any) -> Memory:
             raise MemsimError(
                 f"{type(memory).__name__} is not a memory: it has no {method} method."
             )
+    if isinstance(memory, Memory) and not isinstance(memory.name, str):
+        raise MemsimError(_clash(memory, "name"))
     return memory if isinstance(memory, Memory) else Adapted(memory)

@@ -8,6 +8,7 @@ from functools import singledispatch
 from typing import TYPE_CHECKING, Any, Self
 
 from memsim._released.attributes import Packing
+from memsim._support.errors import MemsimError
 from memsim.chat.conversation import Conversation, Probe, Turn
 from memsim.chat.tokens import Tokenizer
 from memsim.core.call import Call
@@ -34,7 +35,7 @@ class Settings:
     totals: Sequence[int] = field(repr=False)
     cleared_totals: Sequence[int] = field(default=(), repr=False)
     fixed: int = 0
-    own_part: float = 1  # of the share, where several memories work on one transcript
+    own_part: float = 1  # its fraction of `share`, when it is one part of a `Chain`
     _chat: Conversation = field(default=Conversation([]), repr=False)  # without its probes
     _line_sizes: dict[str, int] = field(default_factory=dict, repr=False, compare=False)
 
@@ -85,7 +86,7 @@ class Memory:
     sends_recent = False  # it sends the latest turns, so in a hybrid it is packed first
     takes_spare = False  # in a hybrid, it also gets the room that the others leave
     never_trims = False  # all that it offers is sent, or else the request overflows
-    sees_rounds = False  # it chooses among the current turn's tool rounds; otherwise all are pinned
+    sees_rounds = False  # it may leave out this turn's earlier tool rounds; else all are sent
     packing: Any = Packing()
     # What a summariser or an extractor has read and written so far. Add to these to be billed.
     upkeep_read = 0
@@ -130,8 +131,12 @@ class Memory:
         """The mechanisms at work in this memory: usually just itself."""
         return (self,)
 
+    @members.setter
+    def members(self, value: Any) -> None:
+        raise MemsimError(_clash(self, "members"))
+
     def _twin(self, settings: Settings) -> Self:
-        """For the `start` of a memory that keeps no state, and so needs no deep copy."""
+        """A shallow copy with these settings, for a `start` that resets its own state."""
         fresh = copy.copy(self)
         fresh.settings = settings
         return fresh
@@ -154,6 +159,14 @@ class Memory:
 def cause_of(memory: Memory, probe: Probe) -> Cause:
     """The default `why`. Those of the built-in memories are in analysis/causes.py."""
     return Cause("not sent", "did not send it")
+
+
+def _clash(memory: object, name: str) -> str:
+    """The refusal for a class that has taken a name that memsim needs."""
+    return (
+        f"{type(memory).__name__} has its own `{name}`, which clashes with the `{name}` that "
+        f"memsim needs on a memory. Give yours another name, such as `my_{name}`."
+    )
 
 
 def own_copy(thing: Any, shared: Sequence[str] = ()) -> Any:

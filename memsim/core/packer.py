@@ -10,6 +10,7 @@ from memsim.core.call import continues_round
 from memsim.core.hybrid import Part, portion
 from memsim.core.memory import UNLIMITED, Settings
 from memsim.core.passage import Cleared, Passage, Rewritten, heading_size
+from memsim.core.request import ROUNDS
 
 
 class Packer:
@@ -25,12 +26,12 @@ class Packer:
         self._texts: dict[tuple[str, str], set[str]] = {}  # by mechanism and heading
 
     def pin(self, question: int, stop: int) -> None:
-        """In the middle of a turn: the history runs on to `stop`, around the pinned question."""
+        """For a call in the middle of a turn: extend the history, and mark the question as sent."""
         self._sent, self.stop = [question, question + 1], stop
 
     def pack(self, parts: Sequence[Part], question: str, room: int) -> None:
         """Give each part its share. What is left over goes to search, and then to the window."""
-        shared, promised = room, 0
+        shared, promised = room, 0  # the room to divide, and how much has been handed out so far
         windows = []
         for part in parts:
             memory = part.memory
@@ -60,6 +61,9 @@ class Packer:
         for passage in offered:
             if not isinstance(passage, Passage):
                 raise MemsimError(f"{name}: recall must return Passages, not {passage!r:.60}.")
+            if passage.mechanism == ROUNDS and isinstance(passage, Rewritten):
+                self._restate(passage)
+                continue
             if passage.mechanism not in part.names:
                 passage = passage._replace(mechanism=name)
             left = room + before - self.used
@@ -73,6 +77,16 @@ class Packer:
                 self.passages.append(passage)
                 self.used += size
         return self.used - before
+
+    def _restate(self, message: Rewritten) -> None:
+        """Send one message of the pinned round in the form that a function gave it."""
+        for n, pinned in enumerate(self.passages):
+            if pinned.text is None and message.start in pinned.sources:
+                sides = pinned._replace(stop=message.start), pinned._replace(start=message.stop)
+                self.passages[n : n + 1] = [message, *(side for side in sides if side.sources)]
+                self.used += self.settings.size_of(message)
+                self.used -= self.settings.size(message.start, message.stop)
+                return
 
     def _add_text(self, passage: Passage, text: str, room: int) -> None:
         if not isinstance(text, str):
@@ -91,16 +105,21 @@ class Packer:
 
     def _add_messages(self, passage: Passage, start: int, stop: int, room: int) -> None:
         """Add those of the messages that are not being sent already, if they all fit."""
+        # `sent` lists the edges of the spans already sent. A position is inside one of those spans
+        # if an odd number of edges come at or before it.
         sent = self._sent
         low, high = bisect_right(sent, start), bisect_right(sent, stop)
-        if low == high and low % 2 == 0 and passage.start == start < stop == passage.stop:
-            if (size := self.settings.size_of(passage)) <= room:  # the usual case: it is all new
+        start_is_free, stop_is_free = low % 2 == 0, high % 2 == 0
+        is_all_new = start_is_free and low == high and start < stop
+        if is_all_new and start == passage.start and stop == passage.stop:  # the usual, quick case
+            if (size := self.settings.size_of(passage)) <= room:
                 sent[low:low] = start, stop
                 self.passages.append(passage)
                 self.used += size
             return
-        new_start, new_stop = [start] * (low % 2 == 0), [stop] * (high % 2 == 0)
-        edges = new_start + sent[low:high] + new_stop  # of the gaps between the spans sent
+        new_start = [start] if start_is_free else []
+        new_stop = [stop] if stop_is_free else []
+        edges = new_start + sent[low:high] + new_stop  # taken in pairs, these are the gaps to fill
         spans = zip(edges[::2], edges[1::2], strict=True)
         gaps = [passage._replace(start=a, stop=b) for a, b in spans if a < b]
         size = sum(map(self.settings.size_of, gaps))
@@ -127,7 +146,8 @@ class Packer:
             return start, start
         while start > self.first and continues_round(self.messages, start):
             start -= 1
-        goes_on = isinstance(passage, Cleared)  # the round's other results follow, uncleared
-        while not goes_on and stop < self.stop and continues_round(self.messages, stop):
+        # A cleared span may end inside a round, as the next passage has that round's other results.
+        is_cleared = isinstance(passage, Cleared)
+        while not is_cleared and stop < self.stop and continues_round(self.messages, stop):
             stop += 1
         return start, stop

@@ -31,7 +31,7 @@ class Cleared(Passage):
 
 
 class Rewritten(Passage):
-    """A `message` sent in place of `chat.messages[start:stop]`: of one message, or of none."""
+    """A changed copy of `chat.messages[start]`, or if `start == stop`, a new message put there."""
 
     message: Message
 
@@ -55,7 +55,7 @@ def is_note(passage: Passage) -> bool:
 def enough(
     ranked: Iterable[Passage], size: Callable[[Passage], int], room: int, at_least: int = 0
 ) -> list[Passage]:
-    """The best passages, until they more than fill the room. The packer skips what it can't use."""
+    """Take passages from the top of a ranking until they fill the room, and ignore the rest."""
     offered = []
     for passage in ranked:
         offered.append(passage)

@@ -91,7 +91,7 @@ class Request:
 
     @cached_property
     def parts(self) -> dict[str, int]:
-        """The size by part, with tool output apart. What opens the reply goes with the question."""
+        """The size of each part. The request's own overhead is counted with the question."""
         sizes: dict[str, int] = {}
         for part, message, _ in self.entries:
             part = TOOL_OUTPUT if message.role == "tool" else part

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from memsim.chat.conversation import Conversation, Turn
 from memsim.chat.message import Message, valid_text
+from memsim.core._stateful import Stateful
 from memsim.core.call import Call, calls_of
 from memsim.core.hybrid import Hybrid
 from memsim.core.memory import UNLIMITED, Memory, Settings
@@ -93,10 +94,11 @@ class Session:
             self._update_if_due()
 
     def advance(self, turn: int) -> "Session":
-        """Let the turns up to `turn` finish, without packing their requests."""
+        """Let the turns up to `turn` finish. Only a `Stateful` needs their requests packed."""
         for finished in self.chat.turns[self.finished : turn]:
-            while self.next_call():
-                pass
+            while call := self.next_call():
+                if any(isinstance(memory, Stateful) for memory in self.following):
+                    self.pack_call(call)
             self.finish(finished)
         return self
 

@@ -22,14 +22,14 @@ class Transcript:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.turns: list[Turn] = []  # the pieces
+        self.turns: list[Turn] = []  # the pieces, oldest first
         self.oldest = 0  # the pieces before this one are dropped for good
         self.call: Call | None = None  # the call being made, while a turn is under way
         self.cleared = 0  # the tool results before this position are cleared
-        self.summary_size = 0  # of a compaction's summary, which comes before these messages
+        self.summary_size = 0  # the size of a compaction's summary, sent before these messages
         self.whole_turns = True  # once a turn has finished, its rounds become one piece
         self.limits: Any = NO_LIMITS  # a window's own `size`, `messages` and `drop`
-        self.folds = False  # a summary takes in whatever is dropped, and so decides when
+        self.folds = False  # True beside a summary, which then decides when to evict
 
     @property
     def stop(self) -> int:
@@ -103,20 +103,23 @@ class Transcript:
         return self.settings.fixed + self.summary_size + kept + self.pinned_size()
 
     def oldest_within(self, size: float, messages: float = UNLIMITED) -> int:
-        """The oldest piece from which the rest is within both limits."""
+        """The index of the oldest piece to send, given limits on size and on messages."""
         stop, totals = self.stop, self.settings.totals
         has_question = self.call is not None and self.call.question < stop
         if self.cleared or has_question:
             start = bisect_left(range(stop), True, key=lambda n: self.size(n, stop) <= size)
         else:  # the same search, only quicker
             start = bisect_left(totals, totals[stop] - size, 0, stop)
-        by_number = stop - messages
+        by_number = stop - messages  # the pinned question does not count as one of the messages
         if self.call and has_question and by_number <= self.call.question + 1:
             by_number -= 1
         return bisect_left(self.turns, max(start, by_number), self.oldest, key=START)
 
     def oldest_kept(self, room: int, drop: float = 0) -> int:
-        """The oldest piece that fits the room and the limits. If any must go, `drop` goes too."""
+        """The index of the oldest piece to send, given the room and a window's own limits.
+
+        On overflow, evict an extra `drop` fraction, so that the prefix stays cacheable for longer.
+        """
         size, messages = min(room, self.limits.size), self.limits.messages
         oldest = self.oldest_within(size, messages)
         if drop and oldest > self.oldest:
@@ -124,7 +127,7 @@ class Transcript:
         return oldest
 
     def passages(self, oldest: int, mechanism: str) -> list[Passage]:
-        """The pieces from `oldest` on."""
+        """The passages that send every piece from index `oldest` to the newest."""
         start, stop = self.start_of(oldest), self.stop
         if start < self.cleared:
             rest = Passage(self.cleared, stop, None, "", mechanism)
@@ -133,7 +136,10 @@ class Transcript:
 
 
 class Recent(Memory):
-    """A memory that works on a transcript. In a hybrid these share one, in `stage` order."""
+    """A memory that evicts, clears or summarises the recent messages.
+
+    Those in one hybrid share a transcript, and work on it in the order of their `stage`.
+    """
 
     stage = 0
     sends_recent = sees_rounds = True
@@ -148,7 +154,7 @@ class Recent(Memory):
 
     @cached_property
     def _transcript(self) -> Transcript:
-        """A subclass's own `start` may not have made one."""
+        """Made on first use, for a subclass whose own `start` does not call ours."""
         self.use(transcript := Transcript(self.settings))
         return transcript
 
@@ -165,7 +171,7 @@ class Recent(Memory):
         self.tidy()
 
     def tidy(self) -> None:
-        """The transcript has grown: make any lasting change to it."""
+        """Called after each turn or tool round. Evict, clear or summarise here."""
 
     def take_over(self, turns: Sequence[Turn]) -> None:
         for turn in turns:  # the transcript outlives an app update

@@ -5,11 +5,12 @@ summary and those turns, and writes the next generation. It never sees the origi
 one generation drops, no later one can restore. Real products ask a language model to do this.
 """
 
+from memsim._support.errors import MemsimError
 from memsim.core.chain import Chain
 from memsim.core.folding import HEADING as HEADING
 from memsim.core.folding import Folding
 from memsim.core.folding import Generation as Generation
-from memsim.core.memory import UNLIMITED
+from memsim.core.memory import UNLIMITED, _clash
 from memsim.core.passage import Passage
 from memsim.core.transcript import NO_LIMITS, Recent, Transcript
 from memsim.memory.window import Window
@@ -62,6 +63,10 @@ class Summary(Folding):
         window.name, window.settings = self.name, self.settings
         window._transcript = self._transcript
         return window
+
+    @recent.setter
+    def recent(self, value: object) -> None:
+        raise MemsimError(_clash(self, "recent"))
 
     def with_window(self, window: Recent, own_part: float) -> Chain:
         """This summary with a window that sends its recent turns, as `+` joins them."""

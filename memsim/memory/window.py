@@ -50,7 +50,7 @@ class Window(TurnPositions, Recent):
         return self._transcript.passages(oldest, self.name)
 
     def oldest_kept(self, room: int, drop: float) -> int:
-        """The index of the oldest turn that fits. If any must go, a share `drop` goes too."""
+        """The index of the oldest turn to send. On overflow, evict an extra `drop` fraction."""
         return self._transcript.oldest_kept(room, 0 if self._transcript.folds else drop)
 
     def tidy(self) -> None:

@@ -1,5 +1,6 @@
 """The bill for a run, call by call: input, cached reads and writes, output and upkeep."""
 
+import warnings
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
@@ -45,7 +46,7 @@ def bill(
     counts = billed_counts(run, price, caching, amount("pause", pause))
     sizes = counts["request"]
     counts["uploaded"] = list(_uploads(run, sizes, counts["shared"])) if stored_history else sizes
-    calls, upkeep = run.calls, run.turns[["upkeep_read", "upkeep_written"]]
+    calls, upkeep = run.calls, run._known_upkeep
     table = pd.DataFrame(counts, index=calls.index, dtype="int64")
     table["overflow"] = calls["overflow"]
     for charge, dollars in charged(counts, price).items():
@@ -62,6 +63,15 @@ def bill(
     table["upkeep_dollars"] = spent / MILLION
     table["dollars"] = table[[f"{charge}_dollars" for charge in (*CHARGES, "upkeep")]].sum(axis=1)
     table["total"] = table["dollars"].cumsum()
+    if unknown := run._unknown_upkeep:
+        warnings.warn(
+            f"{run.memory.name} wrote new text, and this bill leaves out what that cost. If the "
+            "function rewrites the history, memsim.Stateful(function) measures it.",
+            stacklevel=2,
+        )
+        rows = (table.index if by == "turn" else calls["turn"]).isin(unknown)
+        for column in ("upkeep_read", "upkeep_written", "upkeep_dollars"):
+            table[column] = table[column].mask(rows)
     table = calls[["turn", "call"]].join(table) if by == "call" else table
     table.attrs.update(unit=run.unit, price=price.name)
     return table
