@@ -6,11 +6,8 @@ import pandas as pd
 import pytest
 
 import memsim
-from memsim.analysis.contest import contest
 from memsim.charts.comparison import frontier_chart
-from memsim.chat.examples import contest_chats
 from memsim.exercises.facts import check_extractor, where_home_is, which_is_sent
-from memsim.exercises.hybrids import check_contest
 from memsim.widgets import hybrids
 from memsim.widgets.facts import FactsView, store_by_turn, two_extractors
 
@@ -158,57 +155,9 @@ def test_an_update_ends_one_mechanism_and_starts_another(turn):
     assert min(drawn["search"]) > turn
 
 
-@pytest.mark.slow
-def test_the_contest_is_scored_on_unseen_chats_and_equal_budgets(no_model):
-    table = contest(memsim.Search(), 300)
-    assert table.loc["yours"].equals(table.loc["search"].rename("yours"))
-    unseen = memsim.compare(contest_chats(), ["search"], 300)
-    assert table["score"]["yours"] == unseen["recall"].mean()
-    assert table["score"].is_monotonic_decreasing
-    assert "<b>yours</b>" in hybrids.leaderboard(memsim.Search(), 300)
-
-
-@pytest.mark.slow
-def test_learning_the_practice_answers_does_not_pass(no_model):
-    class Crammer(memsim.Memory):
-        def remember(self, turn):
-            pass
-
-        def recall(self, question, room):
-            return [
-                memsim.Passage(text=p.answers[0]) for p in RIYA.probes if p.question == question
-            ]
-
-    assert contest(Crammer())["riya"]["yours"] == 1 and not check_contest(Crammer()).passed
-    assert "budget" in check_contest("full+facts").message
-    assert check_contest("search").passed and not check_contest("facts").passed
-
-
-@pytest.mark.slow
-def test_tuned_takes_part_in_the_contest(embedder):
-    assert {"semantic", "tuned"} <= set(contest("window").index)
-
-
 def test_the_extractor_check_rejects_near_misses():
     assert "No book" in check_extractor(lambda text: [memsim.Fact("book", text)]).message
     assert "one fact" in check_extractor(lambda text: []).message
-
-
-@pytest.mark.parametrize(("score", "passed"), [(0.3, False), (0.34, False), (0.36, True)])
-def test_a_narrow_lead_does_not_pass(monkeypatch, score, passed):
-    scores = {"window": 0.1, "summary": 0.3, "facts": 0.2, "search": 0.35, "yours": score}
-    monkeypatch.setattr("memsim.exercises.hybrids.contest", lambda _: {"score": pd.Series(scores)})
-    feedback = check_contest(None)
-    assert feedback.passed == passed and "You win" not in feedback.message
-
-
-def test_a_function_can_enter_and_its_mistake_names_its_line():
-    def broken(messages, room):
-        return messages[1000]
-
-    assert "MISSED" in hybrids.practice(RIYA, lambda messages, room: messages[-2:])
-    for shown in (hybrids.leaderboard(broken), hybrids.practice(RIYA, broken)):
-        assert shown.count("return messages[1000]") == 1 and "IndexError" in shown
 
 
 def test_the_two_extractors_are_shown_on_the_same_turns():

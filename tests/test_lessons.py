@@ -11,6 +11,10 @@ from memsim._support.paths import bundled
 from memsim.widgets.view import WIDGET_VIEW, views_in
 
 
+def tags(cell):
+    return cell.metadata.get("tags", [])
+
+
 @pytest.mark.slow
 @each(NOTEBOOKS)
 def test_controls_solutions_and_checks_work_with_no_network(path, tmp_path):
@@ -26,8 +30,7 @@ def test_a_lesson_is_complete_and_saved_with_stills(path):
     for part in ("## Exercises", "## What the simulation leaves out", "## Key points"):
         assert part in prose
     assert prose.count("<summary>Solution") >= 3
-    tags = [tag for cell in cells for tag in cell.metadata.get("tags", [])]
-    assert "exercise" in tags and "claims" in tags
+    assert {"exercise", "claims"} <= {tag for cell in cells for tag in tags(cell)}
     bundles = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
     assert not any(WIDGET_VIEW in bundle for bundle in bundles)
     views = [bundle for bundle in bundles if bundle.get("text/plain") == "<Interactive view>"]
@@ -54,13 +57,16 @@ def test_a_lesson_asks_before_it_tells(path):
     [
         ("01_request", "turn = 3", ["turn = 1", "turn = 79"]),
         ("01_request", "budget=500)", ["budget=5000)"]),
+        ("01_request", "    return messages", ["    return []"]),
+        ("03_window", "reversed(turns(messages))", ["turns(messages)"]),
+        ("04_summary", "room // 3", ["room // 8", "0"]),
         ("02_cost", "turns=20", ["turns=10", "turns=1"]),
         ("03_window", "budget=600", ["budget=100", "budget=5200", "budget=None"]),
     ],
 )
 def test_a_likely_edit_still_runs(name, written, edits):
     cells = nbformat.read(bundled("notebooks") / f"{name}.ipynb", as_version=4).cells
-    code = [c.source for c in cells if c.cell_type == "code" and not c.metadata.get("tags")]
+    code = [c.source for c in cells if c.cell_type == "code" and "claims" not in tags(c)]
     assert any(written in source for source in code)
     for edit in edits:
         namespace = {}

@@ -43,6 +43,7 @@ MOVED = {
     "text.reply_cache": "models.reply_cache",
     "tokens": "chat.tokens",
     "vocabularies": "chat.vocabularies",
+    "widgets.source": "_released.widgets_source",
 }
 
 

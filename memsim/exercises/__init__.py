@@ -1,8 +1,9 @@
 """Checks for the lessons' coding exercises. A check explains, and never raises."""
 
 import functools
+import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ParamSpec
 
 from memsim._support.mistakes import their_line
@@ -15,6 +16,7 @@ Arguments = ParamSpec("Arguments")
 class Feedback:
     passed: bool
     message: str
+    score: float | None = None  # in the contest, the share of the unseen probes recalled
 
     def __repr__(self) -> str:
         return f"{'Correct.' if self.passed else 'Not yet.'} {self.message}"
@@ -33,17 +35,22 @@ def expect(condition: object, hint: str) -> None:
         raise NotYet(hint)
 
 
-def exercise(check: Callable[Arguments, str]) -> Callable[Arguments, Feedback]:
+def exercise(check: Callable[Arguments, str | Feedback]) -> Callable[Arguments, Feedback]:
     """Make a check of a function that calls `expect`, and returns what success shows."""
 
     @functools.wraps(check)
     def checked(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Feedback:
         try:
-            return Feedback(True, check(*args, **kwargs))
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always", UserWarning)
+                result = check(*args, **kwargs)
         except NotYet as hint:
             return Feedback(False, str(hint))
         except Exception as error:  # the learner's code may fail in any way
             said = f"Your code raised {type(error).__name__}: {error!s:.400}"
             return Feedback(False, f"{said}\n{their_line(error)}".strip())
+        result = result if isinstance(result, Feedback) else Feedback(True, result)
+        notes = [f"\nNote: {one.message}" for one in caught if one.category is UserWarning]
+        return replace(result, message=result.message + "".join(notes[:1]))
 
     return checked

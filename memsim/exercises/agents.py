@@ -1,13 +1,8 @@
-"""The questions and the check for the lesson on agents. Answers are worked out from the runs."""
+"""The questions for the lesson on agents. Answers are worked out from the runs."""
 
+from memsim._released import _forwarding
 from memsim.analysis.run import Run
-from memsim.analysis.simulation import simulate
-from memsim.chat.examples import example
-from memsim.exercises import exercise, expect
-from memsim.memory.facts import Facts
-from memsim.memory.window import Window
 from memsim.pricing import bill, get_price
-from memsim.text.fact import Extractor
 from memsim.widgets.agents import INSTRUCTIONS, PRICES, SOURCES, Runs, details, lost
 from memsim.widgets.agents import instructions_kept as kept_by
 from memsim.widgets.markup import unit
@@ -128,15 +123,4 @@ def _which(run: Run) -> str:
     return f"{kept[0]} only" if len(kept) == 1 else "Both" if kept else "Neither"
 
 
-@exercise
-def check_notes(notes: Extractor) -> str:
-    agent = example("agent")
-    run = simulate(agent, Window(messages=0) + Facts(notes), tokenizer="words")
-    kept = kept_by(run)
-    for name, (probe, _) in INSTRUCTIONS.items():
-        said = agent.messages[agent.probes[probe].evidence[0]].content
-        expect(name in kept, f"{name} is not in your notes. Odile wrote: “{said}”")
-    size = sum(len(note.text.split()) for note in run.state("facts").stored.values())
-    typed = sum(len(turn.question.split()) for turn in agent.turns)
-    expect(size <= typed / 3, f"Your notes have {size} of her {typed} words. Keep at most a third.")
-    return f"Both instructions are in every later request, for {size} of her {typed} words."
+__getattr__ = _forwarding(__name__)

@@ -2,12 +2,22 @@
 
 from typing import TYPE_CHECKING, Any
 
+from memsim._support.errors import MemsimError
 from memsim.analysis.comparison import frontier
-from memsim.analysis.contest import LEAD, TO_BEAT, YOURS, contest
+from memsim.analysis.contest import (
+    BUDGET,
+    LEAD,
+    TO_BEAT,
+    YOURS,
+    _refuse_built_in,
+    _scored_chats,
+    contest,
+)
 from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation
-from memsim.exercises import exercise, expect
-from memsim.widgets.hybrids import MECHANISMS, Tiers
+from memsim.core.hybrid import as_memory
+from memsim.exercises import Feedback, exercise
+from memsim.widgets.hybrids import _CHECKED, MECHANISMS, Tiers
 from memsim.widgets.predict import Question
 
 if TYPE_CHECKING:
@@ -80,16 +90,21 @@ def recalls_most(table: "pd.DataFrame") -> Question:
 
 
 @exercise
-def check_contest(memory: Any) -> str:
-    scores = contest(memory)["score"]
-    mine, rivals = scores[YOURS], scores.drop(YOURS)
-    best = str(scores[list(TO_BEAT)].idxmax())
-    said = f"On the unseen chats yours recalls {mine:.0%}, and {best} {scores[best]:.0%}."
-    expect(
-        mine - scores[best] >= LEAD,
-        f"{said} You need a lead of {100 * LEAD:.0f} points. Who says most of what is worth "
-        "keeping? And could the question tell you what to offer first?",
-    )
-    if unbeaten := [str(name) for name in rivals.index[mine - rivals < LEAD]]:
-        return f"{said} To win, get as clear a lead over {', '.join(unbeaten)}."
-    return f"{said} You win, with a clear lead over every rival."
+def check_contest(memory: Any, budget: int = BUDGET, chats: Any = None) -> Feedback:
+    """Score an entry. `chats` are an instructor's own conversations, with their probes."""
+    _CHECKED[:] = [(memory, budget, chats)]
+    try:
+        _scored_chats(chats)
+        _refuse_built_in(memory)
+    except MemsimError as refusal:
+        return Feedback(False, str(refusal))
+    scores = contest(memory, budget, chats)["score"]
+    mine, rivals = float(scores[YOURS]), scores.drop(YOURS)
+    best, name = str(scores[list(TO_BEAT)].idxmax()), as_memory(memory).name
+    said = f"On the unseen chats, {name} recalls {mine:.0%} and {best} recalls {scores[best]:.0%}."
+    if mine - scores[best] < LEAD:
+        hint = "Who says most of what is worth keeping? Could the question tell you what to send?"
+        return Feedback(False, f"{said} You need a lead of {100 * LEAD:.0f} points. {hint}", mine)
+    if unbeaten := ", ".join(map(str, rivals.index[mine - rivals < LEAD])):
+        return Feedback(True, f"{said} To win, get as clear a lead over {unbeaten}.", mine)
+    return Feedback(True, f"{said} You win, with a clear lead over every rival.", mine)

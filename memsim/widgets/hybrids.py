@@ -1,6 +1,7 @@
 """The views of the lesson on hybrids and budgets."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import cache
@@ -8,9 +9,8 @@ from itertools import cycle, islice
 from typing import TYPE_CHECKING, Any
 
 from memsim._support.errors import MemsimError, as_list
-from memsim._support.mistakes import their_line
 from memsim.analysis.comparison import resends_everything
-from memsim.analysis.contest import BUDGET, PRACTICE, UNSEEN, YOURS, contest
+from memsim.analysis.contest import BUDGET, YOURS, _refuse_built_in, contest
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.charts.cost import parts_chart
@@ -19,17 +19,17 @@ from memsim.charts.style import Picture, look
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
 from memsim.chat.tokens import get_tokenizer
-from memsim.core.hybrid import Hybrid
+from memsim.core.hybrid import Hybrid, as_memory
 from memsim.pricing import get_price
 from memsim.pricing.comparison import compare
 from memsim.widgets.facts import say_rules
 from memsim.widgets.losses import RECORDED, named
 from memsim.widgets.markup import (
     Html,
+    _mistake,
     card,
     columns,
     paragraph,
-    problem,
     scrolling,
     table,
     text,
@@ -42,6 +42,7 @@ if TYPE_CHECKING:
 
 MECHANISMS = ("window", "summary", "facts", "search")
 USERS = 10_000
+_CHECKED: list[tuple[Any, int, Any]] = []  # the last entry checked, with its budget and its chats
 
 
 def hybrid_map(chat: Conversation, budget: int = 800) -> View:
@@ -171,9 +172,14 @@ def update_explorer(chat: Conversation, turn: int = 40, budget: int = 800) -> Vi
     )
 
 
-def practice(chat: Conversation, memory: Any, budget: int = BUDGET) -> Html:
-    """A chat to read, beside its probes, with those that `memory` misses first."""
+def practice(chat: Conversation, memory: Any = None, budget: int = BUDGET) -> Html:
+    """A chat to read, beside its probes, with the missed ones first.
+
+    With no `memory`, this shows the entry that `check_contest` was last given.
+    """
     try:
+        if memory is None:
+            memory, budget, _ = _last_entry()
         recall = simulate(chat, memory, budget).scores()["recall"]
     except Exception as error:
         return _mistake(error)
@@ -187,22 +193,30 @@ def practice(chat: Conversation, memory: Any, budget: int = BUDGET) -> Html:
         card(f"{'Sent' if got == 1 else 'MISSED'} · {probe.answers[0]}", probe.question, colour)
         for got, probe in sorted(zip(recall, chat.probes, strict=True), key=lambda pair: pair[0])
     ]
-    title = f"Its probes: yours recalls {recall.mean():.0%}"
+    title = f"Its probes: {as_memory(memory).name} recalls {recall.mean():.0%}"
     return columns({"The practice chat": scrolling(said), title: scrolling(probes)})
 
 
-def leaderboard(memory: Any, budget: int = BUDGET) -> Html:
-    """The contest's table, with the learner's row in bold."""
+def leaderboard(memory: Any = None, budget: int = BUDGET, chats: Any = None) -> Html:
+    """The contest's table, with an entry's row in bold: by default, the last one to be checked."""
     try:
-        results = contest(memory, budget)
+        if memory is None:
+            memory, budget, chats = _last_entry()
+        results = contest(memory, budget, chats)
     except Exception as error:
         return _mistake(error)
-    header = ["Memory", f"Practice: {PRACTICE}", *UNSEEN, "Score", "Outdated", "Cost a turn"]
-    rows = []
+    practised, *unseen = results.columns[:-3]
+    header = ["Memory", f"Practice: {practised}", *unseen, "Score", "Outdated", "Cost a turn"]
+    rows: list[Sequence[str]] = []
     for name, result in results.iterrows():
-        shares = [f"{result[column]:.0%}" for column in (PRACTICE, *UNSEEN, "score", "outdated")]
-        cells = [named(str(name)), *shares, f"{result['cost']:,.0f}"]
-        rows.append([Html(f"<b>{text(cell)}</b>") for cell in cells] if name == YOURS else cells)
+        *shares, cost = result
+        cells = [f"{share:.0%}" for share in shares]
+        cells.append("upkeep not known" if math.isnan(cost) else f"{cost:,.0f}")
+        if name == YOURS:
+            entry = Html(f"<b>{YOURS}</b>: {text(as_memory(memory).name)}")
+            rows.append([entry, *(Html(f"<b>{cell}</b>") for cell in cells)])
+        else:
+            rows.append([named(str(name)), *cells])
     note = (
         f"Recall in a budget of {budget:,} {unit(get_tokenizer())}. The score, the cost and the "
         "share of probes sent an outdated answer are means over the unseen chats."
@@ -210,11 +224,11 @@ def leaderboard(memory: Any, budget: int = BUDGET) -> Html:
     return Html(table(header, rows) + paragraph(note))
 
 
-def _mistake(error: Exception) -> Html:
-    """A learner's code may fail in any way. Show their line in place of our traceback."""
-    said = str(error) if isinstance(error, MemsimError) else f"{type(error).__name__}: {error}"
-    line = their_line(error)
-    return problem(said if line in said else f"{said}\n{line}")
+def _last_entry() -> tuple[Any, int, Any]:
+    if not _CHECKED:
+        raise MemsimError("No entry has been checked yet. Run check_contest(...) first.")
+    _refuse_built_in(_CHECKED[-1][0])
+    return _CHECKED[-1]
 
 
 def _recalled(run: Run) -> str:

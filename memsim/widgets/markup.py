@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from memsim._support.errors import MemsimError
+from memsim._support.mistakes import their_line
 from memsim.charts.style import WARNING
 
 LONGEST = 1500  # characters shown of one text
@@ -72,6 +74,13 @@ def card(title: str, body: str, colour: str, faded: bool = False) -> Html:
 def problem(message: str) -> Html:
     """A refusal, in plain text, shown in place of a result."""
     return card("That does not work", message, WARNING)
+
+
+def _mistake(error: Exception) -> Html:
+    """A learner's code may fail in any way. Show their line in place of our traceback."""
+    said = str(error) if isinstance(error, MemsimError) else f"{type(error).__name__}: {error}"
+    line = their_line(error)
+    return problem(said if line in said else f"{said}\n{line}")
 
 
 def scrolling(

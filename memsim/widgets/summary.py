@@ -1,4 +1,4 @@
-"""The views of the summary lesson: first the recorded large model's, then the rules'."""
+"""The views of the summary lesson: the recorded large model's, and one drawn from rules."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache

@@ -59,10 +59,11 @@ class Lesson:
         scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         with scratch as folder, contextlib.chdir(folder):
             for number, cell in enumerate(self.cells, 1):
-                if cell.cell_type != "code" or "claims" in cell.metadata.get("tags", ()):
+                tags = cell.metadata.get("tags", ())
+                if cell.cell_type != "code" or "claims" in tags:
                     continue
                 try:
-                    drawn[number] = self._cell(cell.source, names)
+                    drawn[number] = self._cell(cell.source, names, "mechanism" in tags)
                 except Exception as error:
                     raise MemsimError(
                         f"Nothing was exported, because cell {number} of {self.file} failed: "
@@ -76,7 +77,7 @@ class Lesson:
         ]
         self.body = wording.fold_exercises("\n".join(blocks))
 
-    def _cell(self, source: str, names: dict[str, Any]) -> str:
+    def _cell(self, source: str, names: dict[str, Any], to_be_read: bool = False) -> str:
         shown: list[str] = []
         printed = io.StringIO()
 
@@ -98,7 +99,7 @@ class Lesson:
                 result = eval(compile(ast.Expression(last.value), "<cell>", "eval"), names)
         display(None if source.rstrip().endswith(";") else result)
         # A picture speaks for itself, unless the code holds the messages that it is about.
-        folded = isinstance(result, Live | Picture | Html) or not shown
+        folded = isinstance(result, Live | Picture | Html) or not (shown or to_be_read)
         folded &= ".send(" not in source and len(MESSAGE.findall(source)) < 2
         source = re.sub(r"\A(?:(?:import|from) [^(\n]*(?:\([^)]*\))?(?:\n+|\Z))+", "", source)
         return str(self._parts.cell(source, folded, "".join(shown)))
