@@ -33,7 +33,7 @@ def build(path: Path) -> None:
     notebook.nbformat_minor = 5
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
-        if "claims" in cell.metadata.get("tags", []):
+        if {"claims", "question"} & set(cell.metadata.get("tags", [])):
             cell.metadata["jupyter"] = {"source_hidden": True}
         if cell.cell_type == "code":  # a widget is no use without its kernel, and its still follows
             cell.outputs = [out for out in cell.outputs if WIDGET_VIEW not in out.get("data", {})]

@@ -11,6 +11,7 @@ import re
 import socket
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import ipywidgets
 import nbformat
@@ -39,6 +40,18 @@ def execute(source, namespace):
     last = body.pop() if body and isinstance(body[-1], ast.Expr) else None
     exec(compile(ast.Module(body, []), "<cell>", "exec"), namespace)
     return last and eval(compile(ast.Expression(last.value), "<cell>", "eval"), namespace)
+
+
+def questions(lesson):
+    """What the folded question cells of a lesson, such as "03", define."""
+    names = {}
+    for cell in nbformat.read(next(bundled("notebooks").glob(f"{lesson}_*")), as_version=4).cells:
+        if "question" in cell.metadata.get("tags", []):
+            exec(cell.source, names)
+        elif cell.cell_type == "code":  # a question may use what an earlier cell imports
+            imports = [n for n in ast.parse(cell.source).body if isinstance(n, ast.ImportFrom)]
+            exec(compile(ast.Module(imports, []), "<cell>", "exec"), names)
+    return SimpleNamespace(**names)
 
 
 def extremes(control):

@@ -7,13 +7,15 @@ from datetime import UTC, datetime
 import pytest
 from browser import errors, jupyter_lab, open_notebook, run_all
 from ipywidgets.widgets import widget
+from lesson_runner import questions
 from playwright.sync_api import expect
 from test_account import texts
 
 from memsim import Account
-from memsim.exercises import product
 from memsim.widgets.product import App, show
 from memsim.widgets.product.guide import GUIDE
+
+product = questions("09")
 
 
 @pytest.fixture

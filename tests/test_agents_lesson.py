@@ -5,13 +5,15 @@ import re
 
 import nbformat
 import pytest
-from lesson_runner import execute
+from lesson_runner import execute, questions
+from memsim.exercises.agents import check_notes
 
 import memsim
 from memsim._support.paths import bundled
-from memsim.exercises import agents as ask
 from memsim.widgets import agents as show
 from memsim.widgets.view import views_in
+
+ask = questions("12")
 
 LESSON = bundled("notebooks") / "12_agents.ipynb"
 
@@ -66,7 +68,7 @@ def test_answers_follow_the_run(full):
     [(lambda message: [], "The rule is not"), (lambda message: [message], "at most a third")],
 )
 def test_the_check_refuses_too_little_and_too_much(notes, hint):
-    feedback = ask.check_notes(notes)
+    feedback = check_notes(notes)
     assert not feedback.passed and hint in feedback.message
 
 
@@ -83,7 +85,8 @@ def test_the_lesson_runs_after_likely_edits(ceiling, turn, tmp_path, capsys):
         'path = r""': f"path = {str(log)!r}",
     }
     cells = nbformat.read(LESSON, as_version=4).cells
-    code = [c.source for c in cells if c.cell_type == "code" and not c.metadata.get("tags")]
+    cells = [c for c in cells if c.metadata.get("tags", []) in ([], ["question"])]
+    code = [c.source for c in cells if c.cell_type == "code"]
     for written, edit in edits.items():
         assert any(written in source for source in code)
         code = [source.replace(written, edit) for source in code]
@@ -95,7 +98,7 @@ def test_the_lesson_runs_after_likely_edits(ceiling, turn, tmp_path, capsys):
 
 def test_the_teaching_guides_lesson_runs():
     guide = (LESSON.parents[1] / "docs/teaching.md").read_text(encoding="utf-8")
-    namespace = {}
+    guide, namespace = guide.partition("## A lesson with your own conversation")[2], {}
     *_, shown = (execute(code, namespace) for code in re.findall(r"(?s)```python\n(.*?)```", guide))
     assert shown.question.answer == "No" and "evicted" in shown.question.why
     assert namespace["run"].explain(namespace["probe"], turn=1).recall == 1

@@ -1,14 +1,16 @@
 import re
 
 import pytest
+from lesson_runner import questions
 
 from memsim import MemsimError, Mystery, diagnose
 from memsim.charts.diagnosis import MARKS, fingerprint_chart
 from memsim.diagnosis import Reply, fingerprint
-from memsim.exercises import diagnosis as guesses
 from memsim.exercises.diagnosis import check_identify
 from memsim.widgets.diagnosis import Game
 from memsim.widgets.typing_box import TypingBox
+
+guesses = questions("08")
 
 
 def widgets(root):

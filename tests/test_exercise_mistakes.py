@@ -3,10 +3,10 @@
 import json
 
 import pytest
+from memsim.exercises.search import check_newest_first
 
 import memsim
 from memsim.exercises.diagnosis import check_identify
-from memsim.exercises.search import check_newest_first
 
 
 class Misspelt(memsim.Search):

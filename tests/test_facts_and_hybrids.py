@@ -4,12 +4,15 @@ import re
 
 import pandas as pd
 import pytest
+from lesson_runner import questions
+from memsim.exercises.facts import check_extractor
 
 import memsim
 from memsim.charts.comparison import frontier_chart
-from memsim.exercises.facts import check_extractor, where_home_is, which_is_sent
 from memsim.widgets import hybrids
 from memsim.widgets.facts import FactsView, store_by_turn, two_extractors
+
+ask = questions("05")
 
 RIYA = memsim.example("riya")
 
@@ -176,5 +179,5 @@ def test_a_comparison_labels_rules_and_leaves_out_a_recording_that_does_not_fit(
 
 def test_a_question_follows_an_edit():
     for memory, answer in [("facts", "Only Biscuit"), ("model_facts", "Both")]:
-        assert which_is_sent(memsim.simulate(RIYA, memory), *RIYA.probes[:2]).answer == answer
-    assert where_home_is([], ["Graz"]).answer == "None of these"
+        assert ask.which_is_sent(memsim.simulate(RIYA, memory), *RIYA.probes[:2]).answer == answer
+    assert ask.where_home_is([], ["Graz"]).answer == "None of these"

@@ -1,10 +1,11 @@
 """The folders are the layers, and `import memsim` stays light."""
 
 import ast
-import re
 import subprocess
 import sys
 from pathlib import Path
+
+import nbformat
 
 import memsim
 from memsim._support.paths import bundled
@@ -43,15 +44,15 @@ def test_imports_point_one_way():
     assert wrong == []
 
 
-def test_no_current_lesson_needs_what_is_kept_for_old_ones():
-    kept = {
-        node.name
-        for path in (PACKAGE / "_released").glob("[a-z]*_*.py")
-        for node in ast.parse(path.read_bytes()).body
-        if isinstance(node, ast.FunctionDef | ast.ClassDef)
-    }
-    lessons = "".join(path.read_text("utf-8") for path in bundled("notebooks").glob("*.ipynb"))
-    assert kept and [name for name in kept if re.search(rf"\b{name}\(", lessons)] == []
+def test_no_current_lesson_imports_what_is_kept_for_old_ones():
+    for path in bundled("notebooks").glob("*.ipynb"):
+        code = [c.source for c in nbformat.read(path, as_version=4).cells if c.cell_type == "code"]
+        for node in ast.walk(ast.parse("\n".join(code))):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("memsim"):
+                names = {}
+                exec(ast.unparse(node), names)
+                homes = [getattr(one, "__module__", None) or repr(one) for one in names.values()]
+                assert not any("memsim._released" in home for home in homes[1:]), node.module
 
 
 def test_importing_memsim_loads_nothing_heavy():

@@ -44,8 +44,9 @@ def test_a_lesson_asks_before_it_tells(path):
     if not asking:
         pytest.skip("this lesson does not use predict()")
     assert not any("**Predict:**" in cell.source for cell in cells), "ask it with predict()"
+    for cell in (cell for cell in cells if "Question(" in cell.source):
+        assert "question" in tags(cell) and cell.metadata["jupyter"]["source_hidden"]
     for cell in (cells[n] for n in asking):
-        assert "Question(" not in cell.source, "the answer can be read in the cell"
         (output,) = cell.outputs  # anything printed would be outside the fold
         asked, folded = output.data["text/html"].split('<details class="memsim-answer">')
         assert "Predict:" in asked and "Answer:" in folded and "<img" not in asked

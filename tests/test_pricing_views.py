@@ -1,13 +1,15 @@
 """What the bill's charts and views draw, and totals over several bills."""
 
 import pytest
+from lesson_runner import questions
 
 import memsim
 from memsim import Conversation, MemsimError, Message
 from memsim.charts.bill import bill_chart, bills_chart, money, totals_chart
-from memsim.exercises.bill import costliest_turn, dearer_tier, smaller_bill
 from memsim.pricing import Price, bill, crossover, overview, presets
 from memsim.widgets.bill import caching_explorer, money_multiple, tiers_explorer
+
+ask = questions("02b")
 
 
 def test_a_sliding_window_is_dearer_between_two_turns_worked_out_by_arithmetic():
@@ -99,12 +101,17 @@ def test_tiers_scale_a_turn_by_turns_and_users():
 
 def test_the_lessons_answers_follow_an_edit():
     riya, short = memsim.example("riya"), memsim.uniform_chat(5)
-    assert costliest_turn(memsim.simulate(riya), "gpt-5.2").answer == "One just after a break"
-    assert costliest_turn(memsim.simulate(short), "gpt-5.2").answer == "The last one"
-    assert "not the cause" in costliest_turn(memsim.simulate(riya, "window", 500), "gpt-5.2").why
-    assert smaller_bill(short).answer == "They are equal" and "5 turns" in smaller_bill(short).text
-    cut_short = smaller_bill(memsim.generate(160))
+    assert ask.costliest_turn(memsim.simulate(riya), "gpt-5.2").answer == "One just after a break"
+    assert ask.costliest_turn(memsim.simulate(short), "gpt-5.2").answer == "The last one"
+    assert (
+        "not the cause" in ask.costliest_turn(memsim.simulate(riya, "window", 500), "gpt-5.2").why
+    )
+    assert (
+        ask.smaller_bill(short).answer == "They are equal"
+        and "5 turns" in ask.smaller_bill(short).text
+    )
+    cut_short = ask.smaller_bill(memsim.generate(160))
     assert cut_short.answer == "Re-sending everything" and "Drag" not in cut_short.why
-    assert dearer_tier(short).answer == "The free tier"
+    assert ask.dearer_tier(short).answer == "The free tier"
     assert "no probes" in tiers_explorer(short).shown[0]
     assert caching_explorer(short).problem is None

@@ -103,8 +103,8 @@ def test_habits_of_a_known_series(monkeypatch):
         return [Generation(n, 1, range(1, 2), text) for n, text in enumerate(texts, 1)]
 
     made = Series(series("Riya maths", "Riya", "Riya juggles"), series("Riya maths", "Riya"), "")
-    monkeypatch.setattr(agreement, "EXAMPLES", ["riya"])
-    monkeypatch.setattr(agreement, "summaries", lambda *_: {"it": made})
+    monkeypatch.setattr("memsim._released.models_agreement.EXAMPLES", ["riya"])
+    monkeypatch.setattr("memsim._released.models_agreement.summaries", lambda *_: {"it": made})
     assert agreement.added_words(memsim.example("riya"), made.generations, 3) == {"juggl"}
     assert agreement.summary_habits().loc["it"].tolist() == [1 / 2, 1 / 3, 1 / 2]
 

@@ -11,19 +11,21 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from chats import said
+from lesson_runner import questions
 from matplotlib.text import Text
+from memsim.widgets.source import source
 from PIL import Image
 
 import memsim
 from memsim.charts.cost import cost_chart, parts_chart
 from memsim.charts.probes import probe_map, some_probes
 from memsim.charts.style import Picture
-from memsim.exercises.basics_questions import how_long
 from memsim.widgets import basics, summary
 from memsim.widgets.predict import Question, predict
 from memsim.widgets.request import chat_messages, request_messages, side_by_side
-from memsim.widgets.source import source
 from memsim.widgets.view import View, slider, views_in
+
+ask = questions("03")
 
 RIYA = memsim.example("riya")
 SNACK = memsim.Probe("Suggest a snack for the train.", "peanuts")
@@ -200,7 +202,7 @@ def test_the_tokenizer_is_named_once():
 )
 def test_the_snack_question_follows_the_budget_with_one_turn_number(budget, answer):
     run = memsim.simulate(RIYA, "window", budget, tokenizer="words" if budget > 100 else None)
-    question, view = how_long(run, SNACK), basics.probe_explorer(run, SNACK)
+    question, view = ask.how_long(run, SNACK), basics.probe_explorer(run, SNACK)
     turn = view.controls["turn"].value
     assert answer in question.answer and f"Turn {turn}:" in view.shown[0]
     assert ("is missing" in view.shown[0]) == (f"turn {turn}**" in question.why) == (budget < 5200)

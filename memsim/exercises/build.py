@@ -32,8 +32,13 @@ def _sent(memory: _Memory, history: Messages, *arguments: Any) -> Messages:
 
 
 def _expect_sent(sent: Messages, wanted: Messages, when: str, hint: str) -> None:
-    yours, right = ([message.get("content") for message in one] for one in (sent, wanted))
-    expect(sent == wanted, f"{when}, yours sent {yours}.\nIt should send {right}.\n{hint}")
+    yours, right = map(_listed, (sent, wanted))
+    expect(sent == wanted, f"{when}, yours sent {yours}\nIt should send {right}\n{hint}")
+
+
+def _listed(messages: Messages) -> str:
+    lines = [f"{one.get('role')}: {one.get('content')}".rstrip("\n") for one in messages]
+    return "".join(["these messages:", *(f"\n  {line}" for line in lines)]) if lines else "nothing."
 
 
 @exercise

@@ -26,6 +26,8 @@ def _play(app: Callable[..., Any], script: Messages, *more: Any) -> list[Message
     def model(messages: Messages) -> Any:
         expect(isinstance(messages, list), "Give the model a list of messages.")
         for one in messages:
+            nested = "Your request has a list inside it. Put a star before that list's name."
+            expect(not isinstance(one, list), nested)
             is_text = isinstance(one, dict) and isinstance(one.get("content"), str)
             expect(is_text, f'A message is a dict whose "content" is text. You sent {one!r:.80}.')
         expect(len(requests) < len(questions), "Call the model only once for each question.")
@@ -90,7 +92,7 @@ def check_trim(trim: Callable[..., Messages]) -> str:
         expect(size(sent) <= room, f"{said} Their size is {size(sent)}, which is too much.")
         expect(sent == history[len(history) - len(sent) :], f"{said} Keep the latest, in order.")
         expect(len(sent) % 2 == 0, f"{said} Drop a question and its reply together.")
-        expect(sent == wanted, f"{said} There is room for {len(wanted)}.")
+        expect(sent == wanted, f"{said} There is room for {len(wanted)} messages.")
     expect(trim([], 50) == [], "Before the first turn, the history is empty. Return it as it is.")
     return "Your app can now chat for ever, and forgets whatever leaves this window."
 
@@ -142,7 +144,7 @@ def check_app(app: Callable[..., Any]) -> str:
     for turn, yours in enumerate(requests, 1):
         ours, when = run.request(turn).messages, f"On turn {turn} of Riya's chat"
         notes = [[m for m in one[1:] if m["role"] == "system"] for one in (yours, ours)]
-        hint = "Put note(history) after SYSTEM. Give it the whole history, before any trimming."
+        hint = "Send what `note` returns straight after SYSTEM. Make it from the whole history."
         _expect_sent(notes[0], notes[1], f"{when}, as its note of facts", hint)
         expect(
             len(yours) == len(ours),

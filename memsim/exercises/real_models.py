@@ -1,4 +1,4 @@
-"""The predictions and checks of the lesson that tests recall against a real model's answers."""
+"""The check for the lesson that tests recall against a real model's answers."""
 
 from collections.abc import Callable
 
@@ -7,33 +7,6 @@ import pandas as pd
 from memsim._released import _forwarding
 from memsim.exercises import exercise, expect
 from memsim.models import recorded
-from memsim.widgets.predict import Question
-
-
-def with_evidence() -> Question:
-    answers = recorded.answers()
-    present, absent = (answers[(answers["recall"] == 1) == has]["mark"] for has in (True, False))
-    return Question(
-        f"for {len(present)} of the answers, the evidence was in the request. How many of those "
-        "did the model get right?",
-        int(sum(present == "right")),
-        "In requests this short, it used nearly all that it was sent. Without the evidence it said "
-        f"that it did not know {sum(absent == 'no answer')} times in {len(absent)}, as it had been "
-        "told to. Nobody tells it that in an ordinary chat: in lesson 3 it simply suggests "
-        f"peanuts.\n\nYet {sum(absent == 'right')} answers were marked right with no evidence.",
-        unit="answers",
-    )
-
-
-FURTHEST = Question(
-    "for which memory is recall furthest from the share of right answers?",
-    "The window",
-    "Recall puts the three in the same order as the answers do, and is a little low for the "
-    "summary and the facts, which reword things. The window gains far more, and mostly not by "
-    "remembering. Choose the kind **preference**: a reply often respects a preference that it was "
-    "never sent, by luck or by a good guess.",
-    ["The window", "The summary", "The facts"],
-)
 
 
 @exercise

@@ -23,7 +23,7 @@ SKIP = "Skip, and show me"
 class Question:
     """`answer` is one of the `choices`, or a number if there are none. `why` explains it.
 
-    Define it outside the lesson's cell, where the learner would read the answer.
+    Define it in a folded cell of its own, so that the learner does not read the answer.
     """
 
     text: str

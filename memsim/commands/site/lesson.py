@@ -7,6 +7,7 @@ import html
 import io
 import re
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +64,7 @@ class Lesson:
                 if cell.cell_type != "code" or "claims" in tags:
                     continue
                 try:
-                    drawn[number] = self._cell(cell.source, names, "mechanism" in tags)
+                    drawn[number] = self._cell(cell.source, names, tags)
                 except Exception as error:
                     raise MemsimError(
                         f"Nothing was exported, because cell {number} of {self.file} failed: "
@@ -77,7 +78,7 @@ class Lesson:
         ]
         self.body = wording.fold_exercises("\n".join(blocks))
 
-    def _cell(self, source: str, names: dict[str, Any], to_be_read: bool = False) -> str:
+    def _cell(self, source: str, names: dict[str, Any], tags: Sequence[str] = ()) -> str:
         shown: list[str] = []
         printed = io.StringIO()
 
@@ -99,10 +100,10 @@ class Lesson:
                 result = eval(compile(ast.Expression(last.value), "<cell>", "eval"), names)
         display(None if source.rstrip().endswith(";") else result)
         # A picture speaks for itself, unless the code holds the messages that it is about.
-        folded = isinstance(result, Live | Picture | Html) or not (shown or to_be_read)
+        folded = isinstance(result, Live | Picture | Html) or not (shown or "mechanism" in tags)
         folded &= ".send(" not in source and len(MESSAGE.findall(source)) < 2
         source = re.sub(r"\A(?:(?:import|from) [^(\n]*(?:\([^)]*\))?(?:\n+|\Z))+", "", source)
-        return str(self._parts.cell(source, folded, "".join(shown)))
+        return "" if "question" in tags else str(self._parts.cell(source, folded, "".join(shown)))
 
     def _html(self, result: Any) -> str:
         parts = self._parts
