@@ -6,13 +6,25 @@ item, if there is one, says where in the chat the step belongs.
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
 from typing import Any
 
 from memsim import Compact, Conversation, Memory, Message, Probe, simulate
 from memsim.analysis.recall import BOTH, MISSING, OUTDATED
 from memsim.core.hybrid import as_memory
+from memsim.models._details import (
+    CHAINS,
+    MARKED,
+    REMINDERS,
+    REPEAT_AFTER,
+    REPEATED_IN,
+    REWORD_AFTER,
+    details,
+)
 from memsim.models.recorded import ANSWERED, BUDGET, LOSSES, TOKENIZER
 from memsim.text.recorded import PROMPTS, SIZES, STEPS, UNFOLDED, chunk_ends, json_in
+from memsim.text.recorded import replies as replies_in
 
 Done = dict[str, dict[str, Any]]
 Steps = Iterator[tuple[Any, ...]]
@@ -30,6 +42,31 @@ AIMS = {
     "needs": "Keep what an assistant that continues this chat will need.",
 }
 CONTROLS = [("needs", 150), ("story", 60)]
+REWORD = """\
+Summary so far:
+{summary}
+
+Retell this summary in new words, in at most 150 words. Do not reuse its sentences or its \
+phrasing. {aim} Reply with the summary only."""
+KEPT = """\
+Below are some details from a conversation, and some summaries of that conversation. Judge each \
+summary on its own. A summary keeps a detail if someone who read only that summary would learn it, \
+in any words.
+
+- For a "gist", the summary must tell the main thing that happened. Naming the general topic is \
+not enough.
+- For a "name", the summary must have that name, for the same person or thing.
+- For a "number", the summary must have that number, in digits or in words, for the same thing.
+
+Reply with one JSON object only. It maps each summary's number to an object, which maps the id of \
+each detail that the summary keeps to the words that show it. Copy those words exactly from that \
+summary, as one short unbroken quotation. Leave out the details that it does not keep.
+
+Details:
+{details}
+
+Summaries:
+{summaries}"""
 TRIGGER, KEEP, WORDS = 12_000, 2_000, 300  # of the agent's compactions: tokens, tokens, words
 
 EXTRACT = """\
@@ -90,10 +127,55 @@ def summaries(chat: Conversation, done: Done) -> Steps:
                 yield from chain(f"control/{name}", first["reply"], nothing, aim, words, done)
 
 
-def chain(series: str, summary: str, texts: list[str], aim: str, words: int, done: Done) -> Steps:
+def experiments(name: str, chat: Conversation, done: Done) -> Steps:
+    """The default setting twice more. Each chain then branches, to be reworded or reminded."""
+    turns, aim = len(chat.turns) - UNFOLDED, AIMS["needs"]
+    texts = chunks(chat, turns)
+    for number, series in enumerate(CHAINS, 1):
+        if number > 1:
+            yield from chain(series, "(none)", texts, aim, 150, done)
+        if start := done.get(f"{series}/{REWORD_AFTER}"):
+            nothing = [""] * (STEPS - REWORD_AFTER)
+            yield from chain(f"reword/{number}", start["reply"], nothing, aim, 150, done, REWORD)
+        if start := done.get(f"{series}/{REPEAT_AFTER}"):
+            for (key, ending), half in product(REMINDERS.items(), "ab"):
+                later = chunks(reminded(name, chat, half, ending), turns)[REPEAT_AFTER:]
+                yield from chain(f"{key}/{number}/{half}", start["reply"], later, aim, 150, done)
+
+
+def reminded(name: str, chat: Conversation, half: str, ending: str) -> Conversation:
+    """The chat, with half of its episodes mentioned again at the end of some user's messages."""
+    messages, ends = list(chat.messages), [0, *chunk_ends(len(chat.turns) - UNFOLDED)]
+    again = [one.again for one in details(name) if one.kind == "gist" and one.half == half]
+    for chunk in REPEATED_IN:
+        for turn, sentence in zip(chat.turns[ends[chunk - 1] :: 2], again, strict=False):
+            said = messages[turn.start]
+            messages[turn.start] = replace(said, content=f"{said.content}\n{sentence}{ending}")
+    return Conversation(messages)
+
+
+def marks(name: str, done: Done) -> Steps:
+    """Once a series of summaries is complete, which details each of them keeps."""
+    listed = "\n".join(f"{one.id} ({one.kind}): {one.text}." for one in details(name))
+    for series, length in MARKED.items():
+        if f"{series}/{length}" in done:
+            texts = dict(enumerate(replies_in(done, series), 1))
+            written = json.dumps(texts, indent=0, ensure_ascii=False)
+            yield f"kept/{series}", asked(KEPT.format(details=listed, summaries=written))
+
+
+def chain(
+    series: str,
+    summary: str,
+    texts: list[str],
+    aim: str,
+    words: int,
+    done: Done,
+    prompt: str = SUMMARISE,
+) -> Steps:
     for number, text in enumerate(texts, 1):
         key = f"{series}/{number}"
-        yield key, asked(SUMMARISE.format(summary=summary, messages=text, words=words, aim=aim))
+        yield key, asked(prompt.format(summary=summary, messages=text, words=words, aim=aim))
         if key not in done:
             return
         summary = done[key]["reply"]
@@ -178,6 +260,8 @@ def every_step(name: str, chat: Conversation, done: Done) -> Steps:
         yield from compactions(chat, done)
         return
     yield from summaries(chat, done)
+    yield from experiments(name, chat, done)
+    yield from marks(name, done)
     yield from facts(chat, done)
     if {f"summary/needs/150/{STEPS}", f"facts/{STEPS}"} <= done.keys():
         yield from answers(name, chat, done)

@@ -15,9 +15,11 @@ from pathlib import Path
 from typing import Any
 
 from large_steps import every_step
+from self_test_steps import TRIALS, trial_steps
 
 import memsim
 from memsim._support.paths import bundled
+from memsim.models.reply_cache import digest
 
 Messages = list[dict[str, Any]]
 
@@ -43,13 +45,16 @@ def record(name: str, options: argparse.Namespace, model: memsim.Model | None) -
     if recording["model"] != about["model"]:
         raise memsim.MemsimError(f"{path} is another model's. Give an empty folder with --into.")
     done = recording["steps"]
-    for key, messages, *place in every_step(name, memsim.example(name), done):
+    is_trial = name in TRIALS
+    steps = trial_steps(name, done) if is_trial else every_step(name, memsim.example(name), done)
+    for key, messages, *place in steps:
         if key in done:
             continue
         if model:
             reply: str | None = from_endpoint(model, messages)
         else:
-            reply = from_file(options.exchange / key.replace("/", "-") / f"{name}.txt", messages)
+            folder = digest(key)[:8]  # the key itself would tell the model what is being tested
+            reply = from_file(options.exchange / folder / f"{name}.txt", messages)
         if reply is not None:
             done[key] = {"date": str(date.today()), "messages": messages, "reply": reply.strip()}
             done[key].update(*place)
@@ -71,7 +76,7 @@ def main() -> None:
         model = options.model and memsim.Model(
             options.model, options.base_url, max_calls=1000, max_tokens=4000
         )
-        for name in options.example or [*memsim.EXAMPLES, "agent"]:
+        for name in options.example or [*memsim.EXAMPLES, "agent", *TRIALS]:
             record(name, options, model)
     except memsim.MemsimError as error:
         raise SystemExit(str(error)) from None
