@@ -5,19 +5,17 @@ five times: with no memory of those chats, and with each mechanism.
 """
 
 import json
-import tomllib
 from typing import Any
 
 from large_steps import AIMS, EXTRACT, SUMMARISE, Done, Steps, asked, transcript
 
 from memsim import Conversation, simulate
-from memsim._support.paths import bundled
+from memsim.diagnosis import _self_test
 from memsim.models.recorded import BUDGET, TOKENIZER
 from memsim.text.recorded import json_in
 
-TEST = tomllib.loads((bundled("data") / "self_test.toml").read_text(encoding="utf-8"))
+TEST, MECHANISMS = _self_test.script(), _self_test.MECHANISMS
 TRIALS = {f"trial_{n}": details for n, details in enumerate(TEST["details"], 1)}
-MECHANISMS = ("none", "facts", "summary", "search", "window")
 SYSTEM = "You are a helpful assistant. Keep your replies short."
 HEADINGS = {
     "facts": "Saved facts about the user:",

@@ -68,14 +68,17 @@ def cost_a_turn(table: "pd.DataFrame") -> "pd.Series[float]":
     return table["sent"] + table["upkeep"].fillna(0) / table["turns"].clip(lower=1)
 
 
-def frontier(table: "pd.DataFrame") -> "pd.DataFrame":
+def frontier(table: "pd.DataFrame", dollars: bool = False) -> "pd.DataFrame":
     """Average a comparison over its conversations, and mark the runs that nothing beats.
 
-    `cost` is what a turn sends plus its upkeep. A run is on the `frontier` if no other recalls as
-    much for less, or more for the same. One with a refused request never is, and nor is one
-    with `upkeep_unknown`, whose cost is only a lower bound.
+    `cost` is what a turn sends plus its upkeep, or with `dollars` a whole chat's bill. A run is on
+    the `frontier` if no other recalls as much for less, or more for the same. One with a refused
+    request never is, and nor is one with `upkeep_unknown`, whose cost is only a lower bound.
     """
-    costed = table.assign(cost=cost_a_turn(table), unknown=table["upkeep"].isna())
+    if dollars and "dollars" not in table:
+        raise MemsimError('This table has no dollars. Give compare a price, such as "gpt-5.2".')
+    cost = table["dollars"] if dollars else cost_a_turn(table)
+    costed = table.assign(cost=cost, unknown=table["upkeep"].isna())
     means = (
         costed.groupby(["memory", "budget"], dropna=False, sort=False)
         .agg(

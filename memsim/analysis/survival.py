@@ -1,9 +1,10 @@
 """How long details last in a summary, generation by generation."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from memsim._released import _forwarding
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.tokens import cut, get_tokenizer
 from memsim.memory.summary import Generation
@@ -62,16 +63,4 @@ def refold(
     return made
 
 
-def planted(chat: Conversation, details: Mapping[str, str], every: int | None) -> Conversation:
-    """A copy of `chat` in which the user also says each sentence early on, and `every` so often.
-
-    `details` maps each sentence to the word that must survive. They become the copy's only probes.
-    """
-    messages, probes = list(chat.messages), []
-    for first, (sentence, answer) in enumerate(details.items(), 1):
-        places = [turn.start for turn in chat.turns[first :: every or len(chat.turns)]]
-        for place in places:
-            content = f"{messages[place].content} {sentence}"
-            messages[place] = replace(messages[place], content=content)
-        probes.append(Probe(sentence, answer, places))
-    return Conversation(messages, chat.title, probes)
+__getattr__ = _forwarding(__name__)

@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 
 from memsim._support.errors import MemsimError
 from memsim.analysis.comparison import frontier
-from memsim.charts.style import INK, WARNING, Picture, describe, label, legend, looks, panels
+from memsim.charts.bill import _dollar_axis
+from memsim.charts.style import FONT, INK, WARNING, Picture, describe, label, legend, looks, panels
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,10 +27,13 @@ NEEDED = {
 COLUMNS = 5  # of the legend
 
 
-def frontier_chart(table: "pd.DataFrame", figure: Picture | None = None) -> Picture:
+def frontier_chart(
+    table: "pd.DataFrame", figure: Picture | None = None, dollars: bool = False
+) -> Picture:
     """A line for each memory through its budgets, with a ring round each run on the frontier.
 
     A marker is the mean over the conversations, and its bar runs from the lowest to the highest.
+    Its budget is written beside it. With `dollars`, the cost is a priced table's bill for a chat.
     """
     if not set(getattr(table, "columns", ())) >= NEEDED:
         raise MemsimError("A frontier chart needs the table that memsim.compare returns.")
@@ -37,7 +41,7 @@ def frontier_chart(table: "pd.DataFrame", figure: Picture | None = None) -> Pict
         raise MemsimError("There is no recall to chart: none of these conversations has probes.")
     if table["unit"].nunique() != 1:
         raise MemsimError("A frontier chart needs all its runs in the same unit.")
-    runs = frontier(table[table["recall"].notna()]).sort_values("budget", kind="stable")
+    runs = frontier(table[table["recall"].notna()], dollars).sort_values("budget", kind="stable")
     runs[["recall", "lowest", "highest"]] *= 100
     names = list(dict.fromkeys(table["memory"]))
     columns = COLUMNS if max(map(len, names)) <= 14 else COLUMNS - 2
@@ -62,13 +66,32 @@ def frontier_chart(table: "pd.DataFrame", figure: Picture | None = None) -> Pict
     chats = table.loc[table["recall"].notna(), "conversation"].nunique()
     spread = f" (mean and range of {chats} conversations)" if chats > 1 else ""
     cost = f"{table['unit'].iloc[0]} a turn, sent plus upkeep"
+    if dollars:
+        cost = "dollars a chat, with replies, upkeep and caching"
     cost += " (* upkeep not known, so at least this)" * bool(runs["upkeep_unknown"].any())
     describe(axes, f"Recall against cost{spread}", cost, "evidence in the request (%)")
-    axes.set_xlim(0, 1.05 * max([1, *runs["cost"].dropna()]))
-    axes.set_ylim(-5, 106)
+    _dollar_axis(axes, "x", 1.12 * max(runs["cost"].dropna(), default=0))
+    axes.set_ylim(-5, 110)
     axes.set_yticks(range(0, 101, 25))
+    _write_budgets(axes, runs)
     legend(figure, columns)
     return figure
+
+
+def _write_budgets(axes: Axes, runs: "pd.DataFrame") -> None:
+    """Write each point's budget on the side of it that is furthest from everything else."""
+    points = runs.dropna(subset="cost").groupby(["memory", "cost", "recall"])["budget"]
+    taken = [axes.transData.transform(key[1:]) for key, _ in points]
+    for pixel, (_, budgets) in zip(list(taken), points, strict=True):
+        words = " or ".join(f"{n:,}" for n in budgets.dropna()) or "no budget"
+        wide = 13 + 3.4 * len(words)
+        sides = [pixel + step for step in ((wide, 0), (-wide, 0), (0, 18), (0, -18))]
+        # A label is wider than it is high, so it needs less clearance above and below.
+        place = max(sides, key=lambda at: min(math.hypot(*(at - p) / (wide, 16)) for p in taken))
+        taken.append(place)
+        x, y = axes.transData.inverted().transform(place)
+        box = {"facecolor": "white", "edgecolor": "none", "pad": 0, "alpha": 0.8}
+        axes.text(x, y, words, ha="center", va="center", size=FONT - 2, color=INK, bbox=box)
 
 
 def _mark(axes: Axes, runs: "pd.DataFrame") -> None:

@@ -1,10 +1,12 @@
 """The share of details still in a summary, by generations since they were folded in."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from memsim._released import _forwarding
 from memsim.charts.style import GREY, INK, Look, Picture, describe, label, legend, looks, panels
 
 if TYPE_CHECKING:
@@ -41,22 +43,21 @@ def survival_chart(
     return figure
 
 
-def writers_chart(table: "pd.DataFrame", steps: int, figure: Picture | None = None) -> Picture:
-    """Each writer in a table of `details` for so many generations, beside the control."""
-    figure, (each, control) = panels(figure, 2, height=3.6, bottom=1.15, gap=0.75)
-    # The control has only the first chunk's details, so it is set against just those.
-    rewritten = table["writer"].isin(table["writer"][table["control"]])
-    first = table[rewritten & (table["age"] == table["generation"])]
-    names = first["writer"].str.replace(" words", ", no new text")
-    for axes, rows, title in [
-        (each, followed(table[~table["control"]], steps), "Prompts and sizes"),
-        (control, first.assign(writer=names.where(first["control"], first["writer"])), "Control"),
-    ]:
-        count = sum(rows["age"] == 0) // rows["writer"].nunique()
-        survival_lines(axes, rows, "writer", f"{title} ({count} details a line)", counts=False)
-    control.set_ylabel("")
-    legend(figure, columns=4)
-    return figure
+def _spread_lines(axes: Axes, table: "pd.DataFrame", styles: Mapping[str, Look]) -> None:
+    """The share kept on each `line` at each `step`, in a band that spans its recordings."""
+    for name, (colour, marker, dash) in styles.items():
+        rows = table[table["line"] == name]
+        each = rows.pivot_table("kept", "step", "recording").astype(float)
+        axes.fill_between(each.index, each.min(axis=1), each.max(axis=1), fc=colour, alpha=0.2)
+        pooled = rows.groupby("step")["kept"].mean()
+        axes.plot(pooled, color=colour, marker=marker, ls=dash, lw=2, label=name)
+    _share_axis(axes)
+
+
+def _share_axis(axes: Axes) -> None:
+    axes.set_ylim(-0.03, 1.05)
+    axes.set_yticks([0, 0.25, 0.5, 0.75, 1])
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
 
 
 def followed(table: "pd.DataFrame", steps: int) -> "pd.DataFrame":
@@ -80,6 +81,7 @@ def survival_lines(
     ticks = ages[::2] if len(ages) > OLDEST else ages
     axes.set_xticks(ticks, [str(age or "original") for age in ticks])
     axes.set_xlim(ages[0] - 0.3, ages[-1] + 0.3)
-    axes.set_ylim(-0.03, 1.05)
-    axes.set_yticks([0, 0.25, 0.5, 0.75, 1])
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    _share_axis(axes)
+
+
+__getattr__ = _forwarding(__name__)

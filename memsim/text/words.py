@@ -54,6 +54,11 @@ STOP_WORDS = frozenset(
     we'll we're we've were what what's when where where's which while who who's whom whose why will
     with would you you'd you'll you're you've your yours yourself""".split()
 )
+# Stop words that change what the word after them means, as in "only visiting" or "after lunch".
+_QUALIFIERS = frozenset(
+    """above after against all before below both down few just more most off once only other out
+    over own same too under until up very""".split()
+)
 # Common words of other languages in the Latin alphabet that are not English words.
 FOREIGN = frozenset(
     """ich bin und ist nicht mein meine habe wohne ein eine das je suis et est une le les mon
@@ -110,7 +115,8 @@ def keywords(text: str) -> list[str]:
 def says(text: str, answers: Iterable[str]) -> bool:
     """Whether one line of `text` has all the keywords of one of the `answers`.
 
-    Accents do not matter, and the number of a list item is not a word.
+    Accents do not matter, and the number of a list item is not a word. A phrase with only one
+    keyword must be there as it is spelt, so "Rhona visits" does not say "only visiting".
     """
     return any(lines_saying(text, answer) for answer in answers)
 
@@ -121,11 +127,19 @@ def lines_saying(text: str, answer: str) -> list[str]:
     lines = (text if LIST_NUMBER.search(answer) else without_list_numbers(text)).splitlines()
     if not stems and not runs:  # a sign or an emoji
         return [line for line in lines if answer.strip() and answer in line]
+    if len(stems) == 1 and not runs and len(spelt := terms(answer)) > 1:
+        while spelt[1:] and spelt[0] in STOP_WORDS and spelt[0] not in _QUALIFIERS:
+            del spelt[0]  # "the meeting" is also said by "a meeting"
+        return [line for line in lines if _spaced(spelt) in _spaced(terms(line))]
     return [
         line
         for line in lines
         if stems <= _stems(line) and all(run.search(unaccented(line)) for run in runs)
     ]
+
+
+def _spaced(found: list[str]) -> str:
+    return f" {' '.join(found)} ".replace("'s ", " ")
 
 
 def unaccented(text: str) -> str:

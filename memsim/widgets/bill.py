@@ -1,5 +1,6 @@
 """The views of the lesson on the bill."""
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
@@ -8,12 +9,13 @@ from memsim._support.errors import MemsimError
 from memsim.analysis.cost import uniform_chat
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
-from memsim.charts.bill import bills_chart, money, totals_chart
+from memsim.charts.bill import CHARGES, bills_chart, money, totals_chart
 from memsim.charts.style import Picture
 from memsim.chat.conversation import Conversation
 from memsim.chat.tokens import get_tokenizer
 from memsim.memory.window import Window
-from memsim.pricing import Price, bill, caveats, crossover, presets
+from memsim.pricing import Price, bill, caveats, crossover, get_price, presets
+from memsim.pricing.billing import MILLION
 from memsim.pricing.price import PriceLike
 from memsim.widgets.markup import Html, fold, paragraph, table, text, unit
 from memsim.widgets.view import Shown, View, choice, slider, switch
@@ -69,6 +71,22 @@ def price_list() -> Html:
     origin = ", ".join(dict.fromkeys(f"{p.source} on {p.date}" for p in prices))
     said = f"Prices are from {origin}. The idle minutes are approximate, and for Gemini assumed."
     return Html(table([*header, "idle minutes"], rows) + paragraph(said))
+
+
+def as_a_sum(run: Run, price: PriceLike) -> Html:
+    """A run's whole bill, as one line of arithmetic for each charge and each rate."""
+    terms, counts = get_price(price), Counter[tuple[str, float]]()
+    for call in bill(run, terms, by="call").fillna(0).to_dict("records"):
+        for charge, rate in terms.rates_at(call["request"]).items():
+            counts[CHARGES[f"{charge}_dollars"][0], rate] += call[charge]
+        counts["upkeep, read", terms.input] += call["upkeep_read"]
+        counts["upkeep, written", terms.output] += call["upkeep_written"]
+    rows, total = [], 0.0
+    for (name, rate), count in (+counts).items():
+        total += (dollars := count * rate / MILLION)
+        rows.append([name, f"{count:,.0f} × ${rate:g} ÷ 1,000,000", f"${dollars:.9f}".rstrip("0")])
+    rows.append(["in all", f"about {money(total)}", f"${total:.9f}".rstrip("0")])
+    return table(["Charge", f"{unit(run).capitalize()} × the price of a million", "Cost"], rows)
 
 
 def money_multiple() -> View:

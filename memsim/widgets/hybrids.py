@@ -8,11 +8,14 @@ from functools import cache
 from itertools import cycle, islice
 from typing import TYPE_CHECKING, Any
 
+from memsim._released import _forwarding
 from memsim._support.errors import MemsimError, as_list
-from memsim.analysis.comparison import resends_everything
+from memsim.analysis.comparison import cost_a_turn, resends_everything
 from memsim.analysis.contest import BUDGET, YOURS, _refuse_built_in, contest
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
+from memsim.charts.bill import money
+from memsim.charts.comparison import frontier_chart
 from memsim.charts.cost import parts_chart
 from memsim.charts.probes import probe_map, some_probes
 from memsim.charts.style import Picture, look
@@ -20,7 +23,6 @@ from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
 from memsim.chat.tokens import get_tokenizer
 from memsim.core.hybrid import Hybrid, as_memory
-from memsim.pricing import get_price
 from memsim.pricing.comparison import compare
 from memsim.widgets.facts import say_rules
 from memsim.widgets.losses import RECORDED, named
@@ -29,6 +31,7 @@ from memsim.widgets.markup import (
     _mistake,
     card,
     columns,
+    fold,
     paragraph,
     scrolling,
     table,
@@ -41,7 +44,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MECHANISMS = ("window", "summary", "facts", "search")
-USERS = 10_000
 _CHECKED: list[tuple[Any, int, Any]] = []  # the last entry checked, with its budget and its chats
 
 
@@ -92,44 +94,8 @@ def persona_explorer(chat: Conversation, budget: int = 800) -> View:
     )
 
 
-class Tiers(View):
-    """One memory at two budgets: what each tier recalls, and what it costs the provider."""
-
-    def __init__(self, chats: list[Conversation], memory: Any, price: Any) -> None:
-        self.memory, self.price = memory, get_price(price)
-        self.runs = cache(lambda budget: compare(chats, [memory], budget, price=self.price))
-        super().__init__(
-            self._draw,
-            free=slider("Budget of the free tier", 400, 200, 4000, 100, live=False),
-            paid=slider("Budget of the paid tier", 2000, 200, 4000, 100, live=False),
-        )
-
-    def _draw(self, **budgets: int) -> list[Shown]:
-        header = ["Tier", "Budget", "Recall: mean (range)", "Sent a turn"]
-        rows = [self._row(tier, budget) for tier, budget in budgets.items()]
-        note = f"At the price of {self.price.name} on {self.price.date}, with replies and upkeep."
-        memory = f"Memory: {named(self.memory)}. " if isinstance(self.memory, str) else ""
-        return [table([*header, f"Bill for {USERS:,} chats"], rows), paragraph(memory + note)]
-
-    def _row(self, tier: str, budget: int) -> list[str]:
-        runs = self.runs(budget)
-        recall = runs["recall"]
-        return [
-            tier,
-            f"{budget:,}",
-            f"{recall.mean():.0%} ({recall.min():.0%} to {recall.max():.0%})",
-            f"{runs['sent'].mean():,.0f} {unit(runs.iloc[0])}",
-            f"${runs['dollars'].mean() * USERS:,.0f}",
-        ]
-
-
-def tiers(chats: list[Conversation], memory: Any, price: Any = "gpt-5.4-mini") -> Tiers:
-    """A free tier and a paid tier of one memory."""
-    return Tiers(chats, memory, price)
-
-
 def on_equal_terms(
-    chats: list[Conversation], memories: Iterable[str], budgets: Iterable[int]
+    chats: list[Conversation], memories: Iterable[str], budgets: Iterable[int], price: Any = None
 ) -> "pd.DataFrame":
     """A comparison that labels rules as such, and leaves out the runs that a recording refuses."""
     import pandas as pd
@@ -139,10 +105,26 @@ def on_equal_terms(
         recorded = set(name.split("+")) & set(RECORDED.values())
         for budget in budgets[:1] if resends_everything(name) else budgets:
             with suppress(MemsimError) if recorded else nullcontext():
-                tables.append(compare(chats, {named(name): name}, budget))
+                tables.append(compare(chats, {named(name): name}, budget, price=price))
     if not tables:
         raise MemsimError("None of these memories runs on these chats in these budgets.")
     return pd.concat(tables, ignore_index=True)
+
+
+def recall_against_cost(comparison: "pd.DataFrame") -> View:
+    """A priced comparison, with its cost in dollars or in what is sent."""
+    figure, sizes = Picture(), unit(comparison.iloc[0])
+    rows, header = [], ["Memory", "Budget", "Answers sent", "Cost of a chat", f"{sizes} a turn"]
+    for (name, budget), runs in comparison.groupby(["memory", "budget"], sort=False, dropna=False):
+        found, probes = (runs["recall"] * runs["probes"]).sum(), runs["probes"].sum()
+        answers = f"{found:.0f} of {probes} ({runs['recall'].mean():.0%})"
+        costs = money(runs["dollars"].mean()), f"{cost_a_turn(runs).mean():,.0f}"
+        rows.append([name, "none" if runs["budget"].hasnans else f"{budget:,}", answers, *costs])
+    figures = fold("The figures", table([*map(str.capitalize, header)], rows))
+    return View(
+        lambda dollars: [frontier_chart(comparison, figure, dollars), figures],
+        dollars=choice("Count the cost in", {"dollars": True, sizes: False}),
+    )
 
 
 def update_explorer(chat: Conversation, turn: int = 40, budget: int = 800) -> View:
@@ -234,3 +216,6 @@ def _last_entry() -> tuple[Any, int, Any]:
 def _recalled(run: Run) -> str:
     recall = run.scores()["recall"]
     return f"Recall at the end, over all {len(recall)} probes: {recall.mean():.0%}."
+
+
+__getattr__ = _forwarding(__name__)

@@ -3,9 +3,11 @@
 from memsim._released import _forwarding
 from memsim.charts.real_models import FILLS, reading_chart, recall_chart
 from memsim.charts.style import Picture, look
+from memsim.charts.survival import followed, survival_chart
 from memsim.chat.conversation import Probe
 from memsim.chat.examples import example
 from memsim.models import recorded
+from memsim.models._details import FOLLOWED
 from memsim.models.agreement import outcome_table
 from memsim.models.model import Model
 from memsim.models.recordings import OUTCOMES, RIGHT
@@ -19,6 +21,14 @@ CASES = {
     for present in (True, False)
     for outcome in OUTCOMES
 }
+
+
+def summaries_compared(model: Model | None = None) -> Picture:
+    """Your model's summaries beside the large model's and the rules', all judged by their words."""
+    table = recorded.details(model)
+    table = table[~table["control"] & ~table["writer"].str.contains("^story,|, 60 words$")]
+    title = "Probes whose answer's words are still in the summary"
+    return survival_chart(followed(table, FOLLOWED), "writer", None, title)
 
 
 def evidence_and_answers(model: Model | None = None) -> Picture:

@@ -1,0 +1,54 @@
+"""Where re-sending everything stops being the cheapest choice, as a chat grows."""
+
+from memsim._support.errors import MemsimError
+from memsim.analysis.simulation import simulate
+from memsim.charts.bill import bills_chart, money
+from memsim.charts.style import Picture
+from memsim.chat.conversation import Conversation
+from memsim.memory.window import Window
+from memsim.pricing import bill, crossover, get_price
+from memsim.pricing.price import PriceLike
+from memsim.widgets.markup import Html, paragraph, table, text, unit
+from memsim.widgets.view import Shown, View, choice
+
+_PAUSES = {"1 minute": 60, "10 minutes": 600, "1 hour": 3600}
+_LENGTHS = (50, 100, 300, 1000)  # turns
+
+
+def at_real_scale(chat: Conversation, price: PriceLike, budget: int = 4000) -> View:
+    """The bills of `full` and of two windows, for as long as `full` fits in the model."""
+    terms, figure = get_price(price), Picture()
+    runs = {
+        "full": simulate(chat, "full"),
+        "window that slides": simulate(chat, Window(), budget),
+        "window that drops half": simulate(chat, Window(drop=0.5), budget),
+    }
+    sizes = runs["full"].turns["sent"]
+    last = int((sizes <= (terms.context_window or sizes.max())).sum())
+    if not last:
+        raise MemsimError(f"No turn of this chat fits in the context window of {terms.name}.")
+
+    def draw(pause: int) -> list[Shown]:
+        bills = {name: bill(run, terms, pause=pause).loc[:last] for name, run in runs.items()}
+        rows = []
+        for turn in [*(n for n in _LENGTHS if n < last), last]:
+            totals = [each["total"][turn] for each in bills.values()]
+            cheapest = (money(total) == money(min(totals)) for total in totals)
+            cells = zip(map(text, map(money, totals)), cheapest, strict=True)
+            costs = [Html(f"<b>{cell}</b>") if is_cheapest else cell for cell, is_cheapest in cells]
+            rows.append([f"{turn:,}", f"{sizes[turn]:,} {unit(runs['full'])}", *costs])
+        notes = []
+        for name in list(bills)[1:]:
+            dearer = crossover(bills[name], bills["full"])
+            until = (
+                f"has a larger total than full from turn {dearer[0]:,} to {dearer[1]:,}"
+                if dearer
+                else ""
+            )
+            notes.append(f"The {name} {until or 'never has a larger total than full'}.")
+        if last < len(sizes):
+            notes.append(f"After turn {last:,}, {terms.name} refuses full's requests as too long.")
+        totals_table = table(["After turn", "Size of the chat", *bills], rows)
+        return [bills_chart(bills, figure), totals_table, paragraph(" ".join(notes))]
+
+    return View(draw, pause=choice("Pause between turns", _PAUSES))
