@@ -2,26 +2,31 @@
 
 import pandas as pd
 
-from memsim.charts.survival import followed
-from memsim.models import recorded
+from memsim.diagnosis._self_test import MECHANISMS, recorded_ticks, verdict
+from memsim.models import _details, recorded
 from memsim.models.agreement import outcome_table
-from memsim.widgets.summary import FOLLOWED
 
 
 def show(title: str, table: pd.DataFrame) -> None:
     print(f"{title}\n{table.to_string(float_format='{:.0%}'.format)}\n")
 
 
+def counted(rows: pd.DataFrame) -> pd.DataFrame:
+    counts = rows.groupby(["line", "recording", "step"])["kept"]
+    return counts.agg(lambda kept: f"{kept.sum()}/{len(kept)}").unstack()
+
+
 def main() -> None:
-    details = recorded.details()
-    real = followed(details[~details["control"]], FOLLOWED)
-    show("Details kept, by generations since folded in", real.pivot_table("kept", "writer", "age"))
-    last = real[real["age"] == FOLLOWED]
-    show(f"After {FOLLOWED} generations, by kind", last.pivot_table("kept", "writer", "kind"))
-    show("Details behind each figure", pd.crosstab(last["writer"], last["kind"], margins=True)[:1])
-    first = details[(details["age"] == 10) & details["writer"].isin(recorded.CONTROLS)]
-    counts = first.pivot_table("kept", "writer", "control", aggfunc=["sum", "count"])
-    show("The first chunk's details in generation 10", counts)
+    show("Details kept, by generations since they were said", counted(_details.by_kind()))
+    for setting in ("needs/60", "story/150", "story/60"):
+        show(f"The same for {setting}", counted(_details.by_kind([f"summary/{setting}"])))
+    show("Retold, against the chat going on", counted(_details.reworded()))
+    show("With reminders, by generation", counted(_details.repeated()))
+    verdicts = {
+        name: [" or ".join(verdict(ticked)) for ticked in recorded_ticks(name)]
+        for name in MECHANISMS
+    }
+    show("The verdicts of the ten-message test", pd.DataFrame(verdicts))
 
     answers = recorded.answers().assign(right=lambda table: table["mark"] == "right")
     show("Recall and right answers", answers.groupby("memory")[["recall", "right"]].mean())

@@ -8,9 +8,8 @@ from PIL import Image
 import memsim
 from memsim.charts.probes import probe_map
 from memsim.charts.style import GREY, Picture, describe, look, panels
-from memsim.charts.survival import followed, survival_lines
-from memsim.models import recorded
-from memsim.widgets.summary import FOLLOWED, KINDS
+from memsim.charts.survival import _spread_lines
+from memsim.models import _details
 
 ASKED = [
     "Suggest a snack for the train.",
@@ -28,15 +27,16 @@ def cost_and_summary() -> Picture:
     describe(cost, "Cost: each turn re-sends it all", "turn", "words, running total")
     cost.legend(frameon=False)
 
-    kept = recorded.details().query("writer == 'needs, 150 words' and not control")
-    rows = followed(kept[kept["kind"].isin(KINDS)], FOLLOWED)
-    survival_lines(summary, rows, "kind", "Summary: details wear away")
-    summary.set_xlabel("generations (a large model, recorded)")
-    for line in summary.lines:
-        x, y = line.get_xydata()[-1]
-        summary.text(x + 0.3, y, line.get_label().replace(" (", "\n("), va="center", size=10)
-    summary.set_xlim(right=FOLLOWED + 2.7)
-    summary.set_xticks(range(0, FOLLOWED + 1, 2), ["original", *range(2, FOLLOWED + 1, 2)])
+    rows = _details.by_kind()
+    rows["line"] = rows["line"].where(rows["line"] == "standing", "episodes")
+    _spread_lines(summary, rows, {"standing": look("facts"), "episodes": look("summary")})
+    describe(summary, "Summary: what happened fades", "generations (a large model)", "share kept")
+    for line, words in ("standing", "standing facts"), ("episodes", "past episodes"):
+        kept = rows.query(f"line == '{line}' and step == {_details.FOLLOWED}")["kept"]
+        label = f"{words}:\n{kept.sum()} of {len(kept)}"
+        summary.text(_details.FOLLOWED + 0.3, kept.mean(), label, va="center", size=10)
+    summary.set_xlim(right=_details.FOLLOWED + 3.2)
+    summary.set_xticks(range(_details.FOLLOWED + 1))
     return figure
 
 

@@ -43,6 +43,17 @@ def chat_of(*said, probes=()):
     return memsim.Conversation([memsim.Message("user", text) for text in said], probes=probes)
 
 
+def test_dollars_can_reverse_the_frontier_and_each_point_has_its_budget():
+    table = comparison(("a", "full", None, 900, 0, 1.0, 0), ("a", "window", 1200, 300, 0, 0.25, 0))
+    table = table.astype({"budget": "Int64"})
+    assert lines(frontier_chart(table))["frontier"] == [[300, 25], [900, 100]]
+    with pytest.raises(memsim.MemsimError, match="price"):
+        frontier_chart(table, dollars=True)
+    chart = frontier_chart(table.assign(dollars=[0.11, 0.14]), dollars=True)
+    assert lines(chart)["frontier"] == [[0.11, 100]] and "dollars" in chart.axes[0].get_xlabel()
+    assert {text.get_text() for text in chart.axes[0].texts} == {"no budget", "1,200"}
+
+
 def test_the_frontier_counts_upkeep_and_leaves_out_a_run_with_refused_turns():
     drawn = lines(
         frontier_chart(

@@ -1,5 +1,7 @@
 """What the bill's charts and views draw, and totals over several bills."""
 
+import re
+
 import pytest
 from lesson_runner import questions
 
@@ -7,7 +9,8 @@ import memsim
 from memsim import Conversation, MemsimError, Message
 from memsim.charts.bill import bill_chart, bills_chart, money, totals_chart
 from memsim.pricing import Price, bill, crossover, overview, presets
-from memsim.widgets.bill import caching_explorer, money_multiple, tiers_explorer
+from memsim.widgets.bill import as_a_sum, caching_explorer, money_multiple, tiers_explorer
+from memsim.widgets.scale import at_real_scale
 
 ask = questions("02b")
 
@@ -115,3 +118,35 @@ def test_the_lessons_answers_follow_an_edit():
     assert ask.dearer_tier(short).answer == "The free tier"
     assert "no probes" in tiers_explorer(short).shown[0]
     assert caching_explorer(short).problem is None
+
+
+def cells(markup):
+    rows = re.findall(r"<tr>(.*?)</tr>", markup)[1:]
+    return [[re.sub(r"<.*?>|[$,]", "", cell) for cell in row.split("</td>")[:-1]] for row in rows]
+
+
+@pytest.mark.parametrize("memory", ["full", "summary"])
+@pytest.mark.parametrize(
+    "price",
+    ["gpt-5.2", "claude-sonnet-5-5", Price(1, 4, tiers=[{"above": 600, "input": 2, "output": 6}])],
+)
+def test_a_bill_as_a_sum_can_be_checked_by_hand(memory, price):
+    run = memsim.simulate(memsim.example("riya"), memory, None if memory == "full" else 1500)
+    *rows, (_, _, total) = cells(as_a_sum(run, price))
+    for _, arithmetic, cost in rows:
+        count, rate, million = map(float, re.split(" × | ÷ ", arithmetic))
+        assert count * rate / million == pytest.approx(float(cost), abs=1e-12)
+    assert sum(float(row[2]) for row in rows) == pytest.approx(float(total), abs=1e-12)
+    assert float(total) == pytest.approx(bill(run, price)["dollars"].sum())
+
+
+def test_a_long_chat_is_billed_until_it_fills_the_context_window():
+    chat, price = memsim.generate(200), Price(1, 4, 0.1, cache_lifetime=900, context_window=6000)
+    view, full = at_real_scale(chat, price, 1000), memsim.simulate(chat, "full")
+    last = int((full.turns["sent"] <= 6000).sum())
+    for pause in (60, 3600):
+        turn, _, cost, *_ = cells(view.set(pause=pause).shown[1])[-1]
+        assert int(turn) == last < 200 and f"After turn {last}," in view.shown[2]
+        assert f"${cost}" == money(bill(full, price, pause=pause)["total"][last])
+    with pytest.raises(MemsimError, match="context window"):
+        at_real_scale(chat, Price(1, 4, context_window=2))

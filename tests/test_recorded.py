@@ -1,6 +1,7 @@
 """The large model's recording: its script, the tables made from it, and their views."""
 
 import json
+import re
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -35,10 +36,14 @@ def undated(step):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ALL_EXAMPLES)
+@pytest.mark.parametrize("name", [*ALL_EXAMPLES, *(f"trial_{n}" for n in range(1, 7))])
 def test_each_stored_prompt_is_what_the_script_builds_from_the_steps_before_it(script, name):
     stored, done = steps(name), {}
-    for key, messages, *place in script.every_step(name, memsim.example(name), done):
+    if name in script.TRIALS:
+        built_steps = script.trial_steps(name, done)
+    else:
+        built_steps = script.every_step(name, memsim.example(name), done)
+    for key, messages, *place in built_steps:
         if key in stored:
             built = {"messages": messages, "reply": stored[key]["reply"], **dict(*place)}
             assert built == undated(stored[key]), key
@@ -73,8 +78,9 @@ def test_the_script_repeats_the_steps_on_an_endpoint(script, serve, monkeypatch,
     made, calls = json.loads(path.read_bytes()), len(mock.bodies)
     assert made["model"] == "mine" and made["steps"].keys() >= steps(name).keys()
     for key, step in steps(name).items():
-        # A control can be given the same prompt twice, and the second reply is then the cache's.
-        assert key.startswith("control/") or undated(made["steps"][key]) == undated(step), key
+        # These series repeat an earlier prompt, and the reply is then the cache's.
+        repeats = re.search(r"control/|rerun/|(reword|repeat|asked)/[23]", key)
+        assert repeats or undated(made["steps"][key]) == undated(step), key
     script.main()
     assert len(mock.bodies) == calls and json.loads(path.read_bytes()) == made
     monkeypatch.setattr(sys, "argv", ["record_large.py", "--model", "another", *flags])
@@ -150,10 +156,12 @@ def test_your_own_model_takes_the_large_models_tests_in_under_400_calls(serve):
     pytest.importorskip("openai")
     mock = serve(says("<b>Biscuit</b> $x^$"))
     model = memsim.Model("<i>mine</i> $^$", mock.url)
-    views = summary.prompts_and_sizes, real_models.recall_and_answers, real_models.answer_reader
-    chart, bars, page = (view(model).shown[0] for view in views)
+    chart = real_models.summaries_compared(model)
+    views = real_models.recall_and_answers, real_models.answer_reader
+    bars, page = (view(model).shown[0] for view in views)
     assert 300 < len(mock.bodies) < 400 and "<b>Biscuit" not in page and bars.png() and chart.png()
-    assert len(chart.axes[0].lines) == len(recorded.WRITERS) + 1
+    assert len(chart.axes[0].lines) == 3
+    assert len(summary.prompts_and_sizes(model).shown[0].axes[0].lines) == len(recorded.WRITERS) + 1
     assert set(recorded.answers(model).query("mark == 'right'").question) == {
         "What is my dog called?"
     }

@@ -87,6 +87,28 @@ def test_the_site_works_from_a_stick_on_a_phone_and_a_laptop(lesson, page, tmp_p
     assert faults == []
 
 
+@pytest.mark.slow
+def test_each_pattern_of_ticks_shows_its_verdict_on_the_site(lesson, page, tmp_path):
+    lesson(new_code_cell("from memsim.widgets.self_test import self_test\nself_test()"))
+    assert main(["export"]) == 0
+    page.unroute_all()
+    page.set_viewport_size({"width": 390, "height": 720})
+    page.goto((tmp_path / "memsim-html/03.html").as_uri())
+    page.get_by_role("combobox").select_option(label="The ferret")
+    shown = page.locator(".memsim-result:visible")
+    page.get_by_label("Bramblewick").check()
+    assert shown.count() == 0
+    page.get_by_label("I have finished").check()
+    for pattern, names in script()["verdicts"].items():
+        for sign, letter in zip(SIGNS, pattern, strict=True):
+            page.locator(f"[name={sign}]").set_checked(letter == "y")
+        classes = {one.get_attribute("class").rpartition("-")[2] for one in shown.all()}
+        assert classes == set(names), pattern
+    page.get_by_label("parrot").check()
+    expect(shown.last).to_contain_text(script()["results"]["invented"][0])
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
 def test_frames_hold_both_ends_and_the_start_and_leave_the_view_as_it_was():
     controls = {"on": switch("Pinned", True), "size": slider("Size", 130, 100, 5005, 10)}
     view = View(lambda on, size, kind: f"{size}", kind=choice("Kind", {"One": 1}), **controls)

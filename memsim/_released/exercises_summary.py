@@ -25,7 +25,8 @@ def copy_of_a_copy() -> Question:
         "times with no new text, like copying a copy. How many of its details did that lose?",
         "None",
         "**On the right,** the dotted lines stay flat. Some of the same details go when new turns "
-        "arrive. The cause is **competition**: more is said, and the room stays the same.\n\n"
+        "arrive. Nearly all of these rewrites were exact copies, so they prove little. The "
+        "current lesson 4 has a control in which each one is reworded.\n\n"
         f"**On the left,** after {FOLLOWED} generations, “needs” keeps "
         f"{kept['needs, 150 words']} in 150 words and {kept['needs, 60 words']} in 60. “story” "
         f"keeps {kept['story, 150 words']} and {kept['story, 60 words']}. "
@@ -44,7 +45,8 @@ def goes_first() -> Question:
         "and numbers. "
         "Asked for what the assistant needs, in 150 words, which did it lose fastest?",
         "The gist",
-        "The belief is half right. Numbers do go, but most names stay, and the gist goes first. "
+        "That is so for these few probes, but they are not alike. On matched episodes, marked by "
+        "meaning, the gist and the numbers ended level: the current lesson 4 has that test. "
         "The model keeps a **profile** of the user, with their preferences and their people. "
         "It drops **finished business**, story and numbers alike. Choose “story” or 60 words, and "
         "the numbers end about as low as the gist, or lower.\n\n"

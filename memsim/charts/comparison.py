@@ -80,10 +80,10 @@ def frontier_chart(
 
 def _write_budgets(axes: Axes, runs: "pd.DataFrame") -> None:
     """Write each point's budget on the side of it that is furthest from everything else."""
-    points = runs.dropna(subset="cost").groupby(["memory", "cost", "recall"])["budget"]
-    taken = [axes.transData.transform(key[1:]) for key, _ in points]
-    for pixel, (_, budgets) in zip(list(taken), points, strict=True):
-        words = " or ".join(f"{n:,}" for n in budgets.dropna()) or "no budget"
+    points = runs.dropna(subset="cost").groupby(["memory", "cost", "recall"])
+    taken = [axes.transData.transform(own[["cost", "recall"]].iloc[0]) for _, own in points]
+    for pixel, (_, own) in zip(list(taken), points, strict=True):
+        words = " or ".join(f"{n:,}" for n in own["budget"].dropna()) or "no budget"
         wide = 13 + 3.4 * len(words)
         sides = [pixel + step for step in ((wide, 0), (-wide, 0), (0, 18), (0, -18))]
         # A label is wider than it is high, so it needs less clearance above and below.

@@ -6,10 +6,11 @@ text/recorded.py reads the files, and memory/recorded.py replays them as memorie
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
 from memsim._support.progress import progress
 from memsim.analysis.simulation import simulate
-from memsim.analysis.survival import from_original, refold
+from memsim.analysis.survival import refold
 from memsim.chat.conversation import Conversation
 from memsim.chat.examples import EXAMPLES, example
 from memsim.memory.recorded import ModelSummary
@@ -28,8 +29,6 @@ TOKENIZER = "o200k_base"  # in which the recorded requests' budgets are counted
 BUDGET = 1200  # of the requests from which it answered the probes
 ANSWERED = ("window", "model_summary", "model_facts")
 RULES = "rules"  # in place of a prompt: the built-in summariser, run on the same chunks
-WRITERS = {f"{p}, {n} words": (p, n) for p in ("needs", "story", RULES) for n in (150, 60)}
-CONTROLS = ("needs, 150 words", "story, 60 words")
 # Each lesson's headline loss: the example, the memory, the budget and the question.
 LOSSES = {
     "snack": ("riya", "window", 600, "Suggest a snack for the train."),
@@ -73,45 +72,6 @@ def _generations(name: str, prompt: str, words: int) -> list[Generation]:
         return refold(example(name), generations(name), condense, words)
     run = simulate(example(name), ModelSummary(prompt, words), tokenizer="words")
     return list(run.state(ModelSummary.name).generations)
-
-
-def control(name: str, prompt: str = "needs", words: int = 150) -> list[Generation]:
-    """The first generation, and then its rewrites with no new text. Two settings have them."""
-    first = generations(name, prompt, words)[0]
-    texts = recorded.replies(recorded.steps(name), f"control/{prompt}/{words}")
-    if not texts:
-        raise MemsimError(f"No control was recorded for {prompt!r} at {words} words.")
-    return [first, *(Generation(n, first.turn, range(0), t) for n, t in enumerate(texts, 2))]
-
-
-def details(model: Model | None = None) -> "pd.DataFrame":
-    """`from_original` for every example and `writer`, with `control` true for the rewrites.
-
-    Your own `model` is one more writer, at 150 words. It takes 30 calls.
-    """
-    import pandas as pd
-
-    check_model(model)
-    tables = [_details()]
-    if model:
-        for name in EXAMPLES:
-            made = refold(example(name), generations(name), model.summarise, 150)
-            tables.append(_rows(name, f"yours ({model.name})", made))
-    return pd.concat(tables, ignore_index=True)
-
-
-@cache
-def _details() -> "pd.DataFrame":
-    import pandas as pd
-
-    made = [_rows(n, w, generations(n, *WRITERS[w])) for w in WRITERS for n in EXAMPLES]
-    rewritten = [_rows(n, w, control(n, *WRITERS[w])) for w in CONTROLS for n in EXAMPLES]
-    return pd.concat([*made, pd.concat(rewritten).assign(control=True)])
-
-
-def _rows(name: str, writer: str, made: list[Generation]) -> "pd.DataFrame":
-    table = from_original(example(name), made)
-    return table.assign(conversation=name, writer=writer, control=False)
 
 
 def history(name: str, memory: str) -> list[dict[str, Any]]:
@@ -171,3 +131,6 @@ def _recall(name: str, memory: str) -> list[float]:
             simulate(example(name), Window(messages=kept), None, 0, "words").scores().recall
         )
     return list(simulate(example(name), memory, tokenizer="words").scores()["recall"])
+
+
+__getattr__ = _forwarding(__name__)

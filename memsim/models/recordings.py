@@ -1,45 +1,31 @@
 """What two small models wrote about the example conversations, as recorded by scripts/record.py.
 
-recorded.py has the large model. The rules are not recorded: they run here on the same chunks.
+recorded.py has the large model.
 """
 
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import mean
 from typing import Any
 
+from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
 from memsim._support.paths import bundled
 from memsim._support.progress import progress
 from memsim.analysis.recall import score
-from memsim.analysis.survival import refold
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.examples import EXAMPLES, example
 from memsim.chat.message import Message
 from memsim.chat.tokens import get_tokenizer
 from memsim.core.passage import Passage
 from memsim.core.request import Limits, Request
-from memsim.memory.summary import Generation
 from memsim.models.model import Model
 from memsim.models.reply_cache import digest
-from memsim.text.summarisers import Condenser, Summariser, gist, specifics
 from memsim.text.words import says
 
 FORMAT = 1
 ORDERS = SUMMARY_FIRST, NEW_FIRST = "summary first", "new turns first"
 OUTCOMES = RIGHT, DECLINED, WRONG = "right", "no answer", "wrong"
-BUILT_IN = {"built-in (gist)": Condenser(gist), "built-in (specifics)": Condenser(specifics)}
-
-
-@dataclass(frozen=True)
-class Series:
-    """One summariser's work. `control` is its first summary, then rewrites with no new text."""
-
-    generations: list[Generation]
-    control: list[Generation]
-    note: str
 
 
 @dataclass(frozen=True)
@@ -75,33 +61,12 @@ def outcome(answer: str, probe: Probe) -> str:
     return DECLINED if says(answer, ["unanswerable", "don't know"]) else WRONG
 
 
-def summaries(
-    chat_name: str = "riya", order: str = SUMMARY_FIRST, model: Model | None = None
-) -> dict[str, Series]:
-    """Each summariser's series on the same chunks of an example: built-in, recorded, and `model`.
-
-    `order` is how the recorded models were given their last summary and the new turns.
-    """
-    if order not in ORDERS:
-        raise MemsimError(f"order is {SUMMARY_FIRST!r} or {NEW_FIRST!r}, not {order!r}.")
-    check_model(model)
-    chat, recording = _load("summaries", chat_name)
-    chunks = tuple(range(start, stop) for start, stop in recording["chunks"])
-    limit = round(mean(len(t.split()) for one in recording["series"] for t in one["generations"]))
-    found = {}
-    for one in recording["series"]:
-        if one["order"] == order:
-            name, note = one["model"].rpartition("/")[2], f"{_note(one)}; input: {order}."
-            found[name] = _series(chat, chunks, one["generations"], one["control"], note)
-    like = next(iter(found.values()))
-
-    def live(summariser: Summariser, who: str) -> Series:
-        made = [refold(chat, each, summariser, limit) for each in (like.generations, like.control)]
-        return Series(made[0], made[1], f"{who} At most {limit} words, the recordings' mean.")
-
-    rules = {name: live(one, "Rules, with no model.") for name, one in BUILT_IN.items()}
-    yours = {f"yours ({model.name})": live(model.summarise, f"{model.name}.")} if model else {}
-    return rules | found | yours
+def written_by(summariser: str, chat_name: str) -> list[str]:
+    """The generations of a summary of an example, by "flan-t5-base" or "bart-large-cnn"."""
+    for one in _load("summaries", chat_name)[1]["series"]:
+        if one["order"] == SUMMARY_FIRST and one["model"].endswith(f"/{summariser}"):
+            return list(one["generations"])
+    raise MemsimError(f"No summaries were recorded for {summariser!r}.")
 
 
 def readings(chat_name: str | None = None, model: Model | None = None) -> list[Reading]:
@@ -149,19 +114,4 @@ def check_model(model: object) -> None:
         raise MemsimError(f"model is a memsim.Model(name, base_url), not {model!r:.40}.")
 
 
-def _series(
-    chat: Conversation, chunks: Sequence[range], texts: list[str], control: list[str], note: str
-) -> Series:
-    generations = [
-        Generation(number, chat.turn_of(chunk.stop - 1), chunk, text)
-        for number, (chunk, text) in enumerate(zip(chunks, texts, strict=True), 1)
-    ]
-    first, nothing = generations[0], range(chunks[0].stop, chunks[0].stop)
-    rewrites = [Generation(n, first.turn, nothing, text) for n, text in enumerate(control[1:], 2)]
-    return Series(generations, [first, *rewrites], note)
-
-
-def _note(recorded: dict[str, Any]) -> str:
-    settings = ", ".join(f"{name}={value}" for name, value in recorded["settings"].items())
-    model = f"{recorded['model']} at {recorded['revision'][:7]}"
-    return f"{model}; prompt {recorded['prompt']!r}; {settings}"
+__getattr__ = _forwarding(__name__)

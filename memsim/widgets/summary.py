@@ -85,7 +85,8 @@ def follow_a_detail() -> View:
         series=choice("Instruction", writers),
         generation=slider("Generation", 5, 1, stored.STEPS),
     )
-    view.controls["detail"].layout.width = "804px"
+    view.controls["detail"].layout.width = "884px"
+    view.controls["series"].layout.width = "480px"
     return view
 
 
@@ -122,7 +123,7 @@ def what_lasts() -> View:
 def retold() -> View:
     """One summary retold in new words, beside the same summary as the chat goes on."""
     lines = {"retold": "Retold in new words, with nothing added", "continued": "The chat goes on"}
-    title = "Details of one summary that later generations still have"
+    title = "What is left of one summary"
     return View(lambda: _compared(_details.reworded(), lines, title, "generations later"))
 
 
@@ -145,6 +146,7 @@ def _compared(
     figure, (axes,) = panels(figure, height=3.0)
     _spread_lines(axes, rows, dict(zip(lines.values(), _STYLES, strict=False)))
     describe(axes, f"{title} (a large model, recorded)", across, "share kept")
+    axes.set_xticks(rows["step"].unique())
     legend(figure)
     last, counts = rows[rows["step"] == rows["step"].max()], []
     for name in lines.values():

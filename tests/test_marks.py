@@ -1,0 +1,111 @@
+"""The marks on the recorded summaries, the comparisons made from them, and matching words."""
+
+from difflib import SequenceMatcher
+from itertools import pairwise
+
+import pytest
+
+import memsim
+from memsim.diagnosis import _self_test
+from memsim.models import _details
+from memsim.text.recorded import STEPS, json_in, replies, steps
+from memsim.text.words import says
+from memsim.widgets import summary
+from memsim.widgets.self_test import self_test_record
+
+
+@pytest.mark.parametrize("name", memsim.EXAMPLES)
+def test_every_summary_is_marked_and_each_mark_quotes_it(name):
+    listed = {one.id for one in _details.details(name)}
+    for series, length in _details.MARKED.items():
+        marks = json_in(steps(name)[f"kept/{series}"]["reply"])
+        assert list(marks) == [str(n + 1) for n in range(length)]
+        for text, quotes in zip(replies(steps(name), series), marks.values(), strict=True):
+            assert quotes.keys() <= listed and all(one and one in text for one in quotes.values())
+
+
+@pytest.mark.parametrize("name", memsim.EXAMPLES)
+def test_the_recordings_differ_and_every_retelling_is_in_new_words(name):
+    chains = [replies(steps(name), series) for series in _details.CHAINS]
+    assert len({text for chain in chains for text in chain}) == 3 * STEPS
+    for number, chain in enumerate(chains, 1):
+        texts = [chain[_details.REWORD_AFTER - 1], *replies(steps(name), f"reword/{number}")]
+        for one, other in pairwise(texts):
+            assert SequenceMatcher(None, one.split(), other.split()).ratio() < 0.3
+
+
+@pytest.mark.parametrize("name", memsim.EXAMPLES)
+def test_only_its_own_half_is_repeated_and_only_in_the_stated_chunks(name):
+    for key, ending in _details.REMINDERS.items():
+        for half, number in ((half, n) for half in "ab" for n in range(1, 5)):
+            prompt = steps(name)[f"{key}/1/{half}/{number}"]["messages"][0]["content"]
+            new = prompt.partition("New messages:")[2]
+            due = _details.REPEAT_AFTER + number in _details.REPEATED_IN
+            for one in (one for one in _details.details(name) if one.again):
+                assert (f"{one.again}{ending}\n" in new) == (due and one.half == half)
+
+
+@pytest.mark.parametrize("compare", [_details.by_kind, _details.reworded, _details.repeated])
+def test_every_point_of_a_line_counts_the_same_details_once(compare):
+    for _, line in compare().groupby(["line", "recording"]):
+        points = {tuple(sorted(rows.chat + rows.detail)) for _, rows in line.groupby("step")}
+        (point,) = points
+        assert len(point) == len(set(point))
+
+
+def test_the_chart_draws_the_marks_with_their_spread_and_counts():
+    view = summary.what_lasts()
+    chart, counts = view.shown
+    gist = next(line for line in chart.axes[0].lines if "gist" in line.get_label())
+    assert list(gist.get_ydata()[::5]) == [1, pytest.approx(10 / 51)]
+    band = chart.axes[0].collections[2].get_paths()[0].vertices
+    assert sorted({y for x, y in band if x == 5}) == pytest.approx([2 / 17, 4 / 17])
+    assert counts.count(">23 of 24<") == 3
+    assert "Recording 2" not in view.set(setting="Tell the story, in 60 words").shown[1]
+
+
+@pytest.mark.parametrize(
+    ("words", "states"),
+    [("GX48213", [1, 3, 6]), ("lonely", [0, 10, 0]), ("only visiting", [2, 2, 6])],
+)
+def test_kept_and_gone_go_by_meaning(words, states):
+    view = summary.follow_a_detail()
+    (detail,) = (value for name, value in view.controls["detail"].options if words in name)
+    (page,) = view.set(detail=detail, generation=4).shown
+    assert [page.count(f"<br>{state}<") for state in ("not said yet", "kept", "gone")] == states
+    assert page.count("<mark>") == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "matches"),
+    [
+        ("Rhona visits in August.", "only visiting", False),
+        ("Rhona is visiting, but only in August.", "only visiting", False),
+        ("He said that weather is only visiting.", "only visiting", True),
+        ("She meets Anna.", "the meeting", False),
+        ("There was a meeting.", "the meeting", True),
+        ("Works before lunch", "after lunch", False),
+        ("Takes vitamin D", "vitamin A", False),
+        ("She takes a walk", "Take That", False),
+        ("Her sister's cat", "my sister", True),
+        ("A March holiday", "in March", True),
+        ("Riya teaches", "teaching", True),
+        ("Has an allergy to peanuts", "peanut allergies", True),
+    ],
+)
+def test_a_phrase_does_not_match_on_the_stem_of_one_word(text, answer, matches):
+    assert says(text, [answer]) == matches
+
+
+def test_the_ticks_agree_with_the_recorded_replies_and_the_record_counts_them():
+    script = _self_test.script()
+    for mechanism in _self_test.MECHANISMS:
+        trials = zip(script["details"], _self_test.recorded_ticks(mechanism), strict=True)
+        for number, (details, ticked) in enumerate(trials, 1):
+            name, quote, _ = replies(steps(f"trial_{number}"), f"ask/{mechanism}")
+            assert ("name" in ticked) == (details["name"] in name)
+            assert ("quote" in ticked) == (details["sentence"] in quote)
+    assert "alone in 18, named it as one of two in 12" in self_test_record()
+    assert {name for names in script["verdicts"].values() for name in names} < set(
+        script["results"]
+    )
