@@ -14,6 +14,7 @@ from memsim.commands.lessons import lesson_files
 from memsim.commands.site.frames import frames
 from memsim.commands.site.lesson import HERE
 from memsim.commands.site.wording import INSTALLED, for_readers
+from memsim.diagnosis._self_test import SIGNS, script
 from memsim.widgets.view import View, choice, slider, switch
 
 CHART = """
