@@ -85,7 +85,7 @@ def test_the_lesson_runs_after_likely_edits(ceiling, turn, tmp_path, capsys):
         'path = r""': f"path = {str(log)!r}",
     }
     cells = nbformat.read(LESSON, as_version=4).cells
-    cells = [c for c in cells if c.metadata.get("tags", []) in ([], ["question"])]
+    cells = [c for c in cells if c.metadata.get("tags", []) in ([], ["question"], ["mechanism"])]
     code = [c.source for c in cells if c.cell_type == "code"]
     for written, edit in edits.items():
         assert any(written in source for source in code)

@@ -108,8 +108,14 @@ def _parts(probe: Probe, chat: Conversation) -> dict[str, list[int]]:
     inferred = not any(given.values())
     parts: dict[str, list[int]] = {}
     for place, part in given.items():
-        parts.setdefault("" if inferred else part or texts[place] or " ", []).append(place)
+        parts.setdefault("" if inferred else part or _own_words(texts[place]), []).append(place)
     return parts
+
+
+def _own_words(message: str) -> str:
+    """A message is not a set phrase, so "French, too." is given by any line that says "French"."""
+    content = [term for term in terms(message) if term not in STOP_WORDS]
+    return content[0] if len(content) == 1 else message or " "
 
 
 def _is_outdated(passage: Passage, probe: Probe) -> bool:
