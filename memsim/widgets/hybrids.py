@@ -188,7 +188,8 @@ def leaderboard(memory: Any = None, budget: int = BUDGET, chats: Any = None) -> 
     except Exception as error:
         return _mistake(error)
     practised, *unseen = results.columns[:-3]
-    header = ["Memory", f"Practice: {practised}", *unseen, "Score", "Outdated", "Cost a turn"]
+    sent = "Sent a turn, with upkeep"
+    header = ["Memory", f"Practice: {practised}", *unseen, "Score", "Outdated", sent]
     rows: list[Sequence[str]] = []
     for name, result in results.iterrows():
         *shares, cost = result
@@ -200,7 +201,7 @@ def leaderboard(memory: Any = None, budget: int = BUDGET, chats: Any = None) -> 
         else:
             rows.append([named(str(name)), *cells])
     note = (
-        f"Recall in a budget of {budget:,} {unit(get_tokenizer())}. The score, the cost and the "
+        f"Recall in a budget of {budget:,} {unit(get_tokenizer())}. The score, what is sent and the "
         "share of probes sent an outdated answer are means over the unseen chats."
     )
     return Html(table(header, rows) + paragraph(note))

@@ -25,6 +25,8 @@ def _page(number: int) -> Html:
     for key, words in {**script()["ticks"], "done": script()["done"]}.items():
         box = f'<input type="checkbox" name="{key}"> {text(words.format(**details))}'
         parts.append(f'<label style="display:block;margin:4px 0">{box}</label>')
+    unrun = "The boxes work once this cell has been run. Until then, here is every possible result."
+    parts.append(f'<p class="memsim-result"><i>{unrun}</i></p>')  # shown only without the CSS
     for key, (title, *advice) in script()["results"].items():
         colour = WARNING if key == "invented" else look(key).colour
         shown = card(title, "\n".join(advice), colour)
