@@ -201,8 +201,8 @@ def leaderboard(memory: Any = None, budget: int = BUDGET, chats: Any = None) -> 
         else:
             rows.append([named(str(name)), *cells])
     note = (
-        f"Recall in a budget of {budget:,} {unit(get_tokenizer())}. The score, what is sent and the "
-        "share of probes sent an outdated answer are means over the unseen chats."
+        f"Recall in a budget of {budget:,} {unit(get_tokenizer())}. The score, what is sent and "
+        "the share of probes sent an outdated answer are means over the unseen chats."
     )
     return Html(table(header, rows) + paragraph(note))
 
