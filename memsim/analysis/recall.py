@@ -13,7 +13,7 @@ from typing import NamedTuple
 from memsim.chat.conversation import Conversation, Probe
 from memsim.core.passage import Passage
 from memsim.core.request import Request
-from memsim.text.words import STOP_WORDS, keywords, lines_saying, says, terms
+from memsim.text.words import _key_terms, keywords, lines_saying, says
 
 IN_REQUEST = "in the request"
 MISSING = "missing"
@@ -102,7 +102,7 @@ def _parts(probe: Probe, chat: Conversation) -> dict[str, list[int]]:
     A message that gives none stands for its own words. If no message gives any, the answer has to
     be inferred from them all, and the one part is "".
     """
-    wanted = [term for term in terms(" ".join(probe.answers)) if term not in STOP_WORDS]
+    wanted = _key_terms(" ".join(probe.answers))
     texts = {place: chat.messages[place].content for place in probe.evidence}
     given = {n: " ".join(t for t in wanted if says(text, [t])) for n, text in texts.items()}
     inferred = not any(given.values())
@@ -114,7 +114,7 @@ def _parts(probe: Probe, chat: Conversation) -> dict[str, list[int]]:
 
 def _own_words(message: str) -> str:
     """A message is not a set phrase, so "French, too." is given by any line that says "French"."""
-    content = [term for term in terms(message) if term not in STOP_WORDS]
+    content = _key_terms(message)
     return content[0] if len(content) == 1 else message or " "
 
 
