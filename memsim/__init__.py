@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from memsim import simple as simple
 from memsim._released import aliases
+from memsim._support._notebook import _install
 from memsim._support.errors import MemsimError
 from memsim.analysis.cost import cost_table, uniform_chat
 from memsim.analysis.run import Run
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
     from memsim.readers import load
 
 aliases.install()
+_install()
 
 # These are built on the core, and are imported when first used.
 _OUTSIDE_THE_CORE = {

@@ -1,6 +1,8 @@
 """Run the notebooks and save their outputs: python scripts/build_notebooks.py [NOTEBOOK ...]"""
 
+import base64
 import os
+import re
 import sys
 import time
 from pathlib import Path
@@ -31,9 +33,16 @@ def build(path: Path) -> None:
     ).execute()
     notebook.metadata = nbformat.from_dict(METADATA)
     notebook.nbformat_minor = 5
+    for_anyone = False
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
-        if {"claims", "question"} & set(cell.metadata.get("tags", [])):
+        if cell.cell_type == "markdown":
+            for heading in re.findall(r"^## (.+)", cell.source, re.MULTILINE):
+                for_anyone = heading == "See it"
+            for name in re.findall(r"\(attachment:(.+?)\)", cell.source):
+                picture = base64.b64encode((NOTEBOOKS.parent / "docs" / name).read_bytes())
+                cell.attachments = {name: {"image/png": picture.decode()}}
+        elif for_anyone or "claims" in cell.metadata.get("tags", []):
             cell.metadata["jupyter"] = {"source_hidden": True}
         if cell.cell_type == "code":  # a widget is no use without its kernel, and its still follows
             cell.outputs = [out for out in cell.outputs if WIDGET_VIEW not in out.get("data", {})]

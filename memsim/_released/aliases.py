@@ -12,6 +12,7 @@ from types import ModuleType
 # The old path, and the modules that now hold its names. Both are within memsim.
 MOVED = {
     "agreement": "models.agreement",
+    "commands.site.wording": "_released.commands_site_wording",
     "comparison": "analysis.comparison pricing.comparison",
     "contest": "analysis.contest",
     "conversation": "chat.conversation",
@@ -48,6 +49,7 @@ MOVED = {
     "text.reply_cache": "models.reply_cache",
     "tokens": "chat.tokens",
     "vocabularies": "chat.vocabularies",
+    "widgets.product.guide": "_released.widgets_product_guide",
     "widgets.source": "_released.widgets_source",
 }
 

@@ -1,18 +1,27 @@
 """Names that `memsim.widgets.hybrids` once defined, and still answers to."""
 
+from collections.abc import Iterable
+from contextlib import nullcontext, suppress
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from memsim._support.errors import MemsimError, as_list
+from memsim.analysis.comparison import resends_everything
 from memsim.chat.conversation import Conversation
-from memsim.pricing import get_price
 from memsim.pricing.comparison import compare
-from memsim.widgets.losses import named
+from memsim.widgets.losses import RECORDED, named
 from memsim.widgets.markup import (
     paragraph,
     table,
     unit,
 )
 from memsim.widgets.view import Shown, View, slider
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+from memsim.pricing import get_price
 
 USERS = 10_000
 
@@ -51,3 +60,20 @@ class Tiers(View):
 def tiers(chats: list[Conversation], memory: Any, price: Any = "gpt-5.4-mini") -> Tiers:
     """A free tier and a paid tier of one memory."""
     return Tiers(chats, memory, price)
+
+
+def on_equal_terms(
+    chats: list[Conversation], memories: Iterable[str], budgets: Iterable[int], price: Any = None
+) -> "pd.DataFrame":
+    """A comparison that labels rules as such, and leaves out the runs that a recording refuses."""
+    import pandas as pd
+
+    tables, budgets = [], as_list(budgets)
+    for name in memories:
+        recorded = set(name.split("+")) & set(RECORDED.values())
+        for budget in budgets[:1] if resends_everything(name) else budgets:
+            with suppress(MemsimError) if recorded else nullcontext():
+                tables.append(compare(chats, {named(name): name}, budget, price=price))
+    if not tables:
+        raise MemsimError("None of these memories runs on these chats in these budgets.")
+    return pd.concat(tables, ignore_index=True)

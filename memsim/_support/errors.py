@@ -11,6 +11,10 @@ Function = TypeVar("Function")
 class MemsimError(Exception):
     """A refusal. Its message is one line that names the cause."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows in place of a traceback."""
+        return [str(self)]
+
 
 def whole_number(name: str, value: object, least: int = 0) -> int:
     """Return `value` as an int, or refuse it by `name`."""

@@ -7,7 +7,7 @@ import platformdirs
 
 
 def bundled(folder: str) -> Path:
-    """`data` or `notebooks`: inside the package when installed, beside it in a checkout."""
+    """`data`, `docs` or `notebooks`: in the package when installed, beside it in a checkout."""
     package = Path(__file__).resolve().parents[1]
     return package / folder if (package / folder).is_dir() else package.parent / folder
 

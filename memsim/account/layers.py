@@ -135,5 +135,5 @@ def readout(request: Request) -> str:
         told += [f"{label}: {text}" for text in lines(request, layer)]
     if earlier := sum(entry.part == CurrentChat.name for entry in request.entries):
         told.append(f"The last {earlier} messages of this chat")
-    opening = "Readout, not a model's reply. Besides its rules and your message, it would be told"
+    opening = "No model is here. Besides its system prompt and your message, one would be told"
     return "\n- ".join([f"{opening}:", *told]) if told else f"{opening} nothing."

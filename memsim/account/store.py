@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from memsim._support._notebook import _Notice
 from memsim._support.errors import MemsimError
 from memsim.account import schema
 
@@ -64,7 +65,7 @@ class Store:
         ):
             raise self.damaged("it fails its integrity check")
         if problem := self._sweep():
-            warnings.warn(problem, stacklevel=4)
+            warnings.warn(problem, _Notice, stacklevel=4)
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         with self._plain_errors():

@@ -3,6 +3,7 @@
 import warnings
 from typing import Any
 
+from memsim._support._notebook import _Notice
 from memsim._support.errors import MemsimError, whole_number
 from memsim.analysis.run import Run
 from memsim.chat.conversation import Conversation
@@ -66,6 +67,7 @@ def _warn_of_too_much(session: Session) -> None:
                 f"{len(session.calls):,} requests, first on turn {turns[0]:,}. memsim left out "
                 "messages from the start of its list. To choose for yourself, add a parameter "
                 "called `size`, and keep size(your_list) within `room`.",
+                _Notice,
                 stacklevel=3,
             )
 

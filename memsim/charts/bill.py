@@ -14,6 +14,8 @@ from memsim.charts.style import (
     INK,
     WARNING,
     Picture,
+    _name_the_unit,
+    _spoken,
     describe,
     label,
     legend,
@@ -61,9 +63,9 @@ def bill_chart(bill: "pd.DataFrame", figure: Picture | None = None) -> Picture:
             )
             below = above
     mark_refusals(axes, bill)
-    title = f"What each turn costs: {money(bill['dollars'].sum())[1:]} dollars in all"
-    title += _unknown(bill)
-    describe(axes, title, f"turn ({_terms(bill)})", "dollars")
+    total = f"{money(bill['dollars'].sum())[1:]} dollars in all{_unknown(bill)}"
+    describe(axes, f"Each turn, {_terms(bill)}: {total}", "turn", "dollars")
+    _name_the_unit(axes, bill.attrs["unit"])
     axes.set_xlim(0.5, max(len(bill), 1) + 0.5)
     _dollar_axis(axes, "y", max(bill["dollars"], default=0) * 1.05)
     legend(figure, columns=6)
@@ -72,7 +74,8 @@ def bill_chart(bill: "pd.DataFrame", figure: Picture | None = None) -> Picture:
 
 def bills_chart(bills: Mapping[str, "pd.DataFrame"], figure: Picture | None = None) -> Picture:
     """Several bills for one chat, turn by turn. A label's first word picks its mechanism's look."""
-    terms = _common_terms(bills)
+    terms, unit = _common_terms(bills)
+    span = max(map(len, bills.values())) // 1000 * 50 or 1  # turns averaged, or it is a scribble
     bottom = 0.7 + 0.45 * math.ceil(len(bills) / 3)
     figure, (each, total) = panels(figure, 2, height=2.3 + bottom, left=1.0, gap=1.0, bottom=bottom)
     styles = looks([name.partition(" ")[0] for name in bills])
@@ -80,18 +83,20 @@ def bills_chart(bills: Mapping[str, "pd.DataFrame"], figure: Picture | None = No
         cost = label(money(bill["dollars"].sum())) + _unknown(bill)
         for axes, column, width in (each, "dollars", 1.2), (total, "total", 2.2):
             axes.plot(
-                bill[column],
+                bill[column].rolling(span, 1).mean() if span > 1 and axes is each else bill[column],
                 color=style.colour,
                 linestyle=style.dash,
                 linewidth=width,
                 marker=style.marker,
                 markevery=(order * len(bill) // 24, max(len(bill) // 6, 1)),
-                label=f"{label(name, 32)}: {cost}\n{_sent(bill)}",
+                label=f"{label(_spoken(name), 32)}: {cost}\n{_sent(bill)}",
                 zorder=2 + 1 / (order + 1),
             )
         mark_refusals(each, bill)
-    for axes, column, title in (each, "dollars", "Cost of each turn"), (total, "total", "Total"):
-        describe(axes, title, f"turn ({terms})" if axes is total else "turn", "dollars")
+    one = "Cost of each turn" if span == 1 else f"Cost of a turn (mean of {span})"
+    _name_the_unit(total, unit)
+    for axes, column, title in (each, "dollars", one), (total, "total", f"Total, {terms}"):
+        describe(axes, title, "turn", "dollars")
         axes.set_xlim(0, max(1, *map(len, bills.values())) * 1.02)
         most = max(max(bill[column], default=0) for bill in bills.values())
         _dollar_axis(axes, "y", most * 1.15)
@@ -106,7 +111,7 @@ def totals_chart(
     sizes: bool = False,
 ) -> Picture:
     """One bar for each bill, divided by charge, with any refusals. `sizes` adds what was sent."""
-    terms = _common_terms(bills)
+    terms, unit = _common_terms(bills)
     figure, (axes,) = panels(
         figure, height=1.5 + (0.45 if sizes else 0.33) * len(bills), left=2.3, right=0.4
     )
@@ -125,10 +130,11 @@ def totals_chart(
             )
             totals = [total + width for total, width in zip(totals, widths, strict=True)]
     refused = [int(bill["overflow"].sum()) for bill in bills.values()]
-    names = [label(name, 26) + f"\n{_sent(bill)}" * sizes for name, bill in bills.items()]
+    names = [label(_spoken(name), 26) + f"\n{_sent(bill)}" * sizes for name, bill in bills.items()]
     _name_bars(axes, names, totals, refused)
     terms += max(map(_unknown, bills.values()))
-    describe(axes, label(title), f"dollars ({terms})", "")
+    describe(axes, label(title), f"dollars, {terms}", "")
+    _name_the_unit(axes, unit)
     legend(figure)
     return figure
 
@@ -142,7 +148,8 @@ def costliest_chart(
     axes.barh(range(len(top)), top["dollars"], color=looks(["full"])[0].colour)
     names = [label(title, 32) for title in top["title"]]
     _name_bars(axes, names, list(top["dollars"]), [0] * len(top))
-    describe(axes, "The costliest chats, re-sending everything", f"dollars ({_terms(top)})", "")
+    describe(axes, "The costliest chats, re-sending everything", f"dollars, {_terms(top)}", "")
+    _name_the_unit(axes, top.attrs["unit"])
     return figure
 
 
@@ -172,12 +179,12 @@ def _unknown(bill: "pd.DataFrame") -> str:
 
 
 def _terms(table: "pd.DataFrame") -> str:
-    return f"{label(table.attrs['price'], 24)} prices, in {table.attrs['unit']}"
+    return f"at {label(table.attrs['price'], 24)} prices"
 
 
-def _common_terms(bills: Mapping[str, "pd.DataFrame"]) -> str:
+def _common_terms(bills: Mapping[str, "pd.DataFrame"]) -> tuple[str, str]:
     if len({bill.attrs["unit"] for bill in bills.values()}) != 1:
         raise MemsimError("A chart of bills needs at least one, and all of them in the same unit.")
     terms = {_terms(bill) for bill in bills.values()}
     unit = next(iter(bills.values())).attrs["unit"]
-    return terms.pop() if len(terms) == 1 else f"several prices, in {unit}"
+    return terms.pop() if len(terms) == 1 else "at several prices", unit

@@ -1,14 +1,27 @@
 """Recall against cost, for a table from `memsim.compare`."""
 
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from matplotlib.axes import Axes
 
 from memsim._support.errors import MemsimError
 from memsim.analysis.comparison import frontier
-from memsim.charts.bill import _dollar_axis
-from memsim.charts.style import FONT, INK, WARNING, Picture, describe, label, legend, looks, panels
+from memsim.charts.bill import _dollar_axis, money
+from memsim.charts.style import (
+    FONT,
+    INK,
+    WARNING,
+    Picture,
+    _spoken,
+    describe,
+    label,
+    legend,
+    look,
+    looks,
+    panels,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -75,6 +88,27 @@ def frontier_chart(
     axes.set_yticks(range(0, 101, 25))
     _write_budgets(axes, runs)
     legend(figure, columns)
+    return figure
+
+
+def three_measures(table: "pd.DataFrame") -> Picture:
+    """A bar for each memory of a priced comparison: what it remembers, sends and costs."""
+    runs = table.assign(found=table["recall"] * table["probes"]).groupby("memory", sort=False)
+    found, unit = runs["found"].sum(), table["unit"].iloc[0]
+    measures: list[tuple[str, str, Any, Callable[[float], str]]] = [
+        ("It remembers", f"answers sent, of {runs['probes'].sum().max()}", found, "{:.0f}".format),
+        ("It sends", f"{unit} in a chat", runs["total"].mean(), "{:,.0f}".format),
+        ("It costs", "dollars for a chat", runs["dollars"].mean(), money),
+    ]
+    figure, each = panels(None, 3, height=1.1 + 0.36 * len(found), left=2.5, gap=0.2, bottom=0.5)
+    colours = [look(name).colour for name in found.index]
+    for axes, (title, across, values, spelt) in zip(each, measures, strict=True):
+        bars = axes.barh(range(len(found)), values, color=colours)
+        axes.bar_label(bars, [label(spelt(value)) for value in values], padding=3, size=FONT - 1)
+        describe(axes, title, across, "")
+        axes.set(xticks=[], yticks=[], xlim=(0, values.max() * 1.5), ylim=(len(found) - 0.4, -0.6))
+    each[0].set_yticks(range(len(found)), [label(_spoken(name), 30) for name in found.index])
+    each[0].grid(False)
     return figure
 
 

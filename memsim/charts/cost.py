@@ -12,6 +12,7 @@ from memsim.charts.style import (
     GREY,
     WARNING,
     Picture,
+    _spoken,
     describe,
     in_order,
     label,
@@ -50,17 +51,17 @@ def cost_chart(
                 linestyle=style.dash,
                 linewidth=2.2,
                 marker=style.marker if len(turns) == 1 else "",
-                label=label(name, 30) + ", upkeep not known" * bool(run._unknown_upkeep),
+                label=label(_spoken(name), 30) + ", upkeep not known" * bool(run._unknown_upkeep),
             )
         mark_refusals(each, turns)
     first = named[0][1]
-    total.plot(first.turns["naive"], ":", color=GREY, label="if only the question were sent")
+    total.plot(first.turns["naive"], ":", color=GREY, label="if only new messages were sent")
     describe(each, "Sent on each turn", "turn", first.unit)
     describe(total, "Running total" + (", with upkeep" if upkeep else ""), "turn", first.unit)
     for axes in each, total:
         axes.set_xlim(0, max(1, *(len(run.turns) for _, run in named)) * 1.02)
         axes.set_ylim(bottom=0)
-    legend(figure, columns=5 if len(named) == 4 else 4)
+    legend(figure, columns=3 if len(named) == 4 else 4)
     return figure
 
 
@@ -82,7 +83,7 @@ def parts_chart(run: Run, figure: Picture | None = None, width: float = 9.0) -> 
             hatch=hatch,
             edgecolor="white",
             linewidth=0,
-            label=label(name, 20),
+            label=label(_spoken(name), 22),
         )
         below = above
     if (budget := run.limits.budget) is not None:

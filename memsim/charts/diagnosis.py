@@ -1,10 +1,22 @@
 """Fingerprints: what each mechanism could answer, in the same five tests."""
 
+import textwrap
 from collections.abc import Mapping
 from typing import Any
 
 from memsim._support.errors import MemsimError
-from memsim.charts.style import GREY, INK, WARNING, Picture, describe, label, legend, look, panels
+from memsim.charts.style import (
+    GREY,
+    INK,
+    WARNING,
+    Picture,
+    _spoken,
+    describe,
+    label,
+    legend,
+    look,
+    panels,
+)
 from memsim.diagnosis import Reply
 
 # Marker, size and fill. The shape gives the reply, so colour is left to name the mechanism.
@@ -23,7 +35,7 @@ def fingerprint_chart(
     if not fingerprints:
         raise MemsimError("Give at least one fingerprint to chart.")
     tests = list(next(iter(fingerprints.values())))
-    figure, (axes,) = panels(figure, height=3.3, left=3.0, bottom=0.85)
+    figure, (axes,) = panels(figure, height=3.5, left=3.0, bottom=1.05)
     neutral = {Reply.BLANK: GREY, Reply.REFUSED: WARNING}
     for reply, (marker, size, filled) in MARKS.items():
         style: dict[str, Any] = {"marker": marker, "ls": "", "mew": 2}
@@ -34,8 +46,8 @@ def fingerprint_chart(
                 colour = neutral.get(reply, look(name).colour)
                 axes.plot([column] * len(rows), rows, color=colour, ms=size, **style)
     describe(axes, "What could it answer after a long chat?", "", "")
-    longest = 60 // len(fingerprints)
-    axes.set_xticks(range(len(fingerprints)), [label(name, longest) for name in fingerprints])
+    names = (textwrap.wrap(_spoken(name), 60 // len(fingerprints)) for name in fingerprints)
+    axes.set_xticks(range(len(fingerprints)), ["\n".join(map(label, name[:2])) for name in names])
     axes.set_yticks(range(len(tests)), tests)
     axes.set_xlim(-0.5, len(fingerprints) - 0.5)
     axes.set_ylim(len(tests) - 0.5, -0.5)

@@ -19,6 +19,7 @@ from memsim.charts.style import (
     INK,
     WARNING,
     Picture,
+    _spoken,
     describe,
     in_order,
     label,
@@ -94,7 +95,7 @@ def probe_map(
             linewidth=0,
             gid=name,
             hatch=HATCHES.get(name.removeprefix("model_")),
-            label=name if plain else "sent by " * wide + label(name, 24),
+            label=name if plain else "sent by " * wide + label(_spoken(name), 24),
         )
         if name == MISSING:  # its key must be a thin line too
             bars.set_label(None)
@@ -107,7 +108,8 @@ def probe_map(
             for place in getattr(probe, field)
         ]
         if said:
-            axes.plot(*zip(*said, strict=True), "o", color=INK, mfc=fill, ms=4.5, label=name)
+            edge = "white" if fill == INK else INK  # or a dot is lost on a dark bar
+            axes.plot(*zip(*said, strict=True), "o", mec=edge, mfc=fill, ms=6, label=name)
     if turn is not None:
         axes.axvline(turn, color=INK, linewidth=1.2, label=f"turn {turn}")
 

@@ -26,7 +26,7 @@ def recall_chart(answers: "pd.DataFrame", reader: str, figure: Picture | None = 
         bars = axes.barh(rows, shares, 0.38, fc=colour, hatch=hatch, ec="white", label=name)
         axes.bar_label(bars, [f"{share:.0%}" for share in shares], padding=3, size=FONT - 1)
     title = f"Recall, and what {label(reader, 30)} answered"
-    describe(axes, title, f"share of {len(answers) // len(table)} probes", "")
+    describe(axes, title, f"share of {len(answers) // len(table)} test questions", "")
     axes.set_yticks(range(len(table)), list(shares.index))
     axes.set_ylim(len(table) - 0.5, -0.5)
     axes.set_xticks([0, 0.25, 0.5, 0.75, 1])

@@ -63,6 +63,29 @@ OTHERS = [
     Look("#999933", "X", "-."),
     Look("#AA4499", "d", ":"),
 ]
+# On screen, for the names that mean nothing to a newcomer, or the wrong thing.
+_SPOKEN = {
+    "system": "system prompt",
+    "question": "new message",
+    "extra": "tool definitions",
+    "full": "full history",
+    "semantic": "search by meaning",
+    "model_summary": "summary (large model)",
+    "model_facts": "facts (large model)",
+    "rules": "system prompt",
+    "instructions": "custom instructions",
+}
+_COUNTED_BY = {"o200k_base": "GPT-5", "cl100k_base": "GPT-4", "gpt2": "GPT-2"}
+
+
+def _spoken(name: str) -> str:
+    return _SPOKEN.get(name, name)
+
+
+def _counted(unit: str) -> str:
+    """Small print for a unit, such as "o200k_base tokens"."""
+    model = _COUNTED_BY.get(unit.removesuffix(" tokens"))
+    return f"tokens as {model} counts them" if model else f"counted in {unit}"
 
 
 def look(name: str) -> Look:
@@ -166,14 +189,17 @@ def describe(axes: Axes, title: str, x: str, y: str) -> None:
     """Say what a panel shows, and the unit on each axis. A tokenizer's name is small print."""
     if named := TOKENIZER.search(f"{title} {x} {y}"):
         title, x, y = (TOKENIZER.sub("", words) for words in (title, x, y))
-        figure = axes.figure
-        if not any(note.get_gid() == "unit" for each in figure.axes for note in each.texts):
-            corner: dict[str, Any] = {"ha": "right", "va": "top", "transform": figure.transFigure}
-            small = f"tokens counted with {named[1]}"
-            axes.text(0.995, 0.995, small, fontsize=FONT - 3, color=GREY, gid="unit", **corner)
+        _name_the_unit(axes, f"{named[1]} tokens")
     axes.set_title(title, loc="left", y=1.0, fontsize=FONT + 1, fontweight="bold", color=INK)
     axes.set_xlabel(x, fontsize=FONT)
     axes.set_ylabel(y, fontsize=FONT)
+
+
+def _name_the_unit(axes: Axes, unit: str) -> None:
+    figure = axes.figure
+    if not any(note.get_gid() == "unit" for each in figure.axes for note in each.texts):
+        corner: dict[str, Any] = {"ha": "right", "va": "top", "transform": figure.transFigure}
+        axes.text(0.995, 0.995, _counted(unit), size=FONT - 3, color=GREY, gid="unit", **corner)
 
 
 def legend(figure: Picture, columns: int = 5) -> None:

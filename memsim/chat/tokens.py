@@ -5,7 +5,6 @@ for a name, and 3 a request. OpenAI does not publish the framing of tool calls, 
 and arguments are counted.
 """
 
-import sys
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -14,6 +13,7 @@ from typing import TYPE_CHECKING
 
 import regex
 
+from memsim._support._notebook import _notify
 from memsim._support.errors import MemsimError
 from memsim._support.packages import package_problem, require
 from memsim.chat.message import Message
@@ -110,7 +110,7 @@ def _default() -> Tokenizer:
         why = package_problem("tiktoken") or (
             f"{PREFERRED[0]} is not on this computer. Run `memsim fetch` when online to get it."
         )
-        print(f"memsim: counting in {tokenizer.unit}, as {why}", file=sys.stderr)
+        _notify(f"counting in {tokenizer.unit}, as {why}")
     return tokenizer
 
 

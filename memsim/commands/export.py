@@ -1,5 +1,6 @@
 """The lessons as a site for any static host or a stick. Each page is one file, with no network."""
 
+import base64
 import tomllib
 from argparse import Namespace
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 from memsim._support.downloads import write_whole
 from memsim._support.errors import MemsimError
+from memsim._support.paths import bundled
 from memsim.commands.lessons import lesson_files
 from memsim.commands.output import note, one_line
 from memsim.commands.site.lesson import HERE, TEMPLATES, Lesson
@@ -27,8 +29,7 @@ def export(options: Namespace) -> None:
     for place, lesson in enumerate(lessons):
         note(f"drawing {place + 1} of {len(lessons)}: {lesson.title}")
         lesson.run(pages)
-        before, after = lessons[:place][-1:], lessons[place + 1 :][:1]
-        site[lesson.page] = _page("lesson.html", lesson=lesson, before=before, after=after)
+        site[lesson.page] = _page("lesson.html", lesson=lesson)
     for name, page in site.items():
         write_whole(folder / name, page)
     size = sum(map(len, site.values())) / 1e6
@@ -39,7 +40,8 @@ def index(lessons: list[Lesson]) -> bytes:
     """The opening page. A symptom names its lessons by the numbers that begin their files."""
     symptoms = tomllib.loads((HERE / "symptoms.toml").read_text(encoding="utf-8"))["symptom"]
     numbered = {lesson.file.stem.partition("_")[0]: lesson for lesson in lessons}
-    return _page("index.html", symptoms=symptoms, lessons=lessons, numbered=numbered)
+    idea = base64.b64encode((bundled("docs") / "idea.png").read_bytes()).decode()
+    return _page("index.html", symptoms=symptoms, lessons=lessons, numbered=numbered, idea=idea)
 
 
 def _page(template: str, **values: Any) -> bytes:

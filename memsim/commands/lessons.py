@@ -32,16 +32,24 @@ def lesson_files() -> list[Path]:
 
 
 def copy_lessons(folder: Path) -> None:
-    """Put in `folder` each lesson that it lacks. A file that is there is never touched."""
+    """Put in `folder` each lesson and doc that it lacks. A file that is there is never touched."""
+    for doc in bundled("docs").glob("*.*"):
+        if not os.path.lexists(copy := folder / "docs" / doc.name):
+            write_whole(copy, doc.read_bytes().replace(b"](../notebooks/", b"](../"))
     kept = 0
     for lesson in lesson_files():
         copy = folder / lesson.name
         if not os.path.lexists(copy):
-            write_whole(copy, lesson.read_bytes())
-        elif not copy.is_file() or copy.read_bytes() != lesson.read_bytes():
+            write_whole(copy, _as_copied(lesson))
+        elif not copy.is_file() or copy.read_bytes() != _as_copied(lesson):
             kept += 1
     own = f" Your own version of {kept} is kept: delete a lesson to get it afresh." if kept else ""
     note(f"the lessons are in {folder}.{own}")
+
+
+def _as_copied(lesson: Path) -> bytes:
+    """JupyterLab opens nothing outside its folder, so a copy links to the docs inside that."""
+    return lesson.read_bytes().replace(b"](../docs/", b"](docs/")
 
 
 def trust_lessons() -> None:
@@ -58,7 +66,8 @@ def trust_lessons() -> None:
         for lesson in lesson_files():
             if lesson.name not in changed:
                 with suppress(ValueError, nbformat.ValidationError):
-                    notary.sign(nbformat.read(lesson, as_version=4))
+                    for content in {lesson.read_bytes(), _as_copied(lesson)}:
+                        notary.sign(nbformat.reads(content.decode(), as_version=4))
         notary.store.close()
 
 

@@ -25,11 +25,12 @@ WORKING_FOLDER = "memsim-lessons"
 
 def lab(options: Namespace) -> None:
     arguments = _address(options, "ServerApp")
-    folder = bundled("notebooks")
+    folder, first = bundled("docs").parent, f"notebooks/{lesson_files()[0].name}"
     if options.folder is not None or options.copy_only or not in_checkout():
         # Someone who is already in their folder does not want another inside it.
         default = "." if Path.cwd().name == WORKING_FOLDER else WORKING_FOLDER
         folder = Path(options.folder or default).expanduser().resolve()
+        first = lesson_files()[0].name
         copy_lessons(folder)
     trust_lessons()
     if options.copy_only:
@@ -38,7 +39,7 @@ def lab(options: Namespace) -> None:
 
     arguments += [
         f"--ServerApp.root_dir={folder}",
-        f"--LabApp.default_url=/lab/tree/{lesson_files()[0].name}",
+        f"--LabApp.default_url=/lab/tree/{first}",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.extension_manager=readonly",  # the other one asks the internet for a catalogue
         "--ServerApp.answer_yes=True",  # one Ctrl-C stops it

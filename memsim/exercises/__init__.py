@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import ParamSpec
 
+from memsim._support._notebook import _RUN_ALL, _Notice
 from memsim._support.mistakes import their_line
 from memsim.widgets.markup import paragraph
 
@@ -48,9 +49,12 @@ def exercise(check: Callable[Arguments, str | Feedback]) -> Callable[Arguments, 
             return Feedback(False, str(hint))
         except Exception as error:  # the learner's code may fail in any way
             said = f"Your code raised {type(error).__name__}: {error!s:.400}"
-            return Feedback(False, f"{said}\n{their_line(error)}".strip())
+            unrun = _RUN_ALL * isinstance(error, NameError)
+            return Feedback(False, f"{said}\n{their_line(error)}\n{unrun}".strip())
         result = result if isinstance(result, Feedback) else Feedback(True, result)
-        notes = [f"\nNote: {one.message}" for one in caught if one.category is UserWarning]
+        notes = [
+            f"\nNote: {one.message}" for one in caught if one.category in (UserWarning, _Notice)
+        ]
         return replace(result, message=result.message + "".join(notes[:1]))
 
     return checked

@@ -12,6 +12,7 @@ from typing import Any, Self
 
 from tqdm import tqdm
 
+from memsim._support._notebook import _shell
 from memsim._support.errors import MemsimError, whole_number
 from memsim.chat.message import Message, valid_text
 from memsim.chat.tokens import PREFERRED, cached_tokenizer, cut
@@ -222,4 +223,4 @@ def _sendable(request: Request) -> list[dict[str, Any]]:
 
 
 def _say(notice: str) -> None:
-    tqdm.write(f"memsim: {notice}", file=sys.stderr)
+    tqdm.write(f"memsim: {notice}", file=sys.stdout if _shell() else sys.stderr)

@@ -5,10 +5,10 @@ Each reply is one small file, named by a hash of what was asked. The question it
 
 import hashlib
 import json
-import sys
 from pathlib import Path
 from typing import Any
 
+from memsim._support._notebook import _notify
 from memsim._support.downloads import write_whole
 from memsim._support.paths import cache_folder
 
@@ -53,10 +53,9 @@ class ReplyCache:
             write_whole(path, json.dumps(stored).encode("ascii"))
         except OSError as error:
             if not self._warned:
-                print(
-                    f"memsim: replies cannot be saved in {self.folder} ({error.strerror}), so an "
-                    "interrupted run will start again. Set MEMSIM_CACHE to a writable folder.",
-                    file=sys.stderr,
+                _notify(
+                    f"replies cannot be saved in {self.folder} ({error.strerror}), so an "
+                    "interrupted run will start again. Set MEMSIM_CACHE to a writable folder."
                 )
             self._warned = True
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
+from memsim._support._notebook import _Notice
 from memsim._support.errors import MemsimError
 from memsim.analysis.run import Run
 from memsim.chat.message import Message
@@ -67,6 +68,7 @@ def bill(
         warnings.warn(
             f"{run.memory.name} wrote new text, and this bill leaves out what that cost. If the "
             "function rewrites the history, memsim.Stateful(function) measures it.",
+            _Notice,
             stacklevel=2,
         )
         rows = (table.index if by == "turn" else calls["turn"]).isin(unknown)

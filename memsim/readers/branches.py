@@ -99,5 +99,5 @@ def path_to(leaf: str, parents: Mapping[str, str], notices: Notices) -> list[str
         path[node] = None
         node = parents[node]
     if node:
-        notices.add("Read # chat(s) only back to a broken link, so earlier messages may be missing")
+        notices.add("Found a broken link in # chat(s), so earlier messages may be missing")
     return list(reversed(path))

@@ -27,7 +27,7 @@ OTHER_FILES = {
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 STRAY = re.compile("[\udc80-\udcff]")  # how the `surrogateescape` handler keeps a bad byte
 WINDOWS = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
-GUESSED = "Read text that is not UTF-8 as Windows-1252: if letters look wrong, save it as UTF-8"
+GUESSED = "Took text that is not UTF-8 as Windows-1252: if letters look wrong, save it as UTF-8"
 
 
 def decode(blocks: Iterable[bytes], notices: Notices) -> Iterator[str]:

@@ -154,7 +154,7 @@ def _unwrapped(value: Any, notices: Notices, depth: int = 0) -> Iterator[Any]:
     elif inside := [x for x in record.values() if _reader(plain_keys(x)) or _lists_chats(x)]:
         common.report_unread(fields_of(record) | {"raw": record}, "", notices, *inside)
         if sum(any(map(_is_row, as_list(x))) for x in inside) > 1:
-            notices.add("Read each list of messages as a chat of its own, in # record(s)")
+            notices.add("Took each list of messages as a chat of its own, in # record(s)")
         yield from _unwrapped(inside, notices, depth)
     elif "chat_metadata" not in record:  # the line that opens a SillyTavern chat
         yield record

@@ -2,10 +2,12 @@
 
 from collections import Counter
 
+from memsim._support._notebook import _Notice
+
 EXAMPLES = 5  # places named in one line
 
 
-class LoadNotice(UserWarning):
+class LoadNotice(_Notice):
     """Something in a file was skipped or guessed."""
 
 

@@ -102,7 +102,7 @@ def read(text: str, notices: Notices) -> Conversation:
         if page:
             body = _without_furniture(body, label, stop == len(lines), notices)
         if not (content := "\n".join(body).strip()):
-            notices.add("Read # label(s) with no text as empty", f"line {label.line + 1}")
+            notices.add("Took # label(s) with no text as empty", f"line {label.line + 1}")
         messages.append(Message(label.role, content))
     return Conversation(messages, "Pasted chat")
 
@@ -126,7 +126,7 @@ def _labels(lines: Sequence[str], style: list[re.Pattern[str]], notices: Notices
         notices.add("A code fence is never closed, so labels inside fences count too")
         return labels
     for number in sorted(hidden):
-        notices.add("Read # label(s) inside a code fence as text", f"line {number + 1}")
+        notices.add("Took # label(s) inside a code fence as text", f"line {number + 1}")
     return [label for label in labels if label.line not in hidden]
 
 
@@ -140,7 +140,7 @@ def _certain(labels: list[Label], lines: Sequence[str], notices: Notices) -> lis
         in_yaml = label.name.islower() and any(map(SETTING.match, beside))
         others = [*kept[-1:], *labels[index + 1 : index + 2]]
         if doubtful and kept and (in_yaml or label.role in [other.role for other in others]):
-            event = "Read # indented or lower-case label(s) as part of the message before"
+            event = "Took # indented or lower-case label(s) as part of the message before"
             notices.add(event, f"line {label.line + 1}")
         else:
             kept.append(label)
@@ -161,12 +161,12 @@ def _with_names(labels: list[Label], lines: Sequence[str], notices: Notices) -> 
         merged = sorted(labels + [x._replace(role=min(missing)) for x in names if x.name == name])
         in_turn = sum(a.role != b.role for a, b in pairwise(merged)) > 0.7 * (len(merged) - 1)
         if in_turn and (count > 1 or (merged[0].name, merged[0].role) == (name, "user")):
-            notices.add(f"Read {quoted(name)} as the {min(missing)}'s label")
+            notices.add(f"Took {quoted(name)} as the {min(missing)}'s label")
             return merged
     if "assistant" in missing:
         notices.add("Found no reply: if one is inside the user's message, label it 'Assistant:'")
     elif unknown := [label for label in names if label.line in gaps]:
-        notices.add("Read an unknown label as text", quoted(lines[unknown[0].line]))
+        notices.add("Took an unknown label as text", quoted(lines[unknown[0].line]))
     return labels
 
 

@@ -33,7 +33,7 @@ DELIMITERS = ",;\t|"
 HEADER_WITHIN = 50  # lines
 DAYS_TO_1970 = 25_569  # from the day that spreadsheets count from
 NUMERIC_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.]\d\d")
-ONE_CHAT = "Read the rows as one chat: if they are separate chats, add a conversation column"
+ONE_CHAT = "Took the rows as one chat: if they are separate chats, add a conversation column"
 STRICT: dict[str, Any] = {"skipinitialspace": True, "strict": True}
 
 
@@ -80,7 +80,7 @@ def read(text: str | Iterable[str], header: Header, notices: Notices) -> Iterato
     for line, cells in _rows([text] if isinstance(text, str) else text, header, notices):
         fields = fields_of(dict(zip(names, map(str.strip, cells), strict=True)))
         if _holds_blocks(fields.get("text")):
-            notices.add("Read the JSON in # cell(s) as blocks of content", f"line {line}")
+            notices.add("Took the JSON in # cell(s) as blocks of content", f"line {line}")
             fields["text"] = fields["raw"][names[header.columns["text"]]] = parsed(fields["text"])
         table.add(fields, line)
     if not table.rows:
@@ -144,7 +144,7 @@ class Table:
         if "chat" in fields or "title" in fields:
             named = as_text(fields.get("chat", fields.get("title"))).strip()
             if self.key and not named:
-                self.notices.add("Put # row(s) with no chat named into the chat above", place)
+                self.notices.add("Added # row(s) with no chat named to the chat above", place)
             return unicodedata.normalize("NFC", named) or self.key
         is_training = "response" in fields and "instruction" in map(common.plain_label, raw)
         if is_training or (self.rows and system not in ("", self.systems[self.key])):
@@ -211,7 +211,7 @@ def _rows(text: Iterable[str], header: Header, notices: Notices) -> Iterator[tup
             again += [text[:-1] for text in taken[:0:-1]]
             del taken[1:]
             cells = _cells(taken[0], header.delimiter)
-            notices.add("Read only the first line of # row(s) with unpaired quotes", f"line {line}")
+            notices.add("Kept only the first line of # row(s) with unpaired quotes", f"line {line}")
             limits.check_bad_records(bad := bad + 1)
         while len(cells) > width and not cells[-1].strip():
             cells.pop()

@@ -57,6 +57,6 @@ def pair_calls(placed: list[Placed], notices: Notices, join: bool = True) -> lis
         answered = {message.tool_call_id for _, message in one}
         for call in one[0][1].tool_calls:
             if call.id not in answered:
-                notices.add(f"Put {NO_RESULT} after # tool call(s) that the file leaves unanswered")
+                notices.add(f"The file has no result for # tool call(s), so {NO_RESULT} stands in")
                 one.append((None, Message("tool", NO_RESULT, tool_call_id=call.id)))
     return [pair for one in rounds for pair in one]

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from memsim._support._notebook import _notify
 from memsim._support.downloads import download, hub_url, read_if_intact
 from memsim._support.errors import MemsimError
 from memsim._support.packages import package_problem
@@ -56,7 +57,7 @@ def has_embedding_model() -> bool:
 
 @cache
 def _say_once(problem: str) -> None:
-    print(f"memsim: search by meaning is left out, as {problem}", file=sys.stderr)
+    _notify(f"search by meaning is left out, as {problem}")
 
 
 def fetch_model() -> Path:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from memsim.analysis.run import Run
 from memsim.charts.agents import calls_chart
 from memsim.charts.bill import money, totals_chart
-from memsim.charts.style import Picture, look
+from memsim.charts.style import Picture, _spoken, look
 from memsim.chat.conversation import Probe
 from memsim.core.folding import Generation
 from memsim.memory.compact import Compact
@@ -109,7 +109,7 @@ def losses(runs: Runs) -> Html:
         asked = [details(run, role) for role in SOURCES]
         kept = [f"{len(probes) - len(lost(run, probes))} of {len(probes)}" for probes in asked]
         rows.append([_named(name, run), *kept, f"{run.reused['kept'].mean():.0%}"])
-    return table(["Still sent, of what…", *SOURCES.values(), "values_kept"], rows)
+    return table(["Still sent, of what…", *SOURCES.values(), "values that it reused"], rows)
 
 
 def lost_details(runs: Runs) -> Html:
@@ -169,4 +169,4 @@ def compactions(runs: Runs) -> View:
 
 def _named(name: str, run: Run) -> str:
     refused = int(run.calls["overflow"].sum())
-    return f"{name} ({refused} calls refused)" if refused else name
+    return _spoken(name) + f" ({refused} calls refused)" * bool(refused)

@@ -1,10 +1,10 @@
 """The views of the lessons on the request, the cost and the window."""
 
-import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from memsim._released import _forwarding
 from memsim._support.errors import MemsimError, whole_number
 from memsim.analysis.cost import uniform_chat
 from memsim.analysis.evidence import with_evidence
@@ -16,9 +16,8 @@ from memsim.charts.style import Picture
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.message import Message
 from memsim.chat.tokens import get_tokenizer
-from memsim.core.request import Request
 from memsim.memory.window import Restart, Window
-from memsim.widgets.markup import Html, fold, paragraph, table, text
+from memsim.widgets.markup import Html, paragraph, table, unit
 from memsim.widgets.request import explained, side_by_side
 from memsim.widgets.view import (
     Shown,
@@ -33,7 +32,7 @@ from memsim.widgets.view import (
 )
 
 if TYPE_CHECKING:
-    import pandas as pd
+    pass
 
 NO_REPLY = "(There is no model here. This line stands in for a reply.)"
 
@@ -56,11 +55,11 @@ def request_explorer(chat: Conversation, turn: int = 9, budget: int = 500) -> Vi
     return View(
         draw,
         turn=slider("Turn", turn, 1, len(chat.turns)),
-        budget=_budget(budget, 100, 2000, 20),
-        reserve=slider("Kept for the reply", 60, 0, 400, 20),
-        extra=slider("Tool definitions", 0, 0, 400, 20),
+        budget=_budget(budget, 100, 2000, 1),
+        reserve=slider("Kept for the reply", 60, 0, 400),
+        extra=slider("Tool definitions", 0, 0, 400),
         trim=switch("Leave out the oldest turns to fit", True),
-        pin=switch("Pin the system prompt", True),
+        pin=switch("Always send the system prompt", True),
     )
 
 
@@ -70,7 +69,7 @@ class TypingView(TypedView):
     def __init__(self, system: str = "You are a helpful assistant.") -> None:
         self.system = system
         box = text_box("Your message", hint="Type here and press Enter")
-        budget = slider("Budget", 100, 30, 600, 10)
+        budget = slider("Budget", 100, 30, 600)
         super().__init__(self._draw, ["Hello! My name is Sam."], box, budget=budget)
         self.children = [row([box, self.panel, button("New chat", self.clear)]), self.screen]
 
@@ -89,23 +88,12 @@ class TypingView(TypedView):
         return Html(side_by_side(run.ask(self.typed[-1]), height=270) + note * bool(refused))
 
 
-def as_json(request: Request) -> Html:
-    """The request as an API receives it, folded."""
-    listed = json.dumps(request.messages, indent=2, ensure_ascii=False)
-    code = f'<pre style="white-space:pre-wrap">{text(listed, 20_000)}</pre>'
-    return fold(f"Open turn {request.turn}'s request", code)
-
-
-def milestones(costs: "pd.DataFrame") -> "pd.DataFrame":
-    """A few turns of a cost table, the last among them."""
-    return costs[costs.index.isin([1, 2, 5, 10, len(costs)])]
-
-
 def counted(texts: Mapping[str, str]) -> Html:
     """Each text's size in words and, if a vocabulary is installed, in tokens."""
     counters = {each.unit: each for each in (get_tokenizer("words"), get_tokenizer())}
     rows = [[name, *(each.count(one) for each in counters.values())] for name, one in texts.items()]
-    return table(["", *counters], rows)
+    shown = [[*cells, one] for cells, one in zip(rows, texts.values(), strict=True)]
+    return table(["", *map(unit, counters.values()), "text"], shown)
 
 
 def cost_explorer() -> View:
@@ -122,9 +110,9 @@ def cost_explorer() -> View:
     return View(
         draw,
         turns=slider("Turns", 20, 1, 200),
-        system=slider("Words in the system prompt", 10, 0, 500, 10),
-        question=slider("Words in a question", 10, 1, 100),
-        answer=slider("Words in an answer", 10, 0, 300, 5),
+        system=slider("Words in the system prompt", 10, 0, 500),
+        question=slider("Words in your message", 10, 1, 100),
+        answer=slider("Words in a reply", 10, 0, 300),
     )
 
 
@@ -148,17 +136,27 @@ def cost_controls(chat: Conversation) -> View:
     )
 
 
-def window_map(chat: Conversation, budget: int = 1000, focus: Probe | None = None) -> View:
+def window_map(
+    chat: Conversation,
+    budget: int = 1000,
+    focus: Probe | None = None,
+    probes: Sequence[Probe] | None = None,
+) -> View:
     """The probe-by-turn map of a window, limited by size or by a number of messages."""
-    figure = Picture()
+    figure, whole = Picture(), simulate(chat, "full").turns["sent"].sum()
 
-    def draw(budget: int, messages: int | None) -> Shown:
+    def draw(budget: int, messages: int | None) -> list[Shown]:
         run = simulate(chat, Window(messages=messages or None), budget)
-        return probe_map(run, None, figure, focus=focus)
+        sent = run.turns["sent"].sum()
+        total = (
+            f"Over the whole chat, this window sends {sent:,} {unit(run)}. That is "
+            f"{sent / max(whole, 1):.0%} of the {whole:,} that sending the full history takes."
+        )
+        return [probe_map(run, probes, figure, focus=focus), paragraph(total)]
 
     limits = {"no limit": 0, **{str(n): n for n in (4, 10, 20, 40)}}
     return View(
-        draw, budget=_budget(budget, 200, 6000, 100), messages=choice("Most messages kept", limits)
+        draw, budget=_budget(budget, 200, 6000, 100), messages=choice("Limit on messages", limits)
     )
 
 
@@ -189,3 +187,6 @@ def _budget(value: int, least: int, most: int, step: int) -> Any:
     """A slider that stretches to take in whatever budget a learner writes in the cell."""
     whole_number("budget", value)
     return slider("Budget", value, min(least, value), max(most, value), step)
+
+
+__getattr__ = _forwarding(__name__)

@@ -56,7 +56,7 @@ def _folded(sentences: Iterable[str]) -> Html:
 def price_list() -> Html:
     """The current presets, with their caching terms."""
     prices = presets(retired=False).values()
-    header = ["model", "input", "output", "cached read", "cache write", "least tokens cached"]
+    header = ["model", "input", "output", "cached read", "cache write", "fewest tokens cached"]
     rows = [
         [
             p.name,
@@ -69,8 +69,11 @@ def price_list() -> Html:
         for p in prices
     ]
     origin = ", ".join(dict.fromkeys(f"{p.source} on {p.date}" for p in prices))
-    said = f"Prices are from {origin}. The idle minutes are approximate, and for Gemini assumed."
-    return Html(table([*header, "idle minutes"], rows) + paragraph(said))
+    said = (
+        f"Dollars for a million tokens, from a public price list ({origin}). The minutes are "
+        "approximate, and for Gemini they are our assumption."
+    )
+    return Html(table([*header, "minutes cached"], rows) + paragraph(said))
 
 
 def as_a_sum(run: Run, price: PriceLike) -> Html:
@@ -101,7 +104,7 @@ def money_multiple() -> View:
         small, large = bill(naive, price), bill(resent, price)
         sent, paid = (large[column].sum() / small[column].sum() for column in ("input", "dollars"))
         title = f"{sent:.1f} times the input, {paid:.1f} times the money"
-        bills = {"only the question sent": small, "everything re-sent": large}
+        bills = {"only new messages": small, "full history": large}
         return [totals_chart(bills, title, figure, sizes=True)]
 
     return View(
@@ -137,11 +140,11 @@ def caching_explorer(chat: Conversation, turns: int = TURNS) -> View:
         bills = {n: billed(run, price, caching, pause).loc[:turns] for n, run in runs.items()}
         everything, sliding, _ = bills.values()
         dearer = crossover(sliding, everything)
-        verdict = "The sliding window's total is never above that of re-sending everything."
+        verdict = "The sliding window's total is never above that of the full history."
         if dearer:
             end = "the end" if dearer[1] == turns else f"turn {dearer[1]}"
             verdict = (
-                "The sliding window's total is above that of re-sending everything "
+                "The sliding window's total is above that of the full history "
                 f"from turn {dearer[0]} to {end}."
             )
         said = [s for run in runs.values() for s in caveats(run, price, caching=caching)]
@@ -182,8 +185,8 @@ def tiers_explorer(chat: Conversation, memory: Any = TIERS_MEMORY) -> View:
             rows.append([tier, f"{budget:,}", share, f"{people:,}", *map(money, costs)])
             said += notes
             total += costs[-1]
-        header = ["tier", f"budget ({unit(get_tokenizer())})", "evidence in the request"]
-        header += ["users", "a turn", "a user a month", "the tier a month"]
+        header = ["tier", f"budget ({unit(get_tokenizer())})", "answers sent"]
+        header += ["users", "one turn", f"one user ({turns:,} turns)", "all its users"]
         verdict = f"In all, {money(total)} a month. " + (
             f"To cover that, each paying user must pay {money(total / payers)}."
             if payers
@@ -197,6 +200,6 @@ def tiers_explorer(chat: Conversation, memory: Any = TIERS_MEMORY) -> View:
         paid=slider("Budget of the paid tier", PAID, 250, 8000, 250, live=False),
         users=choice("Users", {f"{10**n:,}": 10**n for n in range(2, 8)}, 100_000),
         paying=slider("Users who pay (%)", PAYING, 0, 100),
-        turns=slider("Turns a user a month", 300, 10, 3000, 10),
+        turns=slider("Turns a month for each user", 300, 10, 3000, 10),
         price=price_choice(),
     )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from types import SimpleNamespace
 
 from memsim._support.errors import MemsimError
-from memsim.charts.style import GREY, WARNING, look
+from memsim.charts.style import GREY, WARNING, _spoken, look
 from memsim.diagnosis import Mystery, Reply
 from memsim.diagnosis.mystery import Reveal, small_talk
 from memsim.diagnosis.setups import PAIRS, SINGLES, available, hideable
@@ -34,7 +34,9 @@ SIGNS = {
 
 def signs() -> Html:
     """What gives each mechanism away."""
-    return table(["Mechanism", "Its sign"], [list(sign) for sign in SIGNS.items()])
+    return table(
+        ["Memory", "What gives it away"], [[_spoken(n), sign] for n, sign in SIGNS.items()]
+    )
 
 
 class Game(Live):
@@ -58,7 +60,7 @@ class Game(Live):
         self.question = TypingBox("Question, then its answer", self.ask, button="Ask", keep=True)
         self.answer = SimpleNamespace(value="")  # for a program that sets the two apart
         self.suspect = choice("Your guess", [])
-        self.pair = switch("Hide two mechanisms next time")
+        self.pair = switch("Hide two memories next time")
         self.opened = choice("Request for", [])
         self.opened.layout.width = "620px"
         self.opened.observe(lambda _: self._draw(), "value")
@@ -130,7 +132,7 @@ class Game(Live):
         self._draw()
 
     def still(self) -> Sequence[Shown]:
-        return [card("The game", "Run this notebook to question a mystery assistant.", GREY)]
+        return [card("The game", "Here you question an assistant that hides its memory.", GREY)]
 
     def _play(self, move: Callable[[], str]) -> None:
         try:

@@ -1,29 +1,24 @@
 """The views of the lesson on hybrids and budgets."""
 
 import math
-from collections.abc import Iterable, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import cycle, islice
 from typing import TYPE_CHECKING, Any
 
 from memsim._released import _forwarding
-from memsim._support.errors import MemsimError, as_list
-from memsim.analysis.comparison import cost_a_turn, resends_everything
+from memsim._support.errors import MemsimError
 from memsim.analysis.contest import BUDGET, YOURS, _refuse_built_in, contest
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
-from memsim.charts.bill import money
-from memsim.charts.comparison import frontier_chart
 from memsim.charts.cost import parts_chart
 from memsim.charts.probes import probe_map, some_probes
-from memsim.charts.style import Picture, look
-from memsim.chat.conversation import Conversation
+from memsim.charts.style import Picture, _spoken, look
+from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.message import Message
 from memsim.chat.tokens import get_tokenizer
 from memsim.core.hybrid import Hybrid, as_memory
-from memsim.pricing.comparison import compare
 from memsim.widgets.facts import say_rules
 from memsim.widgets.losses import RECORDED, named
 from memsim.widgets.markup import (
@@ -31,7 +26,6 @@ from memsim.widgets.markup import (
     _mistake,
     card,
     columns,
-    fold,
     paragraph,
     scrolling,
     table,
@@ -41,29 +35,34 @@ from memsim.widgets.markup import (
 from memsim.widgets.view import Shown, View, choice, slider, switch
 
 if TYPE_CHECKING:
-    import pandas as pd
+    pass
 
 MECHANISMS = ("window", "summary", "facts", "search")
+_ROOM_FOR_RECORDINGS = 2400  # a recorded summary cannot be made shorter to fit its share
 _CHECKED: list[tuple[Any, int, Any]] = []  # the last entry checked, with its budget and its chats
 
 
-def hybrid_map(chat: Conversation, budget: int = 800) -> View:
+def hybrid_map(
+    chat: Conversation, budget: int = 800, probes: Sequence[Probe] | None = None
+) -> View:
     """The probe-by-turn map of any mixture of the four mechanisms."""
-    figure = Picture()
+    figure, least = Picture(), min(200, budget)
+    room = slider("Budget", budget, least, max(3000, budget), 100, live=False)
 
     def draw(budget: int, recorded: bool, **ticked: bool) -> list[Shown]:
+        room.min = _ROOM_FOR_RECORDINGS if recorded else least
         if not any(ticked.values()):
-            return [paragraph("With no memory, only the question is sent. Tick at least one.")]
+            return [paragraph("With no memory, only the new message is sent. Tick at least one.")]
         names = (RECORDED.get(name, name) if recorded else name for name in ticked if ticked[name])
-        run = simulate(chat, "+".join(names), budget)
-        return [say_rules(probe_map(run, None, figure)), paragraph(_recalled(run))]
+        run = simulate(chat, "+".join(names), room.value)
+        return [say_rules(probe_map(run, probes, figure)), paragraph(_recalled(run))]
 
     switches = {name: switch(name, True) for name in MECHANISMS}
     return View(
         draw,
         **switches,
         recorded=switch("large model in place of rules"),
-        budget=slider("Budget", budget, min(200, budget), max(3000, budget), 100, live=False),
+        budget=room,
     )
 
 
@@ -83,7 +82,7 @@ def persona_explorer(chat: Conversation, budget: int = 800) -> View:
         memory = Hybrid("window", "facts+search", shares=[recent, 100 - recent])
         run = simulate(with_persona(chat, words), memory, budget)
         parts = run.parts.iloc[-1]
-        sizes = ", ".join(f"{name} {size:,}" for name, size in parts.items())
+        sizes = ", ".join(f"{_spoken(str(name))} {size:,}" for name, size in parts.items())
         last = f"The last request, in {unit(run)}: {sizes}."
         return [say_rules(parts_chart(run, figure)), paragraph(f"{last}\n{_recalled(run)}")]
 
@@ -94,56 +93,25 @@ def persona_explorer(chat: Conversation, budget: int = 800) -> View:
     )
 
 
-def on_equal_terms(
-    chats: list[Conversation], memories: Iterable[str], budgets: Iterable[int], price: Any = None
-) -> "pd.DataFrame":
-    """A comparison that labels rules as such, and leaves out the runs that a recording refuses."""
-    import pandas as pd
-
-    tables, budgets = [], as_list(budgets)
-    for name in memories:
-        recorded = set(name.split("+")) & set(RECORDED.values())
-        for budget in budgets[:1] if resends_everything(name) else budgets:
-            with suppress(MemsimError) if recorded else nullcontext():
-                tables.append(compare(chats, {named(name): name}, budget, price=price))
-    if not tables:
-        raise MemsimError("None of these memories runs on these chats in these budgets.")
-    return pd.concat(tables, ignore_index=True)
-
-
-def recall_against_cost(comparison: "pd.DataFrame") -> View:
-    """A priced comparison, with its cost in dollars or in what is sent."""
-    figure, sizes = Picture(), unit(comparison.iloc[0])
-    rows, header = [], ["Memory", "Budget", "Answers sent", "Cost of a chat", f"{sizes} a turn"]
-    for (name, budget), runs in comparison.groupby(["memory", "budget"], sort=False, dropna=False):
-        found, probes = (runs["recall"] * runs["probes"]).sum(), runs["probes"].sum()
-        answers = f"{found:.0f} of {probes} ({runs['recall'].mean():.0%})"
-        costs = money(runs["dollars"].mean()), f"{cost_a_turn(runs).mean():,.0f}"
-        rows.append([name, "none" if runs["budget"].hasnans else f"{budget:,}", answers, *costs])
-    figures = fold("The figures", table([*map(str.capitalize, header)], rows))
-    return View(
-        lambda dollars: [frontier_chart(comparison, figure, dollars), figures],
-        dollars=choice("Count the cost in", {"dollars": True, sizes: False}),
-    )
-
-
-def update_explorer(chat: Conversation, turn: int = 40, budget: int = 800) -> View:
+def update_explorer(
+    chat: Conversation, turn: int = 40, budget: int = 800, probes: Sequence[Probe] | None = None
+) -> View:
     """An app update that replaces the memory in mid-conversation."""
     figure = Picture()
-    probes = sorted(
+    probes = probes or sorted(
         {*chat.probes[:5], *some_probes(chat, 4)}, key=lambda p: (p.evidence, p.question)
     )
     memories = ["window", "window+summary", "window+facts", "window+search"]
 
     @cache
-    def recall_without_update(memory: str) -> float:
-        return float(simulate(chat, memory, budget).scores()["recall"].mean())
+    def recall_without_update(memory: str) -> int:
+        return int((simulate(chat, memory, budget).scores()["recall"] == 1).sum())
 
     def draw(before: str, after: str, turn: int) -> list[Shown]:
         run = simulate(chat, before, budget, update=(turn, after))
         say_rules(probe_map(run, probes, figure, turn=turn))
         without = recall_without_update(before)
-        note = f"Updated at turn {turn}. {_recalled(run)} With no update: {without:.0%}."
+        note = f"Updated at turn {turn}. {_recalled(run)} With no update it would be {without}."
         return [figure, paragraph(note)]
 
     return View(
@@ -175,7 +143,7 @@ def practice(chat: Conversation, memory: Any = None, budget: int = BUDGET) -> Ht
         card(f"{'Sent' if got == 1 else 'MISSED'} · {probe.answers[0]}", probe.question, colour)
         for got, probe in sorted(zip(recall, chat.probes, strict=True), key=lambda pair: pair[0])
     ]
-    title = f"Its probes: {as_memory(memory).name} recalls {recall.mean():.0%}"
+    title = f"Its test questions: {as_memory(memory).name} recalls {recall.mean():.0%}"
     return columns({"The practice chat": scrolling(said), title: scrolling(probes)})
 
 
@@ -202,7 +170,7 @@ def leaderboard(memory: Any = None, budget: int = BUDGET, chats: Any = None) -> 
             rows.append([named(str(name)), *cells])
     note = (
         f"Recall in a budget of {budget:,} {unit(get_tokenizer())}. The score, what is sent and "
-        "the share of probes sent an outdated answer are means over the unseen chats."
+        "the share of questions sent an outdated answer are means over the unseen chats."
     )
     return Html(table(header, rows) + paragraph(note))
 
@@ -216,7 +184,8 @@ def _last_entry() -> tuple[Any, int, Any]:
 
 def _recalled(run: Run) -> str:
     recall = run.scores()["recall"]
-    return f"Recall at the end, over all {len(recall)} probes: {recall.mean():.0%}."
+    found = f"{(recall == 1).sum()} of all {len(recall)} test questions"
+    return f"At the end of the chat, the answers to {found} are sent."
 
 
 __getattr__ = _forwarding(__name__)

@@ -101,9 +101,9 @@ def _totals(run: Run) -> dict[str, str]:
         "calls refused": f"{calls['overflow'].sum():,} of {len(calls):,}",
     }
     if run.chat.probes:
-        totals["probes with their answer sent"] = f"{run.scores()['recall'].mean():.0%}"
+        totals["test questions with their answer sent"] = f"{run.scores()['recall'].mean():.0%}"
     if len(run.reused):
-        totals["values_kept"] = values_kept(run)
+        totals["values kept"] = values_kept(run)
     return totals
 
 

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from memsim._support._notebook import _RUN_ALL
 from memsim._support.errors import MemsimError
 from memsim._support.mistakes import their_line
 from memsim.charts.style import WARNING
@@ -73,14 +74,15 @@ def card(title: str, body: str, colour: str, faded: bool = False) -> Html:
 
 def problem(message: str) -> Html:
     """A refusal, in plain text, shown in place of a result."""
-    return card("That does not work", message, WARNING)
+    return Html(f'<div role="alert">{card("That does not work", message, WARNING)}</div>')
 
 
 def _mistake(error: Exception) -> Html:
     """A learner's code may fail in any way. Show their line in place of our traceback."""
     said = str(error) if isinstance(error, MemsimError) else f"{type(error).__name__}: {error}"
     line = their_line(error)
-    return problem(said if line in said else f"{said}\n{line}")
+    said = said if line in said else f"{said}\n{line}"
+    return problem(said + f"\n{_RUN_ALL}" * isinstance(error, NameError))
 
 
 def scrolling(

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 VALUES = (
     "Where a reply used an id, a path or a number that the user or a tool gave earlier, was that "
-    "in its request? values_kept is the share that were. It needs no probes, and is not recall."
+    "in its request? “Values kept” is the share that were. It needs no test questions."
 )
 VALUES_LIMITS = (
     "Limits: it misses whatever has no such value in it, instructions above all. It leaves out "
@@ -68,7 +68,7 @@ def cost_page(
     bills = {name: bill(one, price) for name, one in runs.items()}
     notes = [note for one in runs.values() for note in caveats(one, price)]
     limited = [f"{r.limits.budget:,} {unit(r)}" for r in runs.values() if r.limits.budget]
-    terms = f"The budget is {limited[0]}, but full has none. " if limited else ""
+    terms = f"The budget is {limited[0]}, which the full history ignores. " if limited else ""
     warning = f"{terms}Cheaper is not better: see what each forgets under Losses."
     chart = totals_chart(bills, "This chat under each memory", figure)
     return [*refusals, chart, paragraph(warning), small_print(notes)]
@@ -142,7 +142,7 @@ def values_page(memories: Sequence[str], run: Callable[[str], Run], picked: str)
     runs, refusals = each_run(dict.fromkeys([*memories, picked]), run)
     totals = {name: values_kept(one) for name, one in runs.items()}
     shown: list[Shown] = [paragraph(VALUES), *refusals]
-    shown.append(table(["", *totals], [["values_kept", *totals.values()]]))
+    shown.append(table(["", *totals], [["Values kept", *totals.values()]]))
     if one := runs.get(named(picked)):
         lost = one.reused[~one.reused["kept"]].drop(columns="kept").to_numpy().tolist()
         limit = (

@@ -59,7 +59,12 @@ function leaveTheFoot(el) {
 
 function render({ model, el }) {
   el.classList.add("jupyter-widgets", "widget-html-content", "memsim-page");
-  const draw = () => show(el, model.get("value"));
+  const draw = () => {
+    show(el, model.get("value"));
+    // A refusal of what the reader has just done must not appear off the screen.
+    const inUse = el.closest(".memsim-live")?.matches(":focus-within, :hover");
+    if (inUse) el.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
+  };
   model.on("change:value", draw);
   draw();
   // Nothing can be measured until the page is on show, which in a closed tab is much later.

@@ -17,14 +17,12 @@ from memsim.widgets.typing_box import TypingBox
 from memsim.widgets.view import button, row
 
 SKIP = "Skip, and show me"
+_GOES_ON = "Make a guess. The rest of the lesson appears when you have."
 
 
 @dataclass(frozen=True, repr=False)
 class Question:
-    """`answer` is one of the `choices`, or a number if there are none. `why` explains it.
-
-    Define it in a folded cell of its own, so that the learner does not read the answer.
-    """
+    """`answer` is one of the `choices`, or a number if there are none. `why` explains it."""
 
     text: str
     answer: str | float
@@ -47,11 +45,12 @@ class Prediction(Live):
         self.question, self.results = question, [_widget(result) for result in results]
         self.guessed: str | float | None = None
         self.screen = Screen()
-        self.box = TypingBox("Your guess", self._typed, hint="a number", button="Guess", width=300)
+        hint = "a number" + f", in {question.unit}" * bool(question.unit)
+        self.box = TypingBox("Your guess", self._typed, hint=hint, button="Guess", width=360)
         options = [button(choice, partial(self.guess, choice)) for choice in question.choices]
         super().__init__([self.screen, row([*(options or [self.box]), button(SKIP, self.guess)])])
         self.add_class("memsim-question").add_class("memsim-waiting")
-        self.screen.show(self._asked())
+        self.screen.show(self._asked() + paragraph(_GOES_ON))
 
     def guess(self, value: str | float | None = None) -> "Prediction":
         """Commit to a guess, or with none skip it. Only the first one counts."""
@@ -73,12 +72,12 @@ class Prediction(Live):
             self._asked()
             + (f'<ul style="margin:4px 0">{choices}</ul>' if choices else "")
             + '<details class="memsim-answer"><summary style="cursor:pointer">'
-            + f"Make your guess, then open the answer</summary>{self._answered(None)}{results}"
-            + "</details>"
+            + "Make your guess, then click here for the answer</summary>"
+            + f"{self._answered(None)}{results}</details>"
         )
 
     def _asked(self) -> Html:
-        return prose(f"**Predict:** {self.question.text}")
+        return prose(f"**Predict:** {self.question.text}") if self.question.text else Html()
 
     def _answered(self, guess: str | float | None) -> Html:
         question = self.question
@@ -91,9 +90,10 @@ class Prediction(Live):
         return Html(f'<div style="{style};font-size:14px">{verdict}{prose(question.why)}</div>')
 
     def _typed(self, typed: str) -> bool:
-        number = _number(typed.removesuffix(self.question.unit))
+        number = _number(typed, self.question)
         if number is None:
-            self.screen.show(self._asked() + paragraph("Type a number in digits, such as 12."))
+            wanted = f"Type a number, in {self.question.unit or 'digits'}, such as 12."
+            self.screen.show(self._asked() + paragraph(f"“{typed}” will not do here. {wanted}"))
         else:
             self.guess(number)
         return number is not None
@@ -104,11 +104,28 @@ def predict(question: Question, *results: object) -> Prediction:
     return Prediction(question, results)
 
 
-def _number(typed: str) -> float | None:
-    """Reads 4200, 4,200, 4 200, 2.5, 2,5, $3, 40% and 5x."""
-    digits = re.sub(r"\s|,(?=\d{3}\b)", "", typed).strip("$%x×~").replace(",", ".")
+def ask(*results: object, answer: float, choices: Sequence[str] = (), unit: str = "") -> Prediction:
+    """Take a guess at the question in the Markdown cell above, and then show `results`.
+
+    With `choices`, `answer` is the place of the right one, counting from 1.
+    """
+    if choices and answer not in range(1, len(choices) + 1):
+        raise MemsimError(f"answer must be the place of a choice, from 1 to {len(choices)}.")
+    right = choices[int(answer) - 1] if choices else answer
+    return Prediction(Question("", right, "", choices, unit), results)
+
+
+def _number(typed: str, question: Question) -> float | None:
+    """Reads 4200, 4,200, 4 200, 2.5 and 2,5. A sign, as in 90%, must be the question's own unit."""
+    unit = question.unit.lower()
+    signs = {"%": "%", "percent": "%", "per cent": "%", "times": "x×", "dollars": "$"}.get(unit, "")
+    digits = re.sub(r"[\s'’]", "", typed.lower().removesuffix(unit)).strip(f"~{signs}")
+    # In many countries 4.200 is four thousand two hundred, and a count has no decimals.
+    between = "[,.]" if float(question.answer).is_integer() else ","
+    if re.fullmatch(rf"[1-9]\d{{0,2}}({between}\d\d)*({between}\d{{3}})+(\.\d\d?)?", digits):
+        digits = re.sub(rf"{between}(?=\d{{3}}|\d\d{between})", "", digits)
     try:
-        return number if math.isfinite(number := float(digits)) else None
+        return number if math.isfinite(number := float(digits.replace(",", "."))) else None
     except ValueError:
         return None
 

@@ -5,7 +5,7 @@ import pandas as pd
 from memsim._released import _forwarding
 from memsim.analysis.survival import from_original, refold
 from memsim.charts.real_models import FILLS, reading_chart, recall_chart
-from memsim.charts.style import Picture, look
+from memsim.charts.style import Picture, _spoken, look
 from memsim.charts.survival import followed, survival_chart
 from memsim.chat.conversation import Probe
 from memsim.chat.examples import EXAMPLES, example
@@ -55,7 +55,7 @@ def recall_and_answers(model: Model | None = None) -> View:
         chosen = answers if kind == "any" else answers[answers["kind"] == kind]
         return recall_chart(chosen, model.name if model else LARGE, figure)
 
-    view = View(draw, kind=choice("Kind of probe", ["any", *sorted(set(answers["kind"]))]))
+    view = View(draw, kind=choice("Kind of question", ["any", *sorted(set(answers["kind"]))]))
     view.main = "kind"
     return view
 
@@ -90,7 +90,7 @@ def _answer(probe: Probe, answer: str, mark: str, memory: str, request: str) -> 
         + card("Words looked for", " or ".join(probe.answers), "#888888")
         + card(f"Answered ({mark})", answer, FILLS[mark][0])
     )
-    return columns({"The answer": cards, f"The request, from {memory}": request})
+    return columns({"The answer": cards, f"What was sent: {_spoken(memory)}": request})
 
 
 __getattr__ = _forwarding(__name__)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from memsim._support.errors import as_list
-from memsim.charts.style import look
+from memsim.charts.style import _spoken, look
 from memsim.models.recorded import Reply
 from memsim.widgets.markup import FADED, Html, columns, marked, text
 from memsim.widgets.messages import Line, column
@@ -25,13 +25,13 @@ def _recorded(reply: Reply, words: Sequence[str]) -> str:
     found = f", {'with' if holds else 'without'} “{words[0]}”" if words else ""
     style = "border:1px solid #888;padding:4px 8px;white-space:pre-wrap;font-size:13px"
     both = {
-        f"The stored request{found}": column(lines, 170, words),
+        f"What the model was sent{found}": column(lines, 170, words),
         "The model's reply, unedited": f'<div style="{style}">{marked(reply.text, words)}</div>',
     }
-    terms = f"{reply.memory}, budget {reply.budget:,} tokens"
+    terms = f"{_spoken(reply.memory)}, with a budget of {reply.budget:,} tokens"
     return (
         f'<div style="margin-top:10px"><b>Asked on turn {reply.turn + 1}: '
         f"“{text(reply.messages[-1]['content'])}”</b><br>"
-        f'<small style="{FADED}">Recorded from a large model on {text(reply.date)} ({text(terms)}).'
-        f" Editing the lesson does not change it.</small></div>{columns(both)}"
+        f'<small style="{FADED}">Recorded from a large model on {text(reply.date)}.'
+        f" Memory: {text(terms)}.</small></div>{columns(both)}"
     )

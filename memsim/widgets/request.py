@@ -10,7 +10,7 @@ from itertools import groupby
 
 from memsim.analysis.explanation import Explanation
 from memsim.analysis.recall import IN_REQUEST, NOT_SAID
-from memsim.charts.style import WARNING, look
+from memsim.charts.style import WARNING, _counted, _spoken, look
 from memsim.chat.message import Message
 from memsim.core.passage import is_note
 from memsim.core.request import Request
@@ -18,6 +18,11 @@ from memsim.widgets.markup import FADED, Html, card, columns, text, unit
 from memsim.widgets.messages import Line, column, is_short
 
 NOT_SENT, TO_COME, CHANGED = "not sent", "still to come", ", changed"
+_SUBJECTS = {name: f"The {name}" for name in ("system", "window", "summary", "search")} | {
+    "full": "The full history",
+    "facts": "The store of facts",
+    "semantic": "The search by meaning",
+}
 
 
 def budget_bar(request: Request, title: str | None = None) -> Html:
@@ -32,12 +37,12 @@ def budget_bar(request: Request, title: str | None = None) -> Html:
         sizes["kept for the reply"] = limits.reserve
     parts = [(name, size) for name, size in sizes.items() if size]
     title = title or f"Turn {request.turn}" + f", call {request.call}" * (request.call > 1)
-    counted = f"counted with {text(limits.tokenizer.name)}" * limits.tokenizer.framed
-    refused = "The request does not fit, so an API would refuse it and nothing is sent."
+    counted = text(_counted(request.unit)) * limits.tokenizer.framed
+    refused = "The request does not fit, so it is refused and there is no reply."
     return Html(
         f'<b>{text(title)}: {summary}</b> &ensp;<small style="{FADED}">{counted}</small>'
         + _bar(parts, 14)
-        + _key([(name, f"{name} {size:,}") for name, size in parts])
+        + _key([(name, f"{_spoken(name)}: {size:,}") for name, size in parts])
         + (card("Refused", refused, WARNING) if request.overflow else "")
     )
 
@@ -47,12 +52,12 @@ def chat_strip(request: Request, focus: Sequence[int] = ()) -> Html:
     chat, sent, stop = request.chat, _senders(request), _reach(request)
     length = max(len(chat.messages), stop)
     lanes = [[sent.get(place, NOT_SENT) for place in range(stop)] + [TO_COME] * (length - stop)]
-    names = {name: name for name in lanes[0]}
+    names = {name: _spoken(name) for name in lanes[0]}
     notes = [] if request.overflow else [e.part for e in request.entries if e.place is None]
     for part in dict.fromkeys(notes):
         if sources := _sources(request, part):
             lanes.append([part + CHANGED if n in sources else "" for n in range(length)])
-            names[part + CHANGED] = f"source of {part}"
+            names[part + CHANGED] = f"source of {_spoken(part)}"
     marks = "".join(
         f'<span style="position:absolute;left:{(place + 0.5) / length:.2%};top:-11px;'
         'transform:translateX(-50%);font-size:11px;line-height:1">▼</span>'
@@ -81,12 +86,14 @@ def request_messages(
     for part, message, place in request.entries:
         title, matters = _speaker(message), place in focus
         if part == "question":
-            place, title = asked, f"{title} · the question"
+            place, title = asked, f"{title} · the new message"
         elif place is None or (message.role == "system" and part != "system"):
-            title, matters = f"{title} · from {part}", bool(_sources(request, part) & {*focus})
+            title, matters = f"{title} · {_spoken(part)}", bool(_sources(request, part) & {*focus})
         elif part != "system":
             changed = CHANGED * (message != chat.messages[place])
-            title = f"{title}, turn {chat.turn_of(place)} · {part}{changed}"
+            title = f"{title}, turn {chat.turn_of(place)} · {_spoken(part)}{changed}"
+        else:
+            title = _spoken(part)
         if place is not None and place > following:
             lost = any(following <= n < place for n in focus)
             lost &= not any(line.matters for line in lines)
@@ -144,7 +151,8 @@ def explanation_card(explanation: Explanation, compact: bool = False) -> Html:
     """A verdict, and each mechanism's part in it."""
     colours = {IN_REQUEST: look("facts").colour, NOT_SAID: look("system").colour}
     between = "   " if compact else "\n"
-    causes = between.join(f"• {cause.mechanism} {cause.text}" for cause in explanation.causes)
+    told = ((_SUBJECTS.get(one.mechanism, one.mechanism), one.text) for one in explanation.causes)
+    causes = between.join(f"• {subject} {what}." for subject, what in told)
     title = f"“{explanation.probe.question}” {explanation.headline}"
     causes = between.join(filter(None, [causes, explanation.guessed]))
     return card(title, causes, colours.get(explanation.verdict, WARNING))

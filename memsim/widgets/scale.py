@@ -3,7 +3,7 @@
 from memsim._support.errors import MemsimError
 from memsim.analysis.simulation import simulate
 from memsim.charts.bill import bills_chart, money
-from memsim.charts.style import Picture
+from memsim.charts.style import Picture, _spoken
 from memsim.chat.conversation import Conversation
 from memsim.memory.window import Window
 from memsim.pricing import bill, crossover, get_price
@@ -41,14 +41,14 @@ def at_real_scale(chat: Conversation, price: PriceLike, budget: int = 4000) -> V
         for name in list(bills)[1:]:
             dearer = crossover(bills[name], bills["full"])
             until = (
-                f"has a larger total than full from turn {dearer[0]:,} to {dearer[1]:,}"
+                f"has a larger total than the full history from turn {dearer[0]:,} to {dearer[1]:,}"
                 if dearer
                 else ""
             )
-            notes.append(f"The {name} {until or 'never has a larger total than full'}.")
+            notes.append(f"The {name} {until or 'never has a larger total'}.")
         if last < len(sizes):
-            notes.append(f"After turn {last:,}, {terms.name} refuses full's requests as too long.")
-        totals_table = table(["After turn", "Size of the chat", *bills], rows)
+            notes.append(f"After turn {last:,}, {terms.name} refuses the full history as too long.")
+        totals_table = table(["After turn", "Size of the chat", *map(_spoken, bills)], rows)
         return [bills_chart(bills, figure), totals_table, paragraph(" ".join(notes))]
 
     return View(draw, pause=choice("Pause between turns", _PAUSES))

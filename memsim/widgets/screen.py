@@ -18,6 +18,7 @@ Shown = Picture | str  # a string is HTML
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 HERE = Path(__file__).parent
 STILL_STYLE = f"<style>{(HERE / 'still.css').read_text(encoding='utf-8')}</style>"
+_WAKE = "<p><i>This is a saved still. To bring it to life, choose Run ▸ Run All Cells.</i></p>"
 
 
 class Page(anywidget.AnyWidget):
@@ -42,7 +43,7 @@ class Live(ipywidgets.VBox):
         display({WIDGET_VIEW: bundle.pop(WIDGET_VIEW)}, bundle, raw=True)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        still = f'<div class="memsim-still">{as_html(self.still())}</div>{STILL_STYLE}'
+        still = f'<div class="memsim-still">{_WAKE}{as_html(self.still())}</div>{STILL_STYLE}'
         plain = {"text/plain": "<Interactive view>", "text/html": Html(still)._repr_html_()}
         return {**super()._repr_mimebundle_(**options), **plain}
 

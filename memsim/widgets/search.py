@@ -1,23 +1,23 @@
 """The views of the lesson on search."""
 
-import math
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import product
+from typing import Any
 
+from memsim._released import _forwarding
 from memsim._support.errors import MemsimError, as_list, whole_number
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
+from memsim.charts.search import competition
 from memsim.charts.style import look
 from memsim.chat.conversation import Conversation
-from memsim.chat.tokens import get_tokenizer
 from memsim.memory.search import Search
 from memsim.text.embeddings import has_embedding_model
 from memsim.widgets.markup import Html, card, columns, paragraph, scrolling, table
 from memsim.widgets.view import Shown, View, slider, text_box
 
 MOST = 30  # matches shown
-TITLES = {"search": "By keyword (search)", "semantic": "By meaning (semantic)"}
+TITLES = {"search": "By keyword", "semantic": "By meaning"}
 NO_MODEL = "Search by meaning is left out, as its model is not here. Run `memsim fetch` to get it."
 
 
@@ -85,29 +85,16 @@ def ranking_explorer(
     )
 
 
-def weak_spots(
-    chats: Sequence[Conversation], memories: Sequence[str], budgets: Sequence[int]
-) -> Html:
-    """Recall, preferences and outdated answers, each from the lowest chat to the highest."""
-    rows = []
-    for memory, budget in product(as_list(memories), as_list(budgets)):
-        scores = [simulate(chat, memory, budget).scores() for chat in chats]
-        overall = [each["recall"].mean() for each in scores]
-        preferences = [each["recall"][each["kind"] == "preference"].mean() for each in scores]
-        outdated = [each["outdated"][each["kind"] == "changed"].mean() for each in scores]
-        limit = f"{budget:,} {get_tokenizer().unit}"
-        rows.append([memory, limit, *map(_range, (overall, preferences, outdated))])
-    header = [
-        "Memory",
-        "Budget",
-        "Recall",
-        "Recall of preferences",
-        "Changed facts: old answer sent",
-    ]
-    return table(header, rows)
+def as_it_grows(chats: Sequence[Conversation], memories: Sequence[Any], budget: int) -> Html:
+    """How many of the same early answers each search finds, as the chats grow longer."""
+    turns, rows = (15, 30, 45, 60), []
+    for memory in memories:
+        runs = [simulate(chat, memory, budget) for chat in chats]
+        each = competition(runs, turns)
+        found = each.assign(found=each["recall"] * each["probes"]).groupby("turn")
+        counts = (f"{own['found'].sum():.0f} of {own['probes'].sum()}" for _, own in found)
+        rows.append([TITLES.get(memory, runs[0].memory.name), *counts])
+    return table(["Answers sent", *(f"after {turn} turns" for turn in turns)], rows)
 
 
-def _range(shares: Sequence[float]) -> str:
-    known = sorted(share for share in shares if not math.isnan(share))
-    ends = dict.fromkeys(f"{share:.0%}" for share in known[:1] + known[-1:])
-    return " to ".join(ends) or "no such probe"
+__getattr__ = _forwarding(__name__)

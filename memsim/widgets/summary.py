@@ -9,7 +9,6 @@ from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
 from memsim.charts.style import GREY, Look, Picture, describe, legend, look, panels
 from memsim.charts.survival import _spread_lines
-from memsim.chat.examples import EXAMPLES
 from memsim.models import _details, recorded
 from memsim.text import recorded as stored
 from memsim.widgets.markup import (
@@ -34,9 +33,9 @@ _SETTINGS = {
 }
 _KINDS = {
     "standing": "Standing facts",
-    "name": "An episode's name",
-    "gist": "An episode's gist",
-    "number": "An episode's number",
+    "name": "Episodes: the name",
+    "gist": "Episodes: the gist",
+    "number": "Episodes: the number",
 }
 _STYLES = [
     Look("#009E73", "^", "-"),
@@ -59,18 +58,19 @@ def recorded_summary(name: str, generation: int, prompt: str = "needs", words: i
     return card(f"Generation {generation}, {who}", shown, look("summary").colour)
 
 
-def follow_a_detail() -> View:
-    """One detail in each generation, with the words for which a marker counted it as kept."""
-    listed = {f"{n}: {one.text}": (n, one) for n in EXAMPLES for one in _details.details(n)}
-    writers = {
-        name + f" (recording {n})" * (len(chains) > 1): series
-        for name, chains in _SETTINGS.items()
-        for n, series in enumerate(chains, 1)
-    }
+def follow_a_detail(name: str, *words: str) -> View:
+    """A detail in each generation, with the words for which a marker counted it as kept.
 
-    def draw(detail: tuple[str, _details.Detail], series: str, generation: int) -> Html:
-        name, rows = detail[0], _details.marks(series)
-        rows = rows[(rows["chat"] == name) & (rows["detail"] == detail[1].id)]
+    Each of `words` picks the first of the example's listed details that has it.
+    """
+    known, series = _details.details(name), _details.CHAINS[0]
+    picked = [next((one for one in known if word in one.text), None) for word in words]
+    if not (listed := {one.text: one.id for one in picked if one}):
+        raise MemsimError(f"No listed detail of {name} has any of these words.")
+
+    def draw(detail: str, generation: int) -> Html:
+        rows = _details.marks(series)
+        rows = rows[(rows["chat"] == name) & (rows["detail"] == detail)]
         quotes, pair = rows["quote"].fillna("").tolist(), {}
         for number in range(max(generation - 1, 1), generation + 1):
             step = stored.steps(name)[f"{series}/{number}"]
@@ -79,15 +79,8 @@ def follow_a_detail() -> View:
         note = fold(f"All that the model was given to write generation {generation}", given)
         return Html(_strip(rows, generation) + columns(pair) + note)
 
-    view = View(
-        draw,
-        detail=choice("Detail", listed, listed["riya: The booking number was GX48213"]),
-        series=choice("Instruction", writers),
-        generation=slider("Generation", 5, 1, stored.STEPS),
-    )
-    view.controls["detail"].layout.width = "884px"
-    view.controls["series"].layout.width = "480px"
-    return view
+    generation = slider("Generation", 5, 1, stored.STEPS)
+    return View(draw, detail=choice("Detail", listed), generation=generation)
 
 
 def _strip(rows: pd.DataFrame, current: int) -> str:
@@ -130,7 +123,7 @@ def retold() -> View:
 def reminded() -> View:
     """Details that the user brings up again, beside a matched set that are left alone."""
     lines = {"asked": "Asked to remember", "mentioned": "Mentioned again", "alone": "Left alone"}
-    across = "generation (7 and 9 read the reminders)"
+    across = "generation (the reminders come just before 7 and 9)"
     return View(lambda: _compared(_details.repeated(), lines, "Details of past episodes", across))
 
 

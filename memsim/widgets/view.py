@@ -120,9 +120,9 @@ def row(widgets: Iterable[Any]) -> Any:
 
 def slider(name: str, value: int, least: int, most: int, step: int = 1, live: bool = True) -> Any:
     """A whole-number slider. For slow work, `live=False` updates on release."""
-    return ipywidgets.IntSlider(
-        value, least, most, step, continuous_update=live, **_labelled(name, "400px")
-    )
+    looks = _labelled(name, "400px")
+    made = ipywidgets.IntSlider(value, least, most, step, continuous_update=live, **looks)
+    return made.add_class("memsim-stepped") if step > 1 else made
 
 
 def choice(name: str, options: Iterable[Any] | Mapping[str, Any], value: Any = None) -> Any:

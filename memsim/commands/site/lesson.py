@@ -16,18 +16,17 @@ import nbformat
 from IPython.lib.pretty import pretty
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
 from memsim.charts.style import Picture
-from memsim.commands.site import wording
 from memsim.commands.site.frames import frames, packed, smaller
 from memsim.commands.site.markdown import to_html
-from memsim.widgets.markup import Html, prose
+from memsim.widgets.markup import prose
 from memsim.widgets.predict import Prediction
 from memsim.widgets.screen import Live, Screen, as_html
 from memsim.widgets.view import View
 
 HERE = Path(__file__).parent
-MESSAGE = re.compile(r'"[A-Z][^"\n]* [^"\n]*[.!]"')
 TEMPLATES = Environment(
     loader=FileSystemLoader([HERE, HERE.parents[1] / "widgets"]),
     autoescape=True,
@@ -48,37 +47,42 @@ class Lesson:
         heading = re.search(r"^# (.+)(?:\s+\*\*(.+\?)\*\*)?", texts, re.MULTILINE)
         self.title = heading[1].strip() if heading else file.stem.capitalize()
         self.question, self.has_heading = heading and heading[2], bool(heading)
+        self.in_course = any("course" in _tags(cell) for cell in self.cells)
         self.body = ""
         self.views: list[dict[str, Any]] = []
         self._parts: Any = TEMPLATES.get_template("parts.html").module
-        self._working: list[str] = []  # the names of the controls that work on the page
 
     def run(self, pages: dict[str, str]) -> None:
         """`pages` maps each notebook's name to its page, for links."""
-        names: dict[str, Any] = {"__name__": "__main__"}
-        drawn = {}
+        names: dict[str, Any] = {"__name__": "__main__", "display": print}
+        blocks = []
         scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         with scratch as folder, contextlib.chdir(folder):
             for number, cell in enumerate(self.cells, 1):
-                tags = cell.metadata.get("tags", ())
-                if cell.cell_type != "code" or "claims" in tags:
-                    continue
                 try:
-                    drawn[number] = self._cell(cell.source, names, tags)
+                    blocks.append(self._cell(cell, names, pages))
                 except Exception as error:
                     raise MemsimError(
                         f"Nothing was exported, because cell {number} of {self.file} failed: "
                         f"{type(error).__name__}: {error}"
                     ) from error
-        blocks = [
-            to_html(wording.for_readers(cell.source, self._working), pages)
-            if cell.cell_type == "markdown"
-            else drawn.get(number, "")
-            for number, cell in enumerate(self.cells, 1)
-        ]
-        self.body = wording.fold_exercises("\n".join(blocks))
+        self.body = "\n".join(blocks)
 
-    def _cell(self, source: str, names: dict[str, Any], tags: Sequence[str] = ()) -> str:
+    def _cell(self, cell: Any, names: dict[str, Any], pages: dict[str, str]) -> str:
+        tags = _tags(cell)
+        if cell.cell_type == "markdown" and "notebook-only" not in tags:
+            words = to_html(cell.source, pages, cell.get("attachments", {}))
+            return str(self._parts.explanation(words)) if "answer" in tags else words
+        if cell.cell_type != "code" or "claims" in tags:
+            return ""
+        if "notebook-only" in tags:  # a later cell may need what it defines
+            with contextlib.redirect_stdout(io.StringIO()):
+                exec(cell.source, names)
+            return ""
+        folded = cell.metadata.get("jupyter", {}).get("source_hidden")
+        return str(self._parts.cell("" if folded else cell.source, self._run(cell.source, names)))
+
+    def _run(self, source: str, names: dict[str, Any]) -> str:
         shown: list[str] = []
         printed = io.StringIO()
 
@@ -99,28 +103,21 @@ class Lesson:
             if isinstance(last, ast.Expr):
                 result = eval(compile(ast.Expression(last.value), "<cell>", "eval"), names)
         display(None if source.rstrip().endswith(";") else result)
-        # A picture speaks for itself, unless the code holds the messages that it is about.
-        folded = isinstance(result, Live | Picture | Html) or not (shown or "mechanism" in tags)
-        folded &= ".send(" not in source and len(MESSAGE.findall(source)) < 2
-        source = re.sub(r"\A(?:(?:import|from) [^(\n]*(?:\([^)]*\))?(?:\n+|\Z))+", "", source)
-        return "" if "question" in tags else str(self._parts.cell(source, folded, "".join(shown)))
+        return "".join(shown)
 
     def _html(self, result: Any) -> str:
         parts = self._parts
         if isinstance(result, Prediction):
             question, inside = result.question, "".join(map(self._html, result.results))
-            why = wording.for_readers(question.why, self._working, markup=False)
-            asked = prose(f"**Predict:** {question.text}")
-            return str(parts.prediction(question, asked, prose(why), inside))
+            return str(parts.prediction(question, result._asked(), prose(question.why), inside))
         if isinstance(result, View) and (found := frames(result)):
             self.views.append(packed(found.drawn))
-            self._working.append(found.name)
             return str(parts.view(found, len(self.views) - 1))
         if isinstance(result, Live):
             still = smaller(as_html(result.still()))
             if type(result) is View and not result.controls:
                 return f'<div class="frame">{still}</div>'
-            return str(parts.still("" if wording.JUPYTER.search(still) else still))
+            return str(parts.still(still))
         if isinstance(result, Screen | Picture):
             return smaller(as_html(result.shown if isinstance(result, Screen) else [result]))
         if isinstance(result, ipywidgets.Widget):
@@ -132,3 +129,10 @@ class Lesson:
             source = f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
             return smaller(f'<img alt="{html.escape(repr(result))}" src="{source}">')
         return str(parts.printed(pretty(result)))
+
+
+def _tags(cell: Any) -> Sequence[str]:
+    return list(cell.metadata.get("tags", ()))
+
+
+__getattr__ = _forwarding(__name__)

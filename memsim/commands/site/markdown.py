@@ -3,21 +3,22 @@
 import base64
 import html
 import io
+from typing import Any
 
 from matplotlib.font_manager import FontProperties
 from matplotlib.mathtext import math_to_image
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 
 
-def to_html(text: str, pages: dict[str, str]) -> str:
-    return str(MarkdownWithMath(renderer=_Renderer(pages)).render(text))
+def to_html(text: str, pages: dict[str, str], attachments: Any = None) -> str:
+    return str(MarkdownWithMath(renderer=_Renderer(pages, attachments or {})).render(text))
 
 
 class _Renderer(IPythonRenderer):
     """Markdown with its links pointed at the exported pages, and its formulas as pictures."""
 
-    def __init__(self, pages: dict[str, str]) -> None:
-        super().__init__(escape=False, exclude_anchor_links=True)
+    def __init__(self, pages: dict[str, str], attachments: Any) -> None:
+        super().__init__(escape=False, exclude_anchor_links=True, attachments=attachments)
         self.pages = {**pages, "index.html": "index.html", "": ""}
 
     def link(self, text: str, url: str, title: str | None = None) -> str:

@@ -1,29 +1,31 @@
 """The app: four tabs on one account, and the request beside them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import ipywidgets
 
+from memsim._released.widgets_product_guide import GUIDE
 from memsim._support.errors import MemsimError
 from memsim.account import Account
 from memsim.charts.style import GREY, WARNING
-from memsim.widgets.markup import card, columns, paragraph, problem, scrolling
+from memsim.widgets.markup import card, columns, paragraph, problem, prose, scrolling
 from memsim.widgets.product import pictures
 from memsim.widgets.product.chat_page import MOST, ChatPage
-from memsim.widgets.product.guide import GUIDE
 from memsim.widgets.product.import_page import ImportPage
 from memsim.widgets.product.memory_page import MemoryPage
 from memsim.widgets.product.page import Action, menu, note
 from memsim.widgets.product.settings_page import SettingsPage
-from memsim.widgets.view import Live, Screen, Shown, button
+from memsim.widgets.view import Live, Screen, Shown, button, row
 
 BATCH = 20  # chunks indexed between two reports of progress
 
 
 class App(Live):
-    """A chat product on `account`, or on a new one. `guide` adds the guided steps."""
+    """A chat product on `account`, or on a new one. `guide` gives each step's title and text."""
 
-    def __init__(self, account: Account | None = None, guide: bool = True) -> None:
+    def __init__(
+        self, account: Account | None = None, guide: bool | Mapping[str, str] = True
+    ) -> None:
         if not isinstance(account, Account | None):
             raise MemsimError(f"The app takes a memsim.Account, not {account!r:.60}.")
         self.account = account or Account()
@@ -42,12 +44,13 @@ class App(Live):
         self.yes = button("Yes, delete", lambda: self.act(self.pending or (lambda: None)))
         self.no = button("Cancel", self.act)
         self.yes.layout.flex = self.no.layout.flex = "none"
-        self.step, self.advice = menu("Guided step", GUIDE), note()
-        self.step.layout.flex = "none"
+        self._steps = dict(guide if guide and isinstance(guide, Mapping) else GUIDE)
+        self.step, self.advice = menu("Guided step", self._steps.keys()), note()
+        self._next = button("Next step", lambda: setattr(self.step, "index", self.step.index + 1))
         self.step.observe(lambda _: self.act(), "value")
         centred = {"align_items": "center"}
         super().__init__(
-            [ipywidgets.HBox([self.step, self.advice], layout=centred)] * guide
+            [row([self.step, self._next]), self.advice] * bool(guide)
             + [ipywidgets.HBox([self.tabs, self.screen])]
             + [ipywidgets.HBox([self.status, self.yes, self.no], layout=centred)]
         )
@@ -82,13 +85,14 @@ class App(Live):
     def reindex(self) -> None:
         total = self.account.awaiting_index
         for done in range(0, total, BATCH):
-            self.status.show(card("", f"Indexing for search: {done:,} of {total:,} chunks", GREY))
+            self.status.show(card("", f"Indexing for search: {done:,} of {total:,} pieces", GREY))
             self.account.reindex(BATCH)
         self.status.show("")
 
     def _refresh(self) -> None:
         self.yes.layout.display = self.no.layout.display = None if self.pending else "none"
-        self.advice.value = paragraph(GUIDE[self.step.value])._repr_html_()
+        self.advice.value = prose(self._steps[self.step.value])._repr_html_()
+        self._next.disabled = self.step.index == len(self._steps) - 1
         for page in self.pages:
             page.refresh()
         self.screen.show("<b>What the model is sent</b><br>" + pictures.layered(self.chat.request))

@@ -20,7 +20,7 @@ class MemoryPage(Page):
         super().__init__(host)
         self.found: dict[int, SavedMemory] = {}
         self.query = self.box("Search memories", "Search", keep=True, width=240)
-        self.scope, self.tag = self.watch(menu("Scope")), self.watch(menu("Tag"))
+        self.scope, self.tag = self.watch(menu("Belongs to")), self.watch(menu("Tag"))
         listing = ipywidgets.SelectMultiple(rows=8, layout={"width": "98%"})
         self.listing = self.watch(listing, self._fill_editor)
         self.new = self.box("A new memory", "Add", self.add)

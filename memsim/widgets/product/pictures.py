@@ -43,7 +43,7 @@ def layered(request: Request | None, height: int = 340) -> Html:
 def listing(memories: Iterable[SavedMemory]) -> Html:
     """Saved memories as a table."""
     rows = [(m.text, m.scope, ", ".join(m.tags), "yes" * m.verified) for m in memories]
-    return table(["Memory", "Scope", "Tags", "Verified"], rows) if rows else paragraph("None.")
+    return table(["Memory", "Belongs to", "Tags", "Verified"], rows) if rows else paragraph("None.")
 
 
 def show(*exchanges: Exchange) -> Html:

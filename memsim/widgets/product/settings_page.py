@@ -8,11 +8,12 @@ from memsim.widgets.product.page import Host, Page, menu, note, offer
 from memsim.widgets.view import row, switch
 
 SWITCHES = {
-    "save_facts": "Save facts",
-    "use_facts": "Use facts",
-    "index_history": "Index and recall past chats",
+    "save_facts": "Save memories",
+    "use_facts": "Use saved memories",
+    "index_history": "Search past chats",
 }
 MODES = [("in every request", "always"), ("a tool", "tool")]
+_WAYS = {"minilm": "meaning", "minilm-topics-1": "meaning and topic"}
 
 
 class SettingsPage(Page):
@@ -29,7 +30,7 @@ class SettingsPage(Page):
         self.model = self.watch(menu("Search by"), partial(account.use_embedding_model, wait=False))
         self.project, self.assistant = self.watch(menu("Project")), self.watch(menu("Assistant"))
         self.saving = self.watch(
-            switch("saves facts"), lambda on: account.set_saving(self.project.value, on)
+            switch("saves memories"), lambda on: account.set_saving(self.project.value, on)
         )
         self.access = self.watch(
             menu("has access", ACCESS),
@@ -56,7 +57,7 @@ class SettingsPage(Page):
         return f"Pick {self.account.add_project(name)} under Project on the Chat tab to chat in it."
 
     def wipe(self) -> None:
-        question = "Delete the chunks of past chats, and stop indexing? The chats stay."
+        question = "Empty the index of past chats, and stop searching them? The chats stay."
         self.host.confirm(question, self.account.wipe_history)
 
     def refresh(self) -> None:
@@ -64,7 +65,8 @@ class SettingsPage(Page):
         self.instructions.value = account.instructions
         for name, control in self.controls.items():
             control.value = getattr(account, name)
-        offer(self.model, account.embedding_models, account.embedding_model)
+        ways = [(_WAYS.get(name, name), name) for name in account.embedding_models]
+        offer(self.model, ways, account.embedding_model)
         projects = account.projects
         offer(self.project, projects, self.project.value)
         self.saving.value = projects.get(self.project.value, False)
@@ -72,7 +74,7 @@ class SettingsPage(Page):
         levels = {assistant.name: assistant.access for assistant in account.assistants}
         offer(self.assistant, levels, self.assistant.value)
         self.access.value = levels[self.assistant.value]
-        words = f"Chunks of past chats: {account.indexed_chunks:,}."
+        words = f"Pieces of past chats in the index: {account.indexed_chunks:,}."
         if waiting := account.awaiting_index:
             words += f" Search is incomplete: {waiting:,} to re-index."
         self.index.value = paragraph(words)._repr_html_()
