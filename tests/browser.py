@@ -112,7 +112,8 @@ def open_notebook(page, address):
 def run_all(page, skip=True):
     """Run every cell, wait for the widgets to appear, and unless told not to skip each guess."""
     page.evaluate("async () => { await jupyterapp.commands.execute('notebook:run-all-cells') }")
-    page.locator(".jp-OutputArea .memsim-live").first.wait_for(state="attached")
+    if page.locator(".memsim-still").count():
+        page.locator(".jp-OutputArea .memsim-live").first.wait_for(state="attached")
     expect(page.get_by_text("Loading widget...")).to_have_count(0)
     waiting = page.locator(".memsim-waiting")
     for left in reversed(range(waiting.count() if skip else 0)):

@@ -11,7 +11,6 @@ import re
 import socket
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import ipywidgets
 import nbformat
@@ -34,24 +33,20 @@ def each(paths):
     return pytest.mark.parametrize("path", paths, ids=lambda path: path.stem)
 
 
+def cells_of(path):
+    return nbformat.read(path, as_version=4).cells
+
+
+def tags(cell):
+    return cell.metadata.get("tags", [])
+
+
 def execute(source, namespace):
     """Run a cell, and return the value of its last expression."""
     body = ast.parse(source).body
     last = body.pop() if body and isinstance(body[-1], ast.Expr) else None
     exec(compile(ast.Module(body, []), "<cell>", "exec"), namespace)
     return last and eval(compile(ast.Expression(last.value), "<cell>", "eval"), namespace)
-
-
-def questions(lesson):
-    """What the folded question cells of a lesson, such as "03", define."""
-    names = {}
-    for cell in nbformat.read(next(bundled("notebooks").glob(f"{lesson}_*")), as_version=4).cells:
-        if "question" in cell.metadata.get("tags", []):
-            exec(cell.source, names)
-        elif cell.cell_type == "code":  # a question may use what an earlier cell imports
-            imports = [n for n in ast.parse(cell.source).body if isinstance(n, ast.ImportFrom)]
-            exec(compile(ast.Module(imports, []), "<cell>", "exec"), names)
-    return SimpleNamespace(**names)
 
 
 def extremes(control):
@@ -67,16 +62,39 @@ def extremes(control):
     return options if len(options) <= 8 else [options[0], options[-1]]
 
 
+def picture(view):
+    """All that a view shows, in a form that can be compared."""
+    assert view.shown
+    assert not any("<script>" in item for item in view.shown if isinstance(item, str))
+    return tuple(item if isinstance(item, str) else item.png() for item in view.shown)
+
+
+def changes_the_picture(view, control):
+    before, pictures = control.value, {picture(view)}
+    for value in extremes(control):
+        control.value = value
+        pictures.add(picture(view))
+    control.value = before
+    return len(pictures) > 1
+
+
 def work_controls(view):
-    """Take each control to its extremes, and then all of them together."""
+    """Take each control to its extremes, and then all of them together.
+
+    A control must change the picture, if need be once another has moved, as to another page.
+    """
     assert view.problem is None, view.problem
-    for control in view.controls.values():
-        before = control.value
-        for value in extremes(control):
-            control.value = value
-            assert view.shown
-            assert not any("<script>" in item for item in view.shown if isinstance(item, str))
-        control.value = before
+    idle = {name for name, one in view.controls.items() if not changes_the_picture(view, one)}
+    for name, other in view.controls.items():
+        before = other.value
+        for value in getattr(other, "_options_values", None) or extremes(other):
+            if idle - {name}:
+                other.value = value
+                idle -= {
+                    one for one in idle - {name} if changes_the_picture(view, view.controls[one])
+                }
+        other.value = before
+    assert not idle, f"These controls change nothing: {sorted(idle)}"
     for end in (0, -1):
         for control in view.controls.values():
             if hasattr(control, "max"):

@@ -147,7 +147,7 @@ def test_the_readout_is_labelled_and_stays_out_of_the_transcript(account):
     account.add_memory("Has a parrot called Zazu")
     chat = account.new_chat()
     exchange = chat.send("Hello there")
-    assert exchange.reply.startswith("Readout, not a model's reply") and "Zazu" in exchange.reply
+    assert exchange.reply.startswith("Not a model's reply") and "Zazu" in exchange.reply
     assert not exchange.from_model and chat.messages[1].content == PLACEHOLDER
     account.clear_memories()
     assert not sources("Zazu", chat, "My parrot?") | sources("Zazu", account.new_chat(), "Parrot?")

@@ -7,15 +7,12 @@ from datetime import UTC, datetime
 import pytest
 from browser import errors, jupyter_lab, open_notebook, run_all
 from ipywidgets.widgets import widget
-from lesson_runner import questions
+from memsim.widgets.product.guide import GUIDE
 from playwright.sync_api import expect
 from test_account import texts
 
 from memsim import Account
 from memsim.widgets.product import App, show
-from memsim.widgets.product.guide import GUIDE
-
-product = questions("09")
 
 
 @pytest.fixture
@@ -202,7 +199,7 @@ def test_the_settings_reach_the_account(app):
     settings.new_assistant.submit("Coach")
     app.chat.project.value, app.chat.assistant.value = "School", "Coach"
     send(app, "Hello there")
-    assert "past chats: 1." in settings.index.value
+    assert "index: 1." in settings.index.value
     settings.instructions.submit("Be brief.")
     settings.controls["use_facts"].value = settings.saving.value = False
     settings.assistant.value = "Coach"
@@ -280,15 +277,8 @@ def test_attaching_shows_its_progress():
     app = App(Account(embedders={"spy": lambda text: seen.add(said(app)) or [1]}))
     app.settings.model.value = "spy"
     upload(app.chat.upload, "a.txt", ("word " * 70 + "end. ").encode() * 50)
-    assert re.findall(r"(\d+) of 50 chunks", "".join(sorted(seen))) == ["0", "20", "40"]
-    assert app.account.awaiting_index == 0 and "chunks" not in said(app)
-
-
-def test_a_prediction_follows_the_learners_edit():
-    account = Account()
-    account.new_chat().send("I am a carnivore.")
-    question = product.on_saturday(account.new_chat().send("Suggest a recipe."))
-    assert (question.answer, question.why) == ("Neither", product.EDITED)
+    assert re.findall(r"(\d+) of 50 pieces", "".join(sorted(seen))) == ["0", "20", "40"]
+    assert app.account.awaiting_index == 0 and "pieces" not in said(app)
 
 
 def test_files_earlier_requests_and_markup(app):

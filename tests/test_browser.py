@@ -1,13 +1,16 @@
 """Every notebook in JupyterLab, and the app, in a real browser."""
 
+import re
 import shutil
 import sys
 
 import nbformat
 import pytest
 from browser import errors, free_port, jupyter_lab, open_notebook, run_all, serving, stop_kernel
+from lesson_runner import NOTEBOOKS, cells_of, each, tags
 from playwright.sync_api import expect
-from test_lessons import NOTEBOOKS, each
+
+from memsim._support._notebook import _RUN_ALL
 
 pytestmark = pytest.mark.slow
 
@@ -20,11 +23,11 @@ SHOWN = """output => [...output.querySelectorAll('.widget-html-content, img')]
 KINDS = {
     "predict": """import time, memsim
 from memsim.widgets import basics
-from memsim.widgets.predict import Question, predict
+from memsim.widgets.predict import ask
 from memsim.widgets.view import button, row
 chat = memsim.example("riya")
 run = memsim.simulate(chat, "window", 600)
-predict(Question("How many?", 6, "Count them."), basics.turn_by_turn(run, 3))""",
+ask(basics.turn_by_turn(run, 3), answer=6)""",
     "spoiler": "print('It is six.')",
     "typing": "typing = basics.TypingView()\ntyping",
     "busy": "row([button('Work', lambda: time.sleep(2))])",
@@ -32,6 +35,11 @@ predict(Question("How many?", 6, "Count them."), basics.turn_by_turn(run, 3))"""
     "map": "basics.window_map(chat)",
     "foot": "print('\\n' * 60)",
 }
+MISTAKES = [
+    "import memsim\nmemsim.load('nowhere.zip')",
+    "memsim.simulate(chat, window)",
+    "run = memsim.simulate(memsim.example('riya'), lambda messages, room: messages, 200)",
+]
 IN_VIEW = """item => {
     const own = item.getBoundingClientRect();
     const box = item.closest('[data-scroll]').getBoundingClientRect();
@@ -48,8 +56,9 @@ def address(tmp_path_factory):
     for path in NOTEBOOKS:
         shutil.copy(path, folder)
     kinds = nbformat.read(NOTEBOOKS[0], 4)
-    kinds.cells = [nbformat.v4.new_code_cell(source) for source in KINDS.values()]
-    nbformat.write(kinds, folder / "kinds.ipynb")
+    for name, sources in ("kinds", KINDS.values()), ("mistakes", MISTAKES):
+        kinds.cells = [nbformat.v4.new_code_cell(source) for source in sources]
+        nbformat.write(kinds, folder / f"{name}.ipynb")
     with jupyter_lab(folder) as address:
         yield address
 
@@ -73,14 +82,51 @@ def use_a_control(page, output):
     expect(output).not_to_contain_text("That does not work")
 
 
+def secrets(cells):
+    """The longest run of plain words in each explanation, and then in the key points."""
+    folds = [cell.source for cell in cells if "answer" in tags(cell)]
+    folds += [cells[-2].source.rpartition("<details>")[2]] * bool(folds)
+    inside = (fold.partition("</summary>")[2].partition("</details>")[0] for fold in folds)
+    return [max(re.findall(r"\w[\w ,]+\w", words), key=len) for words in inside]
+
+
 @each(NOTEBOOKS)
-def test_a_control_changes_the_picture(page, address, path):
+def test_no_answer_is_readable_before_its_guess_and_a_control_changes_the_picture(
+    page, address, path
+):
+    hidden = secrets(cells_of(path))
+    questions = len(hidden[:-1])
+
+    def check_readable(count):
+        readable = page.locator(".jp-Notebook").inner_text()
+        assert [words for words in hidden if words in readable] == hidden[:count]
+        assert readable.count("Answer: ") == count
+
     open_notebook(page, address(path.name))
     expect(page.locator(".jp-OutputArea-output").first).to_be_attached()
     expect(page.get_by_text("model not found")).to_have_count(0)
-    run_all(page)
-    controls = page.locator(".noUi-handle, input[type=text], select")
-    use_a_control(page, page.locator(".jp-OutputArea-output", has=controls).first)
+    check_readable(0)
+    page.evaluate(
+        "() => { jupyterapp.commands.execute('notebook:run-all-cells').then(() => window.ran = 1) }"
+    )
+    while not page.evaluate("window.ran"):
+        check_readable(0)
+        page.wait_for_timeout(200)
+    waiting = page.locator(".memsim-waiting")
+    expect(waiting).to_have_count(questions)
+    page.keyboard.press("ArrowDown")
+    for guessed in range(questions):
+        check_readable(guessed)
+        expect(waiting.first).to_be_visible()
+        expect(page.locator(".jp-Cell:has(.memsim-waiting) ~ .jp-Cell:visible")).to_have_count(0)
+        waiting.first.get_by_role("button", name="Skip").click()
+        expect(page.locator(".memsim-live").get_by_text("Answer: ")).to_have_count(guessed + 1)
+        expect(waiting).to_have_count(questions - guessed - 1)
+    check_readable(questions)
+
+    if page.locator(".memsim-still").count():
+        controls = page.locator(".noUi-handle, input[type=text], select")
+        use_a_control(page, page.locator(".jp-OutputArea-output", has=controls).first)
     assert errors(page) == []
     stop_kernel(page)
 
@@ -88,10 +134,9 @@ def test_a_control_changes_the_picture(page, address, path):
 def check_a_guess_comes_before_the_result(page, cells):
     cell = cells["predict"]
     live = cell.locator(".memsim-live")
-    expect(live).to_contain_text("How many?")
-    expect(live).not_to_contain_text("Count them")
+    expect(live).not_to_contain_text("Answer")
     expect(cell.locator(".memsim-still")).to_be_hidden()
-    expect(cells["spoiler"]).to_have_css("filter", "blur(6px)")
+    expect(cells["spoiler"]).to_be_hidden()
     cell.get_by_label("Your guess").fill("lots")
     cell.get_by_label("Your guess").press("Enter")
     expect(live).to_contain_text("Type a number")
@@ -101,7 +146,7 @@ def check_a_guess_comes_before_the_result(page, cells):
     expect(live).to_contain_text("Your guess: 4 Answer: 6")
     expect(live.locator("[data-key]")).to_have_count(11)  # a short chat, and its request, whole
     expect(live.locator("[data-scroll], details")).to_have_count(0)
-    expect(cells["spoiler"]).to_have_css("filter", "none")
+    expect(cells["spoiler"]).to_be_visible()
 
 
 def check_only_whole_texts_are_sent(page, cells):
@@ -162,13 +207,28 @@ def test_the_shared_widgets_from_run_all_to_reopening(page, address):
     page.evaluate("async () => { await jupyterapp.commands.execute('docmanager:save') }")
     stop_kernel(page)
     open_notebook(page, address("kinds.ipynb"))
+    expect(cells["predict"].locator(".memsim-still")).to_be_visible()
+    expect(cells["spoiler"]).to_be_hidden()
+    cells["predict"].locator(".memsim-answer > summary").click()
     for name in ("predict", "typing", "request", "map"):
         expect(cells[name].locator(".memsim-still")).to_be_visible()
+        expect(cells[name].locator(".memsim-still")).to_contain_text("Run All Cells")
         expect(cells[name].get_by_text("model not found")).to_be_attached()
         expect(cells[name].get_by_text("model not found")).to_be_hidden()
     expect(cells["map"].locator("img")).to_be_visible()
-    expect(cells["predict"].locator(".memsim-answer")).to_contain_text("Count them")
-    expect(cells["predict"].locator(".memsim-answer")).not_to_have_attribute("open", "")
+    stop_kernel(page)
+
+
+def test_a_mistake_in_a_cell_says_what_to_do_and_a_notice_is_not_an_error(page, address):
+    open_notebook(page, address("mistakes.ipynb"))
+    refusal, unrun, notice = (page.locator(".jp-OutputArea").nth(n) for n in range(len(MISTAKES)))
+    for n in range(len(MISTAKES)):
+        page.locator(".jp-CodeCell .cm-content").nth(n).press("Control+Enter")
+        expect(page.locator(".jp-InputPrompt").nth(n)).to_have_text(f"[{n + 1}]:")
+    assert "nowhere.zip" in refusal.inner_text() and len(refusal.inner_text().splitlines()) == 1
+    expect(unrun).to_contain_text(_RUN_ALL)
+    expect(notice.locator("[data-mime-type$=stdout]")).to_contain_text("more than fits")
+    expect(notice.locator("[data-mime-type$=stderr]")).to_have_count(0)
     stop_kernel(page)
 
 

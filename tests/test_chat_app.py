@@ -18,6 +18,7 @@ def solved(lesson):
     cells = nbformat.read(next(bundled("notebooks").glob(f"{lesson}_*")), as_version=4).cells
     for cell, after in zip(cells, cells[1:], strict=False):
         if "exercise" in cell.metadata.get("tags", []):
+            yield cell.source  # for its imports
             yield re.findall(r"```python\n(.*?)```", after.source, re.DOTALL)[0]
         elif cell.cell_type == "code":
             yield cell.source

@@ -39,7 +39,8 @@ def outside_requests(page):
 def test_in_a_checkout_lab_copies_nothing(launches, tmp_path):
     before = dict(os.environ)
     assert main(["lab"]) == 0
-    assert f"--ServerApp.root_dir={lessons.lesson_files()[0].parent}" in launches[0]
+    assert f"--ServerApp.root_dir={lessons.lesson_files()[0].parents[1]}" in launches[0]
+    assert "--LabApp.default_url=/lab/tree/notebooks/01_request.ipynb" in launches[0]
     assert "--ServerApp.ip=127.0.0.1" in launches[0]
     assert not (tmp_path / "memsim-lessons").exists() and os.environ == before
 
@@ -51,7 +52,7 @@ def test_lab_keeps_edits_and_restores_what_is_missing(launches, tmp_path, capsys
     (tmp_path / "mine" / second.name).unlink()
     assert main(["lab", "mine"]) == 0
     assert (tmp_path / "mine" / first.name).read_bytes() == b"my notes"
-    assert (tmp_path / "mine" / second.name).read_bytes() == second.read_bytes()
+    assert (tmp_path / "mine" / second.name).read_bytes() == lessons._as_copied(second)
     assert "version of 1 is kept" in capsys.readouterr().err
 
 

@@ -1,16 +1,13 @@
 import re
 
 import pytest
-from lesson_runner import questions
 
-from memsim import MemsimError, Mystery, diagnose
+from memsim import MemsimError, Mystery
 from memsim.charts.diagnosis import MARKS, fingerprint_chart
 from memsim.diagnosis import Reply, fingerprint
 from memsim.exercises.diagnosis import check_identify
 from memsim.widgets.diagnosis import Game
 from memsim.widgets.typing_box import TypingBox
-
-guesses = questions("08")
 
 
 def widgets(root):
@@ -94,12 +91,6 @@ def test_only_what_can_be_hidden_is_suggested(monkeypatch):
     assert Game(seed=0).suspect.options == ("full", "window", "summary", "facts", "search")
     with pytest.raises(MemsimError, match="from full, window, summary, facts, search, or join"):
         Mystery(seed=0).guess("windoe")
-
-
-def test_a_prediction_follows_an_edit_to_its_cell():
-    assert guesses.its_verdict(diagnose("window", 300)).answer == "window"
-    assert "never fills" not in guesses.its_verdict(diagnose("facts", 300)).why
-    assert guesses.what_is_hidden(Mystery("facts+window+search")).answer.count("+") == 2
 
 
 def test_the_page_is_the_same_for_mysteries_that_reply_alike():

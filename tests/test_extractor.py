@@ -144,7 +144,7 @@ def test_pasted_text_is_not_taken_for_the_users(message):
         ("Where do I live?", "a question"),
         ("I get an error on line 4.", "the task in hand"),
         ("I'm tired.", "passing"),
-        ("The bus was red.", "not a statement about the user"),
+        ("The bus was red.", "no plain statement about the user"),
         ("I might move to Spain.", "supposes"),
         ("Ich wohne in Berlin.", "English"),
         ("Je m'appelle Marie.", "English"),

@@ -4,15 +4,12 @@ import re
 
 import pandas as pd
 import pytest
-from lesson_runner import questions
 from memsim.exercises.facts import check_extractor
 
 import memsim
 from memsim.charts.comparison import frontier_chart
 from memsim.widgets import hybrids
 from memsim.widgets.facts import FactsView, store_by_turn, two_extractors
-
-ask = questions("05")
 
 RIYA = memsim.example("riya")
 
@@ -186,9 +183,3 @@ def test_a_comparison_labels_rules_and_leaves_out_a_recording_that_does_not_fit(
     table = hybrids.on_equal_terms([RIYA], ["facts", "model_summary"], [400, 1200])
     runs = [["facts (rules)", 400], ["facts (rules)", 1200], ["model_summary", 1200]]
     assert table[["memory", "budget"]].values.tolist() == runs
-
-
-def test_a_question_follows_an_edit():
-    for memory, answer in [("facts", "Only Biscuit"), ("model_facts", "Both")]:
-        assert ask.which_is_sent(memsim.simulate(RIYA, memory), *RIYA.probes[:2]).answer == answer
-    assert ask.where_home_is([], ["Graz"]).answer == "None of these"

@@ -4,15 +4,22 @@ import re
 
 import nbformat
 import pytest
-from lesson_runner import LESSONS, NOTEBOOKS, each, execute, run_offline
+from lesson_runner import (
+    LESSONS,
+    NOTEBOOKS,
+    cells_of,
+    each,
+    execute,
+    run_offline,
+    tags,
+    work_controls,
+)
 
 import memsim
+from memsim._support._notebook import _RUN_ALL
 from memsim._support.paths import bundled
-from memsim.widgets.view import WIDGET_VIEW, views_in
-
-
-def tags(cell):
-    return cell.metadata.get("tags", [])
+from memsim.commands.lessons import copy_lessons
+from memsim.widgets.view import WIDGET_VIEW, View, slider, switch, views_in
 
 
 @pytest.mark.slow
@@ -23,45 +30,103 @@ def test_controls_solutions_and_checks_work_with_no_network(path, tmp_path):
     assert "Warning" not in run_offline(path, tmp_path, controls=True, **offline)
 
 
-@each(LESSONS)
-def test_a_lesson_is_complete_and_saved_with_stills(path):
-    cells = nbformat.read(path, as_version=4).cells
-    prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
-    for part in ("## Exercises", "## What the simulation leaves out", "## Key points"):
-        assert part in prose
-    assert prose.count("<summary>Solution") >= 3
-    assert {"exercise", "claims"} <= {tag for cell in cells for tag in tags(cell)}
-    bundles = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
-    assert not any(WIDGET_VIEW in bundle for bundle in bundles)
-    views = [bundle for bundle in bundles if bundle.get("text/plain") == "<Interactive view>"]
-    assert views and all("image/png" in view or "text/html" in view for view in views)
+def test_the_check_of_controls_fails_on_a_slider_that_changes_nothing():
+    def view(draw):
+        return View(draw, on=switch("On"), size=slider("Size", 1, 1, 9))
+
+    work_controls(view(lambda on, size: f"{size if on else None}"))
+    with pytest.raises(AssertionError, match=r"change nothing: \['size'\]"):
+        work_controls(view(lambda on, size: f"{on}"))
 
 
 @each(LESSONS)
-def test_a_lesson_asks_before_it_tells(path):
-    cells = nbformat.read(path, as_version=4).cells
-    asking = [n for n, cell in enumerate(cells) if re.search(r"^predict\(", cell.source, re.M)]
-    if not asking:
-        pytest.skip("this lesson does not use predict()")
-    assert not any("**Predict:**" in cell.source for cell in cells), "ask it with predict()"
-    for cell in (cell for cell in cells if "Question(" in cell.source):
-        assert "question" in tags(cell) and cell.metadata["jupyter"]["source_hidden"]
-    for cell in (cells[n] for n in asking):
-        (output,) = cell.outputs  # anything printed would be outside the fold
-        asked, folded = output.data["text/html"].split('<details class="memsim-answer">')
-        assert "Predict:" in asked and "Answer:" in folded and "<img" not in asked
+def test_code_is_folded_in_the_part_for_anyone_and_shown_in_the_part_for_programmers(path):
+    *cells, claims = cells_of(path)
+    parts = [None]
+    for cell in cells:
+        if cell.cell_type == "markdown":
+            parts += re.findall(r"^## (.+)", cell.source, re.MULTILINE)
+        else:
+            folded = cell.metadata.get("jupyter", {}).get("source_hidden", False)
+            assert parts[-1] == ("See it" if folded else "Build it")
+            assert not folded or cell.source.startswith("# ")  # JupyterLab shows the first line
+    assert len(parts) == len(set(parts))
+    assert "claims" in tags(claims) and claims.metadata["jupyter"]["source_hidden"]
+
+
+@each(LESSONS)
+def test_a_lesson_is_saved_with_stills_and_no_errors(path):
+    outputs = [output for cell in cells_of(path) for output in cell.get("outputs", [])]
+    assert outputs and not any(one.get("name") == "stderr" or "ename" in one for one in outputs)
+    for bundle in (output.get("data", {}) for output in outputs):
+        assert WIDGET_VIEW not in bundle
+        assert bundle.get("text/plain") != "<Interactive view>" or "text/html" in bundle
+
+
+@each(LESSONS)
+def test_a_guess_stands_between_its_question_and_a_folded_explanation(path):
+    cells = cells_of(path)
+    asking = [n for n, cell in enumerate(cells) if re.search(r"^ask\(", cell.source, re.MULTILINE)]
+    assert len(asking) <= 3
+    for tag, offset in ("question", -1), ("answer", 1):
+        assert [n - offset for n, cell in enumerate(cells) if tag in tags(cell)] == asking
+    for n in asking:
+        (output,) = cells[n].outputs  # anything printed would be outside the fold
+        asked, _ = output.data["text/html"].split('<details class="memsim-answer">')
+        assert "<img" not in asked and "<table" not in asked
+        assert re.fullmatch(r"(?s)<details>((?!</details>).)*</details>", cells[n + 1].source)
+
+
+@pytest.mark.slow
+@each(LESSONS)
+def test_a_cell_that_is_run_first_works_or_says_what_to_do(path):
+    """Importing memsim is what makes a notebook explain a NameError."""
+    for cell in (cell for cell in cells_of(path) if cell.cell_type == "code"):
+        if "exercise" in tags(cell):
+            message = execute(cell.source, {}).message
+            assert "NameError" not in message or _RUN_ALL in message
+        elif not re.search(r"^(import|from) memsim", cell.source, re.MULTILINE):
+            execute(cell.source, {})
+
+
+def links(path):
+    return re.findall(
+        r"\]\((?!attachment:)([^)#]+)",
+        "\n".join(c.source for c in cells_of(path) if c.cell_type == "markdown"),
+    )
+
+
+def test_the_next_links_and_the_readme_follow_the_course():
+    course = [path for path in LESSONS if "course" in tags(cells_of(path)[0])]
+    assert [path.name[:3] for path in course] == [*(f"0{n}_" for n in range(1, 9)), "08b"]
+    for lesson, following in zip(course, course[1:], strict=False):
+        assert (
+            re.search(r"\]\((.+?)\)", cells_of(lesson)[-2].source.rpartition("</details>")[2])[1]
+            == following.name
+        )
+    assert set(links(course[-1])) >= {path.name for path in LESSONS if path not in course}
+    readme = (bundled("docs").parent / "README.md").read_text(encoding="utf-8")
+    listed = re.findall(r"\(notebooks/(.+?)\)", readme)
+    assert listed[: len(course)] == [path.name for path in course]
+    assert set(listed) == {path.name for path in LESSONS}
+
+
+def test_links_lead_to_files_that_jupyterlab_can_open(tmp_path):
+    copy_lessons(tmp_path)
+    for root, lessons in (bundled("docs").parent, LESSONS), (tmp_path, tmp_path.glob("*.ipynb")):
+        for file in ((path.parent / link).resolve() for path in lessons for link in links(path)):
+            assert file.is_file() and file.is_relative_to(root.resolve())
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "written", "edits"),
     [
-        ("01_request", "turn = 3", ["turn = 1", "turn = 79"]),
+        ("01_request", "turn=3", ["turn=1", "turn=79"]),
         ("01_request", "budget=500)", ["budget=5000)"]),
         ("01_request", "    return messages", ["    return []"]),
         ("03_window", "reversed(turns(messages))", ["turns(messages)"]),
         ("04_summary", "room // 3", ["room // 8", "0"]),
-        ("02_cost", "turns=20", ["turns=10", "turns=1"]),
         ("03_window", "budget=600", ["budget=100", "budget=5200", "budget=None"]),
     ],
 )

@@ -69,9 +69,8 @@ def test_the_chart_draws_the_marks_with_their_spread_and_counts():
     [("GX48213", [1, 3, 6]), ("lonely", [0, 10, 0]), ("only visiting", [2, 2, 6])],
 )
 def test_kept_and_gone_go_by_meaning(words, states):
-    view = summary.follow_a_detail()
-    (detail,) = (value for name, value in view.controls["detail"].options if words in name)
-    (page,) = view.set(detail=detail, generation=4).shown
+    chat = "riya" if words == "GX48213" else "companion"
+    (page,) = summary.follow_a_detail(chat, words).set(generation=4).shown
     assert [page.count(f"<br>{state}<") for state in ("not said yet", "kept", "gone")] == states
     assert page.count("<mark>") == 2
 

@@ -7,7 +7,6 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from lesson_runner import questions
 
 import memsim
 from memsim import Conversation, Message
@@ -17,8 +16,6 @@ from memsim.pricing import bill
 from memsim.text.extractors import why_not_stored
 from memsim.widgets.own_chats import MEMORIES, MOST_LISTED, PAGES, SAMPLE, OwnChats
 from memsim.widgets.own_chats_pages import evictions
-
-ask = questions("10")
 
 NASTY = "<script>alert(1)</script> $5 and $x^_ \\frac 日本語"
 
@@ -245,11 +242,3 @@ def test_every_page_takes_real_logs(shared):
             assert app.set(page=page, question="Why?", answer="the file").problem is None
         assert "the log says" in words(app) and "simulated" in words(app)
         assert path.stem != "pi_coding" or ("439" in words(app) and "30.33" in words(app))
-
-
-def test_the_guesses_follow_what_is_open():
-    short, long = memsim.uniform_chat(1, 0, 1, 1), memsim.uniform_chat(9, 0, 1, 1)
-    assert ask.share_sent([short, long]).answer > 90 and ask.share_sent([]).answer == 0
-    run = memsim.simulate(memsim.uniform_chat(3), "window+facts", 500)
-    assert ask.who_sends(run.explain("Where?", "Atlantis")).answer == "Nothing"
-    assert "tie" in ask.dearest(memsim.compare(long, ["full", "window"], 900, price="gpt-5.2")).why

@@ -79,3 +79,4 @@ def test_a_wheel_carries_the_data_and_the_lessons(tmp_path):
     )
     assert b"words sent" in out and b"memsim-lessons" in out
     assert (tmp_path / "memsim-lessons" / "01_request.ipynb").is_file()
+    assert (tmp_path / "memsim-lessons" / "docs" / "recordings.md").is_file()

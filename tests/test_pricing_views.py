@@ -3,7 +3,6 @@
 import re
 
 import pytest
-from lesson_runner import questions
 
 import memsim
 from memsim import Conversation, MemsimError, Message
@@ -11,8 +10,6 @@ from memsim.charts.bill import bill_chart, bills_chart, money, totals_chart
 from memsim.pricing import Price, bill, crossover, overview, presets
 from memsim.widgets.bill import as_a_sum, caching_explorer, money_multiple, tiers_explorer
 from memsim.widgets.scale import at_real_scale
-
-ask = questions("02b")
 
 
 def test_a_sliding_window_is_dearer_between_two_turns_worked_out_by_arithmetic():
@@ -102,24 +99,6 @@ def test_tiers_scale_a_turn_by_turns_and_users():
     assert "Nobody pays" in view.set(paying=0).shown[1]
 
 
-def test_the_lessons_answers_follow_an_edit():
-    riya, short = memsim.example("riya"), memsim.uniform_chat(5)
-    assert ask.costliest_turn(memsim.simulate(riya), "gpt-5.2").answer == "One just after a break"
-    assert ask.costliest_turn(memsim.simulate(short), "gpt-5.2").answer == "The last one"
-    assert (
-        "not the cause" in ask.costliest_turn(memsim.simulate(riya, "window", 500), "gpt-5.2").why
-    )
-    assert (
-        ask.smaller_bill(short).answer == "They are equal"
-        and "5 turns" in ask.smaller_bill(short).text
-    )
-    cut_short = ask.smaller_bill(memsim.generate(160))
-    assert cut_short.answer == "Re-sending everything" and "Drag" not in cut_short.why
-    assert ask.dearer_tier(short).answer == "The free tier"
-    assert "no probes" in tiers_explorer(short).shown[0]
-    assert caching_explorer(short).problem is None
-
-
 def cells(markup):
     rows = re.findall(r"<tr>(.*?)</tr>", markup)[1:]
     return [[re.sub(r"<.*?>|[$,]", "", cell) for cell in row.split("</td>")[:-1]] for row in rows]
@@ -150,3 +129,9 @@ def test_a_long_chat_is_billed_until_it_fills_the_context_window():
         assert f"${cost}" == money(bill(full, price, pause=pause)["total"][last])
     with pytest.raises(MemsimError, match="context window"):
         at_real_scale(chat, Price(1, 4, context_window=2))
+
+
+def test_the_views_take_a_short_chat_with_no_probes():
+    short = memsim.uniform_chat(5)
+    assert "no probes" in tiers_explorer(short).shown[0]
+    assert caching_explorer(short).problem is None

@@ -13,7 +13,6 @@ from memsim.commands import export
 from memsim.commands.lessons import lesson_files
 from memsim.commands.site.frames import frames
 from memsim.commands.site.lesson import HERE
-from memsim.commands.site.wording import INSTALLED, for_readers
 from memsim.diagnosis._self_test import SIGNS, script
 from memsim.widgets.view import View, choice, slider, switch
 
@@ -70,14 +69,16 @@ def test_the_site_works_from_a_stick_on_a_phone_and_a_laptop(lesson, page, tmp_p
         page.locator(".symptom[open]").get_by_text("1. The request").click()
         first = page.locator(".prediction").first
         expect(first.locator(".verdict")).to_be_hidden()
-        first.get_by_label("Your guess").fill("1")
-        first.get_by_role("button").click()
-        expect(first.locator(".verdict")).to_contain_text("Your guess: 1 Answer: 6 messages")
+        expect(page.locator(".explanation p").first).to_be_hidden()
+        first.get_by_role("button").first.click()
+        expect(first.locator(".verdict")).to_contain_text(re.compile("Your guess: .+ Answer: "))
+        expect(page.locator(".explanation p").first).to_be_visible()
+        expect(page.locator(".explanation").last).to_be_hidden()
         first.get_by_role("slider").press("ArrowRight")
         expect(first.locator(".frame")).to_contain_text("What the model is sent: 8 messages")
         assert fits()
 
-        page.get_by_role("link", name="Next").click()
+        page.goto((folder / "03.html").as_uri())
         page.get_by_role("button", name="Left").click()
         before = page.locator(".chart img").get_attribute("src")
         page.get_by_role("combobox").select_option(label="3")
@@ -121,20 +122,18 @@ def test_frames_hold_both_ends_and_the_start_and_leave_the_view_as_it_was():
     assert frames(View(lambda on: "", on=switch("Pinned"))) is None
 
 
-@pytest.mark.parametrize(
-    ("written", "read"),
-    [
-        ("Ten minutes. Choose **Run ▸ Run All Cells** to begin.", "Ten minutes."),
-        ("> **To begin,** choose **Run ▸ Run All Cells**. It is small.", "> It is small."),
-        ("Look. Type a line. Then press **Go**.", "Look. @ Type a line. Then press **Go**."),
-        ("- Raise **Tools**.", "- @ Raise **Tools**."),
-        ("Raise the budget.", "Raise the budget."),
-        ("Prices are dated because they change.", "Prices are dated because they change."),
-        ("```\ntype(x)\n```", "```\ntype(x)\n```"),
-    ],
-)
-def test_a_reader_is_not_told_to_do_what_the_page_cannot(written, read):
-    assert for_readers(written, ["Budget"], markup=False) == read.replace("@", f"**{INSTALLED}**")
+def test_tags_and_not_words_decide_what_the_site_leaves_out(lesson, tmp_path):
+    only = {"tags": ["notebook-only"]}
+    lesson(
+        new_markdown_cell("Lower budgets forget sooner. Mind the projector."),
+        new_markdown_cell("Secret one", metadata=only),
+        new_code_cell("size = 6\nprint('Secret two')", metadata=only),
+        new_code_cell("size * 7  # Secret three", metadata={"jupyter": {"source_hidden": True}}),
+    )
+    assert main(["export", "site"]) == 0
+    page = (tmp_path / "site" / "03.html").read_text(encoding="utf-8")
+    assert "<p>Lower budgets forget sooner. Mind the projector.</p>" in page
+    assert ">42</pre>" in page and "Secret" not in page
 
 
 def test_every_symptom_leads_to_a_lesson():

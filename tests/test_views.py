@@ -11,7 +11,6 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from chats import said
-from lesson_runner import questions
 from matplotlib.text import Text
 from memsim.widgets.source import source
 from PIL import Image
@@ -19,13 +18,11 @@ from PIL import Image
 import memsim
 from memsim.charts.cost import cost_chart, parts_chart
 from memsim.charts.probes import probe_map, some_probes
-from memsim.charts.style import Picture
+from memsim.charts.style import Picture, _counted
 from memsim.widgets import basics, summary
-from memsim.widgets.predict import Question, predict
+from memsim.widgets.predict import Question, ask, predict
 from memsim.widgets.request import chat_messages, request_messages, side_by_side
 from memsim.widgets.view import View, slider, views_in
-
-ask = questions("03")
 
 RIYA = memsim.example("riya")
 SNACK = memsim.Probe("Suggest a snack for the train.", "peanuts")
@@ -69,8 +66,12 @@ def test_the_cost_sliders_draw_the_table(values, total):
     view = basics.cost_explorer()
     view.set(**dict(zip(view.controls, values, strict=True)))
     each, running = view.shown[0].axes
-    assert list(lines(each)["full"].get_ydata()) == memsim.cost_table(*values)["sent"].tolist()
-    assert lines(running)["full"].get_ydata()[-1] == total < running.get_ylim()[1] < 2 * total
+    assert (
+        list(lines(each)["full history"].get_ydata()) == memsim.cost_table(*values)["sent"].tolist()
+    )
+    assert (
+        lines(running)["full history"].get_ydata()[-1] == total < running.get_ylim()[1] < 2 * total
+    )
     assert len(each.lines) == 1
 
 
@@ -81,7 +82,9 @@ def test_the_cost_controls_draw_each_memory(budget, every):
     assert all(
         budget / 2 < max(drawn[name].get_ydata()) <= budget for name in ("window", "summary")
     )
-    assert (list(drawn["restart"].get_ydata()) == list(drawn["full"].get_ydata())) == (every == 79)
+    assert (list(drawn["restart"].get_ydata()) == list(drawn["full history"].get_ydata())) == (
+        every == 79
+    )
 
 
 def test_charts_mark_a_refusal_and_never_draw_it_as_cheap():
@@ -89,7 +92,7 @@ def test_charts_mark_a_refusal_and_never_draw_it_as_cheap():
     each, total = cost_chart(run).axes
     for axes in each, parts_chart(run).axes[0]:
         assert list(lines(axes)["refused: too large"].get_xdata()) == [6, 7, 8]
-    assert all(value != value for value in lines(total)["full"].get_ydata()[5:])
+    assert all(value != value for value in lines(total)["full history"].get_ydata()[5:])
 
 
 def turns_covered(figure, name):
@@ -155,7 +158,23 @@ def test_a_frame_needs_no_browser():
 
 @pytest.mark.parametrize(
     ("typed", "read"),
-    [("4,200", 4200), (" 4 200 words", 4200), ("2,5", 2.5), ("0", 0), ("nan", None), ("", None)],
+    [
+        ("4,200", 4200),
+        (" 4 200 words", 4200),
+        ("2,5", 2.5),
+        ("0", 0),
+        ("nan", None),
+        ("", None),
+        ("4.200", 4200),
+        ("1.004.200", 1_004_200),
+        ("4,02,000", 402_000),
+        ("4’200", 4200),
+        ("4,200.5", 4200.5),
+        ("0.125", 0.125),
+        ("4.25", 4.25),
+        ("90%", None),
+        ("21x", None),
+    ],
 )
 def test_a_guess_is_read_as_people_write_numbers(typed, read):
     view = basics.turn_by_turn(memsim.simulate(RIYA))
@@ -163,6 +182,22 @@ def test_a_guess_is_read_as_people_write_numbers(typed, read):
     asked.box.submit(typed)
     assert asked.guessed == read and list(views_in(asked)) == [view]
     assert (view in asked.children) == ("Because" in asked.screen.shown[0]) == (read is not None)
+
+
+@pytest.mark.parametrize(
+    ("typed", "answer", "unit", "read"),
+    [("90 %", 75, "percent", 90), ("21x", 5, "times", 21), ("$1.250", 0.5, "dollars", 1.25)],
+)
+def test_a_sign_or_a_decimal_point_is_read_in_the_questions_own_unit(typed, answer, unit, read):
+    asked = ask(answer=answer, unit=unit)
+    assert asked.box.submit(typed) and asked.guessed == read
+
+
+def test_the_right_choice_is_given_by_its_place():
+    assert ask(choices=["Left", "Right"], answer=2).question.answer == "Right"
+    for answer in (0, 3, "Right"):
+        with pytest.raises(memsim.MemsimError, match="from 1 to 2"):
+            ask(choices=["Left", "Right"], answer=answer)
 
 
 def test_source_is_the_code_that_runs():
@@ -193,19 +228,19 @@ def test_the_tokenizer_is_named_once():
     name, figure = run.limits.tokenizer.name, cost_chart(run)
     texts = [item.get_text() for item in figure.findobj(Text)]
     if name != "words":
-        assert side_by_side(run.request(9)).count(name) == sum(name in t for t in texts) == 1
+        named = _counted(run.unit)
+        assert side_by_side(run.request(9)).count(named) == texts.count(named) == 1
     assert figure.axes[0].get_ylabel() == ("words" if name == "words" else "tokens")
 
 
-@pytest.mark.parametrize(
-    ("budget", "answer"), [(100, "Not even one turn"), (500, "1 to 10"), (5200, "To the end")]
-)
-def test_the_snack_question_follows_the_budget_with_one_turn_number(budget, answer):
+@pytest.mark.parametrize("budget", [100, 500, 5200])
+def test_the_explorer_opens_on_the_turn_that_loses_the_answer(budget):
     run = memsim.simulate(RIYA, "window", budget, tokenizer="words" if budget > 100 else None)
-    question, view = ask.how_long(run, SNACK), basics.probe_explorer(run, SNACK)
+    view = basics.probe_explorer(run, SNACK)
     turn = view.controls["turn"].value
-    assert answer in question.answer and f"Turn {turn}:" in view.shown[0]
-    assert ("is missing" in view.shown[0]) == (f"turn {turn}**" in question.why) == (budget < 5200)
+    assert f"Turn {turn}:" in view.shown[0]
+    assert ("is missing" in view.shown[0]) == (budget < 5200)
+    assert budget == 100 or "is missing" not in view.set(turn=turn - 1).shown[0]
 
 
 def test_users_text_stays_text():

@@ -29,6 +29,7 @@ from memsim.widgets.markup import (
     scrolling,
     text,
 )
+from memsim.widgets.replies import recorded_pair
 from memsim.widgets.view import Shown, View, choice, slider, switch
 
 FOLLOWED = 6  # generations: long enough to show the losses, with ten or more details of each kind
@@ -257,3 +258,8 @@ def repetition() -> View:
         summariser=choice("Summariser", LIVE.keys()),
         every=slider("Repeat every (turns)", 15, 10, 40, 5, live=False),
     )
+
+
+def booking_replies() -> View:
+    """The two recorded replies. As a View, each request can scroll to the number."""
+    return View(lambda: recorded_pair(recorded.replies("booking"), "GX48213"))

@@ -16,7 +16,8 @@ class _Notice(UserWarning):
 
 def _shell() -> Any:
     """The notebook's interpreter, or None anywhere else."""
-    return sys.modules["IPython"].get_ipython() if "ipykernel" in sys.modules else None
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return shell if hasattr(shell, "kernel") else None
 
 
 def _notify(notice: object) -> None:

@@ -95,7 +95,7 @@ def _reason(facts: Facts, probe: Probe) -> str:
     said = [facts.settings._chat.messages[place] for place in probe.evidence]
     if not (own := [message.content for message in said if message.role == "user"]):
         return ", as it reads only the user's messages"
-    readings = read_message(own[-1])
+    readings = [reading for message in own for reading in read_message(message)]
     reasons = [reading.reason for reading in readings if says(reading.sentence, probe.answers)]
     if readings and all(reading.reason == NOT_ENGLISH for reading in readings):
         reasons = [NOT_ENGLISH]

@@ -75,7 +75,7 @@ _SPOKEN = {
     "rules": "system prompt",
     "instructions": "custom instructions",
 }
-_COUNTED_BY = {"o200k_base": "GPT-5", "cl100k_base": "GPT-4", "gpt2": "GPT-2"}
+_COUNTED_BY = {"o200k_base": "recent", "cl100k_base": "2023", "gpt2": "2019"}
 
 
 def _spoken(name: str) -> str:
@@ -84,8 +84,8 @@ def _spoken(name: str) -> str:
 
 def _counted(unit: str) -> str:
     """Small print for a unit, such as "o200k_base tokens"."""
-    model = _COUNTED_BY.get(unit.removesuffix(" tokens"))
-    return f"tokens as {model} counts them" if model else f"counted in {unit}"
+    when = _COUNTED_BY.get(unit.removesuffix(" tokens"))
+    return f"tokens as OpenAI's {when} models count them" if when else f"counted in {unit}"
 
 
 def look(name: str) -> Look:

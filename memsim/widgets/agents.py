@@ -68,7 +68,7 @@ def bills_explorer(runs: Runs) -> View:
         bills = {name: bill(run, price, caching=caching) for name, run in runs.items()}
         return totals_chart(bills, "What the whole run costs", figure)
 
-    view = View(draw, price=choice("Prices", PRICES), caching=switch("Prompt caching", True))
+    view = View(draw, price=choice("Prices", PRICES), caching=switch("Caching", True))
     view.main = "price"
     return view
 

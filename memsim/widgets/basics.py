@@ -40,7 +40,8 @@ NO_REPLY = "(There is no model here. This line stands in for a reply.)"
 def turn_by_turn(run: Run, turn: int = 1) -> View:
     """Step through a run's requests."""
     return View(
-        lambda turn: side_by_side(run.request(turn)), turn=slider("Turn", turn, 1, len(run.turns))
+        lambda turn: side_by_side(run.request(turn), strip=False),
+        turn=slider("Turn", turn, 1, len(run.turns)),
     )
 
 
@@ -50,7 +51,7 @@ def request_explorer(chat: Conversation, turn: int = 9, budget: int = 500) -> Vi
     def draw(turn: int, budget: int, reserve: int, extra: int, trim: bool, pin: bool) -> Shown:
         memory = "window" if trim else "full"
         run = simulate(chat, memory, budget, reserve, extra=extra, pin_system=pin)
-        return side_by_side(run.request(turn), height=270)
+        return side_by_side(run.request(turn), height=270, strip=False)
 
     return View(
         draw,
@@ -85,7 +86,9 @@ class TypingView(TypedView):
         run = simulate(Conversation(messages), "window", budget)
         refused = len(self.typed) - 1 - len(accepted)
         note = paragraph(f"Refused earlier as too long, and so not in this chat: {refused}.")
-        return Html(side_by_side(run.ask(self.typed[-1]), height=270) + note * bool(refused))
+        return Html(
+            side_by_side(run.ask(self.typed[-1]), height=270, strip=False) + note * bool(refused)
+        )
 
 
 def counted(texts: Mapping[str, str]) -> Html:
@@ -149,7 +152,7 @@ def window_map(
         run = simulate(chat, Window(messages=messages or None), budget)
         sent = run.turns["sent"].sum()
         total = (
-            f"Over the whole chat, this window sends {sent:,} {unit(run)}. That is "
+            f"Adding up every request in the chat, this window sends {sent:,} {unit(run)}. That is "
             f"{sent / max(whole, 1):.0%} of the {whole:,} that sending the full history takes."
         )
         return [probe_map(run, probes, figure, focus=focus), paragraph(total)]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
 from memsim.analysis.cost import uniform_chat
 from memsim.analysis.run import Run
@@ -42,11 +43,6 @@ def small_print(sentences: Iterable[str]) -> Html:
     """A bill's caveats, each said once."""
     said = text(" ".join(dict.fromkeys(sentences)))
     return Html(f'<div style="font-size:85%;opacity:0.8;max-width:860px">{said}</div>')
-
-
-def terms(run: Run, price: PriceLike) -> Html:
-    """The small print of one run's bill, folded."""
-    return _folded(caveats(run, price))
 
 
 def _folded(sentences: Iterable[str]) -> Html:
@@ -157,7 +153,7 @@ def caching_explorer(chat: Conversation, turns: int = TURNS) -> View:
         drop=slider("Dropped at once (%)", 25, 0, 100, 5),
         pause=slider("Minutes between turns", 1, 0, 60),
         price=price_choice(),
-        caching=switch("Prompt caching", True),
+        caching=switch("Caching", True),
     )
 
 
@@ -203,3 +199,6 @@ def tiers_explorer(chat: Conversation, memory: Any = TIERS_MEMORY) -> View:
         turns=slider("Turns a month for each user", 300, 10, 3000, 10),
         price=price_choice(),
     )
+
+
+__getattr__ = _forwarding(__name__)

@@ -184,8 +184,8 @@ def _last_entry() -> tuple[Any, int, Any]:
 
 def _recalled(run: Run) -> str:
     recall = run.scores()["recall"]
-    found = f"{(recall == 1).sum()} of all {len(recall)} test questions"
-    return f"At the end of the chat, the answers to {found} are sent."
+    found = f"At its end, the answers to {(recall == 1).sum()} of them are sent."
+    return f"We have {len(recall)} test questions in all about this chat. {found}"
 
 
 __getattr__ = _forwarding(__name__)

@@ -20,7 +20,8 @@ def _recorded(reply: Reply, words: Sequence[str]) -> str:
         part = (parts[-1] if n else "system") if message["role"] == "system" else parts[0]
         part = "question" if n == len(reply.messages) - 1 else part
         has = "<mark" in marked(message["content"], words)
-        lines.append(Line(n, message["role"], message["content"], look(part).colour, has))
+        title = _spoken(part) if message["role"] == "system" else message["role"]
+        lines.append(Line(n, title, message["content"], look(part).colour, has))
     holds = any("<mark" in marked(m["content"], words[:1]) for m in reply.messages)
     found = f", {'with' if holds else 'without'} “{words[0]}”" if words else ""
     style = "border:1px solid #888;padding:4px 8px;white-space:pre-wrap;font-size:13px"

@@ -30,7 +30,7 @@ def budget_bar(request: Request, title: str | None = None) -> Html:
     limits = request.limits
     sizes = {**request.parts, **({"extra": limits.extra} if limits.extra else {})}
     used = sum(sizes.values())
-    summary = f"{used:,} {unit(request)}, with no limit"
+    summary = f"{used:,} {unit(request)}"
     if limits.budget is not None:
         summary = f"{used:,} {unit(request)} in a budget of {limits.budget:,}"
         sizes["unused"] = max(limits.budget - limits.reserve - used, 0)
@@ -68,11 +68,12 @@ def chat_strip(request: Request, focus: Sequence[int] = ()) -> Html:
         _bar([(name, len(list(same))) for name, same in groupby(lane)], 7 if n else 14)
         for n, lane in enumerate(lanes)
     )
-    turns = max(len(chat.turns), request.turn)
+    heading = f"Which of the chat's {max(len(chat.turns), request.turn):,} turns are in it"
+    heading += " (▼ is the message that we want)" * bool(marks)
     return Html(
-        f'<div data-jump="{length}" style="position:relative;margin-top:{12 if marks else 4}px;'
-        f'cursor:pointer">{marks}{bars}</div>'
-        + _key(list(names.items()), f"<b>The whole chat, to turn {turns:,}:</b>")
+        f'<div style="font-size:12px;margin-top:4px"><b>{heading}</b></div>'
+        f'<div data-jump="{length}" style="position:relative;margin-top:{12 if marks else 0}px;'
+        f'cursor:pointer">{marks}{bars}</div>' + _key(list(names.items()))
     )
 
 
@@ -88,7 +89,8 @@ def request_messages(
         if part == "question":
             place, title = asked, f"{title} · the new message"
         elif place is None or (message.role == "system" and part != "system"):
-            title, matters = f"{title} · {_spoken(part)}", bool(_sources(request, part) & {*focus})
+            title = _spoken(part) if message.role == "system" else f"{title} · {_spoken(part)}"
+            matters = bool(_sources(request, part) & {*focus})
         elif part != "system":
             changed = CHANGED * (message != chat.messages[place])
             title = f"{title}, turn {chat.turn_of(place)} · {_spoken(part)}{changed}"
@@ -97,7 +99,7 @@ def request_messages(
         if place is not None and place > following:
             lost = any(following <= n < place for n in focus)
             lost &= not any(line.matters for line in lines)
-            note = f"{_count(place - following)} left out"
+            note = f"({_count(place - following)} left out here. The model is not told.)"
             lines.append(Line(following, "", note, matters=lost))
         following = following if place is None else place + 1
         lines.append(Line(following - 1, title, message.shown, look(part).colour, matters))
@@ -137,6 +139,7 @@ def side_by_side(
     focus: Sequence[int] = (),
     title: str | None = None,
     words: Sequence[str] = (),
+    strip: bool = True,
 ) -> Html:
     """The bar and the strip, over the chat as the user sees it and what the model gets."""
     sent = "What would have been sent" if request.overflow else "What the model is sent"
@@ -144,7 +147,8 @@ def side_by_side(
         "What the user sees": chat_messages(request, height, focus, words),
         f"{sent}: {_count(len(request.entries))}": request_messages(request, height, focus, words),
     }
-    return Html(budget_bar(request, title) + chat_strip(request, focus) + columns(both))
+    bars = budget_bar(request, title) + (chat_strip(request, focus) if strip else "")
+    return Html(bars + columns(both))
 
 
 def explanation_card(explanation: Explanation, compact: bool = False) -> Html:
@@ -215,13 +219,13 @@ def _bar(parts: Sequence[tuple[str, int]], height: int) -> str:
     return f'<div style="display:flex;height:{height}px;margin-top:1px">{"".join(cells)}</div>'
 
 
-def _key(names: Sequence[tuple[str, str]], lead: str = "") -> str:
+def _key(names: Sequence[tuple[str, str]]) -> str:
     swatch = '<span style="display:inline-block;width:10px;height:10px;{}"></span>'
     items = (
         f'<span style="white-space:nowrap">{swatch.format(_fill(name))} {text(words)}</span>'
         for name, words in names
     )
-    return f'<div style="font-size:12px;margin-bottom:3px">{lead} {" &ensp; ".join(items)}</div>'
+    return f'<div style="font-size:12px;margin-bottom:3px">{" &ensp; ".join(items)}</div>'
 
 
 def _count(messages: int) -> str:

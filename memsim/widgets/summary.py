@@ -22,7 +22,6 @@ from memsim.widgets.markup import (
     table,
     text,
 )
-from memsim.widgets.replies import recorded_pair
 from memsim.widgets.view import Shown, View, choice, slider
 
 _SETTINGS = {
@@ -108,23 +107,22 @@ def what_lasts() -> View:
 
     def draw(setting: str) -> list[Shown]:
         rows, across = _details.by_kind(_SETTINGS[setting]), "generations since it was said"
-        return _compared(rows, _KINDS, "Details still in the summary", across, figure)
+        return _compared(
+            rows, _KINDS, "Details still in the summary", across, "Kept five generations on", figure
+        )
 
     return View(draw, setting=choice("Instruction", _SETTINGS.keys()))
-
-
-def retold() -> View:
-    """One summary retold in new words, beside the same summary as the chat goes on."""
-    lines = {"retold": "Retold in new words, with nothing added", "continued": "The chat goes on"}
-    title = "What is left of one summary"
-    return View(lambda: _compared(_details.reworded(), lines, title, "generations later"))
 
 
 def reminded() -> View:
     """Details that the user brings up again, beside a matched set that are left alone."""
     lines = {"asked": "Asked to remember", "mentioned": "Mentioned again", "alone": "Left alone"}
     across = "generation (the reminders come just before 7 and 9)"
-    return View(lambda: _compared(_details.repeated(), lines, "Details of past episodes", across))
+    return View(
+        lambda: _compared(
+            _details.repeated(), lines, "Details of past episodes", across, "Kept in generation 10"
+        )
+    )
 
 
 def _compared(
@@ -132,6 +130,7 @@ def _compared(
     lines: Mapping[str, str],
     title: str,
     across: str,
+    counted: str,
     figure: Picture | None = None,
 ) -> list[Shown]:
     """A chart of one of the comparisons, over the counts behind its last points."""
@@ -147,12 +146,7 @@ def _compared(
         each = [f"{kept.sum()} of {len(kept)}" for _, kept in own.groupby("recording")["kept"]]
         counts.append([name, *each, f"{own['kept'].mean():.0%}"])
     header = [f"Recording {number}" for number in last["recording"].unique()]
-    return [figure, table(["Kept at the end", *header, "Share"], counts)]
-
-
-def booking_replies() -> View:
-    """The two recorded replies. As a View, each request can scroll to the number."""
-    return View(lambda: recorded_pair(recorded.replies("booking"), "GX48213"))
+    return [figure, table([counted, *header, "Share"], counts)]
 
 
 __getattr__ = _forwarding(__name__)
