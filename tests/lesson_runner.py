@@ -82,18 +82,22 @@ def work_controls(view):
     """Take each control to its extremes, and then all of them together.
 
     A control must change the picture, if need be once another has moved, as to another page.
+    One that stays hidden throughout is not offered to the reader, and need not.
     """
     assert view.problem is None, view.problem
     idle = {name for name, one in view.controls.items() if not changes_the_picture(view, one)}
+    offered = set()
     for name, other in view.controls.items():
         before = other.value
         for value in getattr(other, "_options_values", None) or extremes(other):
             if idle - {name}:
                 other.value = value
+                offered |= {n for n, one in view.controls.items() if one.layout.display != "none"}
                 idle -= {
                     one for one in idle - {name} if changes_the_picture(view, view.controls[one])
                 }
         other.value = before
+    idle -= {name for name in idle - offered if view.controls[name].layout.display == "none"}
     assert not idle, f"These controls change nothing: {sorted(idle)}"
     for end in (0, -1):
         for control in view.controls.values():

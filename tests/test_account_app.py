@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import pytest
 from browser import errors, jupyter_lab, open_notebook, run_all
 from ipywidgets.widgets import widget
+from lesson_runner import LESSONS, cells_of, execute
 from memsim.widgets.product.guide import GUIDE
 from playwright.sync_api import expect
 from test_account import texts
@@ -52,8 +53,88 @@ def line_buttons(app, name):
     return [b for b in buttons if b.description == name and b.layout.display != "none"]
 
 
+def lessons_app(lesson):
+    """A lesson's app, and a function that sends the next messages quoted in its steps."""
+    cells = cells_of(next(path for path in LESSONS if path.name.startswith(lesson)))
+    names = {}
+    app = execute(next(cell.source for cell in cells if "guide=" in cell.source), names)
+    quoted = iter(re.findall("“(.*?)”", " ".join(names["steps"].values())))
+
+    def follow(count):
+        for _ in range(count):
+            send(app, next(quoted))
+
+    return app, quoted, follow
+
+
+def test_the_steps_of_lesson_9_show_what_they_promise():
+    app, quoted, follow = lessons_app("09_")
+    follow(2)
+    assert "saved memories" in sources(app, "vegetarian")
+    app.chat.temporary.value = True
+    follow(1)
+    assert not sources(app, "vegetarian")
+    app.chat.temporary.value = False
+    follow(1)
+    assert not sources(app, "peanuts")
+    follow(3)
+    assert sources(app, "Bengaluru") == {"past chats"} and "saved memories" in sources(app, "Pune")
+    app.chat.listing.value = app.account.chats[-2]
+    line_buttons(app, "Undo")[0].click()
+    assert "Lives in Bengaluru" in texts(app.account.memories)
+    follow(1)
+    assert texts(app.account.memories) == ["Is vegetarian"]
+    app.settings.instructions.submit(next(quoted))
+    send(app, "Hello")
+    assert sources(app, "short") == {"instructions"}
+    for project in ("School", "Novel"):
+        app.settings.new_project.submit(project)
+    app.chat.project.value = "School"
+    follow(2)
+    assert sources(app, "March")
+    app.chat.project.value = "Novel"
+    send(app, app.chat.account.chats[-1].messages[0].content)
+    assert not sources(app, "March")
+    app.settings.controls["mode"].label = next(quoted)
+    app.chat.project.value = ""
+    follow(1)
+    assert not sources(app, "vegetarian")
+    follow(1)
+    assert sources(app, "vegetarian")
+
+
+def test_the_steps_of_lesson_9b_show_what_they_promise():
+    app, quoted, follow = lessons_app("09b")
+    app.memory.new.submit(next(quoted))
+    assert app.memory.tags.submit(next(quoted)) and app.account.memories[-1].tags == ("health",)
+    switches, question = app.settings.controls, next(quoted)
+    switches["use_facts"].value = False
+    send(app, question)
+    assert sources(app, "Lakeview") == {"past chats"}
+    switches["index_history"].value = False
+    send(app, question)
+    assert not sources(app, "Lakeview")
+    switches["use_facts"].value = switches["index_history"].value = True
+    app.settings.new_assistant.submit("Coach")
+    app.settings.assistant.value = "Coach"
+    app.settings.access.value = "read-only"
+    app.chat.assistant.value = "Coach"
+    follow(1)
+    assert sources(app, "prawns") and "badminton" not in str(texts(app.account.memories))
+    app.importing.pasted.submit(next(quoted))
+    press(app, "Import ticked")
+    assert texts(app.account.memories)[-1] == "Prefers short answers"
+
+
+def test_next_goes_through_the_steps_and_stops_at_the_last():
+    app = App(guide={"One": "Do <this>.", "Two": "Do that."})
+    assert "Do &lt;this&gt;." in app.advice.value
+    app._next.click()
+    assert "Do that." in app.advice.value and app._next.disabled
+
+
 @pytest.mark.parametrize("model", ["keywords", "minilm"])
-def test_the_guided_steps_show_what_they_promise(app, model, request):
+def test_the_default_steps_show_what_they_promise(app, model, request):
     if model != "keywords":
         request.getfixturevalue("embedder")
     app.account.use_embedding_model(model)
@@ -342,12 +423,15 @@ def test_the_app_in_a_browser(page):
         expect(app).to_contain_text("Memory updated (undone)")
 
         app.get_by_role("tab", name="Memory").click()
-        app.locator("select[multiple]").select_option(label="3. Is vegetarian (global)")
+        app.locator("select[multiple]").select_option(label="1. Is vegetarian (global)")
         for edge in ("end", "start"):
             button("Delete selected").evaluate(f"it => it.scrollIntoView({{block: '{edge}'}})")
             button("Delete selected").click()
             expect(button("Yes, delete")).to_be_in_viewport(ratio=0.9)
             button("Cancel" if edge == "end" else "Yes, delete").click()
             expect(button("Yes, delete")).to_be_hidden()
-        expect(app).to_contain_text("Showing 2 of 2")
+        expect(app).to_contain_text("Showing 0 of 0")
+        button("Verify").evaluate("it => it.scrollIntoView({block: 'end'})")
+        button("Verify").click()  # with nothing selected
+        expect(app.get_by_role("alert")).to_be_in_viewport(ratio=0.9)
         assert errors(page) == []

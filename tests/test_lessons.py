@@ -89,6 +89,12 @@ def test_a_cell_that_is_run_first_works_or_says_what_to_do(path):
             execute(cell.source, {})
 
 
+@each(LESSONS)
+def test_no_price_in_the_prose_can_be_taken_for_the_start_of_a_formula(path):
+    prose = (cell.source for cell in cells_of(path) if cell.cell_type == "markdown")
+    assert not any(re.search(r"\$\d", source) for source in prose)
+
+
 def links(path):
     return re.findall(
         r"\]\((?!attachment:)([^)#]+)",

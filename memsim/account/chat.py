@@ -198,7 +198,9 @@ class Chat:
         if said.remember and not found:
             reasons.append(rules.NO_SECRETS if secrets else "the extractor found no fact in it")
         for reason in filter(None, reasons):
-            steps.append(("decline", f"Not saved: {reason}. The message stays in this chat"))
+            steps.append(
+                ("decline", f"Not saved: {reason}. The message is still part of this chat")
+            )
         kept = {f.key: f for f, reason in zip(found, reasons, strict=False) if not reason}
         return [(fact, self._finder.models.chunk(fact.text)) for fact in kept.values()]
 

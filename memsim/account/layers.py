@@ -135,5 +135,5 @@ def readout(request: Request) -> str:
         told += [f"{label}: {text}" for text in lines(request, layer)]
     if earlier := sum(entry.part == CurrentChat.name for entry in request.entries):
         told.append(f"The last {earlier} messages of this chat")
-    opening = "Not a model's reply. Besides your message, a model would be told"
+    opening = "Not a model's reply. From its memory, the app added"
     return "\n- ".join([f"{opening}:", *told]) if told else f"{opening} nothing."

@@ -93,8 +93,8 @@ def _cause(
                 return Cause("not needed", f"was not needed, as {other.name} sent it")
     if cause.code == "evicted":
         turn = _eviction_turn(member.name, lacking[-1], session, record)
-        when = f"at turn {turn}" if turn < request.turn else f"for this question, at turn {turn}"
-        return replace(cause, text=f"evicted it {when}", turn=turn)
+        now = ", to make room for this question" * (turn >= request.turn)
+        return replace(cause, text=f"evicted it at turn {turn}{now}", turn=turn)
     if cause.rank is not None and not cause.text:
         fitted = sum(passage.mechanism == member.name for passage in request.passages)
         if sent_by_another and member.takes_spare and not member.sends_recent:

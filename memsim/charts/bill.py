@@ -93,7 +93,7 @@ def bills_chart(bills: Mapping[str, "pd.DataFrame"], figure: Picture | None = No
                 zorder=2 + 1 / (order + 1),
             )
         mark_refusals(each, bill)
-    one = "Cost of each turn" if span == 1 else f"Cost of a turn (mean of {span})"
+    one = "Cost of each turn" if span == 1 else "Average cost of a turn"
     _name_the_unit(total, unit)
     for axes, column, title in (each, "dollars", one), (total, "total", f"Total, {terms}"):
         describe(axes, title, "turn", "dollars")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from matplotlib.ticker import PercentFormatter
 
 from memsim._released import _forwarding
-from memsim.charts.style import FONT, INK, Picture, describe, label, legend, panels
+from memsim.charts.style import FONT, INK, Picture, _spoken, describe, label, legend, panels
 from memsim.models.recordings import DECLINED, RIGHT, WRONG
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ FILLS = {RIGHT: ("#44AA99", ""), DECLINED: ("#DDDDDD", ".."), WRONG: ("#CC6677",
 
 def recall_chart(answers: "pd.DataFrame", reader: str, figure: Picture | None = None) -> Picture:
     """For each memory in a table of `answers`, recall beside the share that was answered right."""
-    figure, (axes,) = panels(figure, height=3.0, left=1.6, right=0.4)
+    figure, (axes,) = panels(figure, height=3.0, left=2.0, right=0.4)
     table = answers.assign(right=answers["mark"] == RIGHT).groupby("memory", sort=False)
     for shift, column, name, (colour, hatch) in [
         (-0.2, "recall", "recall: evidence in the request", ("#6699CC", "//")),
@@ -27,7 +27,7 @@ def recall_chart(answers: "pd.DataFrame", reader: str, figure: Picture | None = 
         axes.bar_label(bars, [f"{share:.0%}" for share in shares], padding=3, size=FONT - 1)
     title = f"Recall, and what {label(reader, 30)} answered"
     describe(axes, title, f"share of {len(answers) // len(table)} test questions", "")
-    axes.set_yticks(range(len(table)), list(shares.index))
+    axes.set_yticks(range(len(table)), [_spoken(name) for name in shares.index])
     axes.set_ylim(len(table) - 0.5, -0.5)
     axes.set_xticks([0, 0.25, 0.5, 0.75, 1])
     axes.set_xlim(0, 1.08)

@@ -109,7 +109,10 @@ def losses(runs: Runs) -> Html:
         asked = [details(run, role) for role in SOURCES]
         kept = [f"{len(probes) - len(lost(run, probes))} of {len(probes)}" for probes in asked]
         rows.append([_named(name, run), *kept, f"{run.reused['kept'].mean():.0%}"])
-    return table(["Still sent, of what…", *SOURCES.values(), "values that it reused"], rows)
+    return table(
+        ["Answers still sent", *(f"that {who}" for who in SOURCES.values()), "Reused details sent"],
+        rows,
+    )
 
 
 def lost_details(runs: Runs) -> Html:

@@ -48,7 +48,7 @@ def watch(app: Callable[..., Any], model: Callable[[Messages], Any], *more: Any)
     if not calls:
         return paragraph("Your function has not called the model yet.")
 
-    def draw(number: int) -> Html:
+    def draw(number: int = 1) -> Html:
         request, response = calls[number - 1]
         lines = [
             Line(n, m["role"], str(m["content"]), look(m["role"]).colour, n == len(request) - 1)
@@ -61,4 +61,5 @@ def watch(app: Callable[..., Any], model: Callable[[Messages], Any], *more: Any)
         sent = column(lines, 320, about=str(number))
         return columns({f"Request {number} of {len(calls)}": sent, "The reply": reply})
 
-    return View(draw, number=slider("Request", len(calls), 1, len(calls)))
+    steps = {"number": slider("Request", len(calls), 1, len(calls))} if len(calls) > 1 else {}
+    return View(draw, **steps)

@@ -24,8 +24,8 @@ RIGHT = look("facts").colour
 SIGNS = {
     "full": "Quotes everything, until the chat outgrows the budget. Then it refuses.",
     "window": "Quotes everything back to some turn, and knows nothing before it.",
-    "summary": "Quotes recent turns. Of older messages it keeps parts, whatever you ask: "
-    "a few words, or one sentence.",
+    "summary": "Quotes recent turns. It knows a few words or a sentence of some older "
+    "messages, and the wording of your question makes no difference.",
     "facts": "Knows old plain statements about you, and misses passing remarks.",
     "search": "Quotes an old message, if your question shares a keyword with it.",
     "semantic": "Quotes an old message, even when you ask in other words.",
@@ -60,7 +60,7 @@ class Game(Live):
         self.question = TypingBox("Question, then its answer", self.ask, button="Ask", keep=True)
         self.answer = SimpleNamespace(value="")  # for a program that sets the two apart
         self.suspect = choice("Your guess", [])
-        self.pair = switch("Hide two memories next time")
+        self.pair = switch("Combine two memories next time")
         self.opened = choice("Request for", [])
         self.opened.layout.width = "620px"
         self.opened.observe(lambda _: self._draw(), "value")

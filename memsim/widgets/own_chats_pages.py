@@ -48,7 +48,7 @@ def overview_page(chats: "pd.DataFrame", price: Price, top: int, figure: Picture
         costliest = "chat makes" if few == 1 else f"{few:,} chats make"
         said += f" The costliest {costliest} up {share:.0%} of that."
     notes = price_caveats(price, get_tokenizer().name)
-    notes.append("Cached reads follow the timestamps. Turns without one follow at once.")
+    notes.append("The bill includes replies, and a discount for text that is soon sent again.")
     if price.context_window and (over := (chats["largest"] > price.context_window).sum()):
         notes.append(f"Chats too long for {price.name}, and priced as if accepted: {over:,}.")
     columns = chats["title"], chats["turns"], calls, chats["sent"], chats["dollars"]
