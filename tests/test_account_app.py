@@ -81,9 +81,9 @@ def test_the_steps_of_lesson_9_show_what_they_promise():
     assert sources(app, "Bengaluru") == {"past chats"} and "saved memories" in sources(app, "Pune")
     app.chat.listing.value = app.account.chats[-2]
     line_buttons(app, "Undo")[0].click()
-    assert "Lives in Bengaluru" in texts(app.account.memories)
+    assert "Lives in Bengaluru" in texts(app.account)
     follow(1)
-    assert texts(app.account.memories) == ["Is vegetarian"]
+    assert texts(app.account) == ["Is vegetarian"]
     app.settings.instructions.submit(next(quoted))
     send(app, "Hello")
     assert sources(app, "short") == {"instructions"}
@@ -120,10 +120,10 @@ def test_the_steps_of_lesson_9b_show_what_they_promise():
     app.settings.access.value = "read-only"
     app.chat.assistant.value = "Coach"
     follow(1)
-    assert sources(app, "prawns") and "badminton" not in str(texts(app.account.memories))
+    assert sources(app, "prawns") and "badminton" not in str(texts(app.account))
     app.importing.pasted.submit(next(quoted))
     press(app, "Import ticked")
-    assert texts(app.account.memories)[-1] == "Prefers short answers"
+    assert texts(app.account)[-1] == "Prefers short answers"
 
 
 def test_next_goes_through_the_steps_and_stops_at_the_last():

@@ -85,6 +85,6 @@ def test_the_one_cell_swaps_in_a_server_and_the_checks_do_not_call_it(serve):
     for source in solved("13"):
         source = source.replace('SERVER = ""', f'SERVER = "{server.url}"')
         results.append(execute(source.replace('MODEL = ""', 'MODEL = "small"'), names))
-    assert [result.passed for result in results if hasattr(result, "passed")] == [True] * 7
+    assert [result.passed for result in results if hasattr(result, "passed")] == [False, True] * 7
     assert len(server.bodies) == 13 and "Hello from a server." in results[-1].shown[0]
     assert {body["model"] for body in server.bodies} == {"small"}

@@ -146,7 +146,7 @@ def test_a_longer_persona_leaves_less_for_memory():
         return int(re.search(rf"{part} (\d+)", view.set(**values).shown[1])[1])
 
     assert size("window", words=20) > size("window", words=400)
-    assert size("system", words=20) < size("system", words=560)
+    assert size("system prompt", words=20) < size("system prompt", words=560)
     assert size("window", words=20, recent=10) < size("window", recent=90)
 
 

@@ -66,10 +66,8 @@ def test_the_cost_page_bills_each_memory_and_full_with_no_limit():
 @pytest.mark.slow
 def test_search_by_meaning_is_priced_on_request(embedder):
     app = OwnChats().set(page="Cost", meaning=True, chat=2)
-    assert [t.get_text().split()[0] for t in app.shown[0].axes[0].get_yticklabels()][-2:] == [
-        "semantic",
-        "tuned",
-    ]
+    names = [name.get_text() for name in app.shown[0].axes[0].get_yticklabels()]
+    assert names[-2:] == ["search by meaning", "tuned"]
 
 
 @pytest.mark.slow
@@ -200,7 +198,7 @@ def test_a_comparison_on_an_example_includes_the_recorded_memories():
     app = OwnChats("riya").set(page="Losses")
     assert {"model_summary", "model_facts"} < set(cells(app)[0])
     labels = app.set(page="Cost").shown[0].axes[0].get_yticklabels()
-    assert {"model_summary", "summary (rules)"} < {
+    assert {"summary (large model)", "summary (rules)"} < {
         label.get_text().split("\n")[0] for label in labels
     }
     assert "Left out: model_summary" in words(app.set(budget=250))

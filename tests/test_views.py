@@ -229,7 +229,7 @@ def test_the_tokenizer_is_named_once():
     texts = [item.get_text() for item in figure.findobj(Text)]
     if name != "words":
         named = _counted(run.unit)
-        assert side_by_side(run.request(9)).count(named) == texts.count(named) == 1
+        assert side_by_side(run.request(9)).count(html.escape(named)) == texts.count(named) == 1
     assert figure.axes[0].get_ylabel() == ("words" if name == "words" else "tokens")
 
 

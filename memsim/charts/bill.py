@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
 from memsim.charts.cost import mark_refusals
 from memsim.charts.style import (
@@ -40,36 +41,6 @@ def money(dollars: float) -> str:
     if dollars >= 1000 or dollars == 0:
         return f"${dollars:,.0f}"
     return f"${dollars:,.{max(2, 2 - math.floor(math.log10(dollars)))}f}"
-
-
-def bill_chart(bill: "pd.DataFrame", figure: Picture | None = None) -> Picture:
-    """What each turn of one bill is charged for."""
-    figure, (axes,) = panels(figure, height=3.2, left=1.15)
-    below = bill["dollars"] * 0
-    for column, (name, colour, hatch) in CHARGES.items():
-        if bill[column].any():
-            # Each turn is a step of the full width, so that a chat of one turn shows too.
-            edges = [turn + 0.5 for turn in range(len(bill) + 1)]
-            above = below + bill[column].fillna(0)
-            axes.stairs(
-                above,
-                edges,
-                baseline=below,
-                fill=True,
-                facecolor=colour,
-                hatch=hatch,
-                edgecolor="white",
-                label=name,
-            )
-            below = above
-    mark_refusals(axes, bill)
-    total = f"{money(bill['dollars'].sum())[1:]} dollars in all{_unknown(bill)}"
-    describe(axes, f"Each turn, {_terms(bill)}: {total}", "turn", "dollars")
-    _name_the_unit(axes, bill.attrs["unit"])
-    axes.set_xlim(0.5, max(len(bill), 1) + 0.5)
-    _dollar_axis(axes, "y", max(bill["dollars"], default=0) * 1.05)
-    legend(figure, columns=6)
-    return figure
 
 
 def bills_chart(bills: Mapping[str, "pd.DataFrame"], figure: Picture | None = None) -> Picture:
@@ -188,3 +159,6 @@ def _common_terms(bills: Mapping[str, "pd.DataFrame"]) -> tuple[str, str]:
     terms = {_terms(bill) for bill in bills.values()}
     unit = next(iter(bills.values())).attrs["unit"]
     return terms.pop() if len(terms) == 1 else "at several prices", unit
+
+
+__getattr__ = _forwarding(__name__)

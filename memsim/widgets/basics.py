@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from memsim._released import _forwarding
 from memsim._support.errors import MemsimError, whole_number
@@ -30,9 +30,6 @@ from memsim.widgets.view import (
     switch,
     text_box,
 )
-
-if TYPE_CHECKING:
-    pass
 
 NO_REPLY = "(There is no model here. This line stands in for a reply.)"
 
