@@ -232,7 +232,7 @@ def test_a_mistake_in_a_cell_says_what_to_do_and_a_notice_is_not_an_error(page, 
     stop_kernel(page)
 
 
-def test_the_app_shows_no_code_and_plays(page):
+def test_the_app_shows_no_code_and_a_reload_leaves_no_kernel_behind(page):
     port = free_port()
     with serving(
         [sys.executable, "-m", "memsim", "app", "--no-browser", "--port", str(port)], port
@@ -242,6 +242,12 @@ def test_the_app_shows_no_code_and_plays(page):
         expect(page.locator(".memsim-still")).to_be_hidden()
         expect(page.get_by_text("import Playground")).to_have_count(0)
         use_a_control(page, page.locator("body"))
-        page.get_by_label("Jump to").select_option(label="Facts: never extracted")
+        page.get_by_label("A fact is never noted").check()
         expect(page.locator(".memsim-live").get_by_text("facts never extracted it")).to_be_visible()
         assert errors(page) == []
+        kernel = page.evaluate("JSON.parse(document.all['jupyter-config-data'].text).kernelId")
+        address = f"http://127.0.0.1:{port}/api/kernels/{kernel}"
+        assert page.request.get(address).ok
+        page.reload()
+        expect(page.locator(".memsim-live").get_by_text("window evicted it")).to_be_visible()
+        assert page.request.get(address).status == 404

@@ -3,6 +3,7 @@
 import html
 import json
 import re
+from itertools import product
 
 import pytest
 from hypothesis import given
@@ -155,7 +156,7 @@ def test_every_page_copes_with_awkward_chats_and_keeps_text_as_text(tmp_path):
         "&lt;script&gt;" in seen[NASTY, "All chats"] and "&lt;script&gt;" in seen[NASTY, "Evicted"]
     )
     assert "made no request" in seen["Only a greeting", "Cost"]
-    assert "Left out: window" in seen["Too large", "Cost"]
+    assert "This needs more room" in seen["Too large", "Cost"]
     assert "no room on any turn" in seen["Too large", "Evicted"]
     assert "refused 1 of 3" in seen["Once too large", "Cost"]
     assert "refused: turn 2." in seen["Once too large", "Evicted"]
@@ -196,12 +197,24 @@ def test_losses_are_side_by_side():
 @pytest.mark.slow
 def test_a_comparison_on_an_example_includes_the_recorded_memories():
     app = OwnChats("riya").set(page="Losses")
-    assert {"model_summary", "model_facts"} < set(cells(app)[0])
+    assert {"summary (large model)", "facts (large model)"} < set(cells(app)[0])
     labels = app.set(page="Cost").shown[0].axes[0].get_yticklabels()
     assert {"summary (large model)", "summary (rules)"} < {
         label.get_text().split("\n")[0] for label in labels
     }
-    assert "Left out: model_summary" in words(app.set(budget=250))
+    assert "Left out: summary (large model)" in words(app.set(budget=250))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", [None, "riya", "agent"])
+def test_no_choice_on_offer_ends_in_a_refusal(path):
+    app = OwnChats(path).set(question="Who am I?", answer="Riya")
+    for page, budget in product(PAGES, (0, 100)):
+        app.set(page=page, budget=budget)
+        for _, memory in (
+            app.controls["memory"].options if "memory" in PAGES[page] else [(0, "full")]
+        ):
+            assert app.set(memory=memory).problem is None, (page, budget, memory)
 
 
 def test_the_facts_page_says_what_was_not_stored_and_why():

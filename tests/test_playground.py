@@ -1,9 +1,17 @@
 """The playground, driven from Python. test_playground_browser.py has what needs a browser."""
 
+from itertools import product
+from random import Random
+
 import pytest
 
 import memsim
 from memsim.analysis.losses import look_into
+from memsim.charts.cost import parts_chart
+from memsim.chat.log import Log, LoggedCall, Usage
+from memsim.core.call import calls_of
+from memsim.core.hybrid import MEMORIES
+from memsim.widgets._playground_controls import WORDS
 from memsim.widgets.playground import PRESETS, Playground
 from memsim.widgets.playground_parts import COST, RIVALS
 
@@ -14,15 +22,15 @@ SHOWS = {  # on the screen, and in what the Python prints
     "Eviction": ["window evicted"] * 2,
     "Quadratic cost": ["times the", "naive"],
     "Overflow": ["is refused"] * 2,
-    "Summary": ["model_summary dropped"] * 2,
+    "Summary": ["summary dropped"] * 2,
     "Facts": ["never extracted"] * 2,
     "Search: a paraphrase": ["shares no keyword"] * 2,
     "Search: the old": ["sent the outdated answer"] * 2,
     "Hybrid": ["window evicted"] * 2,
     "Agent: one question": ["This turn made 40 calls", "turn 4, call 40"],
-    "Agent: a tool": ["clear replaced the tool result"] * 2,
-    "Agent: rules": ["compact dropped"] * 2,
-    "Agent: a large model": ["model_compact sent it"] * 2,
+    "Agent: a tool": ["replaced the tool result"] * 2,
+    "Agent: rules": ["Compaction dropped", "compact dropped"],
+    "Agent: a large model": ["compaction sent it", "model_compact sent it"],
 }
 
 
@@ -95,32 +103,78 @@ def test_moving_the_call_shows_that_request(playground):
 
 
 @pytest.mark.slow
-def test_recorded_memories_refuse_plainly_and_rules_are_named(playground):
-    playground.set(window=False, model_summary=True, budget=300)
-    assert "or use summary" in playground.problem and not playground.charts.shown
-    assert "no recording" in playground.set(example="agent").problem
-    playground.set(example="work", model_summary=False, facts=True)
-    assert "written by rules" in words(playground)
+def test_a_recording_gets_the_budget_that_it_needs_and_rules_are_named(playground):
+    budget = playground.set(window=False, model_summary=True, budget=300).controls["budget"]
+    assert playground.problem is None and f"at least {budget.value:,}" in words(playground)
+    with pytest.raises(memsim.MemsimError):
+        memsim.simulate(playground.chat, "model_summary", budget.value - budget.step)
+    ticks = playground.set(example="agent").controls
+    assert ticks["summary"].value and ticks["model_summary"].layout.display == "none"
+    playground.set(example="work", summary=False, facts=True)
     for chart in playground.charts.shown:
         assert any("by rules" in note.get_text() for note in chart.axes[0].texts)
     playground.set(show=RIVALS, budget=1200)
-    assert ">model_summary</th>" in words(playground) and ">model_facts</th>" in words(playground)
-    assert "Tick at least one" in playground.set(show=COST, facts=False).problem
+    assert ">summary (large model)</th>" in words(playground)
+    assert '"full"' in playground.set(show=COST, facts=False).source
+
+
+@pytest.mark.slow
+def test_no_state_is_refused_and_its_python_runs_as_printed(capsys):
+    agent = memsim.example("agent")
+    log = Log("mine", tuple(LoggedCall(call.stop, Usage(9)) for call in calls_of(agent)[:5]))
+    logged = memsim.Conversation(agent.messages[: agent.length_after(1)], log=log)
+    odd = memsim.Conversation.from_messages([{"role": "user", "content": '""" \'\\ \n$x$ 東京'}])
+    playground, rng = Playground([logged, odd]), Random(21)
+    assert playground.pasted.submit(MINE)
+    playground.answer.value = "Graz"
+    playground.question.submit('Where is "home"?')
+    controls = playground.controls
+    for chat, show in product(controls["example"].options, controls["show"].options):
+        playground.set(example=chat, show=show)
+        for count in (1, 3):
+            ticked = rng.sample(playground.names, count)
+            playground.set(
+                **{name: name in ticked for name in playground.names},
+                budget=rng.choice([0, 800]),
+                reserve=rng.choice([0, 500]),
+                asking=rng.random() < 0.5,
+                turn=rng.choice([1, 1000]),
+                call=rng.choice([1, 1000]),
+            )
+            assert playground.problem is None, (chat, show, ticked)
+            exec(playground.source, names := {})
+            assert names["chat"].messages == playground.chat.messages
+            assert names["chat"].log == playground.chat.log
+    capsys.readouterr()
 
 
 @pytest.mark.slow
 def test_a_pasted_chat_and_question(playground, capsys):
     assert not playground.pasted.submit("no speakers") and playground.chat.probes
     assert playground.pasted.submit(MINE) and "Type your question" in words(playground)
+    assert "a real app would keep all of it" in playground.status.shown[0]
     playground.question.submit("Where's <b>home</b>?")
     assert "Type its answer" in words(playground) and "<b>home" not in words(playground)
     playground.answer.submit("Graz")
     assert "window evicted it" in words(playground)
     assert "facts sent it" in words(playground.set(facts=True))
-    exec(playground.source, {"chat": playground.chat})
+    exec(playground.source, {})
     assert "facts sent it" in capsys.readouterr().out
     playground.answer.submit("")
     assert "Type its answer" in words(playground)
+
+
+def test_a_chat_of_one_turn_fills_its_chart():
+    run = memsim.simulate(memsim.uniform_chat(1), "window", 100)
+    for part in parts_chart(run).axes[0].collections:
+        box = part.get_paths()[0].get_extents()
+        assert box.width == 1 and box.height > 0
+
+
+def test_every_preset_and_memory_has_its_words():
+    assert list(WORDS["presets"]) == list(PRESETS)
+    groups = [memory for group in ("four", "agents", "others") for memory in WORDS[group]]
+    assert {name for memory in groups for name in memory["ticks"]} == MEMORIES.keys() - {"full"}
 
 
 @pytest.mark.slow

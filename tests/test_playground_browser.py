@@ -1,12 +1,14 @@
 """What only a browser shows of the playground and of the app for your own chats."""
 
 import json
+import re
 
 import nbformat
 import pytest
 from browser import errors, jupyter_lab, open_notebook, run_all, stop_kernel
 from playwright.sync_api import expect
 
+from memsim.widgets._playground_controls import WORDS
 from memsim.widgets.own_chats import SAMPLE
 
 CELLS = [
@@ -20,25 +22,64 @@ COUNT_READS = """() => {
 }"""
 
 
-def presets_and_typing(view):
-    menu, preset = view.get_by_label("Jump to"), "Agent: one question, 40 calls"
-    menu.select_option(label=preset)
+def choose(view, preset):
+    (failure := view.get_by_label(WORDS["presets"][preset]["title"])).check()
+    expect(view).to_contain_text(WORDS["presets"][preset]["story"])
+    return failure
+
+
+def presets_and_playing(view):
+    assert view.locator("input[type=checkbox]:visible").count() <= 7
+    play, stop = (view.get_by_role("button", name=name) for name in ("Play", "Stop"))
+    failure = choose(view, "Agent: one question, 40 calls")
     expect(view).to_contain_text("Turn 4, call 40")
-    expect(menu).to_have_value(preset)
+    play.click()
+    expect(view).to_contain_text(re.compile(r"Turn 4, call [2-9]:"))
+    stop.click()
+    expect(failure).not_to_be_checked()  # or choosing it again would do nothing
+    choose(view, "Agent: one question, 40 calls")
     view.locator(".widget-slider", has_text="Call of").locator(".noUi-handle").press("ArrowLeft")
     expect(view).to_contain_text("Turn 4, call 39")
-    expect(menu).not_to_have_value(preset)  # or choosing it again would do nothing
-    menu.select_option(label=preset)
+    play.click()
     expect(view).to_contain_text("Turn 4, call 40")
+    expect(play).to_be_visible()  # it stopped by itself
 
-    chat = "User: I live in Graz.\nAssistant: Lovely!\n" + "User: Go on.\nAssistant: Gladly.\n" * 9
+    choose(view, "Quadratic cost: re-send it all")
+    play.click()
+    expect(view).to_contain_text(re.compile(r"Sent up to turn [2-9]:"))
+    stop.click()
+    choose(view, "Facts: never extracted")
+    view.get_by_label("by a large model").first.check()
+    expect(view).to_contain_text("has been raised")
+    expect(view.get_by_role("alert")).to_have_count(0)
+
+
+def typing(view):
+    choose(view, "Eviction: the allergy is lost")
+    view.get_by_text("Ask a question of your own").click()
+    question, answer = view.get_by_label("Your question"), view.get_by_label("Its answer")
+    ask = view.get_by_role("button", name="Ask", exact=True)
+    sends = ask.click, lambda: answer.press("Enter"), lambda: question.press("Enter")
+    asked = {"Where did we stay?": "Casa Marisol", "Who am I?": "Riya", "Which town?": "Pune"}
+    for send, (words, right) in zip(sends, asked.items(), strict=True):
+        question.fill(words)
+        answer.fill(right)
+        send()
+        expect(view).to_contain_text(f"“{words}” The answer is")
+        expect(view.locator("mark").first).to_have_text(right)
+
+    chat = "Student: I live in Graz.\nTutor: Lovely!\n" + "Student: Go on.\nTutor: Gladly.\n" * 9
     view.get_by_label("Paste a chat").fill(chat)
-    view.get_by_label("Your question").fill("Where do I live?")
-    view.get_by_label("Its answer").fill("Graz")
-    for button in ("Open", "Ask", "Check"):
-        view.get_by_role("button", name=button, exact=True).click()
-    expect(view).to_contain_text("window evicted it")
-    expect(view).to_contain_text("Where do I live?")
+    question.fill("Where do I live?")
+    answer.fill("Graz")
+    view.get_by_role("button", name="Open", exact=True).click()
+    ask.click()
+    expect(view).to_contain_text("“Where do I live?” The answer is missing")
+    expect(view).to_contain_text("Took 'Student' as the user")
+    expect(view).to_contain_text("a real app would keep all of it")
+    view.get_by_text("This view in Python").click()
+    exec(view.locator("pre").inner_text(), names := {})
+    assert len(names["chat"].turns) == 10
 
 
 def uploads_and_typing(page, view, folder):
@@ -64,6 +105,13 @@ def uploads_and_typing(page, view, folder):
     view.get_by_role("button", name="Read", exact=True).click()
     view.get_by_role("button", name="Facts", exact=True).click()
     expect(view).to_contain_text("Lives in Porto")
+    view.get_by_role("button", name="Ask", exact=True).click()
+    expect(view).to_contain_text("a real app would keep all of it")
+    expect(view.get_by_label("Memory")).not_to_contain_text("large model")
+    view.get_by_label("Your question").fill("Which town?")
+    view.get_by_label("Expected answer").fill("Porto")
+    view.get_by_label("Expected answer").press("Enter")
+    expect(view).to_contain_text("“Which town?” The answer is")
 
 
 @pytest.mark.slow
@@ -75,7 +123,8 @@ def test_presets_typing_and_uploads(page, tmp_path):
     with jupyter_lab(lessons) as address:
         open_notebook(page, address("both.ipynb"))
         run_all(page)
-        presets_and_typing(page.locator(".memsim-live").first)
+        presets_and_playing(page.locator(".memsim-live").first)
+        typing(page.locator(".memsim-live").first)
         uploads_and_typing(page, page.locator(".memsim-live").last, tmp_path)
         assert errors(page) == []
         stop_kernel(page)

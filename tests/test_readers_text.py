@@ -186,3 +186,32 @@ def test_common_assistant_labels(label):
 def test_a_paste_with_no_reply_gives_a_notice():
     [notice] = read_text("Me: hi\nHal: yo").notices
     assert "no reply" in notice and not read_text("Me: hi\nBot: yo").notices
+
+
+@pytest.mark.parametrize(
+    "user, other",
+    [("Student", "Tutor"), ("Usuario", "Asistente"), ("用户", "助手"), ("Ana María", "Dr Li")],
+)
+@pytest.mark.parametrize("form", ["{}: {}\n", "**{}:** {}\n\n", "[10:42] {}: {}\n", "{}:\n{}\n\n"])
+@pytest.mark.parametrize("count", [2, 3, 8])
+def test_any_two_labels_that_take_turns_are_a_chat(user, other, form, count):
+    said = [f"Line {n}." + "\nNote: mind this." * (n == 5) for n in range(count)]
+    loaded = read_text("".join(form.format((user, other)[n % 2], s) for n, s in enumerate(said)))
+    roles = ["user", "assistant"] * 4
+    assert [(m.role, m.content) for m in loaded.chats[0].messages] == list(
+        zip(roles, said, strict=False)
+    )
+    assert f"Took '{user}' as the user and '{other}' as the assistant" in loaded.notices[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Read me first.\nNote: it is hot.\nWarning: it is sharp.",
+        "Name: Ana\nAge: 4\nTown: Graz",
+        "Note: one\nNote: two\nNote: three\nTip: four",
+    ],
+)
+def test_labels_that_do_not_take_turns_are_no_chat(text):
+    with pytest.raises(MemsimError):
+        read_text(text)

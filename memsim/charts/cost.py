@@ -75,10 +75,9 @@ def parts_chart(run: Run, figure: Picture | None = None, width: float = 9.0) -> 
     ):
         above = below + parts[name]
         axes.fill_between(
-            parts.index,
-            below,
-            above,
-            step="mid",
+            [edge for turn in parts.index for edge in (turn - 0.5, turn + 0.5)],
+            below.repeat(2),
+            above.repeat(2),
             facecolor=look(name).colour,
             hatch=hatch,
             edgecolor="white",

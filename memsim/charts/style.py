@@ -72,6 +72,7 @@ _SPOKEN = {
     "semantic": "search by meaning",
     "model_summary": "summary (large model)",
     "model_facts": "facts (large model)",
+    "model_compact": "compaction (large model)",
     "rules": "system prompt",
     "instructions": "custom instructions",
 }

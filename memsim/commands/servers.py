@@ -5,6 +5,7 @@ import re
 import socket
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
 from memsim._support.downloads import write_whole
 from memsim._support.errors import MemsimError
@@ -54,16 +55,26 @@ def lab(options: Namespace) -> None:
 
 
 def app(options: Namespace) -> None:
+    from traitlets.config import Config
     from voila.app import Voila
 
     notebook = bundled("notebooks") / PLAYGROUND
     if not notebook.is_file():
         raise MemsimError(f"The playground is missing: there is no {notebook}.")
     arguments = [str(notebook), *_address(options, "Voila"), "--strip_sources=True"]
+    tidy = {
+        "VoilaConfiguration": {"prelaunch_hook": _set_cookie},
+        "MappingKernelManager": {"cull_idle_timeout": 600},  # if its page left without a word
+    }
     note("starting the playground. Leave this window open, and press Ctrl-C here to stop.")
     with jupyter_settings() as settings:
         _write_offline_page(settings)
-        Voila.launch_instance(arguments)
+        Voila.launch_instance(arguments, config=Config(tidy))
+
+
+def _set_cookie(request: Any, **_: object) -> None:
+    """A page that closes asks for its kernel to be stopped, and is refused without this cookie."""
+    request.xsrf_token  # noqa: B018
 
 
 def _address(options: Namespace, server: str) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import combinations, pairwise
 from textwrap import dedent
 from typing import NamedTuple
 
@@ -153,10 +153,12 @@ def _with_names(labels: list[Label], lines: Sequence[str], notices: Notices) -> 
     # Where a side speaks twice running, or the user last, the other may have gone unnoticed.
     ended = pairwise([*labels, Label(len(lines), "", "", "user")])
     gaps = {n for a, b in ended if a.role == b.role != "system" for n in range(a.line + 1, b.line)}
-    if len(missing) == 2 or not (missing or gaps):
+    if not (missing or gaps):
         return labels
     names = _labels(lines, ANY_NAME[:2], Notices())
     names = [label for label in names if not re.fullmatch(NAME, label.name, re.I)]
+    if len(missing) == 2:
+        return sorted(labels + _two_speakers(names, lines, notices))
     for name, count in Counter(label.name for label in names).most_common(20 * len(missing)):
         merged = sorted(labels + [x._replace(role=min(missing)) for x in names if x.name == name])
         in_turn = sum(a.role != b.role for a, b in pairwise(merged)) > 0.7 * (len(merged) - 1)
@@ -168,6 +170,27 @@ def _with_names(labels: list[Label], lines: Sequence[str], notices: Notices) -> 
     elif unknown := [label for label in names if label.line in gaps]:
         notices.add("Took an unknown label as text", quoted(lines[unknown[0].line]))
     return labels
+
+
+def _two_speakers(names: list[Label], lines: Sequence[str], notices: Notices) -> list[Label]:
+    """The labels of two names that take turns. Whoever speaks first is taken for the user."""
+    common = [name for name, _ in Counter(label.name for label in names).most_common(6)]
+    opening = next((n for n, line in enumerate(lines) if line.strip()), 0)
+    found = []
+    for pair in combinations(common, 2):
+        own = [label for label in names if label.name in pair]
+        changes = sum(a.name != b.name for a, b in pairwise(own))
+        # Prose has a "Note:" and a "Warning:" too, so a brief chat must hold nothing else.
+        alone = own == names and own[0].line <= opening + 2 * (changes > 1)
+        if changes > 0.7 * (len(own) - 1) and (changes > 2 or alone):
+            found.append(own)
+    if not found:
+        return []
+    own = max(found, key=len)
+    user, other = dict.fromkeys(label.name for label in own)
+    took = f"Took {quoted(user)} as the user and {quoted(other)} as the assistant"
+    notices.add(f"{took}. If that is wrong, label them 'User:' and 'Assistant:'")
+    return [label._replace(role="user" if label.name == user else "assistant") for label in own]
 
 
 def _without_furniture(body: list[str], label: Label, last: bool, notices: Notices) -> list[str]:

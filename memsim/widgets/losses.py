@@ -1,20 +1,22 @@
 """Memories side by side on one chat, and which of them are only rules."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 
 from memsim._support.errors import MemsimError
-from memsim.analysis.losses import LOST, NO_TRACE, REFUSED, SENT, fates
+from memsim.analysis.losses import LOST, NO_TRACE, REFUSED, SENT, fates, largest_request
 from memsim.analysis.run import Run
-from memsim.charts.style import WARNING, look
+from memsim.charts.style import WARNING, _spoken, look
 from memsim.chat.conversation import Conversation
 from memsim.chat.examples import ALL_EXAMPLES, example
 from memsim.core.hybrid import MEMORIES
-from memsim.widgets.markup import Html, card, paragraph, scrolling, table, text, unit
+from memsim.widgets.markup import Html, paragraph, scrolling, table, text, unit
 
 RECORDED = {"summary": "model_summary", "facts": "model_facts", "compact": "model_compact"}
 FOR_CHATS = ("window", "summary", "facts", "search")
 FOR_AGENTS = ("window", "clear", "compact")
 MOST_ROWS = 300
+_ANY_APP_KEEPS = 8000  # tokens, or about a dozen pages
 FILLS = {SENT: look("window").colour, LOST: WARNING, NO_TRACE: WARNING, REFUSED: WARNING}
 ONE_QUESTION = "A search sends what matches that one question. Another would find others."
 
@@ -51,8 +53,26 @@ def each_run(
         try:
             runs[named(memory)] = run(memory)
         except MemsimError as error:
-            refusals.setdefault(str(error), []).append(memory)
-    return runs, [card(f"Left out: {', '.join(m)}", why, WARNING) for why, m in refusals.items()]
+            why = "The recording needs a larger budget." if "a share" in str(error) else str(error)
+            refusals.setdefault(why, []).append(_spoken(memory))
+    return runs, [paragraph(f"Left out: {', '.join(m)}. {why}") for why, m in refusals.items()]
+
+
+def _least_budget(run: Callable[[str, int], Run], memory: str, budget: int, step: int) -> int:
+    """The first budget, from this one up, that has room for the memory to start."""
+    for enough in range(budget, budget + 2000 * step, step):
+        with suppress(MemsimError):
+            run(memory, enough)
+            return enough
+    return budget  # something else is wrong, which running it will report
+
+
+def _small_on_purpose(whole: Run) -> str:
+    """What to say of a budget that was chosen to be too small for this run of the full history."""
+    size = largest_request(whole)
+    said = "The budget starts too small for this chat on purpose, to show what would be lost."
+    short = f" The whole chat is only {size:,} {unit(whole)}, so a real app would keep all of it."
+    return said + short * (size <= _ANY_APP_KEEPS)
 
 
 def losses(memories: Sequence[str], run: Callable[[str], Run], height: int = 340) -> Html:
@@ -79,7 +99,7 @@ def losses(memories: Sequence[str], run: Callable[[str], Run], height: int = 340
     notes = [f"Only the first {MOST_ROWS} are listed."] * (len(earlier) > MOST_ROWS)
     notes += ["Traces in a summary are found by matching words, which can be wrong either way."]
     notes += [ONE_QUESTION] * ("search" in runs)
-    grid = table(["", *runs], [*summed, *rows])
+    grid = table(["", *map(_spoken, runs)], [*summed, *rows])
     # The names stay in sight while the rows scroll.
     pinned = "position:sticky;top:0;background:var(--jp-layout-color0,white);"
     grid = Html(grid.replace('<th style="', f'<th style="{pinned}'))

@@ -14,7 +14,7 @@ from memsim._support.paths import bundled
 from memsim.analysis.losses import suited_budget
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
-from memsim.charts.style import Picture
+from memsim.charts.style import Picture, _spoken
 from memsim.chat.conversation import Conversation
 from memsim.chat.examples import ALL_EXAMPLES, example
 from memsim.core.call import calls_of
@@ -23,7 +23,14 @@ from memsim.readers import Loaded, read, read_text
 from memsim.text.embeddings import has_embedding_model
 from memsim.widgets import own_chats_pages as pages
 from memsim.widgets.bill import price_choice, small_print
-from memsim.widgets.losses import RECORDED, losses, named, rivals
+from memsim.widgets.losses import (
+    _least_budget,
+    _small_on_purpose,
+    losses,
+    named,
+    rivals,
+    with_recorded,
+)
 from memsim.widgets.markup import paragraph, problem
 from memsim.widgets.typing_box import TypingBox
 from memsim.widgets.upload import Upload
@@ -60,7 +67,6 @@ class OwnChats(View):
         self._overview = lru_cache(maxsize=8)(self._price_all)
         self._run = lru_cache(maxsize=32)(self._simulate)
         self._slow = BY_MEANING if has_embedding_model() else ()
-        offered = [*MEMORIES, *self._slow, "clear", "compact", *RECORDED.values()]
         super().__init__(
             self._draw,
             page=ipywidgets.ToggleButtons(options=list(PAGES), style={"button_width": "95px"}),
@@ -69,11 +75,12 @@ class OwnChats(View):
             budget=choice("Budget", {"to suit the chat": SUITED} | {f"{b:,}": b for b in BUDGETS}),
             price=price_choice(),
             top=slider("Chats in the chart", 5, 1, 20),
-            memory=choice("Memory", {named(memory): memory for memory in offered}, "window"),
+            memory=choice("Memory", ["window"]),
             meaning=switch("Include search by meaning (slow on long chats)"),
-            question=_box("Your question", "Ask"),
-            answer=_box("Expected answer", "Check", "a word or two from the chat"),
+            question=_box("Your question", ""),
+            answer=_box("Expected answer", "Ask", "a word or two from the chat"),
         )
+        self.controls["question"]._send_with(self.controls["answer"])
         self.controls["page"].layout.width = "100%"
         self.main = "page"
         self.upload = Upload(self._uploaded, self._refuse)
@@ -168,6 +175,16 @@ class OwnChats(View):
         menu.value = picked if picked in listed else next(iter(listed), None)
         menu.description = "Chat" + f" (the costliest {MOST_LISTED})" * (len(numbers) > MOST_LISTED)
 
+    def _list_memories(self) -> str:
+        """Offer the memories that can run on the chat, and return the pick."""
+        menu, chat = self.controls["memory"], self.chats[self.controls["chat"].value or 0]
+        offered = with_recorded([*MEMORIES, *self._slow, "clear", "compact"], chat)
+        picked = menu.value if menu.value in offered else menu.value.removeprefix("model_")
+        options = tuple((_spoken(named(memory)), memory) for memory in offered)
+        if options != tuple(menu.options):
+            menu.options, menu.value = options, picked
+        return str(picked)
+
     def _draw(self, page: str, price: Price, **values: Any) -> list[Shown]:
         used = {"page", *PAGES[page]} - (set() if self._slow else {"meaning"})
         for name, control in self.controls.items():
@@ -175,17 +192,25 @@ class OwnChats(View):
         if not self.chats:
             return [paragraph("Upload a file, give its path, or paste a chat.")]
         self._list_chats(self._overview(price), values["find"])
+        memory = self._list_memories()
         if page == "All chats":
             return pages.overview_page(
                 self._overview(price), price, values["top"], self._figures[page]
             )
-        chat, budget = self.chat, self.budget
+        chat = self.chat
         if not calls_of(chat):
             why = "billed reply" if chat.turns else "message from the user"
             return [paragraph(f"This chat has no {why}, so it made no request.")]
 
-        def run(memory: str) -> Run:
-            return self._run(self._number(), memory, budget)
+        def run(memory: str, room: int = 0) -> Run:
+            return self._run(self._number(), memory, room or budget)
+
+        budget, notes = self.budget, []
+        if "budget" in used:
+            notes += [_small_on_purpose(run("full"))] * (values["budget"] == SUITED)
+            needy = memory if "memory" in used and memory != "full" else "window"
+            if (least := _least_budget(run, needy, budget, 50)) > budget:
+                notes, budget = [f"This needs more room, so its budget is {least:,}."], least
 
         def cost() -> list[Shown]:
             hybrid = [] if chat.has_tools or chat.log else ["window+facts"]
@@ -194,7 +219,6 @@ class OwnChats(View):
             missing = "semantic and tuned are left out: they need the embedding model."
             return shown if self._slow else [*shown, small_print([missing])]
 
-        memory = values["memory"]
         draw: dict[str, Callable[[], list[Shown]]] = {
             "Cost": cost,
             "Losses": lambda: [losses(rivals(chat), run)],
@@ -204,7 +228,7 @@ class OwnChats(View):
             "Values": lambda: pages.values_page(rivals(chat), run, memory),
             "The log": lambda: pages.log_page(chat, price),
         }
-        return draw[page]()
+        return [*draw[page](), *map(paragraph, notes)]
 
 
 def _entry(number: int, chat: Conversation) -> str:

@@ -128,7 +128,7 @@ def facts_page(run: Run) -> list[Shown]:
 def ask_page(run: Run, question: str, answer: str) -> list[Shown]:
     """The request for a new question, and whether and why the answer is in it."""
     if not question.strip():
-        return [paragraph("Type a question about this chat, and press Enter.")]
+        return [paragraph("Type a question about this chat and its answer, and press Ask.")]
     if not answer.strip():
         hint = "Add the answer, in a word or two from the chat, to have this request explained."
         return [paragraph(hint), side_by_side(run.ask(question), height=200)]

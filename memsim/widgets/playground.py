@@ -1,4 +1,4 @@
-"""Every control on one screen."""
+"""One screen on which to choose a failure or a mix of memories, and read each request."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from typing import Any
 
 import ipywidgets
 
+from memsim._released import _forwarding
 from memsim._support.errors import MemsimError, as_list
 from memsim.analysis.losses import largest_request, look_into, suited_budget
 from memsim.analysis.run import Run
@@ -19,13 +20,24 @@ from memsim.core.call import calls_of
 from memsim.core.hybrid import MEMORIES, NEED_THE_MODEL
 from memsim.readers import read_text
 from memsim.text.embeddings import has_embedding_model
+from memsim.widgets import _playground_controls as controls
 from memsim.widgets.bill import small_print
-from memsim.widgets.losses import losses, named, rivals
-from memsim.widgets.markup import Html, paragraph, problem
+from memsim.widgets.losses import (
+    RECORDED,
+    _least_budget,
+    _small_on_purpose,
+    each_run,
+    losses,
+    named,
+    rivals,
+    with_recorded,
+)
+from memsim.widgets.markup import paragraph, problem
 from memsim.widgets.playground_parts import (
     ANSWERS,
     COST,
     RIVALS,
+    _in_python,
     charts,
     cost_so_far,
     origins,
@@ -37,8 +49,7 @@ from memsim.widgets.typing_box import TypingBox
 from memsim.widgets.view import Screen, Shown, View, choice, row, slider, switch
 
 NO_PRESET, NO_PROBE = "choose a failure…", "(no question yet)"
-NO_MODEL = "semantic and tuned are left out: run `memsim fetch` to get their model."
-SMALL_BUDGET = "A pasted chat starts at a budget that is too small for it, to show what is lost."
+NO_MODEL = "Search by meaning is left out: run `memsim fetch` to get its model."
 HEIGHT = 170  # of the request's columns, in pixels
 
 
@@ -64,25 +75,22 @@ class Playground(View):
         self._picks = picks = {
             "example": choice("Conversation", ALL_EXAMPLES),
             "budget": slider("Budget", 800, 100, 8000, 100, live=False),
-            "reserve": slider("Reserve", 0, 0, 500, 25, live=False),
-            "tokenizer": choice("Unit", units),
+            "reserve": slider("Kept for the reply", 0, 0, 500, 25, live=False),
+            "tokenizer": choice("Count in", units),
             "show": choice("Show", [ANSWERS, COST, RIVALS]),
             "probe": choice("Question", [NO_PROBE]),
-            "asking": switch("Ask it in place of the turn's own", True),
+            "asking": switch("Ask the question on that turn", True),
             "turn": slider("Turn", 1, 1, 2),
             "call": slider("Call of that turn", 1, 1, 2),
         }
-        self._play = ipywidgets.Play(min=1, interval=700, show_repeat=False)
-        # Linked in the browser, the two would echo a stale turn back over a preset.
-        ipywidgets.link((self._play, "value"), (picks["turn"], "value"))
-        self.presets = choice("Jump to", [NO_PRESET, *PRESETS])
+        self._agents = controls.memories("agents", ticks)
+        self.presets = controls.failures(NO_PRESET)
         self.presets.observe(self._preset_chosen, "value")
         hint = "User: I live in Graz.\nAssistant: Lovely!"
         self.pasted = TypingBox("Paste a chat", self._paste, hint=hint, button="Open", lines=2)
-        self.question = TypingBox("Your question", self._ask, button="Ask", keep=True)
-        self.answer = TypingBox("Its answer", self._ask, button="Check", keep=True)
-        for box, width in (self.pasted, 380), (self.question, 340), (self.answer, 230):
-            box.layout.width, box.layout.flex = f"{width * 0.8}px", f"{width} 1 auto"
+        self.question = TypingBox("Your question", self._ask, keep=True, width=440)
+        self.answer = TypingBox("Its answer", self._ask, button="Ask", keep=True, width=356)
+        self.question._send_with(self.answer)
         # These come before the View's own observers, so the controls are settled when it draws.
         picks["example"].observe(self._load, "value")
         for box in self.question, self.answer:  # an emptied box sends nothing
@@ -97,15 +105,28 @@ class Playground(View):
         if chat is None:
             self.jump_to(next(iter(PRESETS)))
 
-        side = [self.presets, picks["example"], row(ticks.values())]
-        side += [] if has_model else [ipywidgets.HTML(paragraph(NO_MODEL))]
-        side += [*list(picks.values())[1:], self._play, self.code]
-        controls = ipywidgets.VBox(side, layout={"width": "300px", "flex": "none"})
-        results = ipywidgets.VBox(
-            [self.screen, self.charts], layout={"flex": "1", "min_width": "0"}
-        )
-        own = row([self.pasted, self.question, self.answer])
-        self.children = [own, self.status, ipywidgets.HBox([controls, results])]
+        self._lay_out(ticks, opened=chat is not None)
+
+    def _lay_out(self, ticks: dict[str, Any], opened: bool) -> None:
+        picks, no_model = self._picks, [controls.line("", NO_MODEL)] * ("tuned" not in ticks)
+        rest = [picks[name] for name in ("example", "show", "asking", "reserve", "tokenizer")]
+        side = [
+            controls.line("Choose a failure to see"),
+            self.presets,
+            controls.line("Or tick memories.", "With none, the whole chat is sent."),
+            controls.memories("four", ticks),
+            self._agents,
+            picks["budget"],
+            controls.folded("More settings", *rest, controls.memories("others", ticks), *no_model),
+        ]
+        typing = [self.pasted, self.status, row([self.question, self.answer])]
+        own = controls.folded("Ask a question of your own, or paste a chat", *typing)
+        own.selected_index = 0 if opened else None
+        moves = row([picks["probe"], picks["turn"], picks["call"], controls.Player(self._step)])
+        results = [own, moves, self.screen, self.charts, self.code]
+        left = ipywidgets.VBox(side, layout={"width": "320px", "flex": "none"})
+        right = ipywidgets.VBox(results, layout={"flex": "1", "min_width": "0"})
+        self.children = [ipywidgets.HBox([left, right]).add_class("memsim-playground")]
 
     @property
     def chat(self) -> Conversation:
@@ -122,7 +143,7 @@ class Playground(View):
         turn = to.turn or len(self.chat.turns) + (not to.call)
         self._picks["call"].max = max(to.call, 1)
         self._preset = {name: self._picks[name].value for name in ("example", "tokenizer")}
-        self._preset |= {name: name in to.memory.split("+") for name in self.names}
+        self._preset |= {name: name in set(to.memory.split("+")) - {"full"} for name in self.names}
         self._preset |= {"budget": to.budget, "reserve": 0, "show": to.show, "probe": to.probe}
         self._preset |= {"turn": turn, "call": max(to.call, 1), "asking": not to.call}
         self.set(**self._preset)
@@ -133,6 +154,15 @@ class Playground(View):
     def _preset_chosen(self, _change: object) -> None:
         if not self._paused and self.presets.value in PRESETS:
             self.jump_to(self.presets.value)
+
+    def _step(self, first: bool) -> bool:
+        """Move on by one call of an agent's turn, or else by one turn. Is there more to come?"""
+        turn, call, asking = (self._picks[name] for name in ("turn", "call", "asking"))
+        moved, end = turn, turn.max - (not asking.value)
+        if not asking.value and call.max > 1:
+            moved, end = call, call.max
+        moved.value = 1 if first and moved.value >= end else moved.value + 1
+        return bool(moved.value < end)
 
     def _call_chosen(self, _change: object) -> None:
         if self._picks["call"].value > 1:  # a new question has made no later call
@@ -166,7 +196,7 @@ class Playground(View):
             return False
         finally:
             self._paused = False
-        self.status.show(small_print([SMALL_BUDGET, *loaded.notices]))
+        self.status.show(small_print([_small_on_purpose(self._whole()), *loaded.notices]))
         ticks = {name: name == "window" for name in self.names}
         self.set(show=ANSWERS, asking=True, reserve=0, **ticks)
         return True
@@ -188,15 +218,14 @@ class Playground(View):
     def _load(self, _change: object = None) -> None:
         """Fit the controls to the chat that is picked."""
         paused, self._paused, picks = self._paused, True, self._picks
-        name, budget = picks["example"].value, picks["budget"]
-        full = self._run(name, "full", None, 0, picks["tokenizer"].value)
+        name, budget, full = picks["example"].value, picks["budget"], self._whole()
         largest = largest_request(self._run(name, "full", None, 0, get_tokenizer().name))
         step = 10 ** (len(str(largest * 2 // 3)) - 2) if largest > 150 else 1
         top = max(step * (2 * largest // step + 1), 80 * step)
         kept = budget.value if name in ALL_EXAMPLES and step == budget.step else None
         budget.min, budget.max, budget.min, budget.step = 0, top, step, step
         budget.value = kept or suited_budget(full)
-        self._play.max = picks["turn"].max = len(self.chat.turns) + 1
+        picks["turn"].max = len(self.chat.turns) + 1
         last = full.call_record[-1][0].turn  # a log may end on turns that made no call
         picks["turn"].value = last + (last == len(self.chat.turns))
         picks["call"].layout.display = None if full.turns["calls"].max() > 1 else "none"
@@ -206,42 +235,56 @@ class Playground(View):
     def _simulate(self, name: str, memory: str, *terms: Any) -> Run:
         return simulate(self._chats[name], memory, *terms)
 
-    def _draw(self, example: str, budget: int, reserve: int, tokenizer: str, **rest: Any) -> Shown:
+    def _whole(self) -> Run:
+        picks = self._picks
+        return self._run(picks["example"].value, "full", None, 0, picks["tokenizer"].value)
+
+    def _memory(self) -> str:
+        """What is ticked. Where a large model was not recorded on this chat, rules take over."""
+        recorded = with_recorded(RECORDED, self.chat)
+        for rules, model in RECORDED.items():
+            tick = self.controls[model]
+            tick.layout.display = None if model in recorded else "none"
+            if tick.value and model not in recorded:
+                tick.value, self.controls[rules].value = False, True
+        ticked = [name for name in self.names if self.controls[name].value]
+        for_agents = self.chat.has_tools or {"clear", "compact"} & {*ticked}
+        self._agents.layout.display = None if for_agents else "none"
+        return "+".join(ticked) or "full"
+
+    def _draw(self, example: str, reserve: int, tokenizer: str, show: str, **rest: Any) -> Shown:
         if any(self.controls[name].value != value for name, value in self._preset.items()):
-            self._preset, self.presets.value = {}, NO_PRESET  # so that it can be chosen again
-        memory = "+".join(name for name in self.names if rest[name])
-        opening = f'chat = memsim.example("{example}")'
-        if example not in ALL_EXAMPLES:
-            opening = "# chat is your own, as from\n# memsim.load(path)[0]"
-        terms = f'{budget}, reserve={reserve},\n  tokenizer="{tokenizer}")'
-        code = ["import memsim", opening]
-        pictures: list[Picture] = []
+            self._preset = {}
+        self.presets.value = self.presets.value if self._preset else NO_PRESET
+        memory, budget = self._memory(), self._picks["budget"]
+        said = controls.WORDS["presets"].get(self.presets.value, {}).get("story", "")
 
-        def run(memory: str) -> Run:
-            return self._run(example, memory, budget, reserve, tokenizer)
+        def run(memory: str, room: int = 0) -> Run:
+            return self._run(example, memory, room or budget.value, reserve, tokenizer)
 
-        charted, self._charted, self.source = self._charted, None, ""
-        try:
-            if rest["show"] == RIVALS:
-                compared = list(dict.fromkeys(filter(None, [*rivals(self.chat), memory])))
-                code.append(f"table = memsim.compare(\n  chat, {compared},\n  budgets={terms}")
-                self.source = "\n".join([*code, "print(table.to_string())"])
-                return losses(compared, run, 520)
-            if not memory:
-                raise MemsimError("Tick at least one memory.")
-            code.append(f'run = memsim.simulate(\n  chat, "{memory}",\n  budget={terms}')
+        if (least := _least_budget(run, memory, budget.value, budget.step)) > budget.value:
+            said = f"These settings need a budget of at least {least:,}, so it has been raised."
+            budget.max, budget.value = max(budget.max, least), least
+        terms = f'{least}, reserve={reserve}, tokenizer="{tokenizer}")'
+        code, charted, self._charted = [_in_python(self.chat)], self._charted, None
+        if show == RIVALS:
+            compared = list(dict.fromkeys([*rivals(self.chat), memory]))
+            fitting = [name for name in compared if each_run([name], run)[0]]
+            code += [f"table = memsim.compare(chat, {fitting}, {terms}", "print(table.to_string())"]
+            shown = losses(compared, run, 460)
+            self.charts.show([])
+        else:
+            code.append(f'run = memsim.simulate(chat, "{memory}", budget={terms}')
             probe = self._probes.get(rest["probe"])
-            shown, turn = self._request(run(memory), probe, rest["show"] == COST, code)
-            self.source = "\n".join(code)
+            shown, turn = self._request(run(memory), probe, show == COST, code)
+            shown += small_print([origins(memory)])
             focus = probe if probe and probe.answers else None
-            self._charted = run(memory), rest["show"], focus, turn * (rest["show"] != COST)
+            self._charted = run(memory), show, focus, turn * (show != COST)
             if self._charted != charted:
-                pictures = charts(*self._charted, self._figures)
-            return Html(shown + small_print([origins(memory)]))
-        finally:
-            if self._charted != charted:
-                self.charts.show(pictures)
-            self.code.show(python(self.source) if self.source else [])
+                self.charts.show(charts(*self._charted, self._figures))
+        self.source = "\n".join(code)
+        self.code.show(python(self.source))
+        return paragraph(said) + shown
 
     def _request(self, run: Run, probe: Probe | None, cost: bool, code: list[str]) -> Any:
         """One request under its verdict or its cost, and its turn. Its Python joins `code`."""
@@ -252,6 +295,7 @@ class Playground(View):
         picks["call"].max = max(calls, 1)
         picks["call"].value = call = 1 if asked else picks["call"].value
         picks["turn"].description = "Ask on turn" if asked else "Turn"
+        picks["probe"].layout.display = "none" if cost and not asked else None
         if not (asked or calls):
             return paragraph(f"Turn {turn} made no call: the log has no billed reply to it."), turn
         if probe in self.chat.probes and (asked or not cost):
@@ -262,7 +306,7 @@ class Playground(View):
         code.append(f"print({ask})" if asked else f"print(run.request({turn}, call={call}))")
         request = run.ask(asked.question, turn - 1) if asked else run.request(turn, call)
         if cost:
-            code.append(f'print(run.turns.loc[:{turn},\n  ["sent", "total", "naive"]])')
+            code.append(f'print(run.turns.loc[:{turn}, ["sent", "total", "naive"]])')
             return cost_so_far(run, turn) + side_by_side(request, HEIGHT - 40), turn
         if not (probe and probe.answers):
             missing = "its answer, in a word or two from the chat," if probe else "your question"
@@ -278,3 +322,6 @@ class Playground(View):
         focus = [place for place in said if place < stop + (not asked and call == 1)]
         both = side_by_side(request, HEIGHT, focus, words=[*probe.answers, *probe.outdated])
         return explanation_card(found, compact=True) + both, turn
+
+
+__getattr__ = _forwarding(__name__)

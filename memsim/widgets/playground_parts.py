@@ -6,9 +6,11 @@ from memsim.analysis.run import Run
 from memsim.charts.cost import cost_chart, mark_refusals, parts_chart
 from memsim.charts.probes import probe_map, some_probes
 from memsim.charts.style import GREY, Picture, describe, legend, look, panels
-from memsim.chat.conversation import Probe
+from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.examples import ALL_EXAMPLES, example
+from memsim.chat.message import Message
 from memsim.widgets.losses import RECORDED, has_rules
-from memsim.widgets.markup import Html, card, text, unit
+from memsim.widgets.markup import Html, card, fold, text, unit
 
 CHART_WIDTH = 4.8  # inches
 ANSWERS, COST, RIVALS = "Is the answer sent?", "The cost", "Memories side by side"
@@ -71,7 +73,8 @@ def _calls_chart(run: Run, figure: Picture, width: float) -> Picture:
     # A turn's calls added up would tower over the budget, which limits each of them.
     figure, (axes,) = panels(figure, width=width, height=3.0)
     calls, colour = run.calls, look(run.memory.name).colour
-    axes.fill_between(calls.index, calls["sent"], step="mid", color=colour, label="sent")
+    edges = [n + 0.5 for n in range(len(calls) + 1)]
+    axes.stairs(calls["sent"], edges, fill=True, color=colour, label="sent")
     axes.axhline(run.limits.budget or 0, color=GREY, linestyle="--", label="budget")
     mark_refusals(axes, calls)
     describe(axes, "The size of each call", "call, counted from the first turn", run.unit)
@@ -100,14 +103,30 @@ def cost_so_far(run: Run, turn: int) -> Html:
 def origins(memory: str) -> str:
     """Who wrote the summaries and facts that are on show."""
     said = []
-    for rules, recorded in RECORDED.items():
-        if rules in memory.split("+"):
-            said.append(f"{rules} is written by rules. For a large model's, tick {recorded}.")
-        if recorded in memory.split("+"):
-            said.append(f"{recorded} replays what a large model wrote.")
+    if has_rules(memory):
+        said.append("Simple rules stand in for a model here, and a model would keep other things.")
+    if {*RECORDED.values()} & {*memory.split("+")}:
+        said.append("What the large model wrote is replayed from a recording.")
     return " ".join(said)
 
 
 def python(source: str) -> Html:
-    style = "font:11.5px/1.3 monospace;white-space:pre-wrap;overflow-wrap:anywhere"
-    return Html(f'<b>This view in Python</b><pre style="{style}">{text(source, len(source))}</pre>')
+    style = "font:12px/1.3 monospace;white-space:pre-wrap;max-height:300px;overflow:auto"
+    return fold("This view in Python", f'<pre style="{style}">{text(source, len(source))}</pre>')
+
+
+def _in_python(chat: Conversation) -> str:
+    """Code that makes this chat, and needs no file."""
+    if name := next((name for name in ALL_EXAMPLES if example(name) is chat), None):
+        return f'import memsim\nchat = memsim.example("{name}")'
+    code = ["import memsim", "from memsim import Message, Probe"]
+    if any(message.tool_calls for message in chat.messages):
+        code.append("from memsim.chat.message import ToolCall")
+    if chat.log:
+        code.append("from memsim.chat.log import Log, LoggedCall, LoggedCompaction, Usage")
+    code.append("messages = [")
+    for one in chat.messages:
+        plain = one == Message(one.role, one.content)
+        code.append(f"    Message({one.role!r}, {one.content!r})," if plain else f"    {one!r},")
+    extras = f", probes={chat.probes}" * bool(chat.probes) + f", log={chat.log}" * bool(chat.log)
+    return "\n".join([*code, "]", f"chat = memsim.Conversation(messages{extras})"])

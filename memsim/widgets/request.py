@@ -22,6 +22,11 @@ _SUBJECTS = {name: f"The {name}" for name in ("system", "window", "summary", "se
     "full": "The full history",
     "facts": "The store of facts",
     "semantic": "The search by meaning",
+    "model_summary": "The large model's summary",
+    "model_facts": "The large model's store of facts",
+    "clear": "Clearing",
+    "compact": "Compaction",
+    "model_compact": "The large model's compaction",
 }
 
 

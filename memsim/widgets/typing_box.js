@@ -20,13 +20,28 @@ function render({ model, el }) {
     name.textContent = model.get("description");
     input.placeholder = model.get("placeholder");
     button.textContent = model.get("button");
+    button.style.display = model.get("button") ? "" : "none";
+    input.dataset.pair = model.get("_pair");
     input.disabled = button.disabled = model.get("disabled");
   };
-  const send = () => {
-    model.send({ text: input.value });
-    awaited.push(input.value);
-    put(model.get("keep") ? input.value : "");
+  input.taken = () => {
+    const text = input.value;
+    put(model.get("keep") ? text : "");
+    return text;
   };
+  // The first box of a pair sends for both.
+  input.send = () => {
+    const pair = model.get("_pair");
+    const both = pair && el.parentElement.querySelectorAll(`[data-pair="${pair}"]`);
+    const [first, second] = both || [input];
+    if (first !== input) return first.send();
+    input.required = Boolean(second?.value.trim());
+    if (!input.reportValidity()) return;
+    awaited.push(input.value);
+    if (second) second.expected = second.value;
+    model.send({ text: input.taken(), second: second?.taken() });
+  };
+  const send = input.send;
 
   button.onclick = send;
   input.oninput = markUnsent;
@@ -37,7 +52,9 @@ function render({ model, el }) {
   model.on("change", describe);
   model.on("change:value", () => {
     // A late echo of what was sent must not overwrite what has been typed since.
-    if (model.get("keep") && !awaited.includes(model.get("value"))) put(model.get("value"));
+    const echo = [...awaited, input.expected].includes(model.get("value"));
+    if (model.get("value") === input.expected) delete input.expected;
+    if (model.get("keep") && !echo) put(model.get("value"));
   });
   model.on("msg:custom", ({ refused }) => {
     awaited.shift();

@@ -1,6 +1,7 @@
 """The one box for typing. It sends the whole text, and only on Enter or its button."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,8 @@ class TypingBox(anywidget.AnyWidget):
     keep = Bool().tag(sync=True)
     lines = Int().tag(sync=True)
     disabled = Bool().tag(sync=True)
+    _pair = Unicode().tag(sync=True)  # the same for two boxes that are sent together
+    _second: "TypingBox | None" = None
 
     def __init__(
         self,
@@ -55,9 +58,17 @@ class TypingBox(anywidget.AnyWidget):
             self.value = ""
         return not (self.on_send and text.strip() and self.on_send(text.strip()) is False)
 
+    def _send_with(self, second: "TypingBox") -> None:
+        """From now on, Enter in either box sends both, and so does the second box's button."""
+        self._second, self.button = second, ""
+        self._pair = second._pair = self.model_id
+
     def _received(self, _box: object, message: dict[str, Any], _buffers: object) -> None:
         text, accepted = valid_text(message["text"]), False
         try:
-            accepted = self.submit(text)
+            with self._second.hold_trait_notifications() if self._second else nullcontext():
+                if self._second:
+                    self._second.value = valid_text(message["second"])
+                accepted = self.submit(text)
         finally:
             self.send({"refused": "" if accepted else text})
