@@ -106,6 +106,23 @@ def work_controls(view):
     assert not Gcf.get_num_fig_managers()
 
 
+def absent_controls(cells, results):
+    """The controls that the site's text names in bold, and that work only in the notebook."""
+    working, others, named = set(), set(), set()
+    for number, cell in enumerate(cells):
+        tags = cell.metadata.get("tags", [])
+        if "needs-notebook" in tags:
+            return []
+        if cell.cell_type == "markdown" and "notebook-only" not in tags:
+            named |= set(re.findall(r"\*\*(.+?)\*\*", cell.source))
+        for view in views_in(results.get(number)):
+            menus = (name for name, one in view.controls.items() if hasattr(one, "options"))
+            main = "notebook-only" not in tags and (view.main or next(menus, None))
+            for name, control in view.controls.items():
+                (working if name == main else others).add(control.description)
+    return sorted(named & others - working)
+
+
 def run(path, controls):
     cells = nbformat.read(path, as_version=4).cells
     namespace, results = {"__name__": "__main__"}, {}
@@ -120,6 +137,8 @@ def run(path, controls):
             wrong = results[number - 1]
             assert isinstance(wrong, Feedback) and not wrong.passed, wrong
             assert isinstance(solved[0], Feedback) and solved[0].passed, solved[0]
+    if controls:
+        assert absent_controls(cells, results) == []
     for result in results.values():
         if isinstance(result, Prediction):
             result.guess(result.question.answer)

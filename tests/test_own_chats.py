@@ -157,7 +157,7 @@ def test_every_page_copes_with_awkward_chats_and_keeps_text_as_text(tmp_path):
     )
     assert "made no request" in seen["Only a greeting", "Cost"]
     assert "This needs more room" in seen["Too large", "Cost"]
-    assert "no room on any turn" in seen["Too large", "Evicted"]
+    assert "This needs more room" in seen["Too large", "Evicted"]
     assert "refused 1 of 3" in seen["Once too large", "Cost"]
     assert "refused: turn 2." in seen["Once too large", "Evicted"]
 

@@ -2,18 +2,30 @@
 
 import re
 import tomllib
+from random import Random
 
 import nbformat
 import pytest
+from matplotlib.text import Text
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from playwright.sync_api import expect
 
+import memsim
+from memsim.charts.cost import cost_chart, parts_chart
+from memsim.charts.probes import probe_map
+from memsim.charts.style import _spoken
 from memsim.cli import main
 from memsim.commands import export
 from memsim.commands.lessons import lesson_files
+from memsim.commands.site._charts import narrow
+from memsim.commands.site._played import QUESTIONS, TOLD, WAITS
 from memsim.commands.site.frames import frames
-from memsim.commands.site.lesson import HERE
+from memsim.commands.site.lesson import HERE, Lesson
 from memsim.diagnosis._self_test import SIGNS, script
+from memsim.diagnosis.setups import hideable
+from memsim.widgets._playground_controls import WORDS
+from memsim.widgets.playground import PRESETS
+from memsim.widgets.predict import Question, _number
 from memsim.widgets.view import View, choice, slider, switch
 
 CHART = """
@@ -45,48 +57,180 @@ def lesson(tmp_path, monkeypatch):
     return write
 
 
-@pytest.mark.slow
-def test_the_site_works_from_a_stick_on_a_phone_and_a_laptop(lesson, page, tmp_path):
-    lesson(new_code_cell(CHART), others=lesson_files()[:1])
-    assert main(["export"]) == 0
+@pytest.fixture
+def visit(page, tmp_path):
+    """Exports the site, and gives a function that opens a page of it on a phone, with no network."""
     folder, faults = tmp_path / "memsim-html", []
     page.unroute_all()
     page.route(lambda url: not url.startswith("file:"), lambda r: (faults.append(r), r.abort()))
     page.on("pageerror", lambda error: faults.append(error))
-    for file in folder.iterdir():
+
+    def open_page(name, width=390):
+        assert folder.exists() or main(["export"]) == 0
+        page.set_viewport_size({"width": width, "height": 720})
+        page.goto(f"{folder.as_uri()}/{name}")
+
+    yield open_page
+    assert faults == []
+
+
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("width", [390, 1280])
+def test_the_site_works_from_a_stick(lesson, page, visit, tmp_path, width):
+    lesson(new_code_cell(CHART), others=[lesson_files()[0], lesson_files()[-2]])
+    visit("index.html", width)
+    for file in (folder := tmp_path / "memsim-html").iterdir():
         text = file.read_text(encoding="utf-8")
         assert "Run All" not in text and "Shift+Enter" not in text
         assert all((folder / name).exists() for name in re.findall(r'href="([^"#:]+)[#"]', text))
+    page.get_by_role("link", name="1. The request").first.click()
+    first = page.locator(".prediction").first
+    expect(first.locator(".verdict")).to_be_hidden()
+    expect(page.locator(".explanation p").first).to_be_hidden()
+    first.get_by_role("button").first.click()
+    expect(first.locator(".verdict")).to_contain_text(re.compile("✗ .+ Your guess: .+ Answer: "))
+    expect(page.locator(".explanation p").first).to_be_visible()
+    expect(page.locator(".explanation").last).to_be_hidden()
+    first.get_by_role("slider").press("ArrowRight")
+    expect(first.locator(".frame")).to_contain_text("What the model is sent: 8 messages")
+    for _ in range(3):
+        first.get_by_label("One step down").click()
+    expect(first.locator(".frame")).to_contain_text("What the model is sent: 2 messages")
+    expect(first.get_by_label("One step down")).to_be_disabled()
+    expect(first.locator(".more")).to_have_count(0)
+    first.get_by_role("slider").press("End")
+    expect(first.locator(".more")).to_have_count(2)
+    assert fits(page)
 
-    def fits():
-        return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    visit("03.html", width)
+    page.get_by_role("button", name="Right").click()
+    expect(page.locator(".verdict")).to_contain_text("✓")
+    before = page.locator(".chart img").get_attribute("src")
+    page.get_by_role("combobox").select_option(label="3")
+    expect(page.locator(".frame")).to_contain_text("</script><b>3 high")
+    assert page.locator(".chart img").get_attribute("src") != before
+    # A chart is shown at the size that it was drawn for, so its words are never shrunk.
+    assert page.locator(".chart img").bounding_box()["width"] == {390: 360, 1280: 864}[width]
 
-    for width in (390, 1280):
-        page.set_viewport_size({"width": width, "height": 720})
-        page.goto((folder / "index.html").as_uri())
-        page.get_by_text("It forgot something").click()
-        assert fits()
-        page.locator(".symptom[open]").get_by_text("1. The request").click()
-        first = page.locator(".prediction").first
-        expect(first.locator(".verdict")).to_be_hidden()
-        expect(page.locator(".explanation p").first).to_be_hidden()
-        first.get_by_role("button").first.click()
-        expect(first.locator(".verdict")).to_contain_text(re.compile("Your guess: .+ Answer: "))
-        expect(page.locator(".explanation p").first).to_be_visible()
-        expect(page.locator(".explanation").last).to_be_hidden()
-        first.get_by_role("slider").press("ArrowRight")
-        expect(first.locator(".frame")).to_contain_text("What the model is sent: 8 messages")
-        assert fits()
+    visit("13_build_a_chat_app.html", width)
+    expect(page.locator("pre")).to_have_count(0)
+    page.get_by_role("link", name="Get the notebooks").click()
+    expect(page.locator("main")).to_contain_text("python3 start.py")
+    assert fits(page)
 
-        page.goto((folder / "03.html").as_uri())
-        page.get_by_role("button", name="Left").click()
-        before = page.locator(".chart img").get_attribute("src")
-        page.get_by_role("combobox").select_option(label="3")
-        expect(page.locator(".frame")).to_contain_text("</script><b>3 high")
-        assert page.locator(".chart img").get_attribute("src") != before
-        page.locator(".chart img").click()
-        assert fits() and page.locator(".chart img").bounding_box()["width"] > 600
-    assert faults == []
+
+@pytest.mark.slow
+def test_a_link_lands_on_its_result_and_gives_no_earlier_answer_away(lesson, page, visit):
+    lesson(others=lesson_files()[:1])
+    visit("index.html")
+    page.get_by_text("It forgot something").click()
+    page.locator(".symptom[open]").get_by_text("When the chat no longer fits").click()
+    expect(page.get_by_role("heading", name="When the chat no longer fits")).to_be_in_viewport()
+    expect(page.locator(".prediction .frame").last).to_be_visible()
+    expect(page.locator(".prediction .verdict").first).to_be_hidden()
+    expect(page.locator(".explanation p").first).to_be_hidden()
+
+
+@pytest.mark.slow
+def test_a_number_is_read_as_in_the_notebook_and_survives_back(lesson, page, visit):
+    asked = "from memsim.widgets.predict import ask\nask('Shown', answer=4200, unit='words')"
+    lesson(new_code_cell(asked), new_markdown_cell("The rest."))
+    question = Question("", 4200, "", unit="words")
+    marks = {"4.200": "✓", "4 200 words": "✓", "~4,000": "≈", "2,5": "✗", "0": "✗"}
+    for typed in ["abc", "90%", "1,2,3", "inf", *marks]:
+        visit("03.html")
+        page.get_by_label("Your guess").fill(typed)
+        page.get_by_label("Your guess").press("Enter")
+        if (number := _number(typed, question)) is None:
+            expect(page.get_by_role("alert")).to_contain_text(typed)
+            expect(page.get_by_text("The rest.")).to_be_hidden()
+            continue
+        page.get_by_role("link", name="What did you notice?").click()
+        page.go_back()
+        expect(page.locator(".guess")).to_contain_text(re.compile(f"{marks[typed]}.* {number:,g} "))
+        expect(page.get_by_text("The rest.")).to_be_visible()
+        page.evaluate("sessionStorage.clear()")
+
+
+@pytest.mark.slow
+def test_the_cost_table_takes_any_four_sizes(lesson, page, visit):
+    lesson(new_markdown_cell("Sums.", metadata={"tags": ["cost-table"]}))
+    visit("03.html")
+    rng, boxes = Random(2), page.locator(".cost-table input").all()
+    drawn = [[rng.randint(1, 10**power) for _ in boxes] for power in (1, 2, 3, 4)]
+    for sizes in [[1, 0, 1, 0], *drawn, [200_000, 10**6, 999_999, 10**6]]:
+        for box, size in zip(boxes, sizes, strict=True):
+            box.fill(f"{size:,}")
+        shown = [row.replace(",", "").split() for row in page.locator("tbody tr").all_inner_texts()]
+        rows = [list(map(int, row)) for row in shown]
+        expected = memsim.cost_table(*sizes).loc[[row[0] for row in rows]]
+        assert rows == expected.reset_index().to_numpy().tolist() and rows[-1][0] == sizes[0]
+    expect(page.get_by_text("Scroll sideways")).to_be_visible()
+    assert fits(page)
+    for wrong in "0", "abc", "2.5", "", "1000001":
+        boxes[0].fill(wrong)
+        expect(page.get_by_role("status")).to_contain_text("must be a whole number")
+        expect(page.locator("tbody tr")).to_have_count(0)
+
+
+@pytest.mark.slow
+def test_the_game_gives_the_simulators_replies_and_can_be_won(lesson, page, visit):
+    lesson(new_code_cell("from memsim.widgets.diagnosis import Game\nGame()"))
+    visit("03.html")
+    signs = {}
+    for kind in hideable(pair=False):
+        mystery, replies = memsim.Mystery(kind, 600), []
+        for message in TOLD:
+            mystery.tell(message)
+        for wait in (0, *WAITS):
+            mystery.wait(wait)
+            replies += [mystery.ask(*question).name for question in QUESTIONS.items()]
+        signs[tuple(replies)] = _spoken(kind)
+    assert len(signs) == len(hideable(pair=False))  # no two look alike
+    while signs:
+        replies = []
+        for wait in (0, *WAITS):
+            if wait:
+                page.locator(".wait").click()
+            for question in QUESTIONS:
+                page.get_by_role("button", name=question).click()
+                replies.append(page.locator(".log li").first.get_attribute("class"))
+        page.locator(f".suspect[value='{signs.pop(tuple(replies))}']").click()
+        expect(page.get_by_role("status")).to_contain_text("✓")
+        page.get_by_role("combobox").select_option(index=0)
+        expect(page.locator(".frame")).to_contain_text("Turn 3:")
+        assert fits(page)
+        page.get_by_role("button", name="New mystery").click()
+
+
+@pytest.mark.slow
+def test_the_playground_has_every_preset_at_its_own_budget(lesson, page, visit, monkeypatch):
+    monkeypatch.setattr("memsim.widgets.playground.charts", lambda *_: [])  # they take a minute
+    lesson(others=lesson_files()[-1:])
+    visit("playground.html")
+    for name, preset in PRESETS.items():
+        page.get_by_label("Choose a failure").select_option(label=WORDS["presets"][name]["title"])
+        shown = page.locator(".preset:visible")
+        expect(shown).to_contain_text(WORDS["presets"][name]["story"])
+        expect(shown.locator(".frame")).to_contain_text(f"in a budget of {preset.budget:,}")
+        shown.locator(".slider button:enabled").last.click()
+        budget = shown.locator("output").inner_text()
+        expect(shown.locator(".frame")).to_contain_text(f"in a budget of {budget}")
+        assert budget != f"{preset.budget:,}" and fits(page)
+
+
+def test_a_narrow_chart_has_every_word_within_it_and_leaves_the_wide_one_alone():
+    run = memsim.simulate(memsim.example("riya"), "window+facts", 600)
+    for wide in cost_chart(run), parts_chart(run), probe_map(run):
+        before = wide.png()
+        (small := narrow(wide)).png()
+        box = small.get_tightbbox()
+        assert min(box.x0, box.y0) >= 0 and box.x1 <= 3.75 and wide.png() == before
+        assert min(words.get_size() for words in small.findobj(Text) if words.get_text()) >= 8
 
 
 @pytest.mark.slow
@@ -136,10 +280,20 @@ def test_tags_and_not_words_decide_what_the_site_leaves_out(lesson, tmp_path):
     assert ">42</pre>" in page and "Secret" not in page
 
 
-def test_every_symptom_leads_to_a_lesson():
-    numbers = {file.stem.partition("_")[0] for file in lesson_files()}
+def test_every_symptom_leads_to_a_section_that_is_on_the_site():
+    lessons = {file.stem.partition("_")[0]: Lesson(file) for file in lesson_files()}
     for symptom in tomllib.loads((HERE / "symptoms.toml").read_text(encoding="utf-8"))["symptom"]:
-        assert numbers.intersection(symptom["lessons"]), symptom["noticed"]
+        assert symptom["lessons"], symptom["noticed"]
+        for number, section in symptom["lessons"]:
+            (cell,) = [c for c in lessons[number].cells if f"### {section}" in c.source.split("\n")]
+            assert not lessons[number]._needs_notebook and "notebook-only" not in str(cell.metadata)
+
+
+def test_a_gap_in_a_table_is_a_dash(lesson, tmp_path):
+    table = "import pandas as pd\npd.DataFrame({'a': [1, pd.NA], 'b': [2.0, None]}).astype({'a': 'Int64'})"
+    lesson(new_code_cell(table))
+    assert main(["export", "site"]) == 0
+    assert (tmp_path / "site" / "03.html").read_text(encoding="utf-8").count("<td>–</td>") == 2
 
 
 def test_a_lesson_that_fails_is_named_and_the_last_export_is_kept(lesson, tmp_path, capsys):

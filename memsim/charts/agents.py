@@ -34,7 +34,8 @@ def calls_chart(
     top = max(bill["request"].max(), 1) * 1.2
     for turn, rows in bill.groupby("turn").indices.items():
         axes.axvline(rows[0] + 0.5, color=GREY, linewidth=0.6)
-        axes.text(rows[0] + 1, top, f"turn {turn}" if len(rows) > 5 else str(turn), va="top")
+        name = f"turn {turn}" if len(rows) > len(bill) / 4 else str(turn)
+        axes.text(rows[0] + 0.8, top, name, va="top", size=9)
     if call is not None:
         size = bill["request"].iloc[call - 1]
         axes.plot(call, size + top / 25, "v", color=INK, label="this call")

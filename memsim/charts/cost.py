@@ -67,8 +67,9 @@ def cost_chart(
 
 def parts_chart(run: Run, figure: Picture | None = None, width: float = 9.0) -> Picture:
     """How each request's size divides among its parts."""
-    figure, (axes,) = panels(figure, width=width, height=3.0, bottom=0.9 if width > 7 else 1.1)
     parts = run.parts
+    bottom = 0.9 if width > 7 else 0.7 + 0.22 * ((len(parts.columns) + 3) // 2)
+    figure, (axes,) = panels(figure, width=width, height=2.1 + bottom, bottom=bottom)
     below = parts["question"] * 0
     for name, hatch in zip(
         in_order(parts.columns), cycle(["", "//", "..", "\\\\", "xx"]), strict=False
@@ -92,7 +93,7 @@ def parts_chart(run: Run, figure: Picture | None = None, width: float = 9.0) -> 
     describe(axes, "What fills each request", "turn", run.unit)
     axes.set_xlim(0.5, max(len(parts), 1) + 0.5)
     axes.set_ylim(0, 1.05 * max([1, *below, (budget or 0) - run.limits.reserve]))
-    legend(figure, columns=8 if width > 7 else 4)
+    legend(figure, columns=8 if width > 7 else 2)
     return figure
 
 

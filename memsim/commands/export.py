@@ -1,6 +1,7 @@
 """The lessons as a site for any static host or a stick. Each page is one file, with no network."""
 
 import base64
+import os
 import tomllib
 from argparse import Namespace
 from pathlib import Path
@@ -20,12 +21,13 @@ def export(options: Namespace) -> None:
     folder = Path(options.folder).expanduser().resolve()
     lessons = [Lesson(file) for file in lesson_files()]
     pages = {lesson.file.name: lesson.page for lesson in lessons}
-    for name in ["index.html", *pages.values()]:
+    for name in ["index.html", "notebooks.html", *pages.values()]:
         if (folder / name).exists() and MARK.encode() not in (folder / name).read_bytes():
             raise MemsimError(f"{folder / name} is not from an export. Choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)  # if this must fail, let it be before the long wait
 
-    site = {"index.html": index(lessons)}
+    source = os.environ.get("MEMSIM_DOWNLOAD_URL")
+    site = {"index.html": index(lessons), "notebooks.html": _page("notebooks.html", source=source)}
     for place, lesson in enumerate(lessons):
         note(f"drawing {place + 1} of {len(lessons)}: {lesson.title}")
         lesson.run(pages)
@@ -39,7 +41,7 @@ def export(options: Namespace) -> None:
 def index(lessons: list[Lesson]) -> bytes:
     """The opening page. A symptom names its lessons by the numbers that begin their files."""
     symptoms = tomllib.loads((HERE / "symptoms.toml").read_text(encoding="utf-8"))["symptom"]
-    numbered = {lesson.file.stem.partition("_")[0]: lesson for lesson in lessons}
+    numbered = {one.file.stem.partition("_")[0]: one for one in lessons if one.page[0].isdigit()}
     idea = base64.b64encode((bundled("docs") / "idea.png").read_bytes()).decode()
     return _page("index.html", symptoms=symptoms, lessons=lessons, numbered=numbered, idea=idea)
 

@@ -117,7 +117,7 @@ def what_lasts() -> View:
 def reminded() -> View:
     """Details that the user brings up again, beside a matched set that are left alone."""
     lines = {"asked": "Asked to remember", "mentioned": "Mentioned again", "alone": "Left alone"}
-    across = "generation (the reminders come just before 7 and 9)"
+    across = "generation (brought up again just before 7 and 9)"
     return View(
         lambda: _compared(
             _details.repeated(), lines, "Details of past episodes", across, "Kept in generation 10"

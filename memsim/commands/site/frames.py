@@ -1,7 +1,6 @@
 """A view drawn beforehand at each position of its main control."""
 
 import base64
-import io
 import math
 import re
 from dataclasses import dataclass
@@ -9,10 +8,9 @@ from itertools import count
 from typing import Any
 
 import ipywidgets
-from PIL import Image
 
 from memsim._support.errors import MemsimError
-from memsim.widgets.screen import as_html
+from memsim.commands.site._charts import webp, with_charts
 from memsim.widgets.view import View
 
 EVERY_TURN = 90  # a slider in steps of one keeps every position, up to this many
@@ -44,7 +42,7 @@ def frames(view: View) -> Frames | None:
     fixed = [_setting(each) for each in view.controls.values() if each is not control]
     # Every control is set each time, since drawing one frame may have moved another control.
     stills = (view.set(**{**before, main: value}).still() for _, value in positions)
-    drawn = [smaller(as_html(still)) for still in stills]
+    drawn = [with_charts(still) for still in stills]
     view.set(**before)
     return Frames(
         name=control.description or main.capitalize(),
@@ -59,21 +57,15 @@ def frames(view: View) -> Frames | None:
 def packed(drawn: list[str]) -> dict[str, Any]:
     """Frames repeat most of each other, so each is a list of numbers of shared pieces."""
     pieces: dict[str, int] = {}
-    split = (re.split(r"(?=<div|<img|<tr)", frame) for frame in drawn)
+    split = (re.split(r"(?=<div|<picture|<img|<tr)", frame) for frame in drawn)
     numbered = [[pieces.setdefault(piece, len(pieces)) for piece in frame] for frame in split]
     return {"pieces": list(pieces), "frames": numbered}
 
 
 def smaller(markup: str) -> str:
     """The same HTML with its pictures as WebP, at a third of the size, and their sizes given."""
-
-    def convert(found: re.Match[str]) -> str:
-        image = Image.open(io.BytesIO(base64.b64decode(found[1])))
-        image.save(file := io.BytesIO(), "webp", lossless=True, method=1, quality=20)
-        source = f"data:image/webp;base64,{base64.b64encode(file.getvalue()).decode()}"
-        return f'width="{image.width}" height="{image.height}" src="{source}"'
-
-    return re.sub(r"<img [^>]*>", r'<div class="chart">\g<0></div>', PNG.sub(convert, markup))
+    markup = PNG.sub(lambda found: webp(base64.b64decode(found[1])), markup)
+    return re.sub(r"<img [^>]*>", r'<div class="chart">\g<0></div>', markup)
 
 
 def _options(control: Any) -> list[tuple[str, Any]]:

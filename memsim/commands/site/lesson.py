@@ -19,11 +19,16 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
 from memsim.charts.style import Picture
+from memsim.commands.site import _played
+from memsim.commands.site._charts import with_charts
 from memsim.commands.site.frames import frames, packed, smaller
-from memsim.commands.site.markdown import to_html
-from memsim.widgets.markup import prose
+from memsim.commands.site.markdown import _anchor, to_html
+from memsim.widgets._playground_controls import WORDS
+from memsim.widgets.diagnosis import Game
+from memsim.widgets.markup import Html, prose
+from memsim.widgets.playground import Playground
 from memsim.widgets.predict import Prediction
-from memsim.widgets.screen import Live, Screen, as_html
+from memsim.widgets.screen import Live, Screen
 from memsim.widgets.view import View
 
 HERE = Path(__file__).parent
@@ -32,6 +37,7 @@ TEMPLATES = Environment(
     autoescape=True,
     undefined=StrictUndefined,
 )
+TEMPLATES.filters["anchor"] = _anchor
 
 
 class Lesson:
@@ -48,6 +54,7 @@ class Lesson:
         self.title = heading[1].strip() if heading else file.stem.capitalize()
         self.question, self.has_heading = heading and heading[2], bool(heading)
         self.in_course = any("course" in _tags(cell) for cell in self.cells)
+        self._needs_notebook = any("needs-notebook" in _tags(cell) for cell in self.cells)
         self.body = ""
         self.views: list[dict[str, Any]] = []
         self._parts: Any = TEMPLATES.get_template("parts.html").module
@@ -58,7 +65,7 @@ class Lesson:
         blocks = []
         scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         with scratch as folder, contextlib.chdir(folder):
-            for number, cell in enumerate(self.cells, 1):
+            for number, cell in enumerate([] if self._needs_notebook else self.cells, 1):
                 try:
                     blocks.append(self._cell(cell, names, pages))
                 except Exception as error:
@@ -72,7 +79,10 @@ class Lesson:
         tags = _tags(cell)
         if cell.cell_type == "markdown" and "notebook-only" not in tags:
             words = to_html(cell.source, pages, cell.get("attachments", {}))
-            return str(self._parts.explanation(words)) if "answer" in tags else words
+            if "idea.png" in cell.get("attachments", {}):
+                words = re.sub("<p><img.*?</p>", lambda img: self._parts.idea(img[0]), words)
+            words = str(self._parts.explanation(words)) if "answer" in tags else words
+            return words + str(self._parts.cost_table()) * ("cost-table" in tags)
         if cell.cell_type != "code" or "claims" in tags:
             return ""
         if "notebook-only" in tags:  # a later cell may need what it defines
@@ -105,25 +115,33 @@ class Lesson:
         display(None if source.rstrip().endswith(";") else result)
         return "".join(shown)
 
+    def _keep(self, drawn: list[str]) -> int:
+        """Store some frames in the page, and return the number by which its script finds them."""
+        self.views.append(packed(drawn))
+        return len(self.views) - 1
+
     def _html(self, result: Any) -> str:
         parts = self._parts
         if isinstance(result, Prediction):
             question, inside = result.question, "".join(map(self._html, result.results))
             return str(parts.prediction(question, result._asked(), prose(question.why), inside))
+        if isinstance(result, Playground):
+            views = [parts.view(one, self._keep(one.drawn)) for one in _played.presets(result)]
+            return str(parts.playground(WORDS, views))
+        if isinstance(result, Game):
+            game, requests = _played.game()
+            return str(parts.game(game, self._keep(requests)))
         if isinstance(result, View) and (found := frames(result)):
-            self.views.append(packed(found.drawn))
-            return str(parts.view(found, len(self.views) - 1))
-        if isinstance(result, Live):
-            still = smaller(as_html(result.still()))
-            if type(result) is View and not result.controls:
-                return f'<div class="frame">{still}</div>'
-            return str(parts.still(still))
-        if isinstance(result, Screen | Picture):
-            return smaller(as_html(result.shown if isinstance(result, Screen) else [result]))
+            return str(parts.view(found, self._keep(found.drawn)))
+        if isinstance(result, Live | Screen):
+            shown = result.still() if isinstance(result, Live) else result.shown
+            return f'<div class="frame">{with_charts(shown)}</div>'
+        if isinstance(result, Picture | Html):
+            return f'<div class="frame">{with_charts([result])}</div>'
         if isinstance(result, ipywidgets.Widget):
             return "".join(map(self._html, getattr(result, "children", ())))
         if markup := getattr(result, "_repr_html_", str)():
-            return smaller(markup)
+            return smaller(re.sub("<td>(&lt;NA&gt;|NaN)</td>", "<td>–</td>", markup))
         if hasattr(result, "savefig"):  # a figure that a lesson draws for itself
             result.savefig(file := io.BytesIO(), format="png")
             source = f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"

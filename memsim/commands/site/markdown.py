@@ -3,6 +3,7 @@
 import base64
 import html
 import io
+import re
 from typing import Any
 
 from matplotlib.font_manager import FontProperties
@@ -14,12 +15,19 @@ def to_html(text: str, pages: dict[str, str], attachments: Any = None) -> str:
     return str(MarkdownWithMath(renderer=_Renderer(pages, attachments or {})).render(text))
 
 
+def _anchor(heading: str) -> str:
+    return "-".join(re.findall(r"\w+", heading.lower()))
+
+
 class _Renderer(IPythonRenderer):
     """Markdown with its links pointed at the exported pages, and its formulas as pictures."""
 
     def __init__(self, pages: dict[str, str], attachments: Any) -> None:
         super().__init__(escape=False, exclude_anchor_links=True, attachments=attachments)
         self.pages = {**pages, "index.html": "index.html", "": ""}
+
+    def heading(self, text: str, level: int, **_: Any) -> str:
+        return f'<h{level} id="{_anchor(html.unescape(text))}">{text}</h{level}>\n'
 
     def link(self, text: str, url: str, title: str | None = None) -> str:
         file, hash_sign, section = url.removeprefix("./").partition("#")
