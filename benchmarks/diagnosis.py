@@ -5,9 +5,19 @@ python benchmarks/diagnosis.py [--first-seed N] [--seeds N] [--tokenizer NAME ..
 
 import argparse
 import time
+from random import Random
+
+import pandas as pd
 
 import memsim
-from memsim.diagnosis import confusion, trials
+from memsim.diagnosis.setups import PAIRS, SINGLES, available, random_setup
+
+
+def diagnosed(kind: str, seed: int, tokenizers: list[str]) -> str:
+    rng = Random(f"{kind} {seed}")
+    memory, _, budget, reserve, _ = random_setup(rng, kind)
+    hidden = memsim.Mystery(memory, budget, reserve=reserve, tokenizer=rng.choice(tokenizers))
+    return memsim.diagnose(hidden).name
 
 
 def main() -> None:
@@ -25,13 +35,17 @@ def main() -> None:
     if not memsim.has_embedding_model():
         print("The embedding model is absent, so semantic is left out.")
 
-    for title, pairs in (("Single mechanisms", False), ("Pairs", True)):
+    for title, kinds in (("Single mechanisms", SINGLES), ("Pairs", PAIRS)):
         start = time.process_time()
-        results = trials(seeds, pairs=pairs, tokenizers=options.tokenizer)
+        rows = [
+            (k, diagnosed(k, seed, options.tokenizer)) for seed in seeds for k in available(kinds)
+        ]
+        results = pd.DataFrame(rows, columns=["hidden", "diagnosed"])
+        results["right"] = results["hidden"] == results["diagnosed"]
         each = (time.process_time() - start) / len(results)
         right = f"{results['right'].sum()} of {len(results)} right ({results['right'].mean():.1%})"
         print(f"\n{title}: {right}, {each:.2f} s of processor time each")
-        print(confusion(results).to_string())
+        print(pd.crosstab(results["hidden"], results["diagnosed"]).to_string())
 
 
 if __name__ == "__main__":

@@ -7,7 +7,12 @@ were developed on its odd lines, and on the first batch of remarks.txt.
 import sys
 from pathlib import Path
 
-from memsim.text.extractors import why_not_stored
+from memsim.text.extractors import read_message
+
+
+def why_not_stored(sentence: str) -> str:
+    reasons = [one.reason for one in read_message(sentence)] or ["it is empty"]
+    return reasons[0] if all(reasons) else ""
 
 
 def report(title: str, sentences: list[str], wanted: bool) -> None:

@@ -10,7 +10,7 @@ import warnings
 import pandas as pd
 
 import memsim
-from memsim.analysis.comparison import frontier
+from memsim.analysis.comparison import cost_a_turn
 
 BUDGETS = [500, 1000, 2000, 4000]
 SHARED = 1200  # a budget in which every memory runs, the recorded ones included
@@ -50,7 +50,9 @@ def main() -> None:
     show("Bundled probes: recall by budget", bundled, "budget")
     shared = bundled[bundled["budget"] == SHARED]
     show(f"Bundled probes at {SHARED:,} tokens: recall by kind", shared, "kind")
-    costs = frontier(memsim.compare(chats, ALL, SHARED, tokenizer="o200k_base"))
+    table = memsim.compare(chats, ALL, SHARED, tokenizer="o200k_base")
+    runs = table.assign(cost=cost_a_turn(table)).groupby("memory", sort=False)
+    costs = runs[["cost", "recall", "overflow"]].mean()
     print(
         f"\nMeans of the three chats. Cost is a turn's, with upkeep\n{costs.round(3).to_string()}"
     )

@@ -119,7 +119,8 @@ def absent_controls(cells, results):
             menus = (name for name, one in view.controls.items() if hasattr(one, "options"))
             main = "notebook-only" not in tags and (view.main or next(menus, None))
             for name, control in view.controls.items():
-                (working if name == main else others).add(control.description)
+                if control.description[:1].isupper():  # or it is a term that is being defined
+                    (working if name == main else others).add(control.description)
     return sorted(named & others - working)
 
 
@@ -138,7 +139,7 @@ def run(path, controls):
             assert isinstance(wrong, Feedback) and not wrong.passed, wrong
             assert isinstance(solved[0], Feedback) and solved[0].passed, solved[0]
     if controls:
-        assert absent_controls(cells, results) == []
+        assert not (absent := absent_controls(cells, results)), absent
     for result in results.values():
         if isinstance(result, Prediction):
             result.guess(result.question.answer)

@@ -79,3 +79,11 @@ def test_a_released_lesson_runs(name, tmp_path, monkeypatch):
     namespace = {"__name__": "__main__"}
     results = [execute(cell, namespace) for cell in LESSONS[name]]
     assert [result.problem for result in results if getattr(result, "problem", None)] == []
+
+
+def test_trials_is_still_a_function_once_its_old_module_has_been_imported():
+    from memsim.diagnosis.trials import COLUMNS
+
+    from memsim.diagnosis import trials
+
+    assert list(trials([])) == COLUMNS

@@ -59,7 +59,7 @@ def lesson(tmp_path, monkeypatch):
 
 @pytest.fixture
 def visit(page, tmp_path):
-    """Exports the site, and gives a function that opens a page of it on a phone, with no network."""
+    """Exports the site, and gives a function that opens a page of it with no network."""
     folder, faults = tmp_path / "memsim-html", []
     page.unroute_all()
     page.route(lambda url: not url.startswith("file:"), lambda r: (faults.append(r), r.abort()))
@@ -290,7 +290,7 @@ def test_every_symptom_leads_to_a_section_that_is_on_the_site():
 
 
 def test_a_gap_in_a_table_is_a_dash(lesson, tmp_path):
-    table = "import pandas as pd\npd.DataFrame({'a': [1, pd.NA], 'b': [2.0, None]}).astype({'a': 'Int64'})"
+    table = "import pandas as pd\npd.DataFrame({'a': pd.array([1, None]), 'b': [2.0, None]})"
     lesson(new_code_cell(table))
     assert main(["export", "site"]) == 0
     assert (tmp_path / "site" / "03.html").read_text(encoding="utf-8").count("<td>–</td>") == 2

@@ -12,11 +12,13 @@ from types import ModuleType
 # The old path, and the modules that now hold its names. Both are within memsim.
 MOVED = {
     "agreement": "models.agreement",
+    "charts.search": "_released.charts_search",
     "commands.site.wording": "_released.commands_site_wording",
     "comparison": "analysis.comparison pricing.comparison",
     "contest": "analysis.contest",
     "conversation": "chat.conversation",
     "cost": "analysis.cost",
+    "diagnosis.trials": "_released.diagnosis",
     "downloads": "_support.downloads",
     "errors": "_support.errors",
     "evidence": "analysis.evidence",

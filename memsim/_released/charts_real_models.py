@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from memsim._released.charts_survival import survival_chart
 from memsim.charts.style import Picture
-from memsim.charts.survival import survival_chart
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,9 +1,10 @@
 """Names that `memsim.charts.survival` once defined, and still answers to."""
 
 import pandas as pd
+from matplotlib.axes import Axes
 
-from memsim.charts.style import Picture, legend, panels
-from memsim.charts.survival import followed, survival_lines
+from memsim.charts.style import GREY, INK, Look, Picture, describe, label, legend, looks, panels
+from memsim.charts.survival import _share_axis, followed
 
 
 def writers_chart(table: "pd.DataFrame", steps: int, figure: Picture | None = None) -> Picture:
@@ -22,3 +23,55 @@ def writers_chart(table: "pd.DataFrame", steps: int, figure: Picture | None = No
     control.set_ylabel("")
     legend(figure, columns=4)
     return figure
+
+
+OLDEST = 8  # generations shown; few details are older, so the line would be noise
+
+
+# A prompt keeps its colour and marker, and the smaller size is dashed.
+WRITERS = {
+    "needs, 150 words": Look("#994F00", "D", "-"),
+    "needs, 60 words": Look("#994F00", "d", "--"),
+    "story, 150 words": Look("#006CD1", "s", "-"),
+    "story, 60 words": Look("#006CD1", "o", "--"),
+    "rules, 150 words": Look(GREY, "^", "-"),
+    "rules, 60 words": Look(GREY, "v", "--"),
+    "needs, 150, no new text": Look(INK, "+", ":"),
+    "story, 60, no new text": Look(INK, "x", ":"),
+}
+
+
+def survival_chart(
+    table: "pd.DataFrame",
+    by: str = "kind",
+    figure: Picture | None = None,
+    title: str = "Details still in the summary",
+) -> Picture:
+    """A line for each value of column `by`, in a table from `survival` or `from_original`.
+
+    With a `chat` column, the line is the mean of the conversations, and a band shows their range.
+    """
+    long_names = by == "summariser"
+    figure, (axes,) = panels(figure, height=3.3, bottom=1.25 if long_names else 0.9)
+    survival_lines(axes, table if "oldest" in table else table[table["age"] <= OLDEST], by, title)
+    legend(figure, columns=2 if long_names else 4)
+    return figure
+
+
+def survival_lines(
+    axes: Axes, table: "pd.DataFrame", by: str, title: str, counts: bool = True
+) -> None:
+    """Draw the lines on one panel. With `counts`, each label has its number of details."""
+    groups = table.assign(chat=table.get("chat", "")).groupby(by, sort=by != "writer")
+    for (name, group), spare in zip(groups, looks([""] * len(groups)), strict=True):
+        colour, marker, dash = WRITERS.get(str(name), spare)
+        each = group.pivot_table("kept", "age", "chat").astype(float)
+        axes.fill_between(each.index, each.min(axis=1), each.max(axis=1), fc=colour, alpha=0.13)
+        shown = label(str(name), 30) + f" ({sum(group['age'] == 1)} details)" * counts
+        axes.plot(each.mean(axis=1), color=colour, marker=marker, ls=dash, lw=2, label=shown)
+    describe(axes, title, "generations since first folded in", "share kept")
+    ages = sorted(set(table["age"])) or [1]
+    ticks = ages[::2] if len(ages) > OLDEST else ages
+    axes.set_xticks(ticks, [str(age or "original") for age in ticks])
+    axes.set_xlim(ages[0] - 0.3, ages[-1] + 0.3)
+    _share_axis(axes)

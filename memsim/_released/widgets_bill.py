@@ -1,15 +1,10 @@
 """Names that `memsim.widgets.bill` once defined, and still answers to."""
 
-from typing import TYPE_CHECKING
-
 from memsim.analysis.run import Run
 from memsim.pricing import caveats
 from memsim.pricing.price import PriceLike
 from memsim.widgets.bill import _folded
 from memsim.widgets.markup import Html
-
-if TYPE_CHECKING:
-    pass
 
 
 def terms(run: Run, price: PriceLike) -> Html:

@@ -2,18 +2,21 @@
 
 from functools import cache
 
+import pandas as pd
+
+from memsim._released.charts_survival import survival_chart
+from memsim.analysis.survival import from_original, refold
 from memsim.charts.real_models import reading_chart, summarisers_chart
 from memsim.charts.style import Picture
+from memsim.charts.survival import followed
 from memsim.chat.examples import EXAMPLES, example
-from memsim.models import recordings
+from memsim.models import recorded, recordings
+from memsim.models._details import FOLLOWED
 from memsim.models.agreement import reading_table, summary_habits, summary_survival
 from memsim.models.model import Model
-from memsim.models.recordings import ORDERS, WRONG
+from memsim.models.recordings import ORDERS, WRONG, check_model
 from memsim.widgets.markup import Html, paragraph, table
-from memsim.widgets.real_models import (
-    CASES,
-    _answer,
-)
+from memsim.widgets.real_models import CASES, LARGE, _answer
 from memsim.widgets.request import request_messages
 from memsim.widgets.summary import generation_step
 from memsim.widgets.view import Shown, View, choice, slider
@@ -78,3 +81,17 @@ def answers_compared(model: Model | None = None) -> View:
         case=choice("Show", CASES, (True, WRONG)),
         example=step,
     )
+
+
+def summaries_compared(model: Model | None = None) -> Picture:
+    """Your model's summaries beside the large model's and the rules', all judged by their words."""
+    check_model(model)
+    tables = []
+    for name in EXAMPLES:
+        chat, large = example(name), recorded.generations(name)
+        made = {LARGE: large, "rules": recorded.generations(name, recorded.RULES)}
+        if model:
+            made[f"yours ({model.name})"] = refold(chat, large, model.summarise, 150)
+        tables += [from_original(chat, each).assign(writer=who) for who, each in made.items()]
+    title = "Answers whose words are still in a summary of 150 words"
+    return survival_chart(followed(pd.concat(tables), FOLLOWED), "writer", None, title)

@@ -1,14 +1,11 @@
 """How long details last in a summary, generation by generation."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from memsim._released import _forwarding
 from memsim.chat.conversation import Conversation, Probe
-from memsim.chat.tokens import cut, get_tokenizer
 from memsim.memory.summary import Generation
-from memsim.text.summarisers import Summariser
 from memsim.text.words import says
 
 if TYPE_CHECKING:
@@ -49,18 +46,6 @@ def from_original(chat: Conversation, generations: Sequence[Generation]) -> "pd.
     original = first.assign(age=0, generation=first["generation"] - 1, kept=said)
     table = pd.concat([original, table], ignore_index=True)
     return table.assign(oldest=table.groupby("probe")["age"].transform("max"))
-
-
-def refold(
-    chat: Conversation, generations: Sequence[Generation], summariser: Summariser, words: int
-) -> list[Generation]:
-    """What another summariser writes from the same chunks, in so many words."""
-    count, text, made = get_tokenizer("words").count, "", []
-    for generation in generations:
-        messages = [chat.messages[place] for place in generation.folded]
-        text = cut(summariser(text, messages, words, count), words, count)
-        made.append(replace(generation, text=text))
-    return made
 
 
 __getattr__ = _forwarding(__name__)

@@ -3,10 +3,10 @@
 `Mystery` hides a mechanism, and `diagnose` names one from outside behaviour alone.
 """
 
+from memsim._released import _forwarding
 from memsim.diagnosis.assistant import Assistant, Reply
 from memsim.diagnosis.experiments import fingerprint
 from memsim.diagnosis.mystery import Mystery
-from memsim.diagnosis.trials import confusion, trials
 from memsim.diagnosis.verdict import CANT_TELL, Diagnosis, diagnose
 
 __all__ = [
@@ -20,3 +20,4 @@ __all__ = [
     "fingerprint",
     "trials",
 ]
+__getattr__ = _forwarding(__name__)

@@ -3,15 +3,10 @@
 from collections.abc import Callable
 from itertools import product
 from random import Random
-from typing import TYPE_CHECKING
 
 from memsim._released import _forwarding
 from memsim.diagnosis import Mystery
 from memsim.exercises import exercise, expect
-
-if TYPE_CHECKING:
-    pass
-
 
 HINTS = {
     "window": "A window loses everything in the end, but a large one needs a long wait.",

@@ -1,6 +1,6 @@
 """The check for the contest."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
@@ -16,9 +16,6 @@ from memsim.analysis.contest import (
 from memsim.core.hybrid import as_memory
 from memsim.exercises import Feedback, exercise
 from memsim.widgets.hybrids import _CHECKED
-
-if TYPE_CHECKING:
-    pass
 
 
 @exercise

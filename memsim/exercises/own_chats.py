@@ -2,16 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from memsim._released import _forwarding
 from memsim.analysis.cost import uniform_chat
 from memsim.chat.conversation import Conversation
 from memsim.exercises import exercise, expect
 from memsim.pricing import Price, overview
-
-if TYPE_CHECKING:
-    pass
 
 
 @exercise

@@ -10,7 +10,6 @@ from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
 from memsim._support.progress import progress
 from memsim.analysis.simulation import simulate
-from memsim.analysis.survival import refold
 from memsim.chat.conversation import Conversation
 from memsim.chat.examples import EXAMPLES, example
 from memsim.memory.recorded import ModelSummary
@@ -69,6 +68,8 @@ def generations(name: str, prompt: str = "needs", words: int = 150) -> list[Gene
 @cache
 def _generations(name: str, prompt: str, words: int) -> list[Generation]:
     if prompt == RULES:
+        from memsim._released.analysis_survival import refold
+
         return refold(example(name), generations(name), condense, words)
     run = simulate(example(name), ModelSummary(prompt, words), tokenizer="words")
     return list(run.state(ModelSummary.name).generations)

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from memsim._released import _forwarding
 from memsim.text import fact_rules as rules
 from memsim.text.fact import Fact
 from memsim.text.fact_rules import ADVERB, BEING, PROPER, WHICH, key_of
@@ -58,14 +59,6 @@ def _facts_in(text: str) -> tuple[Fact, ...]:
         if not (fact.denies and fact.key in found):  # "I live in Graz, not in Paris"
             found[fact.key] = fact
     return tuple(found.values())
-
-
-def why_not_stored(sentence: str) -> str:
-    """Why nothing is taken from a sentence, such as "it is a question". Empty if something is."""
-    reasons = [one.reason for one in read_message(sentence)] or ["it is empty, code or a quotation"]
-    return (
-        max(reasons, key=lambda why: (why == NOT_ENGLISH, why == NOT_OWN)) if all(reasons) else ""
-    )
 
 
 def read_message(text: str) -> list[Reading]:
@@ -200,3 +193,6 @@ class _Reader:
             self.facts.append(Fact(f"{who.key()}:{key}", text, denies, alias=who.alias(key)))
         else:
             self.facts.append(Fact(key, text, denies, ends=ends))
+
+
+__getattr__ = _forwarding(__name__)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from memsim._released import _forwarding
 from memsim.analysis.run import Run
 from memsim.charts.agents import calls_chart
 from memsim.charts.bill import money, totals_chart
@@ -136,16 +137,6 @@ def instructions_kept(run: Run) -> list[str]:
     ]
 
 
-def instructions(runs: Runs) -> Html:
-    """Whether each run sends each instruction when it is needed."""
-    rows = []
-    for name, run in runs.items():
-        kept = instructions_kept(run)
-        marks = ("sent" if each in kept else Html("<b>missing</b>") for each in INSTRUCTIONS)
-        rows.append([_named(name, run), *marks])
-    return table(["", *(f"{name}, on turn {n}" for name, (_, n) in INSTRUCTIONS.items())], rows)
-
-
 def compactions(runs: Runs) -> View:
     """Each run's summaries side by side, with the instructions marked."""
     written: dict[str, list[Generation]] = {
@@ -173,3 +164,6 @@ def compactions(runs: Runs) -> View:
 def _named(name: str, run: Run) -> str:
     refused = int(run.calls["overflow"].sum())
     return _spoken(name) + f" ({refused} calls refused)" * bool(refused)
+
+
+__getattr__ = _forwarding(__name__)

@@ -6,8 +6,8 @@ from typing import Any
 
 from memsim.analysis.run import Run
 from memsim.analysis.survival import from_original
-from memsim.charts.style import Picture, look
-from memsim.charts.survival import followed, survival_chart
+from memsim.charts.style import describe, label, look, panels
+from memsim.charts.survival import _spread_lines, followed
 from memsim.simple import Messages
 from memsim.widgets.markup import Html, _mistake, card, columns, paragraph, scrolling
 from memsim.widgets.messages import Line, column
@@ -19,9 +19,12 @@ def summaries_written(run: Run, writer: str = "rules") -> View | Html:
     made = getattr(run.state(run.memory.name), "generations", [])
     if not made:
         return paragraph("No summary was kept. Use memsim.Stateful, and a budget that gets full.")
-    table, figure = from_original(run.chat, made), Picture()
-    rows = followed(table, min(6, table["age"].max())).assign(function=run.memory.name)
-    survival_chart(rows, "function", figure, f"Details kept, with summaries written by {writer}")
+    table = from_original(run.chat, made)
+    rows = followed(table, min(6, table["age"].max()))
+    figure, (axes,) = panels(None, height=3.0, bottom=0.6)
+    _spread_lines(axes, rows.assign(line="", recording=1, step=rows["age"]), {"": look("summary")})
+    title = f"{sum(rows['age'] == 0)} details, in summaries written by {writer}"
+    describe(axes, label(title), "generations since it was said", "share kept")
 
     def draw(number: int) -> list[Shown]:
         title = f"Generation {number} of {len(made)}, written on turn {made[number - 1].turn}"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import cycle, islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
@@ -33,9 +33,6 @@ from memsim.widgets.markup import (
     unit,
 )
 from memsim.widgets.view import Shown, View, choice, slider, switch
-
-if TYPE_CHECKING:
-    pass
 
 MECHANISMS = ("window", "summary", "facts", "search")
 _ROOM_FOR_RECORDINGS = 2400  # a recorded summary cannot be made shorter to fit its share

@@ -122,7 +122,7 @@ class Playground(View):
         typing = [self.pasted, self.status, row([self.question, self.answer])]
         own = controls.folded("Ask a question of your own, or paste a chat", *typing)
         own.selected_index = 0 if opened else None
-        moves = row([picks["probe"], picks["turn"], picks["call"], controls.Player(self._step)])
+        moves = row([picks["probe"], picks["turn"], controls.Player(self._step), picks["call"]])
         results = [own, moves, self.screen, self.charts, self.code]
         left = ipywidgets.VBox(side, layout={"width": "320px", "flex": "none"})
         right = ipywidgets.VBox(results, layout={"flex": "1", "min_width": "0"})
@@ -228,7 +228,6 @@ class Playground(View):
         picks["turn"].max = len(self.chat.turns) + 1
         last = full.call_record[-1][0].turn  # a log may end on turns that made no call
         picks["turn"].value = last + (last == len(self.chat.turns))
-        picks["call"].layout.display = None if full.turns["calls"].max() > 1 else "none"
         self._list_probes()
         self._paused = paused
 
@@ -293,6 +292,7 @@ class Playground(View):
         turn = picks["turn"].value if asked else min(picks["turn"].value, last)
         calls = int(run.turns["calls"].get(turn, 1))
         picks["call"].max = max(calls, 1)
+        picks["call"].layout.display = None if calls > 1 else "none"
         picks["call"].value = call = 1 if asked else picks["call"].value
         picks["turn"].description = "Ask on turn" if asked else "Turn"
         picks["probe"].layout.display = "none" if cost and not asked else None

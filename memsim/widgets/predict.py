@@ -9,6 +9,7 @@ from typing import Any
 
 import ipywidgets
 
+from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
 from memsim.charts.style import Picture, look
 from memsim.widgets.markup import Html, paragraph, prose, text
@@ -99,11 +100,6 @@ class Prediction(Live):
         return number is not None
 
 
-def predict(question: Question, *results: object) -> Prediction:
-    """Ask before showing `results`: views, charts, HTML, tables, or anything that prints."""
-    return Prediction(question, results)
-
-
 def ask(*results: object, answer: float, choices: Sequence[str] = (), unit: str = "") -> Prediction:
     """Take a guess at the question in the Markdown cell above, and then show `results`.
 
@@ -143,3 +139,6 @@ def _widget(result: Any) -> Live | Screen:
     screen = Screen()
     screen.show(result)
     return screen
+
+
+__getattr__ = _forwarding(__name__)

@@ -1,19 +1,14 @@
 """The views that set real models beside the simulation. Each takes a `Model` to add your own."""
 
-import pandas as pd
-
 from memsim._released import _forwarding
-from memsim.analysis.survival import from_original, refold
 from memsim.charts.real_models import FILLS, reading_chart, recall_chart
 from memsim.charts.style import Picture, _spoken, look
-from memsim.charts.survival import followed, survival_chart
 from memsim.chat.conversation import Probe
-from memsim.chat.examples import EXAMPLES, example
+from memsim.chat.examples import example
 from memsim.models import recorded
-from memsim.models._details import FOLLOWED
 from memsim.models.agreement import outcome_table
 from memsim.models.model import Model
-from memsim.models.recordings import OUTCOMES, RIGHT, check_model
+from memsim.models.recordings import OUTCOMES, RIGHT
 from memsim.widgets.markup import Html, card, columns, marked, paragraph
 from memsim.widgets.messages import Line, column
 from memsim.widgets.view import Shown, View, choice, slider
@@ -24,20 +19,6 @@ CASES = {
     for present in (True, False)
     for outcome in OUTCOMES
 }
-
-
-def summaries_compared(model: Model | None = None) -> Picture:
-    """Your model's summaries beside the large model's and the rules', all judged by their words."""
-    check_model(model)
-    tables = []
-    for name in EXAMPLES:
-        chat, large = example(name), recorded.generations(name)
-        made = {LARGE: large, "rules": recorded.generations(name, recorded.RULES)}
-        if model:
-            made[f"yours ({model.name})"] = refold(chat, large, model.summarise, 150)
-        tables += [from_original(chat, each).assign(writer=who) for who, each in made.items()]
-    title = "Answers whose words are still in a summary of 150 words"
-    return survival_chart(followed(pd.concat(tables), FOLLOWED), "writer", None, title)
 
 
 def evidence_and_answers(model: Model | None = None) -> Picture:

@@ -8,9 +8,8 @@ from memsim._released import _forwarding
 from memsim._support.errors import MemsimError, as_list, whole_number
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
-from memsim.charts.search import competition
 from memsim.charts.style import look
-from memsim.chat.conversation import Conversation
+from memsim.chat.conversation import Conversation, Probe
 from memsim.memory.search import Search
 from memsim.text.embeddings import has_embedding_model
 from memsim.widgets.markup import Html, card, columns, paragraph, scrolling, table
@@ -90,11 +89,18 @@ def as_it_grows(chats: Sequence[Conversation], memories: Sequence[Any], budget: 
     turns, rows = (15, 30, 45, 60), []
     for memory in memories:
         runs = [simulate(chat, memory, budget) for chat in chats]
-        each = competition(runs, turns)
-        found = each.assign(found=each["recall"] * each["probes"]).groupby("turn")
-        counts = (f"{own['found'].sum():.0f} of {own['probes'].sum()}" for _, own in found)
+        counts = []
+        for turn in turns:
+            each = [run.scores(min(turn, len(run.turns)), _early(run.chat)) for run in runs]
+            found = [recall for scores in each for recall in scores["recall"]]
+            counts.append(f"{sum(found):.0f} of {len(found)}")
         rows.append([TITLES.get(memory, runs[0].memory.name), *counts])
     return table(["Answers sent", *(f"after {turn} turns" for turn in turns)], rows)
+
+
+def _early(chat: Conversation) -> list[Probe]:
+    """The probes whose answers are given in the first 15 turns, and never again."""
+    return [p for p in chat.probes if p.evidence and p.evidence[-1] < chat.length_after(15)]
 
 
 __getattr__ = _forwarding(__name__)

@@ -1,10 +1,11 @@
 """Controls above a result that is redrawn in place, and that a saved notebook shows as a still."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import ipywidgets
 
+from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
 from memsim.widgets.markup import Html, problem
 from memsim.widgets.screen import WIDGET_VIEW as WIDGET_VIEW
@@ -104,15 +105,6 @@ class TypedView(View):
             self.redraw()
 
 
-def views_in(result: object) -> Iterator[View]:
-    """Every View in a cell's result, those behind a prediction included."""
-    if isinstance(result, View):
-        yield result
-    elif isinstance(result, ipywidgets.Box):
-        for child in getattr(result, "results", result.children):
-            yield from views_in(child)
-
-
 def row(widgets: Iterable[Any]) -> Any:
     """Widgets side by side, wrapping on a narrow screen."""
     return ipywidgets.Box(list(widgets), layout={"flex_flow": "row wrap", "align_items": "center"})
@@ -157,3 +149,6 @@ def button(name: str, action: Callable[[], object]) -> Any:
 def _labelled(name: str, width: str) -> dict[str, Any]:
     layout = {"width": width, "max_width": "98%"}
     return {"description": name, "style": {"description_width": "initial"}, "layout": layout}
+
+
+__getattr__ = _forwarding(__name__)

@@ -1,6 +1,5 @@
 """A view drawn beforehand at each position of its main control."""
 
-import base64
 import math
 import re
 from dataclasses import dataclass
@@ -9,13 +8,13 @@ from typing import Any
 
 import ipywidgets
 
+from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
-from memsim.commands.site._charts import webp, with_charts
+from memsim.commands.site._charts import with_charts
 from memsim.widgets.view import View
 
 EVERY_TURN = 90  # a slider in steps of one keeps every position, up to this many
 MOST = 30  # steps kept of any other slider
-PNG = re.compile(r'src="data:image/png;base64,([^"]+)"')
 
 
 @dataclass
@@ -62,12 +61,6 @@ def packed(drawn: list[str]) -> dict[str, Any]:
     return {"pieces": list(pieces), "frames": numbered}
 
 
-def smaller(markup: str) -> str:
-    """The same HTML with its pictures as WebP, at a third of the size, and their sizes given."""
-    markup = PNG.sub(lambda found: webp(base64.b64decode(found[1])), markup)
-    return re.sub(r"<img [^>]*>", r'<div class="chart">\g<0></div>', markup)
-
-
 def _options(control: Any) -> list[tuple[str, Any]]:
     """A menu's labels and values."""
     if isinstance(control, ipywidgets.SelectMultiple):
@@ -101,3 +94,6 @@ def _setting(control: Any) -> str:
         value = ", ".join(map(str, value))
     hidden = control.layout.display == "none"
     return f"{control.description}: {value}" if value and control.description and not hidden else ""
+
+
+__getattr__ = _forwarding(__name__)

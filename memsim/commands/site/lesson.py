@@ -1,7 +1,6 @@
 """Run a lesson's cells in this process, and turn each result into HTML."""
 
 import ast
-import base64
 import contextlib
 import html
 import io
@@ -20,8 +19,8 @@ from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
 from memsim.charts.style import Picture
 from memsim.commands.site import _played
-from memsim.commands.site._charts import with_charts
-from memsim.commands.site.frames import frames, packed, smaller
+from memsim.commands.site._charts import webp, with_charts
+from memsim.commands.site.frames import frames, packed
 from memsim.commands.site.markdown import _anchor, to_html
 from memsim.widgets._playground_controls import WORDS
 from memsim.widgets.diagnosis import Game
@@ -141,11 +140,11 @@ class Lesson:
         if isinstance(result, ipywidgets.Widget):
             return "".join(map(self._html, getattr(result, "children", ())))
         if markup := getattr(result, "_repr_html_", str)():
-            return smaller(re.sub("<td>(&lt;NA&gt;|NaN)</td>", "<td>–</td>", markup))
+            return re.sub("<td>(&lt;NA&gt;|NaN)</td>", "<td>–</td>", markup)
         if hasattr(result, "savefig"):  # a figure that a lesson draws for itself
             result.savefig(file := io.BytesIO(), format="png")
-            source = f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
-            return smaller(f'<img alt="{html.escape(repr(result))}" src="{source}">')
+            alt = html.escape(repr(result))
+            return f'<div class="chart"><img alt="{alt}" {webp(file.getvalue())}></div>'
         return str(parts.printed(pretty(result)))
 
 

@@ -1,8 +1,10 @@
-"""How often `diagnose` is right, on randomly configured memories."""
+"""What was `memsim.diagnosis.trials`, whose functions its package still answers to."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from random import Random
-from typing import TYPE_CHECKING
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 from memsim._support.errors import whole_number
 from memsim._support.progress import progress
@@ -46,3 +48,13 @@ def confusion(results: "pd.DataFrame") -> "pd.DataFrame":
     others = sorted(set(results["diagnosed"]) - {*hidden, CANT_TELL})
     counts = pd.crosstab(results["hidden"], results["diagnosed"])
     return counts.reindex(index=hidden, columns=[*hidden, *others, CANT_TELL], fill_value=0)
+
+
+class _Callable(ModuleType):
+    """Importing this module by its old path puts it in the place of the function of that name."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> "pd.DataFrame":
+        return trials(*args, **kwargs)
+
+
+sys.modules[__name__].__class__ = _Callable
