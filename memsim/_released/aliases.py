@@ -14,7 +14,7 @@ MOVED = {
     "agreement": "models.agreement",
     "charts.search": "_released.charts_search",
     "commands.site.wording": "_released.commands_site_wording",
-    "comparison": "analysis.comparison pricing.comparison",
+    "comparison": "analysis.comparison pricing.comparison _released.analysis_comparison",
     "contest": "analysis.contest",
     "conversation": "chat.conversation",
     "cost": "analysis.cost",
