@@ -5,7 +5,7 @@ import re
 import nbformat
 import pytest
 from lesson_runner import execute
-from model_server import says, serve_fixture  # noqa: F401
+from model_server import fails, says, serve_fixture  # noqa: F401
 
 import memsim
 from memsim._support.paths import bundled
@@ -88,3 +88,12 @@ def test_the_one_cell_swaps_in_a_server_and_the_checks_do_not_call_it(serve):
     assert [result.passed for result in results if hasattr(result, "passed")] == [False, True] * 7
     assert len(server.bodies) == 13 and "Hello from a server." in results[-1].shown[0]
     assert {body["model"] for body in server.bodies} == {"small"}
+
+
+def test_a_server_that_refuses_the_key_gives_one_sentence(serve):
+    server, names = serve(fails(401, "Bad key")), {}
+    first, call, *_ = solved("13")
+    execute(first.replace('SERVER = ""', f'SERVER = "{server.url}"'), names)
+    with pytest.raises(memsim.MemsimError, match="401") as refusal:
+        execute(call, names)
+    assert len(refusal.value._render_traceback_()) == 1

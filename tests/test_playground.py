@@ -164,6 +164,16 @@ def test_a_pasted_chat_and_question(playground, capsys):
     assert "Type its answer" in words(playground)
 
 
+@pytest.mark.slow
+def test_a_tiny_chat_has_room_for_a_question_and_its_note_stays_with_it(playground):
+    assert playground.pasted.submit("Bot: Hello.\nSam: My bike is red.\nBot: Nice.")
+    playground.answer.value = "red"
+    playground.question.submit("What colour is my bike?")
+    assert "The answer is in the request" in words(playground)
+    playground.set(example="work")
+    assert not playground.status.shown and "my bike" not in words(playground)
+
+
 def test_a_chat_of_one_turn_fills_its_chart():
     run = memsim.simulate(memsim.uniform_chat(1), "window", 100)
     for part in parts_chart(run).axes[0].collections:

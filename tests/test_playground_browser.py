@@ -36,6 +36,8 @@ def presets_and_playing(view):
     play.click()
     expect(view).to_contain_text(re.compile(r"Turn 4, call [2-9]:"))
     stop.click()
+    expect(failure).to_be_checked()
+    view.get_by_label("Clearing", exact=True).check()
     expect(failure).not_to_be_checked()  # or choosing it again would do nothing
     choose(view, "Agent: one question, 40 calls")
     view.locator(".widget-slider", has_text="Call of").locator(".noUi-handle").press("ArrowLeft")

@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from memsim.charts.style import GREY, INK, Look, Picture, describe, label, legend, looks, panels
-from memsim.charts.survival import _share_axis, followed
+from memsim.charts.survival import _share_axis
 
 
 def writers_chart(table: "pd.DataFrame", steps: int, figure: Picture | None = None) -> Picture:
@@ -75,3 +75,8 @@ def survival_lines(
     axes.set_xticks(ticks, [str(age or "original") for age in ticks])
     axes.set_xlim(ages[0] - 0.3, ages[-1] + 0.3)
     _share_axis(axes)
+
+
+def followed(table: "pd.DataFrame", steps: int) -> "pd.DataFrame":
+    """The details that can be followed for so many generations, so that each point has all."""
+    return table[(table["oldest"] >= steps) & (table["age"] <= steps)]

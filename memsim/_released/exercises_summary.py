@@ -1,6 +1,6 @@
 """What the summary lesson asks the learner to predict. Its figures are read from the recording."""
 
-from memsim.charts.survival import followed
+from memsim._released.charts_survival import followed
 from memsim.models import recorded
 from memsim.widgets.predict import Question
 from memsim.widgets.summary import FOLLOWED

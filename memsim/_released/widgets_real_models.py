@@ -4,11 +4,10 @@ from functools import cache
 
 import pandas as pd
 
-from memsim._released.charts_survival import survival_chart
+from memsim._released.charts_survival import followed, survival_chart
 from memsim.analysis.survival import from_original, refold
 from memsim.charts.real_models import reading_chart, summarisers_chart
 from memsim.charts.style import Picture
-from memsim.charts.survival import followed
 from memsim.chat.examples import EXAMPLES, example
 from memsim.models import recorded, recordings
 from memsim.models._details import FOLLOWED

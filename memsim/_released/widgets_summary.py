@@ -6,12 +6,11 @@ from functools import cache
 import pandas as pd
 import regex
 
-from memsim._released.charts_survival import survival_chart
+from memsim._released.charts_survival import followed, survival_chart, writers_chart
 from memsim._support.errors import MemsimError
 from memsim.analysis.simulation import simulate
 from memsim.analysis.survival import planted, survival
 from memsim.charts.style import WARNING, Picture, look
-from memsim.charts.survival import followed, writers_chart
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.examples import EXAMPLES, example
 from memsim.memory.summary import Generation, Summary

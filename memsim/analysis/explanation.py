@@ -55,7 +55,7 @@ def explain(probe: Probe, session: Session, record: Sequence[Packed]) -> Explana
     for member in session.members if found.verdict != NOT_SAID else []:
         cause = _cause(member, probe, found, request, session, record)
         if member.name in found.outdated_via:
-            cause = replace(cause, text=f"{cause.text}; it sent the outdated answer")
+            cause = replace(cause, text=f"{cause.text}, and sent the outdated answer")
         causes.append(replace(cause, mechanism=member.name))
     guessed = "" if named else evidence_note(probe, session.chat, session.stop)
     return Explanation(probe, request, found.verdict, found.recall, tuple(causes), guessed)

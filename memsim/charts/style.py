@@ -72,6 +72,8 @@ _SPOKEN = {
     "semantic": "search by meaning",
     "model_summary": "summary (large model)",
     "model_facts": "facts (large model)",
+    "clear": "clearing",
+    "compact": "compaction",
     "model_compact": "compaction (large model)",
     "rules": "system prompt",
     "instructions": "custom instructions",
@@ -232,5 +234,5 @@ def _prepare(axes: Axes) -> None:
     axes.set_axisbelow(True)
     axes.grid(axis="y", color="#E5E5E5")
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
         axis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))

@@ -30,9 +30,4 @@ def _share_axis(axes: Axes) -> None:
     axes.yaxis.set_major_formatter(PercentFormatter(1))
 
 
-def followed(table: "pd.DataFrame", steps: int) -> "pd.DataFrame":
-    """The details that can be followed for so many generations, so that each point has all."""
-    return table[(table["oldest"] >= steps) & (table["age"] <= steps)]
-
-
 __getattr__ = _forwarding(__name__)

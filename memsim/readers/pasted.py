@@ -162,7 +162,7 @@ def _with_names(labels: list[Label], lines: Sequence[str], notices: Notices) -> 
     for name, count in Counter(label.name for label in names).most_common(20 * len(missing)):
         merged = sorted(labels + [x._replace(role=min(missing)) for x in names if x.name == name])
         in_turn = sum(a.role != b.role for a, b in pairwise(merged)) > 0.7 * (len(merged) - 1)
-        if in_turn and (count > 1 or (merged[0].name, merged[0].role) == (name, "user")):
+        if in_turn and (count > 1 or "user" in missing):
             notices.add(f"Took {quoted(name)} as the {min(missing)}'s label")
             return merged
     if "assistant" in missing:

@@ -69,9 +69,7 @@ def bills_explorer(runs: Runs) -> View:
         bills = {name: bill(run, price, caching=caching) for name, run in runs.items()}
         return totals_chart(bills, "What the whole run costs", figure)
 
-    view = View(draw, price=choice("Prices", PRICES), caching=switch("Caching", True))
-    view.main = "price"
-    return view
+    return View(draw, price=choice("Prices", PRICES), caching=switch("Caching", True))
 
 
 def cache_explorer(runs: Runs, name: str, price: str) -> View:
@@ -84,12 +82,8 @@ def cache_explorer(runs: Runs, name: str, price: str) -> View:
         title = f"{name}: {share:.0%} is read from the cache"
         return calls_chart(billed, title, "cache_read", figure=figure)
 
-    prices = dict.fromkeys([*PRICES, price])
-    view = View(
-        draw, name=choice("Memory", [*runs], name), price=choice("Prices", [*prices], price)
-    )
-    view.main = "name"
-    return view
+    prices = choice("Prices", list(dict.fromkeys([*PRICES, price])), price)
+    return View(draw, name=choice("Memory", [*runs], name), price=prices)
 
 
 def details(run: Run, role: str) -> list[Probe]:
@@ -126,15 +120,6 @@ def lost_details(runs: Runs) -> Html:
             "\n".join(lines) or "Nothing that we ask about."
         )
     return columns(shown)
-
-
-def instructions_kept(run: Run) -> list[str]:
-    """The INSTRUCTIONS that are in the request on the turn that needs them."""
-    return [
-        name
-        for name, (probe, turn) in INSTRUCTIONS.items()
-        if run.explain(run.chat.probes[probe], turn=turn - 1).recall
-    ]
 
 
 def compactions(runs: Runs) -> View:

@@ -7,7 +7,7 @@ from typing import Any
 from memsim.analysis.run import Run
 from memsim.analysis.survival import from_original
 from memsim.charts.style import describe, label, look, panels
-from memsim.charts.survival import _spread_lines, followed
+from memsim.charts.survival import _spread_lines
 from memsim.simple import Messages
 from memsim.widgets.markup import Html, _mistake, card, columns, paragraph, scrolling
 from memsim.widgets.messages import Line, column
@@ -20,7 +20,8 @@ def summaries_written(run: Run, writer: str = "rules") -> View | Html:
     if not made:
         return paragraph("No summary was kept. Use memsim.Stateful, and a budget that gets full.")
     table = from_original(run.chat, made)
-    rows = followed(table, min(6, table["age"].max()))
+    steps = min(6, table["age"].max())
+    rows = table[(table["oldest"] >= steps) & (table["age"] <= steps)]  # the same ones throughout
     figure, (axes,) = panels(None, height=3.0, bottom=0.6)
     _spread_lines(axes, rows.assign(line="", recording=1, step=rows["age"]), {"": look("summary")})
     title = f"{sum(rows['age'] == 0)} details, in summaries written by {writer}"

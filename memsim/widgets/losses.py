@@ -4,7 +4,15 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from memsim._support.errors import MemsimError
-from memsim.analysis.losses import LOST, NO_TRACE, REFUSED, SENT, fates, largest_request
+from memsim.analysis.losses import (
+    LOST,
+    NO_TRACE,
+    REFUSED,
+    SENT,
+    fates,
+    largest_request,
+    suited_budget,
+)
 from memsim.analysis.run import Run
 from memsim.charts.style import WARNING, _spoken, look
 from memsim.chat.conversation import Conversation
@@ -67,11 +75,16 @@ def _least_budget(run: Callable[[str, int], Run], memory: str, budget: int, step
     return budget  # something else is wrong, which running it will report
 
 
+def _opening_budget(whole: Run) -> int:
+    """Too small for this run of the full history, unless that would leave no room to ask."""
+    return max(suited_budget(whole), 60)
+
+
 def _small_on_purpose(whole: Run) -> str:
-    """What to say of a budget that was chosen to be too small for this run of the full history."""
+    """What to say of the `_opening_budget`."""
     size = largest_request(whole)
-    said = "The budget starts too small for this chat on purpose, to show what would be lost."
-    short = f" The whole chat is only {size:,} {unit(whole)}, so a real app would keep all of it."
+    said = "The budget starts small on purpose, to show what would be lost."
+    short = f" This chat needs only {size:,} {unit(whole)}, so a real app would keep all of it."
     return said + short * (size <= _ANY_APP_KEEPS)
 
 

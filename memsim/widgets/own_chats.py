@@ -11,7 +11,6 @@ import ipywidgets
 
 from memsim._support.errors import MemsimError
 from memsim._support.paths import bundled
-from memsim.analysis.losses import suited_budget
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.charts.style import Picture, _spoken
@@ -25,6 +24,7 @@ from memsim.widgets import own_chats_pages as pages
 from memsim.widgets.bill import price_choice, small_print
 from memsim.widgets.losses import (
     _least_budget,
+    _opening_budget,
     _small_on_purpose,
     losses,
     named,
@@ -62,7 +62,7 @@ class OwnChats(View):
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         self.chats: list[Conversation] = []
-        self.status = Screen()
+        self.status, self._note = Screen(), Screen()
         self._figures: defaultdict[str, Picture] = defaultdict(Picture)
         self._overview = lru_cache(maxsize=8)(self._price_all)
         self._run = lru_cache(maxsize=32)(self._simulate)
@@ -90,7 +90,7 @@ class OwnChats(View):
         hint = "User: Hello\nAssistant: Hi!"
         self.pasted = TypingBox("or paste", self._pasted, hint=hint, button="Read", lines=2)
         sources = row([self.upload, self.path, self.pasted])
-        self.children = [sources, self.status, self.panel, self.screen]
+        self.children = [sources, self.status, self.panel, self._note, self.screen]
         if path is not None:
             self.open_path(path)
         else:
@@ -106,10 +106,10 @@ class OwnChats(View):
     def budget(self) -> int:
         """The budget that is picked, or else one that suits the chat."""
         picked: int = self.controls["budget"].value
-        return picked or suited_budget(self._run(self._number(), "full", None))
+        return picked or _opening_budget(self._run(self._number(), "full", None))
 
     def still(self) -> Sequence[Shown]:
-        return [*self.status.shown, *self.shown]
+        return [*self.status.shown, *self._note.shown, *self.shown]
 
     def open_path(self, path: str | os.PathLike[str]) -> bool:
         """Open a file, a zip, a folder or an example. If that fails, what was open stays open."""
@@ -189,6 +189,7 @@ class OwnChats(View):
         used = {"page", *PAGES[page]} - (set() if self._slow else {"meaning"})
         for name, control in self.controls.items():
             control.layout.display = None if name in used else "none"
+        self._note.show([])
         if not self.chats:
             return [paragraph("Upload a file, give its path, or paste a chat.")]
         self._list_chats(self._overview(price), values["find"])
@@ -205,12 +206,12 @@ class OwnChats(View):
         def run(memory: str, room: int = 0) -> Run:
             return self._run(self._number(), memory, room or budget)
 
-        budget, notes = self.budget, []
-        if "budget" in used:
-            notes += [_small_on_purpose(run("full"))] * (values["budget"] == SUITED)
-            needy = memory if "memory" in used and memory != "full" else "window"
-            if (least := _least_budget(run, needy, budget, 50)) > budget:
-                notes, budget = [f"This needs more room, so its budget is {least:,}."], least
+        budget, needy = self.budget, memory if "memory" in used and memory != "full" else "window"
+        if "budget" in used and (least := _least_budget(run, needy, budget, 50)) > budget:
+            budget = least
+            self._note.show(paragraph(f"This needs more room, so its budget is {least:,}."))
+        elif "budget" in used and values["budget"] == SUITED:
+            self._note.show(paragraph(_small_on_purpose(run("full"))))
 
         def cost() -> list[Shown]:
             hybrid = [] if chat.has_tools or chat.log else ["window+facts"]
@@ -228,7 +229,7 @@ class OwnChats(View):
             "Values": lambda: pages.values_page(rivals(chat), run, memory),
             "The log": lambda: pages.log_page(chat, price),
         }
-        return [*draw[page](), *map(paragraph, notes)]
+        return draw[page]()
 
 
 def _entry(number: int, chat: Conversation) -> str:

@@ -9,7 +9,7 @@ import ipywidgets
 
 from memsim._released import _forwarding
 from memsim._support.errors import MemsimError, as_list
-from memsim.analysis.losses import largest_request, look_into, suited_budget
+from memsim.analysis.losses import largest_request, look_into
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.charts.style import Picture
@@ -25,6 +25,7 @@ from memsim.widgets.bill import small_print
 from memsim.widgets.losses import (
     RECORDED,
     _least_budget,
+    _opening_budget,
     _small_on_purpose,
     each_run,
     losses,
@@ -83,6 +84,9 @@ class Playground(View):
             "turn": slider("Turn", 1, 1, 2),
             "call": slider("Call of that turn", 1, 1, 2),
         }
+        self._moves = row(
+            [picks["probe"], picks["turn"], controls.Player(self._step), picks["call"]]
+        )
         self._agents = controls.memories("agents", ticks)
         self.presets = controls.failures(NO_PRESET)
         self.presets.observe(self._preset_chosen, "value")
@@ -90,6 +94,7 @@ class Playground(View):
         self.pasted = TypingBox("Paste a chat", self._paste, hint=hint, button="Open", lines=2)
         self.question = TypingBox("Your question", self._ask, keep=True, width=440)
         self.answer = TypingBox("Its answer", self._ask, button="Ask", keep=True, width=356)
+        self.answer.placeholder = "the words to look for"
         self.question._send_with(self.answer)
         # These come before the View's own observers, so the controls are settled when it draws.
         picks["example"].observe(self._load, "value")
@@ -122,8 +127,7 @@ class Playground(View):
         typing = [self.pasted, self.status, row([self.question, self.answer])]
         own = controls.folded("Ask a question of your own, or paste a chat", *typing)
         own.selected_index = 0 if opened else None
-        moves = row([picks["probe"], picks["turn"], controls.Player(self._step), picks["call"]])
-        results = [own, moves, self.screen, self.charts, self.code]
+        results = [own, self._moves, self.screen, self.charts, self.code]
         left = ipywidgets.VBox(side, layout={"width": "320px", "flex": "none"})
         right = ipywidgets.VBox(results, layout={"flex": "1", "min_width": "0"})
         self.children = [ipywidgets.HBox([left, right]).add_class("memsim-playground")]
@@ -145,8 +149,8 @@ class Playground(View):
         self._preset = {name: self._picks[name].value for name in ("example", "tokenizer")}
         self._preset |= {name: name in set(to.memory.split("+")) - {"full"} for name in self.names}
         self._preset |= {"budget": to.budget, "reserve": 0, "show": to.show, "probe": to.probe}
-        self._preset |= {"turn": turn, "call": max(to.call, 1), "asking": not to.call}
-        self.set(**self._preset)
+        self._preset |= {"asking": not to.call}
+        self.set(**self._preset, turn=turn, call=max(to.call, 1))  # these two are free to move
 
     def still(self) -> Sequence[Shown]:
         return [*self.shown, *self.charts.shown, *self.code.shown]
@@ -224,11 +228,14 @@ class Playground(View):
         top = max(step * (2 * largest // step + 1), 80 * step)
         kept = budget.value if name in ALL_EXAMPLES and step == budget.step else None
         budget.min, budget.max, budget.min, budget.step = 0, top, step, step
-        budget.value = kept or suited_budget(full)
+        budget.value = kept or _opening_budget(full)
         picks["turn"].max = len(self.chat.turns) + 1
         last = full.call_record[-1][0].turn  # a log may end on turns that made no call
         picks["turn"].value = last + (last == len(self.chat.turns))
         self._list_probes()
+        if self.chat.probes:  # a typed question was about the last chat
+            picks["probe"].value = self.chat.probes[0].question
+        self.status.show([])
         self._paused = paused
 
     def _simulate(self, name: str, memory: str, *terms: Any) -> Run:
@@ -266,6 +273,7 @@ class Playground(View):
             budget.max, budget.value = max(budget.max, least), least
         terms = f'{least}, reserve={reserve}, tokenizer="{tokenizer}")'
         code, charted, self._charted = [_in_python(self.chat)], self._charted, None
+        self._moves.layout.display = "none" if show == RIVALS else None
         if show == RIVALS:
             compared = list(dict.fromkeys([*rivals(self.chat), memory]))
             fitting = [name for name in compared if each_run([name], run)[0]]

@@ -89,7 +89,7 @@ def cost_so_far(run: Run, turn: int) -> Html:
     turns, calls = run.turns.loc[:turn], run.calls[run.calls["turn"] <= turn]
     sent, naive = turns["sent"].sum(), turns["question"].sum()
     upkeep = turns["upkeep_read"].sum() + turns["upkeep_written"].sum()
-    said = f"That is {sent / max(naive, 1):,.1f} times the {naive:,} of the questions alone."
+    said = f"That is {sent / max(naive, 1):,.1f} times the {naive:,} that the user typed."
     if (own := turns.iloc[-1])["calls"] > 1:
         said += f" This turn made {own['calls']:,} calls, which sent {own['sent']:,}."
     if upkeep:
@@ -106,7 +106,7 @@ def origins(memory: str) -> str:
     if has_rules(memory):
         said.append("Simple rules stand in for a model here, and a model would keep other things.")
     if {*RECORDED.values()} & {*memory.split("+")}:
-        said.append("What the large model wrote is replayed from a recording.")
+        said.append("What the large model wrote is a recording, the same at any budget.")
     return " ".join(said)
 
 

@@ -36,9 +36,7 @@ def recall_and_answers(model: Model | None = None) -> View:
         chosen = answers if kind == "any" else answers[answers["kind"] == kind]
         return recall_chart(chosen, model.name if model else LARGE, figure)
 
-    view = View(draw, kind=choice("Kind of question", ["any", *sorted(set(answers["kind"]))]))
-    view.main = "kind"
-    return view
+    return View(draw, kind=choice("Kind of question", ["any", *sorted(set(answers["kind"]))]))
 
 
 def answer_reader(model: Model | None = None) -> View:

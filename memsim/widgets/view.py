@@ -22,13 +22,14 @@ class View(Live):
     `draw` returns a Picture, HTML, or a list of those. If it raises a MemsimError, the message is
     shown instead. Any other error is shown and raised again, so that tests see it.
 
-    `main` names the control that matters most. It is the first slider unless you set it.
+    `main` names the control that matters most. It starts as the first slider, or else menu.
     """
 
     def __init__(self, draw: Callable[..., Shown | Sequence[Shown]], **controls: Any) -> None:
         self.draw, self.controls = draw, controls
         sliders = (n for n, c in controls.items() if type(c).__name__.endswith("Slider"))
-        self.main: str | None = next(sliders, None)
+        menus = (n for n, c in controls.items() if isinstance(c, ipywidgets.Dropdown))
+        self.main: str | None = next(sliders, next(menus, None))
         self.screen = Screen()
         self.problem: str | None = None
         self._paused = False

@@ -8,6 +8,7 @@ from memsim.commands.site._charts import with_charts
 from memsim.commands.site.frames import Frames
 from memsim.diagnosis import Mystery
 from memsim.diagnosis.setups import hideable
+from memsim.widgets.diagnosis import SIGNS
 from memsim.widgets.playground import PRESETS, Playground
 from memsim.widgets.request import side_by_side
 
@@ -52,6 +53,6 @@ def game() -> tuple[dict[str, Any], list[str]]:
                 replies.append({"text": repr(reply), "kind": reply.name, "request": len(requests)})
                 said = [n for n, one in zip(shown.told, TOLD, strict=True) if answer in one]
                 requests.append(side_by_side(shown.asked[-1].request, 250, said, words=[answer]))
-        mysteries.append({"name": _spoken(kind), "replies": replies})
+        mysteries.append({"name": _spoken(kind), "sign": SIGNS[kind], "replies": replies})
     moves = {"told": TOLD, "waits": WAITS, "questions": list(QUESTIONS.items())}
     return {**moves, "mysteries": mysteries}, requests

@@ -34,15 +34,15 @@ for (const board of document.querySelectorAll("[data-game]")) {
     const [question, answer] = questions[place];
     button.onclick = () => {
       const reply = mystery.replies[stage * questions.length + place];
-      say(question, `We looked for “${answer}”. ${reply.text}`, reply.kind);
-      asked.add(new Option(`${question} (after ${passed()} turns)`, reply.request, true, true));
+      say(question, `${reply.text} (After ${passed()} turns, we looked for “${answer}” in its request.)`, reply.kind);
+      asked.add(new Option(`After ${passed()} turns: ${question}`, reply.request, true, true));
     };
   });
   asked.oninput = () => showFrame(frame, board.dataset.requests, asked.value);
   for (const button of board.querySelectorAll(".suspect")) {
     button.onclick = () => {
       const mark = button.value === mystery.name ? "✓ Right." : "✗ Not quite.";
-      part("verdict").textContent = `${mark} You guessed “${button.value}”, and the memory was “${mystery.name}”.`;
+      part("verdict").textContent = `${mark} You guessed “${button.value}”, and the memory was “${mystery.name}”. What gives it away: ${mystery.sign}`;
       board.classList.add("revealed");
       asked.parentElement.hidden = !asked.length;
       if (asked.length) asked.oninput();

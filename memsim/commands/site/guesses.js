@@ -62,6 +62,7 @@ function land() {
   for (const block of after.slice(0, end < 0 ? undefined : end)) {
     block.querySelector(".memsim-answer")?.setAttribute("open", "");
   }
+  heading.after(Object.assign(document.querySelector(".midway"), { hidden: false }));
   settleFrames();
   heading.scrollIntoView();
 }
