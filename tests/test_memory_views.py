@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 import pytest
+from memsim.charts.search import competition, competition_chart
 from memsim.exercises.search import check_newest_first
 
 import memsim
-from memsim.charts.search import competition, competition_chart
 from memsim.widgets.search import ranking, ranking_explorer, searches, weak_spots
 
 RIYA = memsim.example("riya")
