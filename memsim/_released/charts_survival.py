@@ -2,9 +2,9 @@
 
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
 
 from memsim.charts.style import GREY, INK, Look, Picture, describe, label, legend, looks, panels
-from memsim.charts.survival import _share_axis
 
 
 def writers_chart(table: "pd.DataFrame", steps: int, figure: Picture | None = None) -> Picture:
@@ -74,7 +74,9 @@ def survival_lines(
     ticks = ages[::2] if len(ages) > OLDEST else ages
     axes.set_xticks(ticks, [str(age or "original") for age in ticks])
     axes.set_xlim(ages[0] - 0.3, ages[-1] + 0.3)
-    _share_axis(axes)
+    axes.set_ylim(-0.03, 1.05)
+    axes.set_yticks([0, 0.25, 0.5, 0.75, 1])
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
 
 
 def followed(table: "pd.DataFrame", steps: int) -> "pd.DataFrame":

@@ -4,8 +4,9 @@ from functools import cache
 
 import pandas as pd
 
+from memsim._released.analysis_survival import refold
 from memsim._support.errors import MemsimError
-from memsim.analysis.survival import from_original, refold
+from memsim.analysis.survival import from_original
 from memsim.chat.examples import EXAMPLES, example
 from memsim.memory.summary import Generation
 from memsim.models.model import Model
@@ -15,6 +16,7 @@ from memsim.models.recorded import (
 )
 from memsim.models.recordings import check_model
 from memsim.text import recorded
+from memsim.text.summarisers import condense
 
 WRITERS = {f"{p}, {n} words": (p, n) for p in ("needs", "story", RULES) for n in (150, 60)}
 
@@ -59,3 +61,8 @@ def _details() -> "pd.DataFrame":
 def _rows(name: str, writer: str, made: list[Generation]) -> "pd.DataFrame":
     table = from_original(example(name), made)
     return table.assign(conversation=name, writer=writer, control=False)
+
+
+def _by_rules(name: str, words: int) -> list[Generation]:
+    """The built-in summariser, run on the chunks that the large model had."""
+    return refold(example(name), generations(name), condense, words)

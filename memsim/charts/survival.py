@@ -21,10 +21,6 @@ def _spread_lines(axes: Axes, table: "pd.DataFrame", styles: Mapping[str, Look])
         axes.fill_between(each.index, each.min(axis=1), each.max(axis=1), fc=colour, alpha=0.2)
         pooled = rows.groupby("step")["kept"].mean()
         axes.plot(pooled, color=colour, marker=marker, ls=dash, lw=2, label=name)
-    _share_axis(axes)
-
-
-def _share_axis(axes: Axes) -> None:
     axes.set_ylim(-0.03, 1.05)
     axes.set_yticks([0, 0.25, 0.5, 0.75, 1])
     axes.yaxis.set_major_formatter(PercentFormatter(1))

@@ -9,6 +9,15 @@ from memsim.diagnosis.experiments import fingerprint
 from memsim.diagnosis.mystery import Mystery
 from memsim.diagnosis.verdict import CANT_TELL, Diagnosis, diagnose
 
-__all__ = ["CANT_TELL", "Assistant", "Diagnosis", "Mystery", "Reply", "diagnose", "fingerprint"]
-__all__ += ["confusion", "trials"]  # noqa: F822 (they are in _released)
+__all__ = [
+    "CANT_TELL",
+    "Assistant",
+    "Diagnosis",
+    "Mystery",
+    "Reply",
+    "confusion",  # noqa: F822 (in _released)
+    "diagnose",
+    "fingerprint",
+    "trials",  # noqa: F822 (in _released)
+]
 __getattr__ = _forwarding(__name__)

@@ -18,7 +18,6 @@ from memsim.memory.window import Window
 from memsim.models.model import Model
 from memsim.models.recordings import check_model, outcome
 from memsim.text import recorded
-from memsim.text.summarisers import condense
 from memsim.text.words import says
 
 if TYPE_CHECKING:
@@ -68,9 +67,9 @@ def generations(name: str, prompt: str = "needs", words: int = 150) -> list[Gene
 @cache
 def _generations(name: str, prompt: str, words: int) -> list[Generation]:
     if prompt == RULES:
-        from memsim._released.analysis_survival import refold
+        from memsim._released.models_recorded import _by_rules
 
-        return refold(example(name), generations(name), condense, words)
+        return _by_rules(name, words)
     run = simulate(example(name), ModelSummary(prompt, words), tokenizer="words")
     return list(run.state(ModelSummary.name).generations)
 

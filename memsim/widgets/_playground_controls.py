@@ -1,4 +1,4 @@
-"""The playground's own controls: its failures, its memories, its folds and its Play button."""
+"""How the playground looks: its layout, its failures and memories, and its Play button."""
 
 import tomllib
 from collections.abc import Callable, Mapping
@@ -22,6 +22,29 @@ class Player(anywidget.AnyWidget):
     def __init__(self, step: Callable[[bool], bool]) -> None:
         super().__init__()
         self.on_msg(lambda _, message, __: self.send({"more": step(message["first"])}))
+
+
+def lay_out(playground: Any, no_model: str, opened: bool) -> Any:
+    """Its choices on the left, and its results on the right. `opened` unfolds the typing boxes."""
+    picks = playground.controls
+    rest = [picks[name] for name in ("example", "show", "asking", "reserve", "tokenizer")]
+    rest.append(memories("others", picks) if "tuned" in picks else line("", no_model))
+    side = [
+        line("Choose a failure to see"),
+        playground.presets,
+        line("Or tick memories.", "With none, the whole chat is sent."),
+        memories("four", picks),
+        playground._agents,
+        picks["budget"],
+        folded("More settings", *rest),
+    ]
+    typing = [playground.pasted, playground.status, row([playground.question, playground.answer])]
+    own = folded("Ask a question of your own, or paste a chat", *typing)
+    own.selected_index = 0 if opened else None
+    results = [own, playground._moves, playground.screen, playground.charts, playground.code]
+    left = ipywidgets.VBox(side, layout={"width": "320px", "flex": "none"})
+    right = ipywidgets.VBox(results, layout={"flex": "1", "min_width": "0"})
+    return ipywidgets.HBox([left, right]).add_class("memsim-playground")
 
 
 def failures(none: str) -> Any:

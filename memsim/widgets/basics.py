@@ -91,9 +91,8 @@ class TypingView(TypedView):
 def counted(texts: Mapping[str, str]) -> Html:
     """Each text's size in words and, if a vocabulary is installed, in tokens."""
     counters = {each.unit: each for each in (get_tokenizer("words"), get_tokenizer())}
-    rows = [[name, *(each.count(one) for each in counters.values())] for name, one in texts.items()]
-    shown = [[*cells, one] for cells, one in zip(rows, texts.values(), strict=True)]
-    return table(["", *map(unit, counters.values()), "text"], shown)
+    rows = [[name, *(c.count(one) for c in counters.values()), one] for name, one in texts.items()]
+    return table(["", *map(unit, counters.values()), "text"], rows)
 
 
 def cost_explorer() -> View:

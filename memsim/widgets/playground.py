@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-import ipywidgets
-
 from memsim._released import _forwarding
 from memsim._support.errors import MemsimError, as_list
 from memsim.analysis.losses import largest_request, look_into
@@ -29,7 +27,6 @@ from memsim.widgets.losses import (
     _small_on_purpose,
     each_run,
     losses,
-    named,
     rivals,
     with_recorded,
 )
@@ -69,9 +66,9 @@ class Playground(View):
         self._preset: dict[str, Any] = {}
         self._chats = {name: example(name) for name in ALL_EXAMPLES}
         self._run = lru_cache(maxsize=32)(self._simulate)
-        has_model = has_embedding_model()
-        self.names = [name for name in MEMORIES if has_model or name not in NEED_THE_MODEL]
-        ticks = {name: switch(named(name), name == "window") for name in self.names}
+        missing = () if has_embedding_model() else NEED_THE_MODEL
+        self.names = [name for name in MEMORIES if name not in missing]
+        ticks = {name: switch(name, name == "window") for name in self.names}
         units = {t.unit.split()[-1]: t.name for t in (get_tokenizer(), get_tokenizer("words"))}
         self._picks = picks = {
             "example": choice("Conversation", ALL_EXAMPLES),
@@ -109,28 +106,7 @@ class Playground(View):
         self.main = "budget"
         if chat is None:
             self.jump_to(next(iter(PRESETS)))
-
-        self._lay_out(ticks, opened=chat is not None)
-
-    def _lay_out(self, ticks: dict[str, Any], opened: bool) -> None:
-        picks, no_model = self._picks, [controls.line("", NO_MODEL)] * ("tuned" not in ticks)
-        rest = [picks[name] for name in ("example", "show", "asking", "reserve", "tokenizer")]
-        side = [
-            controls.line("Choose a failure to see"),
-            self.presets,
-            controls.line("Or tick memories.", "With none, the whole chat is sent."),
-            controls.memories("four", ticks),
-            self._agents,
-            picks["budget"],
-            controls.folded("More settings", *rest, controls.memories("others", ticks), *no_model),
-        ]
-        typing = [self.pasted, self.status, row([self.question, self.answer])]
-        own = controls.folded("Ask a question of your own, or paste a chat", *typing)
-        own.selected_index = 0 if opened else None
-        results = [own, self._moves, self.screen, self.charts, self.code]
-        left = ipywidgets.VBox(side, layout={"width": "320px", "flex": "none"})
-        right = ipywidgets.VBox(results, layout={"flex": "1", "min_width": "0"})
-        self.children = [ipywidgets.HBox([left, right]).add_class("memsim-playground")]
+        self.children = [controls.lay_out(self, no_model=NO_MODEL, opened=chat is not None)]
 
     @property
     def chat(self) -> Conversation:
@@ -236,6 +212,7 @@ class Playground(View):
         if self.chat.probes:  # a typed question was about the last chat
             picks["probe"].value = self.chat.probes[0].question
         self.status.show([])
+        self._opening = _in_python(self.chat)
         self._paused = paused
 
     def _simulate(self, name: str, memory: str, *terms: Any) -> Run:
@@ -272,7 +249,7 @@ class Playground(View):
             said = f"These settings need a budget of at least {least:,}, so it has been raised."
             budget.max, budget.value = max(budget.max, least), least
         terms = f'{least}, reserve={reserve}, tokenizer="{tokenizer}")'
-        code, charted, self._charted = [_in_python(self.chat)], self._charted, None
+        code, charted, self._charted = [self._opening], self._charted, None
         self._moves.layout.display = "none" if show == RIVALS else None
         if show == RIVALS:
             compared = list(dict.fromkeys([*rivals(self.chat), memory]))

@@ -28,7 +28,7 @@ class View(Live):
     def __init__(self, draw: Callable[..., Shown | Sequence[Shown]], **controls: Any) -> None:
         self.draw, self.controls = draw, controls
         sliders = (n for n, c in controls.items() if type(c).__name__.endswith("Slider"))
-        menus = (n for n, c in controls.items() if isinstance(c, ipywidgets.Dropdown))
+        menus = (n for n, c in controls.items() if isinstance(getattr(c, "index", None), int))
         self.main: str | None = next(sliders, next(menus, None))
         self.screen = Screen()
         self.problem: str | None = None

@@ -33,8 +33,7 @@ def frames(view: View) -> Frames | None:
     """None if the view has neither slider nor menu. The view is left as it was found."""
     if view.problem:
         raise MemsimError(view.problem)
-    main = view.main or next((name for name, one in view.controls.items() if _options(one)), None)
-    if main is None or not (positions := _positions(control := view.controls[main])):
+    if (main := view.main) is None or not (positions := _positions(control := view.controls[main])):
         return None
     before = {name: each.value for name, each in view.controls.items()}
     fixed = [_setting(each) for each in view.controls.values() if each is not control]
