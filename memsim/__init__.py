@@ -36,9 +36,9 @@ from memsim.memory.window import Restart, Window
 from memsim.text.embeddings import has_embedding_model
 from memsim.text.extractors import extract_facts
 from memsim.text.fact import Fact
-from memsim.text.summarisers import Condenser, gist, specifics
 
 if TYPE_CHECKING:
+    from memsim._released.text_condenser import Condenser, gist, specifics
     from memsim.account import Account
     from memsim.diagnosis import Mystery, diagnose
     from memsim.models.model import Model
@@ -59,6 +59,7 @@ _OUTSIDE_THE_CORE = {
     "compare": "pricing.comparison",
     "diagnose": "diagnosis",
     "load": "readers",
+    **dict.fromkeys(["Condenser", "gist", "specifics"], "_released.text_condenser"),
 }
 
 

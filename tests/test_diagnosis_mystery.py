@@ -83,7 +83,7 @@ def test_random_setups_range_widely():
     assert 150 <= min(budgets) < 170 and 3500 < max(budgets) <= 4000
     assert {setup.tokenizer for setup in drawn} == {None, "words"}
     assert {setup.reserve > 0 for setup in drawn} == {True, False}
-    for option in ("as fits", "of size", "messages", "dropping", "gist", "specifics", "topics"):
+    for option in ("as fits", "of size", "messages", "dropping", "topics"):
         assert any(option in setup.options for setup in drawn)
 
 

@@ -45,6 +45,7 @@ MOVED = {
     "session": "core.session",
     "simulation": "analysis.simulation",
     "survival": "analysis.survival",
+    "text.condenser": "_released.text_condenser",
     "text.endpoint": "models.endpoint",
     "text.model": "models.model",
     "text.prompts": "models.prompts",

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+from memsim._released.text_condenser import Condenser
 from memsim.analysis.cost import uniform_chat
 from memsim.analysis.simulation import simulate
 from memsim.chat.examples import example
 from memsim.chat.message import Message
 from memsim.chat.tokens import get_tokenizer
 from memsim.exercises import exercise, expect
-from memsim.text.condenser import Condenser
 
 Messages = list[dict[str, Any]]
 

@@ -37,7 +37,7 @@ class Folding(Recent):
     heading_size: int
 
     def __init__(self, summariser: Callable[..., str]) -> None:
-        expected = "A summariser takes (summary, messages, limit, count), like Condenser(specifics)"
+        expected = "A summariser takes (summary, messages, limit, count)"
         self.summariser = function_of(4, summariser, expected)
 
     def start(self, settings: Settings) -> Self:

@@ -9,7 +9,6 @@ from memsim.core.memory import Memory
 from memsim.memory.summary import Summary
 from memsim.memory.window import Window
 from memsim.text.embeddings import has_embedding_model
-from memsim.text.summarisers import Condenser, gist, specifics
 
 SINGLES = ("full", "window", "summary", "facts", "search", "semantic")
 PAIRS = tuple(map("+".join, combinations(SINGLES[1:], 2)))
@@ -65,10 +64,8 @@ def random_setup(rng: Random, kind: str, budget: int | None = None) -> Setup:
 
 def _mechanism(rng: Random, name: str, budget: int) -> tuple[Memory, str]:
     if name == "summary":
-        scorer = rng.choice([gist, specifics, None])
-        if scorer is None:
-            return Summary(), "summary (whole clauses, then topics)"
-        return Summary(Condenser(scorer)), f"summary (keywords, favouring {scorer.__name__})"
+        rng.randrange(3)  # so that each seed keeps the rest of its set-up
+        return Summary(), "summary (whole clauses, then topics)"
     if name != "window":
         return as_memory(name), name
     size, messages = _between(rng, 60, budget), _between(rng, 2, 100)

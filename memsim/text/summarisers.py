@@ -16,18 +16,27 @@ from typing import NamedTuple
 
 import regex
 
+from memsim._released import _forwarding
 from memsim.chat.message import Message
-from memsim.text.condenser import FILLER, SPEAKERS, Condenser, Note, Scorer, Word, gist, specifics
 from memsim.text.lasting import why_not_lasting
 from memsim.text.statements import CODE, QUESTION, in_full, pattern, without_filler
-from memsim.text.words import NEGATION, UNSPACED, sentences
-
-__all__ = ["Condenser", "Note", "Scorer", "Summariser", "Word", "condense", "gist", "specifics"]
+from memsim.text.words import NEGATION, STOP_WORDS, UNSPACED, sentences
 
 Count = Callable[[str], int]
 # A summariser is given its last summary, the newly evicted messages, a size limit and a counter.
 Summariser = Callable[[str, Sequence[Message], int, Count], str]
 
+FILLER = STOP_WORDS | frozenset(
+    """actually ah already always anyway anything basically bit btw come else even ever everything
+    fine get gets getting give go goes going gonna good got great ha haha hello hey hi hmm honestly
+    im ive keep kind know let like little lol look lot make makes many maybe mean much need nice now
+    oh ok okay one perfect please pretty probably put quite rather really right said say says see
+    seems something sorry sort sounds still sure take tell thank thanks thing things think though
+    today try ugh use want way well wow yeah yep yes yet absolutely almost anyone apparently
+    certainly completely definitely entirely everyone exactly literally obviously properly seriously
+    somehow someone totally usually whether""".split()
+)
+SPEAKERS = {"user": "User", "assistant": "AI", "tool": "Tool", "system": "System"}
 TOPICS = "Other topics: "
 TOPICS_PART = 0.25  # of the limit
 NEW_PART = 0.2  # of the limit is offered to the new turns first, so that old lines cannot fill it
@@ -199,3 +208,6 @@ def _topics(text: str) -> list[tuple[str, float]]:
 def _sizer(count: Count) -> Count:
     """The size of a line with its line break. Most lines come back in the next fold."""
     return lru_cache(maxsize=4096)(lambda text: count(f"{text}\n"))
+
+
+__getattr__ = _forwarding(__name__)

@@ -19,6 +19,7 @@ import regex
 
 from memsim._support.errors import function_of
 from memsim.chat.message import Message
+from memsim.text.summarisers import FILLER, SPEAKERS
 from memsim.text.words import NEGATION, SENTENCE_END, STOP_WORDS, UNSPACED, stem
 
 
@@ -40,22 +41,11 @@ class Note(NamedTuple):
     weight: float
 
 
-FILLER = STOP_WORDS | frozenset(
-    """actually ah already always anyway anything basically bit btw come else even ever everything
-    fine get gets getting give go goes going gonna good got great ha haha hello hey hi hmm honestly
-    im ive keep kind know let like little lol look lot make makes many maybe mean much need nice now
-    oh ok okay one perfect please pretty probably put quite rather really right said say says see
-    seems something sorry sort sounds still sure take tell thank thanks thing things think though
-    today try ugh use want way well wow yeah yep yes yet absolutely almost anyone apparently
-    certainly completely definitely entirely everyone exactly literally obviously properly seriously
-    somehow someone totally usually whether""".split()
-)
 SOMEONE_ELSE = frozenset("he he's she she's they they're".split())
 INTERJECTION = regex.compile(r"(?i)\bno(?=,| (?:i|we|it|he|she|they|you|that)\b)")
 OPENING_CAPITAL = regex.compile(r"^\W*\p{Lu}(?=\p{Ll}*\b)")
 CLAUSE_END = regex.compile(r"[,;:] | but ")
 TOKEN = regex.compile(rf"[{UNSPACED}]{{1,8}}|(?:(?<!\S)-(?=\d))?[$€£₹]?\w+(?:[-'.,:/@]\w+)*%?")
-SPEAKERS = {"user": "User", "assistant": "AI", "tool": "Tool", "system": "System"}
 
 # A summary for memory is mostly about what the user has said of themselves.
 STATEMENT, QUESTION, REPLY = 1.0, 0.7, 0.5
