@@ -1,7 +1,10 @@
-"""Rewrite data/prices.json from the table of models in the litellm package. This uses no network.
+"""Rewrite the prices in data/ from the litellm package's table of models. This uses no network.
 
     pip install --upgrade --no-deps litellm
     python scripts/update_prices.py
+
+prices.json is the short list that the menus offer. more_prices.json has every other Claude and GPT
+model, so that each call in a log can be priced at its own.
 
 The table is read as a file: litellm itself is never imported. It has no caching step, lifetime or
 marking, no minimum for OpenAI, and no tokenizers. Those are kept below, and need checking against
@@ -9,6 +12,7 @@ the providers' documentation.
 """
 
 import json
+import math
 import re
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -19,6 +23,7 @@ from typing import Any
 from memsim.pricing import Price
 
 TARGET = Path(__file__).resolve().parents[1] / "data" / "prices.json"
+MORE = TARGET.with_name("more_prices.json")
 TABLE = "litellm/model_prices_and_context_window_backup.json"
 COSTS = {
     "input": "input_cost_per_token",
@@ -38,26 +43,44 @@ LATER = GPT_5_2 | {
     "tokenizer": "",
     "caching_source": f"cache_minimum, cache_step and cache_lifetime are GPT-5.2's, {NOTED}",
 }
+# GPT-5.6 and later, which charge for writing to the cache.
+BREAKPOINTS = LATER | {
+    "cache_step": 1,
+    "cache_marked": True,
+    "caching_source": "cache_marked and cache_lifetime follow the openai 3.76 client's "
+    "documentation, cache_step follows one recorded call (another disagrees), and cache_minimum "
+    "is GPT-5.2's. They are not from litellm, and not checked against a live service",
+}
 ANTHROPIC = {"cache_marked": True, "caching_source": f"cache_marked and cache_lifetime are {NOTED}"}
 GOOGLE = {"caching_source": "cache_step and cache_lifetime are assumed, not from litellm"}
-MODELS: dict[str, dict[str, Any]] = {
-    "gpt-5.2": GPT_5_2,
-    "gpt-5.4-mini": LATER,
-    "gpt-6.2-sol": LATER,
-    "gpt-6-luna": LATER,
-    "claude-opus-5-5": ANTHROPIC,
-    "claude-sonnet-5-5": ANTHROPIC,
-    "claude-haiku-5-5": ANTHROPIC,
-    "claude-haiku-4-5": ANTHROPIC,
-    "gemini/gemini-4-carbon": GOOGLE,
-    "gemini/gemini-3.8-flash": GOOGLE,
-    "gemini/gemini-3.1-pro-preview": GOOGLE,
+MODELS = [
+    *("gpt-5.2", "gpt-5.4-mini", "gpt-6.2-sol", "gpt-6-luna"),
+    *("claude-opus-5-5", "claude-sonnet-5-5", "claude-haiku-5-5", "claude-haiku-4-5"),
+    *("gemini/gemini-4-carbon", "gemini/gemini-3.8-flash", "gemini/gemini-3.1-pro-preview"),
     # Retired names stay, because programs and logs use them.
-    "gpt-4o": OPENAI,
-    "gpt-4o-mini": OPENAI,
-    "gpt-5-mini": OPENAI,
-    "claude-sonnet-4-5": ANTHROPIC,
-}
+    *("gpt-4o", "gpt-4o-mini", "gpt-5-mini", "claude-sonnet-4-5"),
+]
+# A model that its maker no longer lists is taken from the first of these resellers that does.
+RESOLD = (
+    r"anthropic\.(claude-(?!v\d|instant).+?)(?:-v\d(?::\d)?)?",
+    r"vercel_ai_gateway/anthropic/(claude-3-[\w-]+)",
+    r"vertex_ai/(claude-3-[\w-]+)",
+    r"azure/(gpt-[4-9].*|codex-mini)",
+)
+
+
+def cache_terms(name: str, entry: dict[str, Any]) -> dict[str, Any]:
+    """What litellm's entry lacks, by the family of the model."""
+    if name.startswith(("claude", "gemini")):
+        minimum = {"cache_minimum": int(entry.get("prompt_cache_min_tokens", 1024))}
+        return minimum | (ANTHROPIC if name.startswith("claude") else GOOGLE)
+    if COSTS["cache_write"] in entry or entry.get("supports_prompt_cache_breakpoint"):
+        return BREAKPOINTS
+    if re.match(r"gpt-(3\.5|4)(?![o.])", name):
+        return OPENAI | {"tokenizer": "cl100k_base"}
+    if re.match(r"gpt-4|gpt-5(?!\.)|o\d", name):
+        return OPENAI
+    return GPT_5_2 if re.match(r"gpt-5\.[12]", name) else LATER
 
 
 def rates(entry: dict[str, Any], suffix: str = "") -> dict[str, Any]:
@@ -66,34 +89,70 @@ def rates(entry: dict[str, Any], suffix: str = "") -> dict[str, Any]:
     return {charge: round(cost * 1e6, 6) for charge, cost in found.items() if cost is not None}
 
 
-def price(key: str, entry: dict[str, Any], **origin: str) -> Price:
+def price(name: str, entry: dict[str, Any], **origin: str) -> Price:
     """One of litellm's entries, with the terms that it lacks."""
     above = (re.fullmatch(rf"{COSTS['input']}(_above_(\d+)k_tokens)", name) for name in entry)
     tiers = [{"above": int(tier[2]) * 1000, **rates(entry, tier[1])} for tier in above if tier]
     terms = {
         **rates(entry),
-        **MODELS[key],
+        **cache_terms(name, entry),
         "tiers": tiers,
-        "context_window": entry["max_input_tokens"],
+        "context_window": entry.get("max_input_tokens"),
         "retires": entry.get("deprecation_date", ""),
     }
-    if "cache_minimum" not in terms:
-        terms["cache_minimum"] = int(entry["prompt_cache_min_tokens"])
-    return Price(name=key.rpartition("/")[2], **terms | origin)
+    hour = entry.get(COSTS["cache_write"] + "_above_1hr")
+    if hour and not math.isclose(hour, 2 * entry[COSTS["input"]]):
+        raise SystemExit(f"memsim takes a one-hour write as twice the input, and {name}'s is not.")
+    return Price(name=name, **terms | origin)
 
 
 def prices(table: dict[str, Any], source: str, date: str) -> list[Price]:
     """The presets. One that the table has dropped keeps its last price, and that price's date."""
-    saved = {row["name"]: Price(**row) for row in json.loads(TARGET.read_text(encoding="utf-8"))}
-    made = []
+    saved, made = read(TARGET), []
     for key in MODELS:
         if key in table:
-            made.append(price(key, table[key], source=source, date=date))
+            made.append(price(key.rpartition("/")[2], table[key], source=source, date=date))
         elif kept := saved.get(key.rpartition("/")[2]):
             made.append(kept)
         else:
             raise SystemExit(f"{source} does not list {key}: correct it in MODELS.")
     return made
+
+
+def more_prices(table: dict[str, Any], source: str, date: str) -> list[Price]:
+    """Every other model of Anthropic's and OpenAI's. One that the table has dropped stays too."""
+    chat = {
+        key: entry
+        for key, entry in table.items()
+        if entry.get("mode") in ("chat", "responses") and entry.get(COSTS["input"])
+    }
+    made: dict[str, Price] = {}
+    for key, entry in chat.items():
+        if entry["litellm_provider"] in ("anthropic", "openai") and not key.startswith("ft:"):
+            made[key] = price(key, entry, source=source, date=date)
+            if times := entry.get("provider_specific_entry", {}).get("fast"):
+                fast = {
+                    k: v * times if "cost" in k and isinstance(v, float) else v
+                    for k, v in entry.items()
+                }
+                made[f"{key}-fast"] = price(f"{key}-fast", fast, source=source, date=date)
+    for reseller in RESOLD:
+        for key in sorted(chat, reverse=True):  # the latest snapshot first
+            if found := re.fullmatch(reseller, key):
+                name, origin = re.sub(r"-\d{4}-?\d\d-?\d\d$", "", found[1]), f"{source}'s {key}"
+                if name not in made:
+                    made[name] = price(name, chat[key], source=origin, date=date)
+    return [each for name, each in sorted((read(MORE) | made).items()) if name not in MODELS]
+
+
+def read(path: Path) -> dict[str, Price]:
+    return {row["name"]: Price(**row) for row in json.loads(path.read_text(encoding="utf-8"))}
+
+
+def write(path: Path, found: list[Price]) -> None:
+    rows = [json.dumps({"name": each.name, **asdict(each)}) for each in found]
+    path.write_text("[\n" + ",\n".join(rows) + "\n]\n", encoding="utf-8", newline="\n")
+    print(f"Wrote {len(rows)} prices to {path}")
 
 
 if __name__ == "__main__":
@@ -102,7 +161,6 @@ if __name__ == "__main__":
     except PackageNotFoundError:
         raise SystemExit("Run `pip install --upgrade --no-deps litellm` first.") from None
     listed = json.loads(Path(str(litellm.locate_file(TABLE))).read_bytes())
-    found = prices(listed, f"litellm {litellm.version}", datetime.now(UTC).date().isoformat())
-    rows = [json.dumps({"name": each.name, **asdict(each)}) for each in found]
-    TARGET.write_text("[\n" + ",\n".join(rows) + "\n]\n", encoding="utf-8", newline="\n")
-    print(f"Wrote {len(rows)} prices to {TARGET}")
+    origin = f"litellm {litellm.version}", datetime.now(UTC).date().isoformat()
+    write(TARGET, prices(listed, *origin))
+    write(MORE, more_prices(listed, *origin))

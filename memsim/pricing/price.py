@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from dataclasses import KW_ONLY, asdict, dataclass, fields
 from functools import cache
 from numbers import Real
@@ -117,17 +118,26 @@ def _tier(tier: Any, cache_charges: list[str]) -> Tier:
 
 def presets(retired: bool = True) -> dict[str, Price]:
     """The bundled prices, by name, with or without the models that have a day to be retired."""
-    return {price.name: price for price in _bundled() if retired or not price.retires}
+    return {name: p for name, p in _bundled("prices").items() if retired or not p.retires}
 
 
 @cache
-def _bundled() -> list[Price]:
-    text = (bundled("data") / "prices.json").read_text(encoding="utf-8")
-    return [Price(**terms) for terms in json.loads(text)]
+def _bundled(file: str) -> dict[str, Price]:
+    text = (bundled("data") / f"{file}.json").read_text(encoding="utf-8")
+    return {terms["name"]: Price(**terms) for terms in json.loads(text)}
+
+
+@cache
+def _of_model(model: str) -> Price | None:
+    """The bundled price of a model, whose id may carry a provider, a date or a version."""
+    name = re.sub(r"^.*/|^[\w.-]*(?:anthropic|openai)\.|\[\w+\]|-v\d(?::\d)?$", "", model.lower())
+    name = name.replace(".", "-") if name.startswith("claude") else name
+    known = _bundled("more_prices") | presets()
+    return known.get(name) or known.get(re.sub(r"[-@]\d{4}-?\d\d-?\d\d|-latest$", "", name))
 
 
 def get_price(price: PriceLike) -> Price:
-    """A Price as it is, the preset of that name, or the price in that JSON file."""
+    """A Price as it is, the bundled price of that model, or the price in that JSON file."""
     if isinstance(price, Price):
         return price
     if isinstance(price, str) and price.strip().lower() in presets():
@@ -136,9 +146,12 @@ def get_price(price: PriceLike) -> Price:
         path = os.path.expanduser(price)  # noqa: PTH111 (pathlib raises on an unknown ~user)
         if os.path.isfile(path):  # noqa: PTH113 (pathlib raises on an overlong name)
             return _read(Path(path))
+    if isinstance(price, str) and (found := _of_model(price.strip()[:200])):
+        return found
     raise MemsimError(
         f"There is no price or file called {str(price)!r:.200}. "
-        f"Choose from {', '.join(presets(retired=False))}, or give a JSON file or a memsim.Price."
+        f"Choose from {', '.join(presets(retired=False))}, name another Claude or GPT model, "
+        "or give a JSON file or a memsim.Price."
     )
 
 
