@@ -60,6 +60,10 @@ def bills(chat: Conversation) -> None:
         run = memsim.simulate(chat, memsim.Window(split_turns=split), WINDOW)
         dollars = memsim.bill(run, beside.table.attrs["price"] or PRICE).dollars.sum()
         print(f"A window of {WINDOW:,}, split_turns={split}: ${dollars:.2f}")
+    if chat.log:
+        memories = [*MEMORIES, "window:drop=0.5", "clear:in_steps"]
+        table = memsim.compare(chat, memories, BUDGET, price="log", extra=0)
+        print(table[["memory", "budget", "overflow", "values", "values_kept", "dollars"]])
 
 
 def growth() -> None:

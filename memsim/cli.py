@@ -16,6 +16,7 @@ from memsim.commands.output import FORMATS, note
 from memsim.core.hybrid import MEMORIES
 
 MEMORY_HELP = f"{', '.join(MEMORIES)}, or several joined by +"
+MEMORY_HELP += ". Two take settings: window:drop=0.5 and clear:in_steps"
 
 
 class Parser(argparse.ArgumentParser):
@@ -103,7 +104,7 @@ def build_parser() -> Parser:
 
     listing = command("list", "tables.list_chats", "number the chats in a file")
     replay = command("replay", "tables.replay", "what each turn of a chat sends, under one memory")
-    compare = command("compare", "tables.compare", "recall and cost, by memory and budget")
+    compare = command("compare", "_compare.compare", "recall and cost, by memory and budget")
     for reader in (listing, replay, compare):
         about = f"a file, zip or folder, or an example: {', '.join(ALL_EXAMPLES)}"
         reader.add_argument("file", metavar="FILE", help=about)
@@ -140,7 +141,9 @@ def _add_run_options(parser: Parser) -> None:
     add = parser.add_argument
     add("--reserve", type=_whole, default=0, metavar="N", help="kept for the reply (default: 0)")
     add("--tokenizer", metavar="NAME", help="words, or a tiktoken encoding (default: o200k_base)")
-    add("--price", metavar="NAME", help="add the bill, at a preset price or one in a JSON file")
+    add("--extra", type=_whole, metavar="N", help="sent with every call, such as tool definitions")
+    about = "add the bill, at a model's price or one in a JSON file (default for a log: its own)"
+    add("--price", metavar="NAME", help=about)
     add(
         "--lost",
         action="store_true",

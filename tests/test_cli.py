@@ -291,7 +291,8 @@ def test_each_command_counts_calls_unless_told_not_to(cli, log_file, command):
 def test_replay_puts_a_log_beside_the_simulation(cli, log_file):
     out = cli("replay", log_file, "--by", "call", "--price", "gpt-5.2", *WORDS).out
     rows = [line.split() for line in out.splitlines()]
-    assert rows[6][:2] == ["1", "6"] and rows[6][3] == "1500"
+    sixth = next(row for row in rows if row[:2] == ["1", "6"])
+    assert sixth[3] == "1500" and out.index("cost $1.50") < out.index("logged")
     assert ["calls", "6", "6"] in rows and "$1.50" in out and "(fitted)" in out
     assert "the log says" not in cli("replay", log_file, "--no-rounds", *WORDS).out
 

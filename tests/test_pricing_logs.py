@@ -75,8 +75,9 @@ def test_nothing_is_fitted_where_the_log_cannot_show_it(sizes):
 
 def test_the_price_is_that_of_the_logs_model_or_none():
     known = beside_log(logged([99], model="anthropic/claude-haiku-4-5-20251001"), None, "words")
-    assert known.table.attrs["price"] == "claude-haiku-4-5"
-    assert known.table.loc["dollars", "the log says"] is None and "no cost" in str(known)
+    assert known.table.attrs["price"].startswith("claude-haiku-4-5")
+    assert known.table.loc["dollars", "the log says"] == pytest.approx((99 * 1.25 + 2 * 5) / 1e6)
+    assert "no cost" in str(known)
     unknown = beside_log(logged([99], model="mine"), None, "words")
     assert unknown.table.loc["dollars", "simulated"] is None and "give a price" in str(unknown)
     with pytest.raises(MemsimError, match="agent's log"):

@@ -82,7 +82,7 @@ def test_claude_code_lines_that_are_not_the_chat():
     assert [call.place for call in main.log.calls] == [1, 4]
     assert main.log.compactions == (LoggedCompaction(4, "So far", 900),)
     assert (outline(other), other.log.calls) == (["u Another chat"], ())
-    assert all(word in found.notices[0] for word in ("repeated", "sub-agents", "abandoned"))
+    assert all(word in " ".join(found.notices) for word in ("repeated", "sub-agents", "undone"))
 
 
 def test_a_sub_agents_own_file_is_read():
@@ -116,7 +116,7 @@ def test_pi_bills_empty_replies_and_not_aborted_ones():
         "t [no result]",
         "a*",
         "t [image]",
-        "u Ran `pwd`\n/",
+        "s Ran `pwd`\n/",
         "a",
     ]
     assert [(c.place, c.usage.sent, c.usage.dollars) for c in chat.log.calls] == [

@@ -36,6 +36,7 @@ MOVED = {
     "packer": "core.packer",
     "passage": "core.passage",
     "paths": "_support.paths",
+    "pricing.refusals": "analysis._refusals",
     "progress": "_support.progress",
     "readers.sharegpt": "readers.openai",
     "recall": "analysis.recall",

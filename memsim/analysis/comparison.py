@@ -1,17 +1,18 @@
 """Run memories by budgets by conversations, on equal terms."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from memsim._released import _forwarding
 from memsim._support.errors import MemsimError, as_list
 from memsim._support.progress import progress
+from memsim.analysis._refusals import billed_requests
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation
 from memsim.chat.examples import example
 from memsim.chat.tokens import Tokenizer
-from memsim.core.hybrid import Hybrid, as_memory
+from memsim.core.hybrid import Hybrid, _label, as_memory
 from memsim.memory.full import Full
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ def tabulate(
     tokenizer: str | Tokenizer | None = None,
     more: Callable[[Run], Mapping[str, Any]] = lambda run: {},
     rounds: bool = True,
+    extra: int = 0,
 ) -> "pd.DataFrame":
     """The table behind `memsim.compare`. `more` gives further columns for a run."""
     import pandas as pd
@@ -38,7 +40,7 @@ def tabulate(
         as_memory(m)
         for m in as_list(memories.values() if isinstance(memories, Mapping) else memories)
     ]
-    labels = _distinct(memories if isinstance(memories, Mapping) else [m.name for m in given])
+    labels = _distinct(memories if isinstance(memories, Mapping) else map(_label, given))
     titles = _distinct(getattr(chat, "title", "") for chat in conversations)
     limits = list(dict.fromkeys(as_list(budgets)))
     jobs = [
@@ -51,7 +53,7 @@ def tabulate(
         raise MemsimError("compare needs at least one conversation, one memory and one budget.")
     rows = []
     for title, chat, label, memory, budget in progress(jobs, "Comparing", unit=" runs"):
-        run = simulate(chat, memory, budget, reserve, tokenizer, rounds=rounds)
+        run = simulate(chat, memory, budget, reserve, tokenizer, extra=extra, rounds=rounds)
         rows.append({"conversation": title, "memory": label, "budget": budget, **_measure(run)})
         rows[-1].update(more(run))
     table = pd.DataFrame(rows).astype({"budget": "Int64"})
@@ -64,6 +66,15 @@ def resends_everything(memory: Any) -> bool:
     return any(isinstance(part, Full) for part, _ in Hybrid(memory).parts)
 
 
+def _refusing_none(runs: Sequence[Callable[[int], Run]], budget: int) -> int:
+    """The budget, raised by about a tenth at a time until none of the runs has a call refused."""
+    given = budget
+    for run in runs:
+        while any(packed.overflow for _, packed in run(budget).call_record):
+            budget = int(float(f"{budget * 1.1 + 10:.2g}"))
+    return budget if budget == given else _refusing_none(runs, budget)
+
+
 def cost_a_turn(table: "pd.DataFrame") -> "pd.Series[float]":
     """For each row of a comparison, what a turn sends plus any upkeep that is known."""
     return table["sent"] + table["upkeep"].fillna(0) / table["turns"].clip(lower=1)
@@ -71,12 +82,12 @@ def cost_a_turn(table: "pd.DataFrame") -> "pd.Series[float]":
 
 def _measure(run: Run) -> dict[str, Any]:
     turns, scores = run.turns, run.scores()
-    accepted = turns["sent"][~turns["overflow"] & (turns["calls"] > 0)]
+    sizes = [packed.size for packed in billed_requests(run)]
     return {
         "recall": scores["recall"].mean(),
         "outdated": scores["outdated"].mean(),
-        "sent": accepted.mean(),
-        "total": turns["sent"].sum(),
+        "sent": sum(sizes) / (turns["calls"] > 0).sum() if sizes else float("nan"),
+        "total": sum(sizes),
         "upkeep": (turns["upkeep_read"] + turns["upkeep_written"]).sum(skipna=False),
         "overflow": run.calls["overflow"].sum(),
         "turns": len(turns),

@@ -23,6 +23,7 @@ from memsim.charts.style import (
     looks,
     panels,
 )
+from memsim.pricing._logged import money as money
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,13 +35,6 @@ CHARGES = {  # a column of a bill: its name, colour and hatch
     "output_dollars": ("output", "#882255", "//"),
     "upkeep_dollars": ("upkeep", "#AAAAAA", "\\\\"),
 }
-
-
-def money(dollars: float) -> str:
-    """Dollars to three figures or to the cent, so that a small cost never reads as nothing."""
-    if dollars >= 1000 or dollars == 0:
-        return f"${dollars:,.0f}"
-    return f"${dollars:,.{max(2, 2 - math.floor(math.log10(dollars)))}f}"
 
 
 def bills_chart(bills: Mapping[str, "pd.DataFrame"], figure: Picture | None = None) -> Picture:
@@ -100,7 +94,7 @@ def totals_chart(
                 label=name,
             )
             totals = [total + width for total, width in zip(totals, widths, strict=True)]
-    refused = [int(bill["overflow"].sum()) for bill in bills.values()]
+    refused = [bill.attrs.get("_refused", int(bill["overflow"].sum())) for bill in bills.values()]
     names = [label(_spoken(name), 26) + f"\n{_sent(bill)}" * sizes for name, bill in bills.items()]
     _name_bars(axes, names, totals, refused)
     terms += max(map(_unknown, bills.values()))
@@ -119,7 +113,8 @@ def costliest_chart(
     axes.barh(range(len(top)), top["dollars"], color=looks(["full"])[0].colour)
     names = [label(title, 32) for title in top["title"]]
     _name_bars(axes, names, list(top["dollars"]), [0] * len(top))
-    describe(axes, "The costliest chats, re-sending everything", f"dollars, {_terms(top)}", "")
+    title = top.attrs.get("_title", "The costliest chats, re-sending everything")
+    describe(axes, title, f"dollars, {_terms(top)}", "")
     _name_the_unit(axes, top.attrs["unit"])
     return figure
 

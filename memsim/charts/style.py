@@ -73,6 +73,8 @@ _SPOKEN = {
     "model_summary": "summary (large model)",
     "model_facts": "facts (large model)",
     "clear": "clearing",
+    "clear (in_steps)": "clearing in batches",
+    "window (drop=0.5)": "window, dropping half",
     "compact": "compaction",
     "model_compact": "compaction (large model)",
     "rules": "system prompt",

@@ -1,7 +1,11 @@
 """What an agent's log says of its own calls. These figures are the provider's, never simulated."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
+
+# What a billed call was for. Only the first kind has its reply in the chat.
+_CHAT, _SUB_AGENT, _UNDONE = "the chat itself", "sub-agents", "undone turns"
+_COMPACTION, _OTHER = "compactions", "other work (such as keeping the cache warm)"
 
 
 class Usage(NamedTuple):
@@ -30,6 +34,20 @@ class LoggedCompaction(NamedTuple):
     size_before: int | None = None
 
 
+class _Billed(NamedTuple):
+    """A call of any kind for which the log gives usage, made when the chat had reached `place`."""
+
+    usage: Usage
+    model: str | None = None
+    place: int = 0
+    kind: str = _CHAT
+    key: str = ""  # the same in every file that has a copy of this call
+    time: float | None = None
+    hour: int = 0  # how many of its cache writes last an hour
+    costs: tuple[float, ...] = ()  # the log's dollars for input, reads, writes and output
+    placeholder: bool = False  # its output is only the count with which the stream opened
+
+
 @dataclass(frozen=True)
 class Log:
     """`source` names the agent. `total` is for a log that gives usage only for the whole run."""
@@ -38,3 +56,14 @@ class Log:
     calls: tuple[LoggedCall, ...] = ()
     compactions: tuple[LoggedCompaction, ...] = ()
     total: Usage | None = None
+    _billed: tuple[_Billed, ...] = field(default=(), repr=False, compare=False)
+    _file: str = field(default="", repr=False, compare=False)
+    # The agent's own ids for this run, and for the run that started it as a sub-agent.
+    _ids: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    _parent: str = field(default="", repr=False, compare=False)
+
+    @property
+    def _ledger(self) -> tuple[_Billed, ...]:
+        """All that was billed. A log that no reader made has only its `calls`, or its `total`."""
+        own = tuple(_Billed(c.usage, c.model, c.place) for c in self.calls if c.usage)
+        return self._billed or own or ((_Billed(self.total),) if self.total else ())

@@ -16,6 +16,7 @@ from memsim.memory.compact import Compact
 from memsim.memory.facts import Facts
 from memsim.memory.summary import Summary
 from memsim.pricing import Price, get_price
+from memsim.pricing._own_terms import OWN
 from memsim.pricing.gaps import roughly
 
 
@@ -68,7 +69,7 @@ def memories_of(names: Sequence[str], options: Namespace) -> list[Memory]:
 
 
 def price_of(options: Namespace) -> Price | None:
-    return None if options.price is None else get_price(options.price)
+    return None if options.price in (None, OWN) else get_price(options.price)
 
 
 def is_agent(chat: Conversation) -> bool:

@@ -1,31 +1,28 @@
-"""The commands that print a table: table, list, replay and compare."""
+"""The commands that print a table: table, list and replay."""
 
 from argparse import Namespace
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from memsim._support.errors import MemsimError, whole_number
+from memsim._released import _forwarding
+from memsim._support.errors import MemsimError
 from memsim.analysis.comparison import (
-    DEFAULT_BUDGETS,
-    DEFAULT_MEMORIES,
     resends_everything,
-    tabulate,
 )
 from memsim.analysis.cost import cost_rows
 from memsim.analysis.reuse import LONGEST
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation
-from memsim.chat.tokens import get_tokenizer
-from memsim.commands.inputs import agent_budgets, chats_in, is_agent, memories_of, pick, price_of
+from memsim.commands.inputs import chats_in, memories_of, pick, price_of
 from memsim.commands.output import Row, note, remarks, rows_of, show, show_json, visible
 from memsim.core.call import calls_of
 from memsim.core.request import Request
 from memsim.pricing import Price, beside_log, bill, caveats
-from memsim.pricing.comparison import compare as compare_runs
-from memsim.pricing.small_print import price_caveats
+from memsim.pricing._logged import dollars_of, money
+from memsim.pricing._spending import sources
 
-AGENT_MEMORIES = ("full", "window", "clear", "compact")
 LOST = ["turn", "call", "value", "kind", "first_turn", "why"]
 VALUES_KEPT = (
     "values_kept is the share of the ids, paths and numbers reused by later replies that were in "
@@ -46,19 +43,27 @@ def table(options: Namespace) -> None:
 
 
 def list_chats(options: Namespace) -> None:
-    rows = [
-        {
+    rows: list[Row] = []
+    said: list[str] = []
+    for number, chat in enumerate(chats_in(options.file), 1):
+        row = {
             "chat": number,
             "turns": len(chat.turns),
             "calls": len(calls_of(chat, options.rounds)),
             "messages": len(chat.messages),
             "probes": len(chat.probes),
             "date": _date(chat),
+            "dollars": chat.log and dollars_of(chat.log),
             "title": chat.title,
         }
-        for number, chat in enumerate(chats_in(options.file), 1)
-    ]
-    show(rows, list(rows[0]), options.format)
+        rows.append(row)
+        said += sources(chat.log) if chat.log else []
+    costs = [row["dollars"] for row in rows if row["dollars"] is not None]
+    priced = costs and options.format == "table"
+    show(rows, [name for name in rows[0] if name != "dollars" or priced], options.format)
+    total = [f"{len(costs):,} log(s) cost {money(sum(costs))} in all."] * bool(costs)
+    if said:
+        remarks([*total, *dict.fromkeys(said)], options.format)
 
 
 def replay(options: Namespace) -> None:
@@ -73,7 +78,8 @@ def replay(options: Namespace) -> None:
     budget = options.budget
     if price and budget and resends_everything(memory):
         budget = None
-    run = simulate(chat, memory, budget, options.reserve, options.tokenizer, rounds=options.rounds)
+    more = {"rounds": options.rounds, "extra": getattr(options, "extra", None) or 0}
+    run = simulate(chat, memory, budget, options.reserve, options.tokenizer, **more)
     if options.chat is None and count > 1:
         note(f"this is the first of {count} chats. `memsim list` numbers them for --chat N.")
     if budget != options.budget:
@@ -84,50 +90,6 @@ def replay(options: Namespace) -> None:
         _show_run(run, price, options.by, options.format)
     else:
         _show_request(run.ask(options.ask), options.format)
-
-
-def compare(options: Namespace) -> None:
-    if options.lost and options.price is not None:
-        raise MemsimError("--lost lists values in place of the comparison: give no --price.")
-    memories, price = memories_of(options.memory or DEFAULT_MEMORIES, options), price_of(options)
-    file, number = options.file, options.chat
-    chats = list(chats_in(file)) if number is None else [pick(file, number)[0]]
-    budgets = [whole_number("budget", n, least=1) for n in options.budget or DEFAULT_BUDGETS]
-    if all(map(is_agent, chats)):
-        memories = (
-            memories if options.memory or options.model else memories_of(AGENT_MEMORIES, options)
-        )
-        budgets = budgets if options.budget else agent_budgets(chats, options.tokenizer)
-    terms = chats, memories, budgets, options.reserve, options.tokenizer
-    if options.lost:
-        runs = rows_of(tabulate(*terms, lambda run: {"lost": _lost(run)}, options.rounds))
-        lost = [run | row for run in runs for row in run["lost"]]
-        _show_lost(lost, ["conversation", "memory", "budget", *LOST], options.format)
-        return
-    result = compare_runs(*terms, price, rounds=options.rounds)
-    hidden = ["turns", "probes", "unit"]
-    hidden += ["calls"] * result["calls"].equals(result["turns"])
-    hidden += ["values", "values_kept"] * (not result["values"].any())
-    columns = [name for name in result.columns if options.format != "table" or name not in hidden]
-    show(rows_of(result), columns, options.format)
-
-    said = [f"Sizes are in {result.attrs['unit']}. sent is the mean of a turn."]
-    if result["probes"].any():
-        said.append("recall means that the evidence was in the request. A model can overlook it.")
-    if not result["probes"].all():
-        said.append("A chat with no probes has no recall to measure.")
-    if result["values"].any():
-        said += [VALUES_KEPT, "--lost lists the values that were lost, and why."]
-    if any(map(resends_everything, memories)):
-        said.append("full has no budget, because refused requests would make it look cheap.")
-    if result["overflow"].any():
-        said.append(
-            "overflow counts refused calls. They sent nothing, so those totals are too low."
-            + " dollars prices them as if accepted." * bool(price)
-        )
-    if price:
-        said += price_caveats(price, get_tokenizer(options.tokenizer).name)
-    remarks(said, options.format)
 
 
 def _show_run(run: Run, price: Price | None, by: str, form: str) -> None:
@@ -149,7 +111,9 @@ def _show_run(run: Run, price: Price | None, by: str, form: str) -> None:
         rows["note"] = rows["overflow"].map({True: "refused: over the budget", False: ""})
         brief.append("note")
     if run.chat.log and run.limits.rounds:
-        said += ["", *str(beside_log(run.chat, price, run.limits.tokenizer)).splitlines()]
+        report = beside_log(run.chat, price, run.limits.tokenizer)
+        remarks([*report.spending, ""], form)
+        said += ["", *str(replace(report, spending=())).splitlines()]
     show(rows_of(rows), brief if form == "table" else list(rows.columns), form)
     remarks(said, form)
 
@@ -212,3 +176,6 @@ def _date(chat: Conversation) -> str | None:
         return None if time is None else datetime.fromtimestamp(time, UTC).date().isoformat()
     except (OverflowError, OSError, ValueError):
         return None
+
+
+__getattr__ = _forwarding(__name__)

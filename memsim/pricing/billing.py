@@ -2,19 +2,20 @@
 
 import warnings
 from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from dataclasses import replace
+from itertools import accumulate, groupby, pairwise
 from typing import TYPE_CHECKING
 
 from memsim._support._notebook import _Notice
 from memsim._support.errors import MemsimError
+from memsim.analysis._refusals import billed_requests as billed_requests
 from memsim.analysis.run import Run
 from memsim.chat.message import Message
 from memsim.core.sizes import running_sizes
 from memsim.pricing.cache import cache_reads
 from memsim.pricing.cache import idle_seconds as idle_seconds
-from memsim.pricing.prefix import prefixes
+from memsim.pricing.prefix import Prefix, prefixes
 from memsim.pricing.price import CHARGES, Price, PriceLike, amount, get_price
-from memsim.pricing.refusals import billed_requests as billed_requests
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,7 +51,7 @@ def bill(
     calls, upkeep = run.calls, run._known_upkeep
     table = pd.DataFrame(counts, index=calls.index, dtype="int64")
     table["overflow"] = calls["overflow"]
-    for charge, dollars in charged(counts, price).items():
+    for charge, dollars in charged(counts, _prices(run, price)).items():
         table[f"{charge}_dollars"] = pd.Series(dollars, calls.index, float)
     if by == "turn":
         table = table.groupby(calls["turn"]).sum().reindex(upkeep.index, fill_value=0)
@@ -75,19 +76,20 @@ def bill(
         for column in ("upkeep_read", "upkeep_written", "upkeep_dollars"):
             table[column] = table[column].mask(rows)
     table = calls[["turn", "call"]].join(table) if by == "call" else table
-    table.attrs.update(unit=run.unit, price=price.name)
+    table.attrs.update(unit=run.unit, price=price.name, _refused=int(calls["overflow"].sum()))
     return table
 
 
 def billed_counts(run: Run, price: Price, caching: bool, pause: float = 0) -> dict[str, list[int]]:
     """By call, the size of the request, how it divides among the charges, and the output."""
     record = billed_requests(run)
-    chat, limits, calls = run.chat, run.limits, [call for call, _ in run.call_record]
-    sizes = [packed.size for packed in record]
+    chat, calls = run.chat, [call for call, _ in run.call_record]
+    limits = replace(run.limits, extra=run.limits.extra + price._hidden)
+    sizes = [packed.size + price._hidden for packed in record]
     # A request's overhead opens the reply, so it is never cached.
     cacheable = [size - limits.tokenizer.request_overhead for size in sizes]
     shared = list(prefixes(chat, limits, zip(calls, record, strict=True)))
-    reads = writes = [0] * len(sizes)
+    reads, writes = [0] * len(sizes), [0] * len(sizes)
     if caching:
         turns = pairwise([0, *(call.turn for call in calls)])
         idle = [
@@ -95,9 +97,13 @@ def billed_counts(run: Run, price: Price, caching: bool, pause: float = 0) -> di
             for seconds, (a, b) in zip(idle_seconds(chat, calls), turns, strict=True)
         ]
         system = limits.extra + run.settings.size(0, limits.pinned(chat))
-        reads = list(cache_reads(price, system, zip(cacheable, shared, idle, strict=True)))
-        if price.cache_write is not None:
-            writes = [price.cacheable(n) - read for n, read in zip(cacheable, reads, strict=True)]
+        for terms, stretch in groupby(range(len(calls)), _prices(run, price).__getitem__):
+            first, *_ = numbers = list(stretch)
+            shared[first] = Prefix()  # no model can read another's cache
+            requests = ((cacheable[n], shared[n], idle[n]) for n in numbers)
+            for n, read in enumerate(cache_reads(terms, system, requests), first):
+                reads[n] = read
+                writes[n] = 0 if terms.cache_write is None else terms.cacheable(cacheable[n]) - read
     return {
         "request": sizes,
         "shared": list(map(sum, shared)),
@@ -108,9 +114,16 @@ def billed_counts(run: Run, price: Price, caching: bool, pause: float = 0) -> di
     }
 
 
-def charged(counts: dict[str, list[int]], price: Price) -> dict[str, list[float]]:
+def _prices(run: Run, price: Price) -> list[Price]:
+    """By call. They differ only on a log's own terms."""
+    models = {call.place: call.model for call in run.chat.log.calls} if run.chat.log else {}
+    return [price._of(models.get(call.stop), simulated=True) for call, _ in run.call_record]
+
+
+def charged(counts: dict[str, list[int]], price: Price | list[Price]) -> dict[str, list[float]]:
     """The dollars for each charge, by call. A request's size decides its rates."""
-    rates = [price.rates_at(size) for size in counts["request"]]
+    prices = price if isinstance(price, list) else [price] * len(counts["request"])
+    rates = [each.rates_at(size) for each, size in zip(prices, counts["request"], strict=True)]
     return {
         charge: [n * rate[charge] / MILLION for n, rate in zip(counts[charge], rates, strict=True)]
         for charge in CHARGES

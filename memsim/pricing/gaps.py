@@ -6,11 +6,10 @@ add can only be fitted, from how the logged sizes grow beside the simulated ones
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-from memsim.chat.log import Log, Usage
-from memsim.pricing.billing import MILLION
+from memsim.chat.log import _CHAT, Log, Usage, _Billed
+from memsim.pricing._logged import at_rates, misses
 from memsim.pricing.price import Price
 
 if TYPE_CHECKING:
@@ -44,10 +43,13 @@ class LoggedRun:
 
     def __init__(self, log: Log, bill: "pd.DataFrame", places: Sequence[int]) -> None:
         self.log, self.bill = log, bill
-        usage = {call.place: call.usage for call in log.calls if call.usage}
-        self.by_call = bool(usage) or not log.total
-        self.usages = list(usage.values()) or ([log.total] if log.total else [])
-        self.early = [usage[place] for place in usage.keys() - set(places)]
+        self.by_call = any(call.usage for call in log.calls) or not log.total
+        self._calls = [call for call in log._ledger if call.kind == _CHAT]
+        self.usages = [call.usage for call in self._calls]
+        usage = {call.place: call.usage for call in self._calls if self.by_call}
+        self._reads = dict(zip(places, bill["cache_read"], strict=True))
+        self._early = [c for c in self._calls if self.by_call and c.place not in self._reads]
+        self.early = [call.usage for call in self._early]
         self.unlogged = bill.loc[[self.by_call and place not in usage for place in places]]
         compactions = [compaction.place for compaction in log.compactions]
         self.pairs = [
@@ -58,7 +60,7 @@ class LoggedRun:
 
     def total(self, field: str) -> float | None:
         """What the log says in all, or None if it does not say."""
-        values = [getattr(usage, field) for usage in self.usages]
+        values = [getattr(call.usage, field) for call in self.log._ledger]
         if not values or None in values or (field.startswith("cache") and not self.by_call):
             return None
         total: float = sum(values)
@@ -66,13 +68,11 @@ class LoggedRun:
 
     def priced(self, price: Price, usages: Iterable[Usage] | None = None) -> float:
         """The log's own counts, at this price."""
-        dollars = 0.0
-        for sent, output, read, written, _ in self.usages if usages is None else usages:
-            rate = price.rates_at(sent if self.by_call else 0)
-            dollars += (sent - read - written) * rate["input"] + output * rate["output"]
-            dollars += read * rate["input" if price.cache_read is None else "cache_read"]
-            dollars += written * rate["input" if price.cache_write is None else "cache_write"]
-        return dollars / MILLION
+        calls = self._calls if usages is None else map(_Billed, usages)
+        return sum(sum(self._charges(call, price).values()) for call in calls)
+
+    def _charges(self, call: _Billed, price: Price) -> dict[str, float]:
+        return at_rates(call, price._of(call.model), self.by_call)
 
     def call_gaps(self) -> list[Gap]:
         return [Gap(CALLS, EARLY, len(self.log.calls) - len(self.bill))]
@@ -89,28 +89,39 @@ class LoggedRun:
         return (self._fitted() or [Gap(SENT, cause, rest)]) + gaps
 
     def dollar_gaps(self, price: Price) -> list[Gap]:
-        priced, logged = self.priced(price), self.total("dollars")
-        usages = [pair.usage for pair in self.pairs] if self.by_call else self.usages
-        output = self.priced(price, usages) - self.priced(
-            price, (u._replace(output=0) for u in usages)
-        )
+        """Up to the counts of the chat's own calls, at this price."""
+        charges = [self._charges(c, price) for c in self._calls if c not in self._early]
+        priced, output = self.priced(price), sum(charge["output"] for charge in charges)
+        early = priced - sum(sum(charge.values()) for charge in charges)
+        counted = "as the provider counted it, with any reasoning"
+        if any(call.placeholder for call in self._calls):
+            counted = "as the log gives it, which is too little"
         output -= self.bill["output_dollars"].sum() - self.unlogged["output_dollars"].sum()
         gaps = [
             self._misses(price),
-            Gap(DOLLARS, "output as the provider counted it, with any reasoning", float(output)),
-            Gap(DOLLARS, EARLY, self.priced(price, self.early)),
+            Gap(DOLLARS, f"output {counted}", float(output)),
+            Gap(DOLLARS, EARLY, early),
             Gap(DOLLARS, self._unlogged, -float(self.unlogged["dollars"].sum())),
         ]
         rest = priced - float(self.bill["dollars"].sum()) - sum(gap.amount for gap in gaps)
         cause = "the other number of tokens sent" + ", none of them cached" * (not self.by_call)
-        gaps.append(Gap(DOLLARS, cause, rest))
-        if logged is not None:
-            gaps.append(Gap(DOLLARS, f"other prices than {price.name}'s", logged - priced))
-        return gaps
+        return [*gaps, Gap(DOLLARS, cause, rest)]
 
     @property
     def _unlogged(self) -> str:
         return f"{len(self.unlogged):,} call(s) for which the log gives no usage"
+
+    def _slope(self) -> float | None:
+        """The provider's tokens for each of ours, if the log shows it."""
+        pairs, first = self.pairs, {pair.stretch: pair for pair in reversed(self.pairs)}
+        ours = sum(pair.size - first[pair.stretch].size for pair in pairs)
+        theirs = sum(pair.usage.sent - first[pair.stretch].usage.sent for pair in pairs)
+        return theirs / ours if ours and PLAUSIBLE[0] <= theirs / ours <= PLAUSIBLE[1] else None
+
+    def _hidden(self) -> float:
+        """What the first call sent that the log does not show. No prompt is less than nothing."""
+        slope = self._slope() or 1
+        return max([0, *(pair.usage.sent - slope * pair.size for pair in self.pairs[:1])])
 
     def _fitted(self) -> list[Gap]:
         """Fit logged = slope * simulated + offset, with a new offset after each compaction.
@@ -118,13 +129,11 @@ class LoggedRun:
         The lines go through each stretch's first call, where the hidden prompt shows best.
         """
         pairs, first = self.pairs, {pair.stretch: pair for pair in reversed(self.pairs)}
-        ours = sum(pair.size - first[pair.stretch].size for pair in pairs)
-        theirs = sum(pair.usage.sent - first[pair.stretch].usage.sent for pair in pairs)
-        if not ours or not PLAUSIBLE[0] <= (slope := theirs / ours) <= PLAUSIBLE[1]:
+        if not (slope := self._slope()):
             return []
         offsets = [first[p.stretch].usage.sent - slope * first[p.stretch].size for p in pairs]
         compacted = sum(offset - offsets[0] for offset in offsets)
-        each = max(offsets[0], 0)  # no prompt is smaller than nothing
+        each = self._hidden()
         simulated, hidden = sum(pair.size for pair in pairs), each * len(pairs)
         counted = sum(pair.usage.sent for pair in pairs) - hidden - compacted
         ratio = f"{counted / simulated:.2f}"
@@ -136,19 +145,12 @@ class LoggedRun:
         return [Gap(SENT, cause, n, fitted=True) for cause, n in causes.items() if abs(n) >= 0.5]
 
     def _misses(self, price: Price) -> Gap:
-        """Calls that read under half of the request before, with no compaction to explain it."""
-        missed, real, cost = 0, 0, 0.0
-        for last, (usage, _, simulated_read, stretch) in pairwise(self.pairs):
-            read = price.cacheable(min(last.usage.sent, usage.sent))
-            if stretch == last.stretch and usage.cache_read < read / 2:
-                missed += 1
-                if simulated_read:  # otherwise the simulated cache missed too
-                    written = max(usage.cache_write + usage.cache_read - read, 0)
-                    hit = usage._replace(cache_read=read, cache_write=written)
-                    cost += self.priced(price, [usage]) - self.priced(price, [hit])
-                    real += 1
-        cause = f"real cache misses: an ideal cache avoids {real:,} of the log's {missed:,}"
-        return Gap(DOLLARS, cause, cost)
+        missed = list(misses(self.log, price))
+        real = [miss.dollars for miss in missed if self._reads.get(miss.call.place)]
+        cause = (
+            f"real cache misses: an ideal cache avoids {len(real):,} of the log's {len(missed):,}"
+        )
+        return Gap(DOLLARS, cause, sum(real))
 
 
 def roughly(amount: float) -> float:

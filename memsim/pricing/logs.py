@@ -1,18 +1,18 @@
-"""An agent's own log beside a simulation of it, and where the difference comes from."""
+"""An agent's log: where its money went, and then why a simulation of it differs."""
 
-import re
-from collections import Counter
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from memsim._support.errors import MemsimError
 from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation
-from memsim.chat.log import Log
+from memsim.chat.log import _CHAT
 from memsim.chat.tokens import Tokenizer, cached_tokenizer
-from memsim.pricing.billing import bill
-from memsim.pricing.gaps import Gap, LoggedRun, roughly
-from memsim.pricing.price import Price, PriceLike, get_price, presets
+from memsim.pricing._logged import charges_of, dollars_of, money
+from memsim.pricing._own_terms import lined_up, own_terms
+from memsim.pricing._spending import spending
+from memsim.pricing.gaps import CALLS, DOLLARS, SENT, Gap, LoggedRun, roughly
+from memsim.pricing.price import Price, PriceLike, get_price
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,12 +34,14 @@ class BesideLog:
     table: "pd.DataFrame"
     gaps: tuple[Gap, ...]
     notes: tuple[str, ...]
+    spending: tuple[str, ...] = ()  # where the money went, in lines of text
 
     def __repr__(self) -> str:
-        lines = [f"{'':12}{LOGGED:>16}{SIMULATED:>16}"]
+        lines = [*self.spending, ""] if self.spending else []
+        lines += [f"{'':12}{LOGGED:>16}{SIMULATED:>16}"]
         for name, row in self.table.iterrows():
             lines.append(f"{name:12}" + "".join(f"{_shown(str(name), n):>16}" for n in row))
-        for figure in dict.fromkeys(gap.figure for gap in self.gaps):
+        for figure in (f for f in self.table.index if any(g.figure == f for g in self.gaps)):
             lines += ["", f"From the simulated {figure} to the log's:"]
             for gap in (gap for gap in self.gaps if gap.figure == figure):
                 size = roughly(abs(gap.amount)) if gap.fitted else abs(gap.amount)
@@ -51,45 +53,57 @@ class BesideLog:
 def beside_log(
     chat: Conversation, price: PriceLike | None = None, tokenizer: str | Tokenizer | None = None
 ) -> BesideLog:
-    """What a log says of its calls, beside re-sending everything. See docs/prices.md.
+    """What a log cost and why, beside re-sending everything. See docs/prices.md.
 
-    The price is by default that of the model which the log names most, if it is a preset.
+    Each call has its own model's price. `price` is for the simulation, and for a model with none.
     """
     import pandas as pd
 
     if not isinstance(chat, Conversation) or (log := chat.log) is None:
         raise MemsimError("beside_log needs one agent's log, as in memsim.load(path)[0].")
-    terms = _own_price(log) if price is None else get_price(price)
+    given = None if price is None else get_price(price)
+    terms = given or own_terms(log)
     run = simulate(chat, "full", tokenizer=tokenizer)
-    billed = bill(run, terms or Price(0, 0), by="call")
-    logged = LoggedRun(log, billed, [call.stop for call, _ in run.call_record])
-    rows: dict[str, list[Any]] = {"calls": [len(log.calls), len(billed)]}
+    logged = lined_up(run, terms or Price(0, 0))
+    billed = logged.bill
+    charged = zip(log._ledger, charges_of(log, given), strict=True)
+    apart = [(call, sum(charges.values())) for call, charges in charged if call.kind != _CHAT]
+    rows: dict[str, list[Any]] = {"calls": [len(log.calls) + len(apart), len(billed)]}
     for field, (name, column) in ROWS.items():
         is_known = terms is not None or field in ("sent", "output")
         rows[name] = [logged.total(field), billed[column].sum().item() if is_known else None]
+    rows[DOLLARS][0] = dollars = dollars_of(log, given)
     table = pd.DataFrame(rows.values(), list(rows), [LOGGED, SIMULATED], object)
     table.attrs.update(unit=run.unit, price=terms and terms.name)
 
     notes = [f"Simulated: every call re-sends everything, counted in {run.unit}."]
     if terms:
         notes.append(f"It is priced as {terms.name}, with an ideal cache. A real one also misses.")
+        notes += filter(None, [terms._unpriced])
     else:
-        notes.append("The log names no model with a preset: give a price to simulate the bill.")
+        notes.append("The log names no model with a rate: give a price to simulate the bill.")
+    if dollars is not None and logged.total("dollars") is None:
+        notes.append(f"Under '{LOGGED}', the dollars are the log's counts at list prices.")
     gaps = logged.call_gaps()
-    if not logged.usages:
-        notes.append(f"This {log.source} log records no usage, so only its calls can be compared.")
-    else:
-        gaps += logged.sent_gaps() + (logged.dollar_gaps(terms) if terms else [])
-        if terms and logged.total("dollars") is None:
-            cost = _shown("dollars", logged.priced(terms))
-            notes.append(f"The log gives no cost. At those prices, its own counts come to {cost}.")
+    for kind in dict.fromkeys(call.kind for call, _ in apart):
+        these = [(1, call.usage.sent, cost) for call, cost in apart if call.kind == kind]
+        for figure, amounts in zip((CALLS, SENT, DOLLARS), zip(*these, strict=True), strict=True):
+            if terms or figure != DOLLARS:
+                gaps.append(Gap(figure, f"{kind}, which the simulation leaves out", sum(amounts)))
+    if logged.usages:
+        gaps += logged.sent_gaps()
+        if terms and dollars is not None:
+            rest = dollars - sum(cost for _, cost in apart) - logged.priced(terms)
+            gaps += [
+                *logged.dollar_gaps(terms),
+                Gap(DOLLARS, f"other prices than {terms.name}'s", rest),
+            ]
         if exact := _exact_unit(chat, run.limits.tokenizer, logged):
             notes.append(
                 f"The simulation gives exactly the log's {logged.total('sent'):,} {exact}."
             )
-        if log.compactions:
-            notes.append("The simulation makes no call to write the log's compactions.")
-    return BesideLog(table, tuple(gap for gap in gaps if abs(gap.amount) > 1e-9), tuple(notes))
+    gaps = [gap for gap in gaps if abs(gap.amount) > 1e-9]
+    return BesideLog(table, tuple(gaps), tuple(notes), tuple(spending(run, log, given)))
 
 
 def _exact_unit(chat: Conversation, tokenizer: Tokenizer, logged: LoggedRun) -> str | None:
@@ -103,16 +117,7 @@ def _exact_unit(chat: Conversation, tokenizer: Tokenizer, logged: LoggedRun) -> 
     return None
 
 
-def _own_price(log: Log) -> Price | None:
-    """The preset for the log's main model, whose name may carry a provider or a date."""
-    models = Counter(call.model for call in log.calls if call.model)
-    name = max(models, key=models.__getitem__, default="")
-    return presets().get(re.sub(r"^.*/|-\d{4}-?\d\d-?\d\d$", "", name.lower()))
-
-
 def _shown(figure: str, value: float | None) -> str:
     if value is None:
         return "-"
-    if figure == "dollars":
-        return f"${value:,.{2 if value >= 0.1 else 4}f}"
-    return f"{value:,.0f}"
+    return money(value) if figure == DOLLARS else f"{value:,.0f}"

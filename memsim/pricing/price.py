@@ -56,6 +56,9 @@ class Price:
     cache_marked: bool = False
     tiers: tuple[Tier, ...] = ()
     retires: str = ""  # the day on which the provider withdraws the model
+    # A log's own terms, in _own_terms.py, have these too.
+    _hidden = 0
+    _unpriced = ""
 
     def __post_init__(self) -> None:
         given = [name for name in ("cache_read", "cache_write") if getattr(self, name) is not None]
@@ -90,6 +93,10 @@ class Price:
         if self.cache_read is None or size < self.cache_minimum:
             return 0
         return size - (size - self.cache_minimum) % self.cache_step
+
+    def _of(self, model: str | None, simulated: bool = False) -> "Price":
+        """The price for a call that a log says this model took."""
+        return self
 
 
 PriceLike = Price | str | os.PathLike[str]

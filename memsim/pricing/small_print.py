@@ -42,7 +42,14 @@ def price_caveats(price: Price, tokenizer: str) -> list[str]:
     dated = f" on {price.date}" if price.date else ""
     origin = f"from {price.source}{dated}" if price.source else f"as given{dated}"
     said = [f"Prices for {price.name} are {origin}. Prices and caching terms change."]
-    if price.retires:
+    said += [price._unpriced] * bool(price._unpriced)
+    said += [_hidden_note([price._hidden])] * bool(price._hidden)
+    if price.cache_marked and price.name.startswith(("gpt", "daybreak")):
+        said.append(
+            f"That {price.name}'s cache matches only where an earlier request ended is our reading "
+            "of its documentation. If it matches anywhere, clearing costs far less than this."
+        )
+    if price.retires and getattr(price, "_fixed", True):  # a log's own model was not chosen
         tense = "was" if price.retires <= date.today().isoformat() else "is to be"
         said.append(f"{price.name} {tense} retired on {price.retires}: choose a current model.")
     if tokenizer == "words":
@@ -57,3 +64,11 @@ def price_caveats(price: Price, tokenizer: str) -> list[str]:
             f"{price.name}, which {own}."
         )
     return [*said, NOT_AN_INVOICE]
+
+
+def _hidden_note(sizes: list[int]) -> str:
+    about = " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)}))
+    return (
+        "The dollars include an estimate of the prompt and tools that a log does not show: about "
+        f"{about} a call, on top of the budget."
+    )

@@ -4,12 +4,14 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
 from typing import Any
 
 from memsim._support.errors import MemsimError
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import valid_text
+from memsim.readers._together import counted_once
 from memsim.readers.archives import File, clean_path, find_files
 from memsim.readers.decoding import decode
 from memsim.readers.detection import chats_in
@@ -56,7 +58,7 @@ def read_text(text: str) -> Loaded:
 
 
 def iter_chats(source: Source, notices: list[str]) -> Iterator[Conversation]:
-    """Yield chats as they are read, holding one at a time. `notices` is filled at the end."""
+    """Yield chats as they are read, and agents' logs once all are. `notices` is filled last."""
     if isinstance(source, bytes | bytearray | memoryview):
         return _stream(bytes(source), "the file", notices)
     if not isinstance(source, str | os.PathLike):
@@ -69,7 +71,7 @@ def _stream(source: Any, label: str, lines: list[str]) -> Iterator[Conversation]
     notices, count = Notices(), 0
     try:
         with ExitStack() as stack:
-            for chat in _chats(find_files(source, stack, notices), notices):
+            for chat in counted_once(_chats(find_files(source, stack, notices), notices), notices):
                 count += 1
                 yield chat
     except MemoryError as error:
@@ -102,9 +104,20 @@ def _chats(files: list[File], notices: Notices) -> Iterator[Conversation]:
         for file in files:
             notices.file = file.name if len(files) > 1 else ""
             try:
-                yield from chats_in(decode(counted(file.blocks()), notices), seen, notices)
+                for chat in chats_in(decode(counted(file.blocks()), notices), seen, notices):
+                    yield _named(chat, file.name, len(files) > 1)
             except MemsimError as error:
                 if len(files) == 1:
                     raise
                 notices.place = ""
                 notices.add("Could not read # file(s) to the end", str(error))
+
+
+def _named(chat: Conversation, file: str, among_others: bool) -> Conversation:
+    """A log notes its file. Among others, one with usage has the file's name in its title."""
+    if not chat.log:
+        return chat
+    file, title = valid_text(file), chat.title
+    if among_others and chat.log._ledger and title.split()[-1] != PurePosixPath(file).stem:
+        title = f"{chat.log.source} {PurePosixPath(file).name}"
+    return replace(chat, title=title, log=replace(chat.log, _file=file))

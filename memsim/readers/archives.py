@@ -18,6 +18,7 @@ from memsim.readers.notices import Notices
 BLOCK = 1 << 20
 EXPORT_FILE = re.compile(r"conversations([-_ ]?\d+| ?\(\d+\))?\.jsonl?|conversations.*\.zip", re.I)
 CHAT_FILE = re.compile(r".*\.(json|jsonl|ndjson|traj|csv|tsv|txt|md|zip)", re.I)
+_LOG_FILE = re.compile(r".*\.(jsonl|traj)", re.I)
 # Files of an export that hold account details and no conversation. They are never opened.
 PRIVATE_FILE = re.compile(
     r"(users?|user_settings|projects|memories|shared_conversations|message_feedback"
@@ -68,7 +69,7 @@ def find_files(source: Path | bytes, stack: ExitStack, notices: Notices) -> list
         if isinstance(source, bytes):
             given = [File("", len(source), partial(io.BytesIO, source))]
         else:
-            given = _in_folder(source) if source.is_dir() else [_on_disk(source, source.name)]
+            given = _in_folder(source) if source.is_dir() else _with_sub_agents(source)
         search = _Search(stack, notices)
         for file in given:
             if _is_zip(file):
@@ -86,13 +87,19 @@ def _on_disk(path: Path, name: str) -> File:
     return File(name, path.stat().st_size, lambda: path.open("rb"))
 
 
+def _with_sub_agents(path: Path) -> list[File]:
+    """A file. If it is a log of Claude Code's, its sub-agents' logs lie in a folder of its name."""
+    beside = sorted(path.parent.joinpath(path.stem, "subagents").rglob("*.jsonl"))
+    return [_on_disk(one, one.name) for one in [path, *beside]]
+
+
 def _is_zip(file: File) -> bool:
     with file.open() as stream:
         return stream.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
 
 
 def _in_folder(folder: Path) -> list[File]:
-    """The export nearest the top of a folder, or else the chat files directly in it."""
+    """The export nearest the top of a folder, or else its chat files and the logs below it."""
     for depth in range(limits.FOLDER_DEPTH):
         paths = (path for path in folder.glob("*/" * depth + "*") if EXPORT_FILE.match(path.name))
         names = [path.relative_to(folder).as_posix() for path in paths if path.is_file()]
@@ -100,9 +107,20 @@ def _in_folder(folder: Path) -> list[File]:
             break
     else:
         chosen = _choose([path.name for path in folder.iterdir() if path.is_file()], [CHAT_FILE])
+        chosen += _choose(list(_below(folder)), [_LOG_FILE])
     if not chosen:
         raise MemsimError("the folder holds no conversations.json and no other chat file")
     return [_on_disk(folder / name, name) for name in chosen]
+
+
+def _below(folder: Path) -> Iterator[str]:
+    """The files in the folders inside a folder, other than hidden ones."""
+    for seen, (inner, folders, names) in enumerate(os.walk(folder)):
+        if seen > limits._FOLDERS:
+            raise MemsimError(f"it holds more than the limit of {limits._FOLDERS:,} folders")
+        way = Path(inner).relative_to(folder)
+        folders[:] = [name for name in folders if name[0] != "."]
+        yield from ((way / name).as_posix() for name in names if way.parts)
 
 
 def _choose(names: Sequence[str], patterns: Sequence[re.Pattern[str]]) -> list[str]:
@@ -112,7 +130,7 @@ def _choose(names: Sequence[str], patterns: Sequence[re.Pattern[str]]) -> list[s
         name: path.name
         for name, path in paths.items()
         if not path.name.startswith(".")
-        and "__MACOSX" not in path.parts
+        and {"__MACOSX", "tool-results"}.isdisjoint(path.parts)
         and not PRIVATE_FILE.fullmatch(path.name)
     }
     for pattern in patterns:

@@ -10,6 +10,7 @@ PACKING = 500  # unpacked size over packed size; chats reach about 10
 PACKING_FROM = 50 * MB  # smaller members may be packed as tightly as they like
 ZIP_DEPTH = 3  # a zip in a zip in a zip
 FOLDER_DEPTH = 3
+_FOLDERS = 20_000  # searched for agents' logs
 FILES = 10_000  # conversation files in one export
 BAD_RECORDS = 10_000  # broken pieces in one file; for JSONL and unknown records, in a row
 

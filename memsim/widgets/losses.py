@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from memsim._support.errors import MemsimError
+from memsim.analysis._refusals import billed_requests
 from memsim.analysis.losses import (
     LOST,
     NO_TRACE,
@@ -23,6 +24,7 @@ from memsim.widgets.markup import Html, paragraph, scrolling, table, text, unit
 RECORDED = {"summary": "model_summary", "facts": "model_facts", "compact": "model_compact"}
 FOR_CHATS = ("window", "summary", "facts", "search")
 FOR_AGENTS = ("window", "clear", "compact")
+_CUT_RARELY = ("window (drop=0.5)", "clear (in_steps)")
 MOST_ROWS = 300
 _ANY_APP_KEEPS = 8000  # tokens, or about a dozen pages
 FILLS = {SENT: look("window").colour, LOST: WARNING, NO_TRACE: WARNING, REFUSED: WARNING}
@@ -48,7 +50,8 @@ def with_recorded(memories: Iterable[str], chat: Conversation) -> list[str]:
 
 def rivals(chat: Conversation) -> list[str]:
     """The memories that are worth comparing on a chat."""
-    return with_recorded(FOR_AGENTS if chat.has_tools or chat.log else FOR_CHATS, chat)
+    for_agents = sorted([*FOR_AGENTS, *_CUT_RARELY], key=lambda m: FOR_AGENTS.index(m.split()[0]))
+    return with_recorded(for_agents if chat.has_tools or chat.log else FOR_CHATS, chat)
 
 
 def each_run(
@@ -111,6 +114,7 @@ def losses(memories: Sequence[str], run: Callable[[str], Run], height: int = 340
     )
     notes = [f"Only the first {MOST_ROWS} are listed."] * (len(earlier) > MOST_ROWS)
     notes += ["Traces in a summary are found by matching words, which can be wrong either way."]
+    notes += ["A refused call counts as if it had been sent."]
     notes += [ONE_QUESTION] * ("search" in runs)
     grid = table(["", *map(_spoken, runs)], [*summed, *rows])
     # The names stay in sight while the rows scroll.
@@ -128,9 +132,9 @@ def values_kept(run: Run) -> str:
 
 
 def _totals(run: Run) -> dict[str, str]:
-    calls = run.calls
+    calls, sent = run.calls, sum(packed.size for packed in billed_requests(run))
     totals = {
-        f"{unit(run)} sent in all": f"{calls['sent'].sum():,}",
+        f"{unit(run)} sent in all": f"{sent:,}",
         "calls refused": f"{calls['overflow'].sum():,} of {len(calls):,}",
     }
     if run.chat.probes:

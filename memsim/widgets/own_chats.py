@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,18 +11,21 @@ import ipywidgets
 
 from memsim._support.errors import MemsimError
 from memsim._support.paths import bundled
+from memsim.analysis.comparison import _refusing_none
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.charts.style import Picture, _spoken
 from memsim.chat.conversation import Conversation
 from memsim.chat.examples import ALL_EXAMPLES, example
 from memsim.core.call import calls_of
-from memsim.pricing import Price, overview
+from memsim.pricing import Price, get_price, overview
+from memsim.pricing._own_terms import OwnTerms, own_terms, with_hidden_prompt
 from memsim.readers import Loaded, read, read_text
 from memsim.text.embeddings import has_embedding_model
 from memsim.widgets import own_chats_pages as pages
-from memsim.widgets.bill import price_choice, small_print
+from memsim.widgets.bill import USUAL_PRICE, price_choice, small_print
 from memsim.widgets.losses import (
+    _CUT_RARELY,
     _least_budget,
     _opening_budget,
     _small_on_purpose,
@@ -44,6 +47,7 @@ MEMORIES = ("full", "window", "summary", "facts", "search", "window+facts")
 BY_MEANING = ("semantic", "tuned")
 BUDGETS = (100, 250, 500, 1000, 2000, 4000, 8000, 16_000, 32_000, 128_000)
 SUITED = 0  # in the list of budgets: one that suits the chat
+_SUITED_PRICE = OwnTerms(**vars(get_price(USUAL_PRICE)))  # unless a log has its own
 MOST_LISTED = 200
 PAGES = {  # and the controls that each uses
     "All chats": ("price", "top"),
@@ -66,6 +70,7 @@ class OwnChats(View):
         self._figures: defaultdict[str, Picture] = defaultdict(Picture)
         self._overview = lru_cache(maxsize=8)(self._price_all)
         self._run = lru_cache(maxsize=32)(self._simulate)
+        self._suited = lru_cache(maxsize=32)(self._budget_for)
         self._slow = BY_MEANING if has_embedding_model() else ()
         super().__init__(
             self._draw,
@@ -73,7 +78,7 @@ class OwnChats(View):
             find=_box("Find a title", "Find", "part of it"),
             chat=choice("Chat", {"": None}),
             budget=choice("Budget", {"to suit the chat": SUITED} | {f"{b:,}": b for b in BUDGETS}),
-            price=price_choice(),
+            price=_price_choice(),
             top=slider("Chats in the chart", 5, 1, 20),
             memory=choice("Memory", ["window"]),
             meaning=switch("Include search by meaning (slow on long chats)"),
@@ -106,7 +111,7 @@ class OwnChats(View):
     def budget(self) -> int:
         """The budget that is picked, or else one that suits the chat."""
         picked: int = self.controls["budget"].value
-        return picked or _opening_budget(self._run(self._number(), "full", None))
+        return picked or self._suited(self._number())
 
     def still(self) -> Sequence[Shown]:
         return [*self.status.shown, *self._note.shown, *self.shown]
@@ -141,14 +146,28 @@ class OwnChats(View):
             self._refuse(str(error))
             return False
         self.chats = loaded.chats
-        self._overview.cache_clear()
-        self._run.cache_clear()
+        for kept in self._overview, self._run, self._suited:
+            kept.cache_clear()
         opened = f"{len(self.chats):,} chat{'s' * (len(self.chats) != 1)} from {name}."
         self.status.show([paragraph(opened), *(small_print([line]) for line in loaded.notices)])
-        self.set(find="", question="", answer="", chat=None)
+        page = "The log" if len(self.chats) == 1 else "All chats"
+        logged = {"page": page, "price": _SUITED_PRICE} if self._has_usage() else {}
+        self.set(find="", question="", answer="", chat=None, **logged)
         return True
 
+    def _has_usage(self) -> bool:
+        return any(chat.log and chat.log._billed for chat in self.chats)
+
+    def _budget_for(self, number: int) -> int:
+        """An agent's memories are compared at a budget that gets none of their calls refused."""
+        chat, budget = self.chats[number], _opening_budget(self._run(number, "full", None))
+        memories = [m for m in rivals(chat) if "model_" not in m] * bool(chat.has_tools or chat.log)
+        return _refusing_none([partial(self._run, number, memory) for memory in memories], budget)
+
     def _price_all(self, price: Price) -> "pd.DataFrame":
+        if price is _SUITED_PRICE and self._has_usage():
+            return pages._as_logged(self.chats)
+
         def counted() -> Iterator[Conversation]:
             for number, chat in enumerate(self.chats):
                 if number % 200 == 199:
@@ -178,7 +197,7 @@ class OwnChats(View):
     def _list_memories(self) -> str:
         """Offer the memories that can run on the chat, and return the pick."""
         menu, chat = self.controls["memory"], self.chats[self.controls["chat"].value or 0]
-        offered = with_recorded([*MEMORIES, *self._slow, "clear", "compact"], chat)
+        offered = with_recorded([*MEMORIES, *self._slow, "clear", "compact", *_CUT_RARELY], chat)
         picked = menu.value if menu.value in offered else menu.value.removeprefix("model_")
         options = tuple((_spoken(named(memory)), memory) for memory in offered)
         if options != tuple(menu.options):
@@ -216,7 +235,9 @@ class OwnChats(View):
         def cost() -> list[Shown]:
             hybrid = [] if chat.has_tools or chat.log else ["window+facts"]
             memories = ["full", *rivals(chat), *hybrid, *(self._slow * values["meaning"])]
-            shown = pages.cost_page(memories, run, price, self._figures[page])
+            terms = (price is _SUITED_PRICE and chat.log and own_terms(chat.log, price)) or price
+            terms = with_hidden_prompt(terms, run("full")) if chat.log else terms
+            shown = pages.cost_page(memories, run, terms, self._figures[page])
             missing = "semantic and tuned are left out: they need the embedding model."
             return shown if self._slow else [*shown, small_print([missing])]
 
@@ -227,7 +248,7 @@ class OwnChats(View):
             "Facts": lambda: pages.facts_page(self._run(self._number(), "facts", None)),
             "Ask": lambda: pages.ask_page(run(memory), values["question"], values["answer"]),
             "Values": lambda: pages.values_page(rivals(chat), run, memory),
-            "The log": lambda: pages.log_page(chat, price),
+            "The log": lambda: pages.log_page(chat, None if price is _SUITED_PRICE else price),
         }
         return draw[page]()
 
@@ -239,3 +260,8 @@ def _entry(number: int, chat: Conversation) -> str:
 
 def _box(name: str, button: str, hint: str = "") -> TypingBox:
     return TypingBox(name, hint=hint, button=button, keep=True, width=400)
+
+
+def _price_choice() -> Any:
+    menu = price_choice()
+    return choice("Prices", {"to suit the chat": _SUITED_PRICE} | dict(menu.options))

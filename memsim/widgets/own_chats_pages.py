@@ -7,10 +7,14 @@ from typing import TYPE_CHECKING
 from memsim.analysis.losses import evictions as evictions
 from memsim.analysis.run import Run
 from memsim.charts.bill import costliest_chart, money, totals_chart
-from memsim.charts.style import Picture
+from memsim.charts.style import Picture, _spoken
 from memsim.chat.conversation import Conversation
+from memsim.chat.log import _CHAT, Log
 from memsim.chat.tokens import get_tokenizer
 from memsim.pricing import Price, beside_log, bill, caveats
+from memsim.pricing._logged import dollars_of
+from memsim.pricing._spending import sources
+from memsim.pricing.comparison import _verdict
 from memsim.pricing.small_print import price_caveats
 from memsim.text.extractors import OWN_WORDS, read_message
 from memsim.widgets.bill import small_print
@@ -38,8 +42,9 @@ def overview_page(chats: "pd.DataFrame", price: Price, top: int, figure: Picture
     total, counted = chats["dollars"].sum(), chats.attrs["unit"].split()[-1]
     calls = chats.get("calls", chats["turns"])
     made = f" make {calls.sum():,} calls, which" * bool((calls != chats["turns"]).any())
+    how = "By their logs" if "_notes" in chats.attrs else "Re-sending everything"
     said = (
-        f"Re-sending everything, {chats['turns'].sum():,} turns{made} send "
+        f"{how}, {chats['turns'].sum():,} turns{made} send "
         f"{chats['sent'].sum():,} {counted} and come to {money(total)}."
     )
     if total and len(chats) > 1:
@@ -56,8 +61,27 @@ def overview_page(chats: "pd.DataFrame", price: Price, top: int, figure: Picture
         [text(title, 80), *(f"{count:,}" for count in counts), money(dollars)]
         for title, *counts, dollars in zip(*columns, strict=True)
     ]
+    notes = chats.attrs.get("_notes", notes)
     listing = _listing(["chat", "turns", "calls", f"{counted} sent", "cost"], rows, height=170)
     return [paragraph(said), costliest_chart(chats, top, figure), listing, small_print(notes)]
+
+
+def _as_logged(chats: Sequence[Conversation]) -> "pd.DataFrame":
+    """A table like `overview`'s, from the logs' own figures."""
+    import pandas as pd
+
+    rows = []
+    notes: list[str] = []
+    for chat in chats:
+        log = chat.log or Log("")
+        sizes = [call.usage.sent for call in log._ledger]
+        calls = len(log.calls) + sum(call.kind != _CHAT for call in log._ledger)
+        rows.append([chat.title, len(chat.turns), calls, sum(sizes), 0, dollars_of(log) or 0.0])
+        notes += sources(log) if sizes else ["A chat that records no usage counts as nothing."]
+    found = pd.DataFrame(rows, columns=["title", "turns", "calls", "sent", "largest", "dollars"])
+    found.attrs.update(unit="the provider's tokens", price="each model's own", _notes=notes)
+    found.attrs["_title"] = "The costliest logs"
+    return found.sort_values("dollars", ascending=False, kind="stable")
 
 
 def cost_page(
@@ -71,6 +95,9 @@ def cost_page(
     terms = f"The budget is {limited[0]}, which the full history ignores. " if limited else ""
     warning = f"{terms}Cheaper is not better: see what each forgets under Losses."
     chart = totals_chart(bills, "This chat under each memory", figure)
+    costs = {_spoken(n): b["dollars"].sum() for n, b in bills.items() if not b["overflow"].any()}
+    if whole := costs.pop(_spoken("full"), 0):
+        warning = f"{_verdict(costs, whole)[1].replace('full', 'the full history')} {warning}"
     return [*refusals, chart, paragraph(warning), small_print(notes)]
 
 
@@ -81,11 +108,11 @@ def evicted_page(run: Run) -> list[Shown]:
     said = f"{limit} evicts {len(gone):,} of the {len(turns):,} turns."
     if not gone:
         said = f"{limit} evicts nothing from this chat. Try a smaller budget."
-    if refused := [str(turn) for turn in run.turns.index[run.turns["overflow"]]]:
-        more = ", and more" * (len(refused) > 10)
+    if len(refused := run.calls["turn"][run.calls["overflow"]]):
+        where = ", ".join(map(str, refused.unique()[:10])) + ", and more" * (refused.nunique() > 10)
         said += (
-            " A message that is too large for the budget by itself gets its request refused: "
-            f"turn {', '.join(refused[:10])}{more}."
+            f" {len(refused):,} of {len(run.calls):,} calls are refused, because the newest "
+            f"message is too large for the budget by itself: turn {where}."
         )
     rows = [[turn, when, text(turns[turn - 1].question, 200)] for turn, when in gone.items()]
     return [paragraph(said), _listing(["turn", "evicted at turn", "what you wrote"], rows)]
@@ -156,18 +183,14 @@ def values_page(memories: Sequence[str], run: Callable[[str], Run], picked: str)
     return [*shown, small_print([VALUES_LIMITS])]
 
 
-def log_page(chat: Conversation, price: Price) -> list[Shown]:
-    """An agent's log beside the simulation, at its own model's prices or else at `price`."""
+def log_page(chat: Conversation, price: Price | None) -> list[Shown]:
+    """Where a log's money went, and then the simulation: at `price`, or else the log's own."""
     if not chat.log:
         hint = "Open a log from Claude Code, Codex, pi, SWE-agent or tau-bench."
         return [paragraph(f"This chat is not an agent's log, so it records no usage. {hint}")]
-    report = beside_log(chat)
-    if own := report.table.attrs["price"]:
-        terms = f"The log names {own}, so this page uses its prices."
-    else:
-        report, terms = beside_log(chat, price), "The prices are those picked above."
+    report = beside_log(chat, price)
     style = "font:12.5px/1.35 monospace;white-space:pre-wrap"
-    return [f'<div style="{style}">{text(report, 20_000)}</div>', small_print([terms])]
+    return [f'<div style="{style}">{text(report, 20_000)}</div>']
 
 
 def _listing(header: Sequence[str], rows: Sequence[Sequence[object]], height: int = 280) -> str:
