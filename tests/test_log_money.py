@@ -324,5 +324,5 @@ def test_a_wrong_setting_is_refused(name):
 def test_a_real_log_says_where_its_money_went(cli, shared):
     out = cli("replay", shared / "agent_logs" / "pi_coding.jsonl", *WORDS).out
     opening = out[: out.index("turn  calls")]
-    for said in "cost $30.33", "$16.11", "$12.97", "$1.25", "missed on 37 of 439", " 36  the first":
+    for said in "cost $30.33", "$16.11", "$12.97", "$1.25", "missed on 37 of 439", " 36  on the first":
         assert said in opening

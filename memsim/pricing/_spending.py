@@ -112,7 +112,7 @@ def _misses(chat: Conversation, log: Log, otherwise: Price | None) -> Iterator[s
     when: Counter[str] = Counter()
     for before, call, _ in missed:
         new_turn = chat.turn_of(before.place) != chat.turn_of(call.place)
-        when["the first call after a message from the user"] += new_turn
+        when["on the first call after a message from the user"] += new_turn
         pause = call.time - before.time if call.time and before.time else 0
         when[f"after a pause of over {lifetime / 60:.0f} minutes"] += pause > lifetime
         when["after a change of model"] += call.model != before.model

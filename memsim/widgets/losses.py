@@ -103,7 +103,7 @@ def losses(memories: Sequence[str], run: Callable[[str], Run], height: int = 340
     places = [turn.start for turn in earlier[:MOST_ROWS]]
     columns = [map(_cell, fates(one.request(last, calls), places)) for one in runs.values()]
     rows = [
-        [_short(f"{turn.number}. {turn.question}"), *cells]
+        [_short(f"{turn.number}. {turn.question}", 100 if len(runs) < 5 else 45), *cells]
         for turn, *cells in zip(earlier, *columns, strict=False)
     ]
     totals = [_totals(one) for one in runs.values()]
@@ -114,7 +114,7 @@ def losses(memories: Sequence[str], run: Callable[[str], Run], height: int = 340
     )
     notes = [f"Only the first {MOST_ROWS} are listed."] * (len(earlier) > MOST_ROWS)
     notes += ["Traces in a summary are found by matching words, which can be wrong either way."]
-    notes += ["A refused call counts as if it had been sent."]
+    notes += ["Any refused calls count as if they had been sent."]
     notes += [ONE_QUESTION] * ("search" in runs)
     grid = table(["", *map(_spoken, runs)], [*summed, *rows])
     # The names stay in sight while the rows scroll.
