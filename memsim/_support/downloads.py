@@ -6,6 +6,7 @@ import uuid
 from pathlib import Path
 
 from memsim._support.errors import MemsimError
+from memsim._support.progress import progress
 
 TIMEOUT = 10.0  # seconds of silence before a download is given up
 
@@ -56,8 +57,6 @@ def write_whole(path: Path, content: bytes) -> None:
 
 def _get(url: str) -> bytes:
     import requests
-
-    from memsim._support.progress import progress
 
     # Someone behind a slow mirror has already told Hugging Face's own tools how long to wait.
     patience = os.environ.get("HF_HUB_DOWNLOAD_TIMEOUT", "") if "/resolve/" in url else ""

@@ -2,7 +2,9 @@
 
 import inspect
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import pandas as pd
 
 from memsim._support.errors import MemsimError, as_list
 from memsim.analysis.comparison import _distinct, cost_a_turn, resends_everything, tabulate
@@ -13,9 +15,6 @@ from memsim.chat.tokens import Tokenizer, get_tokenizer
 from memsim.core.hybrid import NEED_THE_MODEL, Hybrid
 from memsim.text.embeddings import has_embedding_model
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 PRACTICE, UNSEEN = "riya", tuple(chat.title for chat in contest_chats())
 BUDGET = 300
 LEAD = 0.05  # a smaller gap is three probes or fewer of the 75, which could be luck
@@ -24,14 +23,12 @@ TO_BEAT = ("window", "summary", "facts")
 RIVALS = (*TO_BEAT, "search", "window+summary+facts+search")
 
 
-def contest(memory: Any, budget: int = BUDGET, chats: Any = None) -> "pd.DataFrame":
+def contest(memory: Any, budget: int = BUDGET, chats: Any = None) -> pd.DataFrame:
     """A row for each memory, best first. `score` is the mean recall on the unseen conversations.
 
     `chats` replaces those with conversations of your own, which need probes. The recorded memories
     take no part, as the large model was not recorded on the unseen chats.
     """
-    import pandas as pd
-
     terms = budget, get_tokenizer(), _scored_chats(chats)
     rivals = RIVALS + (NEED_THE_MODEL if has_embedding_model() else ())
     yours = _result(memory, *terms)  # first, so that a mistake in it shows at once

@@ -1,25 +1,21 @@
 """How long details last in a summary, generation by generation."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from memsim._released import _forwarding
 from memsim.chat.conversation import Conversation, Probe
 from memsim.memory.summary import Generation
 from memsim.text.words import says
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-
-def survival(probes: Sequence[Probe], generations: Sequence[Generation]) -> "pd.DataFrame":
+def survival(probes: Sequence[Probe], generations: Sequence[Generation]) -> pd.DataFrame:
     """For each probe and each generation since its answer was first folded in: is it there?
 
     `age` is 1 in the generation that first took the answer in. Only the summary's own text is read,
     so a mention that is still among the recent turns does not count.
     """
-    import pandas as pd
-
     rows = []
     for number, probe in enumerate(probes):
         age = 0
@@ -31,14 +27,12 @@ def survival(probes: Sequence[Probe], generations: Sequence[Generation]) -> "pd.
     return pd.DataFrame(rows, columns=["probe", "kind", "generation", "age", "kept"])
 
 
-def from_original(chat: Conversation, generations: Sequence[Generation]) -> "pd.DataFrame":
+def from_original(chat: Conversation, generations: Sequence[Generation]) -> pd.DataFrame:
     """`survival` for a chat's probes, with an `age` of 0 for the messages that gave each answer.
 
     `oldest` is the greatest age that the detail reaches. Details that are said late reach only a
     small one, so a fair line leaves them out: otherwise it rises as they drop from the count.
     """
-    import pandas as pd
-
     table = survival(chat.probes, generations)
     first = table[table["age"] == 1]
     probes = [chat.probes[number] for number in first["probe"]]

@@ -4,7 +4,9 @@ text/recorded.py reads the files, and memory/recorded.py replays them as memorie
 """
 
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+
+import pandas as pd
 
 from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
@@ -19,9 +21,6 @@ from memsim.models.model import Model
 from memsim.models.recordings import check_model, outcome
 from memsim.text import recorded
 from memsim.text.words import says
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 TOKENIZER = "o200k_base"  # in which the recorded requests' budgets are counted
 BUDGET = 1200  # of the requests from which it answered the probes
@@ -79,7 +78,7 @@ def history(name: str, memory: str) -> list[dict[str, Any]]:
     return list(recorded.steps(name)[f"answers/{memory}"]["messages"][:-1])
 
 
-def answers(model: Model | None = None) -> "pd.DataFrame":
+def answers(model: Model | None = None) -> pd.DataFrame:
     """Its answer to every probe under each of the ANSWERED memories, from the final request.
 
     `recall` is whether the stored request has the answer's words, and `matches` whether the reply
@@ -103,9 +102,7 @@ def answers(model: Model | None = None) -> "pd.DataFrame":
 
 
 @cache
-def _answers() -> "pd.DataFrame":
-    import pandas as pd
-
+def _answers() -> pd.DataFrame:
     rows = []
     for name in EXAMPLES:
         chat, steps = example(name), recorded.steps(name)
