@@ -122,12 +122,10 @@ def _answers() -> pd.DataFrame:
 
 def _recall(name: str, memory: str) -> list[float]:
     """Recall in a stored request, whichever tokenizer is at hand."""
-    if memory == "window":  # the recorded memories send the same with no budget
-        kept = sum(message["role"] != "system" for message in history(name, memory))
-        return list(
-            simulate(example(name), Window(messages=kept), None, 0, "words").scores().recall
-        )
-    return list(simulate(example(name), memory, tokenizer="words").scores()["recall"])
+    kept = sum(message["role"] != "system" for message in history(name, memory))
+    # The recorded memories send the same with no budget.
+    replayed = Window(messages=kept) if memory == "window" else memory
+    return list(simulate(example(name), replayed, tokenizer="words").scores()["recall"])
 
 
 __getattr__ = _forwarding(__name__)
