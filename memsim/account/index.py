@@ -11,7 +11,7 @@ from memsim._support.progress import progress
 from memsim.account import topics
 from memsim.account.store import Store
 from memsim.text.embeddings import Embedder, Vector, default_embedder, has_embedding_model
-from memsim.text.retrievers import KeywordIndex, MeaningIndex, Scores
+from memsim.text.retrievers import KeywordIndex, MeaningIndex, Scores, _unit
 from memsim.text.words import sentences
 
 KEYWORDS = "keywords"
@@ -83,7 +83,7 @@ class Models:
                 raise ValueError("it must return a list of numbers")
         except Exception as error:
             raise failure(f"The embedding model {name}", error) from error
-        return vector / np.float32(np.linalg.norm(vector) or 1)
+        return _unit(vector)
 
     def chunk(self, text: str) -> Chunk:
         if (name := self.current) == KEYWORDS:

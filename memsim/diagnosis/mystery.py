@@ -11,7 +11,7 @@ from itertools import cycle, islice
 from random import Random
 from typing import Any, NamedTuple, Self
 
-from memsim._support.errors import MemsimError, whole_number
+from memsim._support.errors import MemsimError, optional_number, whole_number
 from memsim.analysis.recall import score
 from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation, Probe
@@ -76,8 +76,8 @@ class Mystery:
         reserve: int | None = None,
         tokenizer: str | None = None,
     ) -> None:
-        budget = None if budget is None else whole_number("budget", budget, least=1)
-        rng = Random(None if seed is None else whole_number("seed", seed))
+        budget = optional_number("budget", budget, least=1)
+        rng = Random(optional_number("seed", seed))
         if memory is None:
             setup = random_setup(rng, random_kind(rng, pair), budget)
         elif pair:

@@ -13,7 +13,7 @@ from typing import Any, Self
 from tqdm import tqdm
 
 from memsim._support._notebook import _shell
-from memsim._support.errors import MemsimError, whole_number
+from memsim._support.errors import MemsimError, optional_number, whole_number
 from memsim.chat.message import Message, valid_text
 from memsim.chat.tokens import PREFERRED, cached_tokenizer, cut
 from memsim.core.hybrid import Hybrid, as_memory
@@ -63,7 +63,7 @@ class Model:
             raise MemsimError(f"timeout is in seconds, above 0 and within a day, not {timeout!r}.")
         self.name = valid_text(name.strip())
         self.max_calls = whole_number("max_calls", max_calls)
-        self.max_tokens = None if max_tokens is None else whole_number("max_tokens", max_tokens, 1)
+        self.max_tokens = optional_number("max_tokens", max_tokens, least=1)
         self.calls = 0
         self.skipped_lines = 0  # written by the extractor, and not usable as facts
         self._endpoint = Endpoint(base_url, timeout)
