@@ -33,6 +33,8 @@ SHA256 = {
 RUNTIME = ("onnxruntime", "fastembed")
 LONGEST = 10_000  # characters handed to the model, well past what it reads
 
+_notify_once = cache(_notify)
+
 
 def has_runtime() -> bool:
     """Whether the packages that run the model are installed. Some computers have no wheels."""
@@ -51,13 +53,8 @@ def has_embedding_model() -> bool:
     if not has_runtime() or _missing(_folder()):
         return False
     if problem := runtime_problem():
-        _say_once(problem)
+        _notify_once(f"search by meaning is left out, as {problem}")
     return not problem
-
-
-@cache
-def _say_once(problem: str) -> None:
-    _notify(f"search by meaning is left out, as {problem}")
 
 
 def fetch_model() -> Path:
