@@ -1,13 +1,10 @@
 """An agent's run, call by call."""
 
-from typing import TYPE_CHECKING
+import pandas as pd
 
 from memsim.charts.bill import CHARGES
 from memsim.charts.cost import mark_refusals
 from memsim.charts.style import GREY, INK, WARNING, Picture, describe, label, legend, panels
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 PARTS = {  # a column of a bill: what to call it, and what to call the rest of the request
     "shared": ("sent before", "new"),
@@ -16,7 +13,7 @@ PARTS = {  # a column of a bill: what to call it, and what to call the rest of t
 
 
 def calls_chart(
-    bill: "pd.DataFrame",
+    bill: pd.DataFrame,
     title: str,
     part: str = "shared",
     call: int | None = None,

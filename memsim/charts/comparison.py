@@ -1,7 +1,9 @@
 """What each memory remembers, sends and costs, for a table from `memsim.compare`."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import pandas as pd
 
 from memsim._released import _forwarding
 from memsim.charts.bill import money
@@ -15,11 +17,8 @@ from memsim.charts.style import (
     panels,
 )
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-
-def three_measures(table: "pd.DataFrame") -> Picture:
+def three_measures(table: pd.DataFrame) -> Picture:
     """A bar for each memory of a priced comparison: what it remembers, sends and costs."""
     runs = table.assign(found=table["recall"] * table["probes"]).groupby("memory", sort=False)
     found, unit = runs["found"].sum(), table["unit"].iloc[0]

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import cycle
-from typing import TYPE_CHECKING
 
+import pandas as pd
 from matplotlib.axes import Axes
 
 from memsim._support.errors import MemsimError
@@ -21,9 +21,6 @@ from memsim.charts.style import (
     looks,
     panels,
 )
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def cost_chart(
@@ -97,7 +94,7 @@ def parts_chart(run: Run, figure: Picture | None = None, width: float = 9.0) -> 
     return figure
 
 
-def mark_refusals(axes: Axes, turns: "pd.DataFrame") -> None:
+def mark_refusals(axes: Axes, turns: pd.DataFrame) -> None:
     """Put a cross on the axis at every turn whose request was refused."""
     refused = turns.index[turns["overflow"]]
     if len(refused):

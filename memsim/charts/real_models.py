@@ -1,20 +1,16 @@
 """Real models beside the simulation: what their summaries keep, and what a reader answers."""
 
-from typing import TYPE_CHECKING
-
+import pandas as pd
 from matplotlib.ticker import PercentFormatter
 
 from memsim._released import _forwarding
 from memsim.charts.style import FONT, INK, Picture, _spoken, describe, label, legend, panels
 from memsim.models.recordings import DECLINED, RIGHT, WRONG
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 FILLS = {RIGHT: ("#44AA99", ""), DECLINED: ("#DDDDDD", ".."), WRONG: ("#CC6677", "//")}
 
 
-def recall_chart(answers: "pd.DataFrame", reader: str, figure: Picture | None = None) -> Picture:
+def recall_chart(answers: pd.DataFrame, reader: str, figure: Picture | None = None) -> Picture:
     """For each memory in a table of `answers`, recall beside the share that was answered right."""
     figure, (axes,) = panels(figure, height=3.0, left=2.0, right=0.4)
     table = answers.assign(right=answers["mark"] == RIGHT).groupby("memory", sort=False)
@@ -37,7 +33,7 @@ def recall_chart(answers: "pd.DataFrame", reader: str, figure: Picture | None = 
     return figure
 
 
-def reading_chart(table: "pd.DataFrame", reader: str, figure: Picture | None = None) -> Picture:
+def reading_chart(table: pd.DataFrame, reader: str, figure: Picture | None = None) -> Picture:
     """A bar for each row of a `reading_table`, divided by outcome and labelled with the counts."""
     figure, (axes,) = panels(figure, height=2.5, left=2.0, right=0.4)
     totals = table.sum(axis=1)

@@ -1,19 +1,16 @@
 """The share of details still in a summary, by generations since they were folded in."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from memsim._released import _forwarding
 from memsim.charts.style import Look
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-
-def _spread_lines(axes: Axes, table: "pd.DataFrame", styles: Mapping[str, Look]) -> None:
+def _spread_lines(axes: Axes, table: pd.DataFrame, styles: Mapping[str, Look]) -> None:
     """The share kept on each `line` at each `step`, in a band that spans its recordings."""
     for name, (colour, marker, dash) in styles.items():
         rows = table[table["line"] == name]
