@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 from conftest import skip_or_fail_in_ci
+from memsim.charts.survival import followed
 from model_server import says
 from model_server import serve_fixture as serve_fixture
 
 import memsim
 from memsim.analysis.survival import from_original, refold
-from memsim.charts.survival import followed
 from memsim.chat.examples import ALL_EXAMPLES
 from memsim.memory.summary import Generation
 from memsim.models import recorded

@@ -13,6 +13,7 @@ from types import ModuleType
 MOVED = {
     "agreement": "models.agreement",
     "charts.search": "_released.charts_search",
+    "charts.survival": "_released.charts_survival",
     "commands.site.wording": "_released.commands_site_wording",
     "comparison": "analysis.comparison pricing.comparison _released.analysis_comparison",
     "contest": "analysis.contest",

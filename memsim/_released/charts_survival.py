@@ -1,4 +1,4 @@
-"""Names that `memsim.charts.survival` once defined, and still answers to."""
+"""What was `memsim.charts.survival`."""
 
 import pandas as pd
 from matplotlib.axes import Axes

@@ -6,8 +6,8 @@ from typing import Any
 
 from memsim.analysis.run import Run
 from memsim.analysis.survival import from_original
+from memsim.charts.real_models import _spread_lines
 from memsim.charts.style import describe, label, look, panels
-from memsim.charts.survival import _spread_lines
 from memsim.simple import Messages
 from memsim.widgets.markup import Html, _mistake, card, columns, paragraph, scrolling
 from memsim.widgets.messages import Line, column

@@ -7,8 +7,8 @@ import regex
 
 from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
+from memsim.charts.real_models import _spread_lines
 from memsim.charts.style import GREY, Look, Picture, describe, legend, look, panels
-from memsim.charts.survival import _spread_lines
 from memsim.models import _details, recorded
 from memsim.text import recorded as stored
 from memsim.widgets.markup import (
