@@ -60,3 +60,12 @@ class TurnPositions:
 
     starts = property(lambda self: [turn.start for turn in self.turns], lambda *_: None)
     before = property(lambda self: [self.settings.totals[n] for n in self.starts], lambda *_: None)
+
+
+def _frame(self: Any, value: Any) -> str:
+    """Move a View's main control to `value`, and return the still. This needs no browser."""
+    from memsim.widgets.screen import as_html
+
+    if self.main is None:
+        raise MemsimError("This view has no slider. Set its `main` to a control's name.")
+    return as_html(self.set(**{self.main: value}).still())

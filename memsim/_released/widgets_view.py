@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 import ipywidgets
 
+from memsim.widgets.markup import Html as Html
 from memsim.widgets.screen import WIDGET_VIEW as WIDGET_VIEW
 from memsim.widgets.screen import Live as Live
 from memsim.widgets.screen import Screen as Screen
 from memsim.widgets.screen import Shown as Shown
+from memsim.widgets.screen import as_html as as_html
 from memsim.widgets.view import View
 
 

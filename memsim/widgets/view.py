@@ -6,13 +6,12 @@ from typing import Any
 import ipywidgets
 
 from memsim._released import _forwarding
+from memsim._released.attributes import _frame
 from memsim._support.errors import MemsimError
-from memsim.widgets.markup import Html, problem
-from memsim.widgets.screen import WIDGET_VIEW as WIDGET_VIEW
+from memsim.widgets.markup import problem
 from memsim.widgets.screen import Live as Live
 from memsim.widgets.screen import Screen as Screen
 from memsim.widgets.screen import Shown as Shown
-from memsim.widgets.screen import as_html
 from memsim.widgets.typing_box import TypingBox
 
 
@@ -62,11 +61,7 @@ class View(Live):
         self.redraw()
         return self
 
-    def frame(self, value: Any) -> Html:
-        """Move the main control to `value`, and return the still. This needs no browser."""
-        if self.main is None:
-            raise MemsimError("This view has no slider. Set its `main` to a control's name.")
-        return as_html(self.set(**{self.main: value}).still())
+    frame = _frame
 
     def redraw(self, _change: object = None) -> None:
         if self._paused:
