@@ -1,7 +1,8 @@
 """The game: question a mystery assistant, guess its memory, and see the requests."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from types import SimpleNamespace
 
 from memsim._support.errors import MemsimError
@@ -91,31 +92,26 @@ class Game(Live):
         self._draw()
 
     def tell(self, typed: str = "") -> None:
-        def move() -> str:
+        with self._move():
             self.mystery.tell(said := typed or self.message.value)
             self.message.value = ""
-            return card(f"Turn {self.mystery.turns}: you said", said, look("question").colour)
-
-        self._play(move)
+            title = f"Turn {self.mystery.turns}: you said"
+            self.cards.append(card(title, said, look("question").colour))
 
     def wait(self) -> None:
-        def move() -> str:
+        with self._move():
             self.mystery.wait(self.turns.value)
-            return paragraph(f"Small talk, up to turn {self.mystery.turns}.")
-
-        self._play(move)
+            self.cards.append(paragraph(f"Small talk, up to turn {self.mystery.turns}."))
 
     def ask(self, typed: str = "") -> None:
-        def move() -> str:
+        with self._move():
             question, answer = _question_and_answer(typed or self.question.value)
             answer = answer if typed else self.answer.value or answer or FIRST_MOVES[2]
             if not answer:
                 raise MemsimError(f"Put the right answer after a question mark, as in: {EXAMPLE}")
             reply = self.mystery.ask(question, answer)
             title = f"You asked: {question} ({answer})"
-            return card(title, repr(reply), COLOURS.get(reply, RIGHT))
-
-        self._play(move)
+            self.cards.append(card(title, repr(reply), COLOURS.get(reply, RIGHT)))
 
     def guess(self) -> None:
         right = self.mystery.guess(self.suspect.value)
@@ -134,9 +130,10 @@ class Game(Live):
     def still(self) -> Sequence[Shown]:
         return [card("The game", "Here you question an assistant that hides its memory.", GREY)]
 
-    def _play(self, move: Callable[[], str]) -> None:
+    @contextmanager
+    def _move(self) -> Iterator[None]:
         try:
-            self.cards.append(move())
+            yield
         except MemsimError as error:
             self._draw(problem(str(error)))
         else:
