@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 from memsim._support.downloads import write_whole
 from memsim._support.errors import MemsimError
@@ -93,18 +94,13 @@ def jupyter_settings() -> Iterator[Path]:
         "language": "python",
     }
     page = {"disabledExtensions": {"@jupyterlab/apputils-extension:announcements": True}}
-    before = dict(os.environ)
-    with TemporaryDirectory(prefix="memsim-", ignore_cleanup_errors=True) as folder:
+    scratch = TemporaryDirectory(prefix="memsim-", ignore_cleanup_errors=True)
+    with scratch as folder, patch.dict(os.environ):  # which puts the environment back afterwards
         write_whole(Path(folder, "kernels", "python3", "kernel.json"), json.dumps(kernel).encode())
         write_whole(Path(folder, "labconfig", "page_config.json"), json.dumps(page).encode())
         for name in ("JUPYTER_PATH", "JUPYTER_CONFIG_PATH"):
-            os.environ[name] = os.pathsep.join(filter(None, [folder, before.get(name)]))
+            os.environ[name] = os.pathsep.join(filter(None, [folder, os.environ.get(name)]))
         for name in ("MEMSIM_CACHE", "TIKTOKEN_CACHE_DIR"):  # a kernel runs in another folder
-            if before.get(name):
-                os.environ[name] = str(Path(before[name]).expanduser().resolve())
-        try:
-            yield Path(folder)
-        finally:
-            for name in os.environ.keys() - before.keys():
-                del os.environ[name]
-            os.environ.update(before)
+            if place := os.environ.get(name):
+                os.environ[name] = str(Path(place).expanduser().resolve())
+        yield Path(folder)
