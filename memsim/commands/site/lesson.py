@@ -103,14 +103,10 @@ class Lesson:
 
         names["display"] = display
         tree = ast.parse(source)
-        last = tree.body[-1] if tree.body else None
+        last: Any = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
         with contextlib.redirect_stdout(printed):
-            if isinstance(last, ast.Expr):
-                tree.body.pop()
             exec(compile(tree, "<cell>", "exec"), names)
-            result = None
-            if isinstance(last, ast.Expr):
-                result = eval(compile(ast.Expression(last.value), "<cell>", "eval"), names)
+            result = last and eval(compile(ast.Expression(last.value), "<cell>", "eval"), names)
         display(None if source.rstrip().endswith(";") else result)
         return "".join(shown)
 
