@@ -4,10 +4,13 @@ Nothing here is imported until someone asks for it by its old path.
 """
 
 import sys
+from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
+
+from memsim._released import _forwarding
 
 # The old path, and the modules that now hold its names. Both are within memsim.
 MOVED = {
@@ -58,6 +61,30 @@ MOVED = {
     "widgets.source": "_released.widgets_source",
 }
 
+# Modules that are still there, but have lost some of their names to a file in this folder.
+_FORWARDED = {
+    "memsim.charts.comparison",
+    "memsim.charts.real_models",
+    "memsim.commands.site.frames",
+    "memsim.commands.site.lesson",
+    "memsim.exercises.basics",
+    "memsim.exercises.bill",
+    "memsim.exercises.diagnosis",
+    "memsim.exercises.hybrids",
+    "memsim.exercises.own_chats",
+    "memsim.exercises.product",
+    "memsim.exercises.real_models",
+    "memsim.widgets.basics",
+    "memsim.widgets.facts",
+    "memsim.widgets.hybrids",
+    "memsim.widgets.playground",
+    "memsim.widgets.predict",
+    "memsim.widgets.real_models",
+    "memsim.widgets.search",
+    "memsim.widgets.summary",
+    "memsim.widgets.view",
+}
+
 
 class Aliases:
     """Python asks this finder for any module that has no file."""
@@ -79,6 +106,21 @@ class Aliases:
             vars(module).update({k: v for k, v in vars(home).items() if not k.startswith("__")})
 
 
+class _Forwarder(SourceFileLoader):
+    """Loads a module in `_FORWARDED` as usual, and then lets it answer to the names it has lost."""
+
+    @classmethod
+    def find_spec(cls, name: str, path: Sequence[str] | None, *_: object) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name in _FORWARDED else None
+        if spec and spec.origin:
+            spec.loader = cls(name, spec.origin)
+        return spec
+
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        vars(module)["__getattr__"] = _forwarding(module.__name__)
+
+
 def moved(package: str, name: str) -> ModuleType:
     """For `memsim.tokens.cut`, where an old path is used with no import of its own."""
     if f"{package}.{name}".removeprefix("memsim.") not in MOVED:
@@ -87,6 +129,7 @@ def moved(package: str, name: str) -> ModuleType:
 
 
 def install() -> None:
+    sys.meta_path.insert(0, _Forwarder)
     sys.meta_path.append(Aliases())
     for package in ("memsim.memory", "memsim.text"):
         vars(import_module(package))["__getattr__"] = partial(moved, package)

@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+from memsim._released.widgets_hybrids import Tiers
 from memsim.analysis.comparison import frontier
 from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation
-from memsim.widgets.hybrids import MECHANISMS, Tiers
+from memsim.widgets.hybrids import MECHANISMS
 from memsim.widgets.predict import Question
 
 if TYPE_CHECKING:

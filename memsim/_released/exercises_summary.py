@@ -1,9 +1,9 @@
 """What the summary lesson asks the learner to predict. Its figures are read from the recording."""
 
 from memsim._released.charts_survival import followed
+from memsim._released.widgets_summary import FOLLOWED
 from memsim.models import recorded
 from memsim.widgets.predict import Question
-from memsim.widgets.summary import FOLLOWED
 
 WHICH_LASTS = Question(
     "generation 2 of Riya's summary has her sister's name, Meghna, and a booking number, GX48213. "

@@ -4,9 +4,11 @@ from functools import cache
 
 import pandas as pd
 
+from memsim._released.charts_real_models import summarisers_chart
 from memsim._released.charts_survival import followed, survival_chart
+from memsim._released.widgets_summary import generation_step
 from memsim.analysis.survival import from_original, refold
-from memsim.charts.real_models import reading_chart, summarisers_chart
+from memsim.charts.real_models import reading_chart
 from memsim.charts.style import Picture
 from memsim.chat.examples import EXAMPLES, example
 from memsim.models import recorded, recordings
@@ -17,7 +19,6 @@ from memsim.models.recordings import ORDERS, WRONG, check_model
 from memsim.widgets.markup import Html, paragraph, table
 from memsim.widgets.real_models import CASES, LARGE, _answer
 from memsim.widgets.request import request_messages
-from memsim.widgets.summary import generation_step
 from memsim.widgets.view import Shown, View, choice, slider
 
 READER = "flan-t5-base"

@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from memsim._released import _forwarding
 from memsim.charts.bill import money
 from memsim.charts.style import (
     FONT,
@@ -37,6 +36,3 @@ def three_measures(table: pd.DataFrame) -> Picture:
     each[0].set_yticks(range(len(found)), [label(_spoken(name), 30) for name in found.index])
     each[0].grid(False)
     return figure
-
-
-__getattr__ = _forwarding(__name__)

@@ -6,7 +6,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from memsim._released import _forwarding
 from memsim.charts.style import FONT, INK, Look, Picture, _spoken, describe, label, legend, panels
 from memsim.models.recordings import DECLINED, RIGHT, WRONG
 
@@ -80,6 +79,3 @@ def _spread_lines(axes: Axes, table: pd.DataFrame, styles: Mapping[str, Look]) -
     axes.set_ylim(-0.03, 1.05)
     axes.set_yticks([0, 0.25, 0.5, 0.75, 1])
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-
-
-__getattr__ = _forwarding(__name__)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from memsim._released import _forwarding
 from memsim.analysis.cost import uniform_chat
 from memsim.analysis.simulation import simulate
 from memsim.exercises import exercise, expect
@@ -21,6 +20,3 @@ def check_window_total(window_total: Callable[[int, int], int]) -> str:
             f"{got}. Turn t has t - 1 earlier turns, but never carries more than `kept` of them.",
         )
     return "Once the window is full, every further turn adds the same amount."
-
-
-__getattr__ = _forwarding(__name__)

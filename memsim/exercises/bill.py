@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from numbers import Real
 
-from memsim._released import _forwarding
 from memsim.exercises import exercise, expect
 from memsim.pricing import Price
 
@@ -28,6 +27,3 @@ def check_input_cost(input_cost: Callable[[int, int], float]) -> str:
             f"input_cost({size}, {shared}) should be {wanted:g}, and yours is {got:g}. {hint}",
         )
     return "That is the rule that memsim.bill applies on every call while the cache lasts."
-
-
-__getattr__ = _forwarding(__name__)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from itertools import product
 from random import Random
 
-from memsim._released import _forwarding
 from memsim.diagnosis import Mystery
 from memsim.exercises import exercise, expect
 
@@ -24,6 +23,3 @@ def check_identify(identify: Callable[[Mystery], str]) -> str:
         expect(isinstance(said, str) and said in HINTS, 'Return "window", "facts" or "search".')
         expect(said == name, f"You took {name} on a budget of {budget:,} for {said}. {HINTS[name]}")
     return f"It named all {len(cases)} assistants."
-
-
-__getattr__ = _forwarding(__name__)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
 from memsim.analysis.contest import (
     BUDGET,
@@ -37,6 +36,3 @@ def check_contest(memory: Any, budget: int = BUDGET, chats: Any = None) -> Feedb
     if unbeaten := ", ".join(map(str, rivals.index[mine - rivals < LEAD])):
         return Feedback(True, f"{said} To win, get as clear a lead over {unbeaten}.", mine)
     return Feedback(True, f"{said} You win, with a clear lead over every rival.", mine)
-
-
-__getattr__ = _forwarding(__name__)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from memsim._released import _forwarding
 from memsim.analysis.cost import uniform_chat
 from memsim.chat.conversation import Conversation
 from memsim.exercises import exercise, expect
@@ -27,6 +26,3 @@ def check_costliest(costliest: Callable[[Sequence[Conversation], Price], Convers
             f"{wanted!r} costs more. Simulate each chat, and add up its bill's `dollars`.",
         )
     return "Neither the number of turns nor the length tells the cost. The bill does."
-
-
-__getattr__ = _forwarding(__name__)

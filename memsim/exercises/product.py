@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from memsim._released import _forwarding
 from memsim.account import Account
 from memsim.exercises import exercise, expect
 
@@ -49,6 +48,3 @@ def check_search_rule(should_search: Callable[[str], bool]) -> str:
             "a suggestion, a recommendation or the word “my”, in any letter case, and no more.",
         )
     return "Fewer misses, for more searches. No rule gets every message right."
-
-
-__getattr__ = _forwarding(__name__)

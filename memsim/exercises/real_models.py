@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from memsim._released import _forwarding
 from memsim.exercises import exercise, expect
 from memsim.models import recorded
 
@@ -23,6 +22,3 @@ def _expect_share(got: float, wanted: float, count: int, hint: str) -> None:
     expect(isinstance(got, int | float), "Return a number from 0 to 1.")
     found = f"For {count} answers you give {got:.2f}, and it is {wanted:.2f}."
     expect(abs(got - wanted) < 0.005, f"{found} {hint}")
-
-
-__getattr__ = _forwarding(__name__)

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from memsim._released import _forwarding
 from memsim._support.errors import MemsimError, whole_number
 from memsim.analysis.cost import uniform_chat
 from memsim.analysis.evidence import with_evidence
@@ -186,6 +185,3 @@ def _budget(value: int, least: int, most: int, step: int) -> Any:
     """A slider that stretches to take in whatever budget a learner writes in the cell."""
     whole_number("budget", value)
     return slider("Budget", value, min(least, value), max(most, value), step)
-
-
-__getattr__ = _forwarding(__name__)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from memsim._released import _forwarding
 from memsim._support.errors import as_list
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
@@ -89,6 +88,3 @@ def _described(change: Change) -> str:
     if change.replaced is None:
         return f"stored “{change.text}”"
     return f"replaced “{change.replaced}” with “{change.text}”"
-
-
-__getattr__ = _forwarding(__name__)

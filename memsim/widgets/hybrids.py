@@ -7,7 +7,6 @@ from functools import cache
 from itertools import cycle, islice
 from typing import Any
 
-from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
 from memsim.analysis.contest import BUDGET, YOURS, _refuse_built_in, contest
 from memsim.analysis.run import Run
@@ -183,6 +182,3 @@ def _recalled(run: Run) -> str:
     recall = run.scores()["recall"]
     found = f"At its end, the answers to {(recall == 1).sum()} of them are sent."
     return f"We have {len(recall)} test questions in all about this chat. {found}"
-
-
-__getattr__ = _forwarding(__name__)

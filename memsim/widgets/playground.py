@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from memsim._released import _forwarding
 from memsim._support.errors import MemsimError, as_list
 from memsim.analysis.losses import largest_request, look_into
 from memsim.analysis.run import Run
@@ -307,6 +306,3 @@ class Playground(View):
         focus = [place for place in said if place < stop + (not asked and call == 1)]
         both = side_by_side(request, HEIGHT, focus, words=[*probe.answers, *probe.outdated])
         return explanation_card(found, compact=True) + both, turn
-
-
-__getattr__ = _forwarding(__name__)

@@ -9,7 +9,6 @@ from typing import Any
 
 import ipywidgets
 
-from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
 from memsim.charts.style import Picture, look
 from memsim.widgets.markup import Html, paragraph, prose, text
@@ -139,6 +138,3 @@ def _widget(result: Any) -> Live | Screen:
     screen = Screen()
     screen.show(result)
     return screen
-
-
-__getattr__ = _forwarding(__name__)

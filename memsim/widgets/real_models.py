@@ -1,6 +1,5 @@
 """The views that set real models beside the simulation. Each takes a `Model` to add your own."""
 
-from memsim._released import _forwarding
 from memsim.charts.real_models import FILLS, reading_chart, recall_chart
 from memsim.charts.style import Picture, _spoken, look
 from memsim.chat.conversation import Probe
@@ -70,6 +69,3 @@ def _answer(probe: Probe, answer: str, mark: str, memory: str, request: str) -> 
         + card(f"Answered ({mark})", answer, FILLS[mark][0])
     )
     return columns({"The answer": cards, f"What was sent: {_spoken(memory)}": request})
-
-
-__getattr__ = _forwarding(__name__)

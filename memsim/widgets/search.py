@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from memsim._released import _forwarding
 from memsim._support.errors import MemsimError, as_list, whole_number
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
@@ -101,6 +100,3 @@ def as_it_grows(chats: Sequence[Conversation], memories: Sequence[Any], budget: 
 def _early(chat: Conversation) -> list[Probe]:
     """The probes whose answers are given in the first 15 turns, and never again."""
     return [p for p in chat.probes if p.evidence and p.evidence[-1] < chat.length_after(15)]
-
-
-__getattr__ = _forwarding(__name__)

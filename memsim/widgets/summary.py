@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import pandas as pd
 import regex
 
-from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
 from memsim.charts.real_models import _spread_lines
 from memsim.charts.style import GREY, Look, Picture, describe, legend, look, panels
@@ -147,6 +146,3 @@ def _compared(
         counts.append([name, *each, f"{own['kept'].mean():.0%}"])
     header = [f"Recording {number}" for number in last["recording"].unique()]
     return [figure, table([counted, *header, "Share"], counts)]
-
-
-__getattr__ = _forwarding(__name__)

@@ -5,7 +5,6 @@ from typing import Any
 
 import ipywidgets
 
-from memsim._released import _forwarding
 from memsim._released.attributes import _frame
 from memsim._support.errors import MemsimError
 from memsim.widgets.markup import problem
@@ -145,6 +144,3 @@ def button(name: str, action: Callable[[], object]) -> Any:
 def _labelled(name: str, width: str) -> dict[str, Any]:
     layout = {"width": width, "max_width": "98%"}
     return {"description": name, "style": {"description_width": "initial"}, "layout": layout}
-
-
-__getattr__ = _forwarding(__name__)

@@ -8,7 +8,6 @@ from typing import Any
 
 import ipywidgets
 
-from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
 from memsim.commands.site._charts import with_charts
 from memsim.widgets.view import View
@@ -92,6 +91,3 @@ def _setting(control: Any) -> str:
         value = ", ".join(map(str, value))
     hidden = control.layout.display == "none"
     return f"{control.description}: {value}" if value and control.description and not hidden else ""
-
-
-__getattr__ = _forwarding(__name__)

@@ -15,7 +15,6 @@ import nbformat
 from IPython.lib.pretty import pretty
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
 from memsim.charts.style import Picture
 from memsim.commands.site import _played
@@ -146,6 +145,3 @@ class Lesson:
 
 def _tags(cell: Any) -> Sequence[str]:
     return list(cell.metadata.get("tags", ()))
-
-
-__getattr__ = _forwarding(__name__)
