@@ -39,13 +39,11 @@ def at_real_scale(chat: Conversation, price: PriceLike, budget: int = 4000) -> V
             rows.append([f"{turn:,}", f"{sizes[turn]:,} {unit(runs['full'])}", *costs])
         notes = []
         for name in list(bills)[1:]:
-            dearer = crossover(bills[name], bills["full"])
-            until = (
-                f"has a larger total than the full history from turn {dearer[0]:,} to {dearer[1]:,}"
-                if dearer
-                else ""
-            )
-            notes.append(f"The {name} {until or 'never has a larger total'}.")
+            if dearer := crossover(bills[name], bills["full"]):
+                when = f"from turn {dearer[0]:,} to {dearer[1]:,}"
+                notes.append(f"The {name} has a larger total than the full history {when}.")
+            else:
+                notes.append(f"The {name} never has a larger total.")
         if last < len(sizes):
             notes.append(f"After turn {last:,}, {terms.name} refuses the full history as too long.")
         totals_table = table(["After turn", "Size of the chat", *map(_spoken, bills)], rows)
