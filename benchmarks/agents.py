@@ -24,7 +24,7 @@ from memsim.chat.message import ToolCall
 from memsim.pricing import beside_log
 
 MEMORIES = ("full", "window", "clear", "compact")
-BUDGET, WINDOW, TRIGGER, PRICE = 100_000, 32_000, 50_000, "claude-sonnet-5-5"
+BUDGET, TRIGGER, PRICE = 100_000, 50_000, "claude-sonnet-5-5"
 
 
 def seconds(work: Callable[[], object], repeats: int = 3) -> float:
@@ -56,14 +56,17 @@ def priced(chat: Conversation, memories: object) -> None:
 def bills(chat: Conversation) -> None:
     beside = beside_log(chat)
     print(beside)
-    for split in (False, True):
-        run = memsim.simulate(chat, memsim.Window(split_turns=split), WINDOW)
-        dollars = memsim.bill(run, beside.table.attrs["price"] or PRICE).dollars.sum()
-        print(f"A window of {WINDOW:,}, split_turns={split}: ${dollars:.2f}")
-    if chat.log:
-        memories = [*MEMORIES, "window:drop=0.5", "clear:in_steps"]
-        table = memsim.compare(chat, memories, BUDGET, price="log", extra=0)
-        print(table[["memory", "budget", "overflow", "values", "values_kept", "dollars"]])
+    third = int(memsim.simulate(chat).calls["sent"].max()) // 3
+    for limit in third, BUDGET:
+        runs = {
+            "window:split_turns": memsim.simulate(chat, "window:split_turns", limit),
+            "clear": memsim.simulate(chat, ClearTools(trigger=limit)),
+            "clear:in_steps": memsim.simulate(chat, ClearTools(trigger=limit, in_steps=True)),
+            "compact": memsim.simulate(chat, memsim.Compact(trigger=limit)),
+        }
+        for name, run in runs.items():
+            dollars = memsim.bill(run, beside.table.attrs["price"] or PRICE).dollars.sum()
+            print(f"{name} at {limit:,}: ${dollars:.2f}, largest {run.calls['sent'].max():,}")
 
 
 def growth() -> None:

@@ -324,5 +324,29 @@ def test_a_wrong_setting_is_refused(name):
 def test_a_real_log_says_where_its_money_went(cli, shared):
     out = cli("replay", shared / "agent_logs" / "pi_coding.jsonl", *WORDS).out
     opening = out[: out.index("turn  calls")]
-    for said in "cost $30.33", "$16.11", "$12.97", "$1.25", "missed on 37 of 439", " 36  on the first":
+    for said in (
+        "cost $30.33",
+        "$16.11",
+        "$12.97",
+        "$1.25",
+        "missed on 37 of 439",
+        " 36  on the first",
+    ):
         assert said in opening
+
+
+@pytest.mark.slow
+def test_the_lesson_on_agents_quotes_the_real_runs_bills(shared):
+    [chat] = read(shared / "agent_logs" / "pi_coding.jsonl").chats
+    lesson = (Path(__file__).parents[1] / "notebooks" / "12_agents.ipynb").read_text("utf-8")
+    limit, clear = 47_156, memsim.ClearTools
+    memories = [
+        clear(3, limit),
+        clear(3, limit, True),
+        clear(3, 100_000, True),
+        memsim.Compact(limit),
+        "full",
+    ]
+    for memory, budget in [*((m, None) for m in memories), ("window:split_turns", limit)]:
+        run = memsim.simulate(chat, memory, budget, tokenizer="o200k_base")
+        assert f"{memsim.bill(run, 'claude-sonnet-4-5').dollars.sum():.2f} dollars" in lesson

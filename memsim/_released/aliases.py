@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
 from types import ModuleType
 
 from memsim._released import _forwarding
@@ -61,29 +62,13 @@ MOVED = {
     "widgets.source": "_released.widgets_source",
 }
 
-# Modules that are still there, but have lost some of their names to a file in this folder.
-_FORWARDED = {
-    "memsim.charts.comparison",
-    "memsim.charts.real_models",
-    "memsim.commands.site.frames",
-    "memsim.commands.site.lesson",
-    "memsim.exercises.basics",
-    "memsim.exercises.bill",
-    "memsim.exercises.diagnosis",
-    "memsim.exercises.hybrids",
-    "memsim.exercises.own_chats",
-    "memsim.exercises.product",
-    "memsim.exercises.real_models",
-    "memsim.widgets.basics",
-    "memsim.widgets.facts",
-    "memsim.widgets.hybrids",
-    "memsim.widgets.playground",
-    "memsim.widgets.predict",
-    "memsim.widgets.real_models",
-    "memsim.widgets.search",
-    "memsim.widgets.summary",
-    "memsim.widgets.view",
-}
+
+def _has_lost_names(module: str) -> bool:
+    """Whether this folder has a file for the module, as `widgets_summary.py` is for one."""
+    package, _, inner = module.partition(".")
+    return (
+        package == "memsim" and Path(__file__).with_name(f"{inner.replace('.', '_')}.py").is_file()
+    )
 
 
 class Aliases:
@@ -107,11 +92,11 @@ class Aliases:
 
 
 class _Forwarder(SourceFileLoader):
-    """Loads a module in `_FORWARDED` as usual, and then lets it answer to the names it has lost."""
+    """Loads such a module as usual, and then lets it answer to the names that it has lost."""
 
     @classmethod
     def find_spec(cls, name: str, path: Sequence[str] | None, *_: object) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path) if name in _FORWARDED else None
+        spec = PathFinder.find_spec(name, path) if _has_lost_names(name) else None
         if spec and spec.origin:
             spec.loader = cls(name, spec.origin)
         return spec
@@ -130,6 +115,8 @@ def moved(package: str, name: str) -> ModuleType:
 
 def install() -> None:
     sys.meta_path.insert(0, _Forwarder)
+    for name in filter(_has_lost_names, list(sys.modules)):  # those that `import memsim` loads
+        vars(sys.modules[name])["__getattr__"] = _forwarding(name)
     sys.meta_path.append(Aliases())
     for package in ("memsim.memory", "memsim.text"):
         vars(import_module(package))["__getattr__"] = partial(moved, package)

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 
+from memsim._released.analysis_comparison import frontier
 from memsim._support.errors import MemsimError
-from memsim.analysis.comparison import frontier
 from memsim.charts.bill import _dollar_axis
 from memsim.charts.style import (
     FONT,

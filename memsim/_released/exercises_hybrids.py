@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from memsim._released.analysis_comparison import frontier
 from memsim._released.widgets_hybrids import Tiers
-from memsim.analysis.comparison import frontier
 from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation
 from memsim.widgets.hybrids import MECHANISMS

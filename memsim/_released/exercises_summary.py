@@ -1,5 +1,6 @@
 """What the summary lesson asks the learner to predict. Its figures are read from the recording."""
 
+from memsim._released import models_recorded
 from memsim._released.charts_survival import followed
 from memsim._released.widgets_summary import FOLLOWED
 from memsim.models import recorded
@@ -17,11 +18,11 @@ WHICH_LASTS = Question(
 
 
 def copy_of_a_copy() -> Question:
-    table = recorded.details()
+    table = models_recorded.details()
     real = followed(table[~table["control"]], FOLLOWED).query(f"age == {FOLLOWED}")
     kept = real.groupby("writer")["kept"].mean().map("{:.0%}".format)
     return Question(
-        f"as a control, the model rewrote its first summary {len(recorded.control('riya')) - 1} "
+        f"as a control, the model rewrote its first summary {len(models_recorded.control('riya')) - 1} "
         "times with no new text, like copying a copy. How many of its details did that lose?",
         "None",
         "**On the right,** the dotted lines stay flat. Some of the same details go when new turns "

@@ -5,13 +5,14 @@ from itertools import pairwise
 
 import pandas as pd
 
+from memsim._released.models_recordings import Series, summaries
 from memsim.analysis.survival import survival
 from memsim.chat.conversation import Conversation
 from memsim.chat.examples import EXAMPLES, example
 from memsim.memory.summary import Generation
 from memsim.models.model import Model
 from memsim.models.prompts import transcript
-from memsim.models.recordings import SUMMARY_FIRST, Series, summaries
+from memsim.models.recordings import SUMMARY_FIRST
 from memsim.text.words import keywords
 
 LABELS = frozenset(keywords("User Assistant AI asked"))  # a summariser may say who spoke

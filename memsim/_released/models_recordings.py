@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from statistics import mean
 from typing import Any
 
+from memsim._released.analysis_survival import refold
+from memsim._released.text_condenser import Condenser, gist, specifics
 from memsim._support.errors import MemsimError
-from memsim.analysis.survival import refold
 from memsim.chat.conversation import Conversation
 from memsim.memory.summary import Generation
 from memsim.models.model import Model
@@ -17,7 +18,7 @@ from memsim.models.recordings import (
     _load,
     check_model,
 )
-from memsim.text.summarisers import Condenser, Summariser, gist, specifics
+from memsim.text.summarisers import Summariser
 
 BUILT_IN = {"built-in (gist)": Condenser(gist), "built-in (specifics)": Condenser(specifics)}
 

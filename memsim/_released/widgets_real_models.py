@@ -4,16 +4,19 @@ from functools import cache
 
 import pandas as pd
 
+from memsim._released import models_recordings
+from memsim._released.analysis_survival import refold
 from memsim._released.charts_real_models import summarisers_chart
 from memsim._released.charts_survival import followed, survival_chart
+from memsim._released.models_agreement import summary_habits, summary_survival
 from memsim._released.widgets_summary import generation_step
-from memsim.analysis.survival import from_original, refold
+from memsim.analysis.survival import from_original
 from memsim.charts.real_models import reading_chart
 from memsim.charts.style import Picture
 from memsim.chat.examples import EXAMPLES, example
 from memsim.models import recorded, recordings
 from memsim.models._details import FOLLOWED
-from memsim.models.agreement import reading_table, summary_habits, summary_survival
+from memsim.models.agreement import reading_table
 from memsim.models.model import Model
 from memsim.models.recordings import ORDERS, WRONG, check_model
 from memsim.widgets.markup import Html, paragraph, table
@@ -39,7 +42,7 @@ def summarisers_compared(model: Model | None = None) -> View:
 
 def summary_reader(model: Model | None = None) -> View:
     """Any generation of any summariser, beside what it was given."""
-    series = cache(lambda chat, order: recordings.summaries(chat, order, model))
+    series = cache(lambda chat, order: models_recordings.summaries(chat, order, model))
     step = slider("Generation", 1, 1, 2)
 
     def draw(summariser: str, generation: int, chat: str, order: str) -> Shown:

@@ -6,18 +6,20 @@ from functools import cache
 import pandas as pd
 import regex
 
+from memsim._released import models_recorded, models_recordings
+from memsim._released.analysis_survival import planted
 from memsim._released.charts_survival import followed, survival_chart, writers_chart
+from memsim._released.text_condenser import Condenser, gist, specifics
 from memsim._support.errors import MemsimError
 from memsim.analysis.simulation import simulate
-from memsim.analysis.survival import planted, survival
+from memsim.analysis.survival import survival
 from memsim.charts.style import WARNING, Picture, look
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.examples import EXAMPLES, example
 from memsim.memory.summary import Generation, Summary
-from memsim.models import recorded, recordings
+from memsim.models import recorded
 from memsim.models.model import Model
 from memsim.text.recorded import STEPS, steps
-from memsim.text.summarisers import Condenser, gist, specifics
 from memsim.text.words import STOP_WORDS, keywords, says, words
 from memsim.widgets.markup import (
     FADED,
@@ -127,7 +129,7 @@ def _by_kind(table: pd.DataFrame, figure: Picture, who: str) -> Picture:
 
 def recorded_summarisers() -> View:
     """The same chart and viewer, for `Condenser` and for the two small recorded models."""
-    figure, series = Picture(), {name: recordings.summaries(name) for name in EXAMPLES}
+    figure, series = Picture(), {name: models_recordings.summaries(name) for name in EXAMPLES}
     first = EXAMPLES[0]
 
     def draw(summariser: str, generation: int, control: bool) -> list[Shown]:
@@ -149,11 +151,11 @@ def recorded_summarisers() -> View:
 
 def one_detail() -> View:
     """Follow the answer to any probe through the recorded generations."""
-    found = recorded.details()[["conversation", "probe"]].drop_duplicates().to_numpy()
+    found = models_recorded.details()[["conversation", "probe"]].drop_duplicates().to_numpy()
     probes = {f"{name}: {example(name).probes[n].question}": (name, n) for name, n in found}
 
     def draw(detail: tuple[str, int], writer: str, generation: int) -> Html:
-        name, (prompt, size) = detail[0], recorded.WRITERS[writer]
+        name, (prompt, size) = detail[0], models_recorded.WRITERS[writer]
         chat, made = example(name), recorded.generations(name, prompt, size)
         probe = chat.probes[detail[1]]
         said = f"Said on turn {chat.turn_of(probe.evidence[0])}"
@@ -172,7 +174,7 @@ def one_detail() -> View:
     return View(
         draw,
         detail=choice("Detail", probes, probes["riya: What is my booking number?"]),
-        writer=choice("Summariser", recorded.WRITERS.keys()),
+        writer=choice("Summariser", models_recorded.WRITERS.keys()),
         generation=slider("Generation", 5, 1, STEPS),
     )
 
@@ -204,13 +206,13 @@ def _prose(generation: Generation, probe: Probe) -> str:
 
 def prompts_and_sizes(model: Model | None = None) -> View:
     """How long details last under each recorded prompt and size, the rules, and your `model`."""
-    figure, table = Picture(), recorded.details(model)
+    figure, table = Picture(), models_recorded.details(model)
     return View(lambda length: writers_chart(table, length, figure), length=_length())
 
 
 def kinds_of_detail() -> View:
     """Whether names, numbers, preferences or the gist last longest."""
-    figure, table = Picture(), recorded.details()
+    figure, table = Picture(), models_recorded.details()
     table = table[~table["control"] & table["kind"].isin([*KINDS, "preference"])]
 
     def draw(writer: str, length: int) -> Picture:
@@ -218,7 +220,7 @@ def kinds_of_detail() -> View:
         rows = followed(table[table["writer"] == writer], length)
         return survival_chart(rows, "kind", figure, f"Details kept by {who}{writer}")
 
-    return View(draw, writer=choice("Summariser", recorded.WRITERS.keys()), length=_length())
+    return View(draw, writer=choice("Summariser", models_recorded.WRITERS.keys()), length=_length())
 
 
 def _length() -> object:

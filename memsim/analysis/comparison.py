@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from memsim._released import _forwarding
 from memsim._support.errors import MemsimError, as_list
 from memsim._support.progress import progress
 from memsim.analysis._refusals import billed_requests
@@ -109,6 +108,3 @@ def _distinct(names: Iterable[Any]) -> list[str]:
             label = f"{name} ({number})"
         labels[label] = None
     return list(labels)
-
-
-__getattr__ = _forwarding(__name__)

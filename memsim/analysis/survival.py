@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from memsim._released import _forwarding
 from memsim.chat.conversation import Conversation, Probe
 from memsim.memory.summary import Generation
 from memsim.text.words import says
@@ -40,6 +39,3 @@ def from_original(chat: Conversation, generations: Sequence[Generation]) -> pd.D
     original = first.assign(age=0, generation=first["generation"] - 1, kept=said)
     table = pd.concat([original, table], ignore_index=True)
     return table.assign(oldest=table.groupby("probe")["age"].transform("max"))
-
-
-__getattr__ = _forwarding(__name__)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
 from memsim.charts.cost import mark_refusals
 from memsim.charts.style import (
@@ -154,6 +153,3 @@ def _common_terms(bills: Mapping[str, "pd.DataFrame"]) -> tuple[str, str]:
     terms = {_terms(bill) for bill in bills.values()}
     unit = next(iter(bills.values())).attrs["unit"]
     return terms.pop() if len(terms) == 1 else "at several prices", unit
-
-
-__getattr__ = _forwarding(__name__)

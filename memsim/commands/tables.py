@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
 from memsim.analysis.comparison import (
     resends_everything,
@@ -176,6 +175,3 @@ def _date(chat: Conversation) -> str | None:
         return None if time is None else datetime.fromtimestamp(time, UTC).date().isoformat()
     except (OverflowError, OSError, ValueError):
         return None
-
-
-__getattr__ = _forwarding(__name__)

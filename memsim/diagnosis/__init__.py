@@ -3,7 +3,6 @@
 `Mystery` hides a mechanism, and `diagnose` names one from outside behaviour alone.
 """
 
-from memsim._released import _forwarding
 from memsim.diagnosis.assistant import Assistant, Reply
 from memsim.diagnosis.experiments import fingerprint
 from memsim.diagnosis.mystery import Mystery
@@ -20,4 +19,3 @@ __all__ = [
     "fingerprint",
     "trials",  # noqa: F822 (in _released)
 ]
-__getattr__ = _forwarding(__name__)

@@ -19,6 +19,7 @@ class ClearTools(Recent):
 
     As in LangChain, it is the uncleared size that is tested, so from then on every call clears one
     more result. With `in_steps`, results build up again until the request itself passes `trigger`.
+    Unlike LangChain, it never clears the newest round, however many results that has.
     """
 
     name = "clear"

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from memsim._released import _forwarding
 from memsim.models.recordings import OUTCOMES, Reading
 
 PRESENT, ABSENT = "in the request", "not in the request"
@@ -21,6 +20,3 @@ def outcome_table(answers: Iterable[tuple[bool, str]]) -> pd.DataFrame:
     found = Counter((PRESENT if present else ABSENT, outcome) for present, outcome in answers)
     counts = [[found[row, outcome] for outcome in OUTCOMES] for row in (PRESENT, ABSENT)]
     return pd.DataFrame(counts, pd.Index([PRESENT, ABSENT], name="evidence"), list(OUTCOMES))
-
-
-__getattr__ = _forwarding(__name__)

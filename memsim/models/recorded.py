@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
 from memsim._support.progress import progress
 from memsim.analysis.simulation import simulate
@@ -126,6 +125,3 @@ def _recall(name: str, memory: str) -> list[float]:
     # The recorded memories send the same with no budget.
     replayed = Window(messages=kept) if memory == "window" else memory
     return list(simulate(example(name), replayed, tokenizer="words").scores()["recall"])
-
-
-__getattr__ = _forwarding(__name__)

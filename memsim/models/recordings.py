@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
 from memsim._support.paths import bundled
 from memsim._support.progress import progress
@@ -112,6 +111,3 @@ def _load(kind: str, chat_name: str) -> tuple[Conversation, dict[str, Any]]:
 def check_model(model: object) -> None:
     if model is not None and not isinstance(model, Model):
         raise MemsimError(f"model is a memsim.Model(name, base_url), not {model!r:.40}.")
-
-
-__getattr__ = _forwarding(__name__)

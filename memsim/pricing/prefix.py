@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from os.path import commonprefix
 from typing import NamedTuple
 
-from memsim._released import _forwarding
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
 from memsim.core.call import Call
@@ -123,6 +122,3 @@ class _Walker:
 
 def _same(a: Message, b: Message) -> bool:
     return a is b or (a.content == b.content and a.to_dict() == b.to_dict())
-
-
-__getattr__ = _forwarding(__name__)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 
-from memsim._released import _forwarding
 from memsim.chat.blocks import first, text_of
 from memsim.chat.conversation import Conversation
 from memsim.chat.log import _COMPACTION, _OTHER, _UNDONE, LoggedCompaction, Usage
@@ -105,6 +104,3 @@ def _pi_call(line: Line, raw: Line, model: str | None) -> Step:
         "costs": tuple(part or 0 for part in parts) if any(parts) else (),
     }
     return Step([], any(usage or ()), usage, raw.get("model") or model, details=details)
-
-
-__getattr__ = _forwarding(__name__)

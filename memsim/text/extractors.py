@@ -13,7 +13,6 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from memsim._released import _forwarding
 from memsim.text import fact_rules as rules
 from memsim.text.fact import Fact
 from memsim.text.fact_rules import ADVERB, BEING, PROPER, WHICH, key_of
@@ -193,6 +192,3 @@ class _Reader:
             self.facts.append(Fact(f"{who.key()}:{key}", text, denies, alias=who.alias(key)))
         else:
             self.facts.append(Fact(key, text, denies, ends=ends))
-
-
-__getattr__ = _forwarding(__name__)

@@ -16,7 +16,6 @@ from typing import NamedTuple
 
 import regex
 
-from memsim._released import _forwarding
 from memsim.chat.message import Message
 from memsim.text.lasting import why_not_lasting
 from memsim.text.statements import CODE, QUESTION, in_full, pattern, without_filler
@@ -208,6 +207,3 @@ def _topics(text: str) -> list[tuple[str, float]]:
 def _sizer(count: Count) -> Count:
     """The size of a line with its line break. Most lines come back in the next fold."""
     return lru_cache(maxsize=4096)(lambda text: count(f"{text}\n"))
-
-
-__getattr__ = _forwarding(__name__)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-from memsim._released import _forwarding
 from memsim.analysis.run import Run
 from memsim.charts.agents import calls_chart
 from memsim.charts.bill import money, totals_chart
@@ -149,6 +148,3 @@ def compactions(runs: Runs) -> View:
 def _named(name: str, run: Run) -> str:
     refused = int(run.calls["overflow"].sum())
     return _spoken(name) + f" ({refused} calls refused)" * bool(refused)
-
-
-__getattr__ = _forwarding(__name__)

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from memsim._released import _forwarding
 from memsim._support.errors import MemsimError
 from memsim.analysis.cost import uniform_chat
 from memsim.analysis.run import Run
@@ -199,6 +198,3 @@ def tiers_explorer(chat: Conversation, memory: Any = TIERS_MEMORY) -> View:
         turns=slider("Turns a month for each user", 300, 10, 3000, 10),
         price=price_choice(),
     )
-
-
-__getattr__ = _forwarding(__name__)
