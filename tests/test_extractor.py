@@ -21,23 +21,13 @@ STATED = {
         "job": "Works as a welder",
         "employer": "Works at Brandt",
     },
-    "I'm 34, a nurse, and I'm vegan": {
-        "age": "Is 34 years old",
-        "job": "Works as a nurse",
-        "diet": "Is vegan",
-    },
+    "I'm 34, and I'm vegan": {"age": "Is 34 years old", "diet": "Is vegan"},
     "My sister is called Anna": {"sister:anna": "Has a sister called Anna"},
     "My mum lives in Cork.": {"mother:home": "Mum lives in Cork"},
     "I have two kids.": {"child": "Has two kids"},
     "I have a dog called Bruno.": {"pet:dog:bruno": "Has a dog called Bruno"},
-    "I have a cat and a dog.": {"pet:cat": "Has a cat", "pet:dog": "Has a dog"},
     "I'm vegetarian, what should I cook?": {"diet": "Is vegetarian"},
     "I'm vegan, not vegetarian": {"diet": "Is vegan"},
-    "I'm allergic to peanuts and shellfish.": {
-        "allergy:peanuts": "Allergic to peanuts",
-        "allergy:shellfish": "Allergic to shellfish",
-    },
-    "I like tea but not coffee.": {"likes:tea": "Likes tea", "likes:coffee": "Dislikes coffee"},
     "My favorite color is green.": {"favourite:colour": "Favorite color is green"},
     "My birthday is on 4 May.": {"birthday": "Birthday is on 4 May"},
     "I speak Tamil.": {"speaks:tamil": "Speaks Tamil"},
@@ -121,6 +111,20 @@ def test_any_other_statement_is_kept_in_its_own_words_and_replaces_nothing(messa
     assert list(stored(PROFILE, message).values()) == [*stored(PROFILE).values(), message]
 
 
+WHOLE = """My kids are 5 and 8|I'm allergic to cats, sadly|I don't like salt and vinegar crisps
+I don't drink alcohol or smoke|I don't live in Leeds, but in York|I love rock and roll
+I have a cat and a dog|I'm allergic to eggs, tree nuts and soy|I like tea but not coffee
+I eat meat, but only if it's local|I like books and live music|I'm not just a teacher
+I used to live in Rome and work as a chef|I live with my wife and our two kids|I've been married
+I'm not severely allergic to nuts|I'm not a nurse at Elmfield|I'm a doctor, or I was
+I'm living in Berlin for three months|My sister and my brother live in York"""
+
+
+@pytest.mark.parametrize("message", WHOLE.replace("\n", "|").split("|"))
+def test_a_statement_that_is_not_one_simple_claim_is_kept_whole(message):
+    assert list(stored(f"{message}.").values()) == [message]
+
+
 @pytest.mark.parametrize(
     "message",
     [
@@ -142,10 +146,9 @@ def test_pasted_text_is_not_taken_for_the_users(message):
     ("sentence", "reason"),
     [
         ("Where do I live?", "a question"),
-        ("I get an error on line 4.", "the task in hand"),
-        ("I'm tired.", "passing"),
-        ("The bus was red.", "no plain statement about the user"),
-        ("I might move to Spain.", "supposes"),
+        ("I get an error on line 4.", "found no lasting fact"),
+        ("I need glasses.", "found no lasting fact"),
+        ("The bus was red.", "found no lasting fact"),
         ("Ich wohne in Berlin.", "English"),
         ("Je m'appelle Marie.", "English"),
         ("我住在北京。", "English"),

@@ -11,17 +11,17 @@ CASES = """
 I moved to London for uni but I'm back in Cardiff now => I moved to London for uni; I'm back in Cardiff now
 I moved to London. I'm back in Cardiff now. => I moved to London; I'm back in Cardiff now
 I used to live in Rome but now I live in Milan. => I used to live in Rome; Lives in Milan
-I live in Leeds and restore classic cars => Lives in Leeds; Restore classic cars
+I live in Leeds and restore classic cars => I live in Leeds and restore classic cars
 I live in Portland, Oregon => Lives in Portland, Oregon
 My partner, Chris, works as a nurse. => Has a partner called Chris; Partner Chris works as a nurse
 I have a dog. His name is Max. => Has a dog; Has a dog called Max
-I like tea, cake and jazz. => Likes tea; Likes cake; Likes jazz
-I'm vegan and allergic to eggs => Is vegan; Allergic to eggs
-I'm allergic to eggs, tree nuts and soy => Allergic to eggs; Allergic to tree nuts; Allergic to soy
-I have a dog called Rex and a cat called Tom. => Has a dog called Rex; Has a cat called Tom
-I have a wife called Jo and two kids. => Has a wife called Jo; Has two kids
+I like tea, cake and jazz. => I like tea, cake and jazz
+I'm vegan and allergic to eggs => I'm vegan and allergic to eggs
+I'm allergic to eggs, tree nuts and soy => I'm allergic to eggs, tree nuts and soy
+I have a dog called Rex and a cat called Tom. => I have a dog called Rex and a cat called Tom
+I have a wife called Jo and two kids. => I have a wife called Jo and two kids
 I have two cats called Pip and Milo. => I have two cats called Pip and Milo
-I don't have a dog or a cat. => Does not have a dog; Does not have a cat
+I don't have a dog or a cat. => I don't have a dog or a cat
 Remember that I'd like short answers => Would like short answers
 Remember that I'm vegan and I'd like short answers => Is vegan; Would like short answers
 Remember that I bought a house => I bought a house
@@ -42,7 +42,7 @@ I live in New York. / I don't live in York. => Lives in New York
 I live in New York. / I don't live in New York. => Does not live in New York
 I live in Graz. / I don't live in Paris. => Lives in Graz
 I'm a maths teacher. / I'm not a teacher. => Does not work as a teacher
-I'm allergic to nuts, not to eggs. => Allergic to nuts; Not allergic to eggs
+I'm allergic to nuts, not to eggs. => I'm allergic to nuts, not to eggs
 I like tomatoes. / I don't like tomato. => Dislikes tomato
 I like cherries. / I hate cherry. => Hates cherry
 I don't speak German, only English. => I don't speak German, only English
@@ -53,13 +53,40 @@ My brother met a man. He lives in Rome. => My brother met a man
 My brother lives in Bern. Tom came by. He is a pilot. => Brother lives in Bern
 My brother lives in Bern. He is a pilot. => Brother lives in Bern; Brother works as a pilot
 I have a brother. He is a pilot. => Has a brother; Brother works as a pilot
-I have a son and a brother. He is a pilot. => Has a son; Has a brother
+I have a son and a brother. He is a pilot. => I have a son and a brother
 I love cheese, the older and smellier the better. => I love cheese, the older and smellier the better
 I hate to be a pain, but try again. =>
 I like tea, but try coffee. => I like tea, but try coffee
 My twins are six. => My twins are six
 I love Rome, great food and wine. => I love Rome, great food and wine
 I'm planning a trip to Oslo, three days. => I'm planning a trip to Oslo, three days
+"""  # noqa: E501
+CASES += """My favourite food is fish and chips. => Favourite food is fish and chips
+I'm severely allergic to nuts. => Severely allergic to nuts
+I have diabetes. / I don't have diabetes. => I don't have diabetes
+I have type 2 diabetes. / I don't have diabetes. => I don't have diabetes
+I don't smoke. / I smoke. => I smoke
+I can swim. / I can't swim. => I can't swim
+I wear glasses. / I no longer wear glasses. => I no longer wear glasses
+I have asthma. / I have eczema, not asthma. => I have eczema, not asthma
+My manager is Dan. / My manager is Priya. => Manager is Priya
+My manager's name is Dan. / My manager is Priya. => Manager is Priya
+My manager is Dan. / My manager isn't Dan. => Manager is not Dan
+My wife is called Jo. / My wife is Joanna. => Wife is Joanna
+My cat is called Milo. / Sorry, my cat is called Miso, not Milo. => Has a cat called Miso
+My sister is called Ann. / Actually my sister is called Anna. => Has a sister called Anna
+I live in Leeds. / We moved to York in June. => Lives in York
+I live in Leeds. / I don't live in Leeds, but in York. => I don't live in Leeds, but in York
+I live in Leeds, near the river. / I live in York. => Lives in York
+I live in Leeds and have a dog. / I moved to York. => Has a dog; Lives in York
+I'm 34. / I'm 35 and tired of it. => I'm 35 and tired of it
+I work in finance. / I work in education now. => I work in education now
+I have asthma and diabetes. / I don't have diabetes. => I have asthma and diabetes; I don't have diabetes
+I like salt. / I don't like salt and vinegar crisps. => Likes salt; I don't like salt and vinegar crisps
+My manager is Dan. / My manager is French. => Manager is Dan; My manager is French
+My car is a Fiat. / My car is blue. => Car is a Fiat; Car is blue
+My friend is Dan. / My friend is Priya. => My friend is Dan; My friend is Priya
+I drink coffee. / I don't drink. => Drinks coffee; I don't drink
 """  # noqa: E501
 ANNA = "Has a sister called Anna"
 ACROSS_KEYS = f"""
@@ -99,3 +126,36 @@ def test_an_ended_memory_can_be_brought_back():
     [step] = say(account, "I have a dog called Max.", "I don't have a dog any more.").steps
     account.undo(step)
     assert texts(account) == ["Has a dog called Max"]
+
+
+@pytest.mark.parametrize(
+    ("key", "old", "correction"),
+    [
+        ("note:does not have diabetes", "I don't have diabetes", "I have diabetes."),
+        ("condition:diabetes", "Has diabetes", "I don't have diabetes."),
+        ("note:manager is dan", "My manager is Dan", "My manager is Priya."),
+        ("my:manager", "Manager is Dan", "My manager is Priya."),
+        ("note:we moved to york in june", "We moved to York in June", "I live in Hull."),
+        ("home", "Lives in a flat", "I live in Hull."),
+    ],
+)
+def test_what_an_earlier_release_stored_can_be_corrected(key, old, correction):
+    account = Account()
+    account.use_embedding_model("keywords")
+    account.add_memory(old)
+    account._store.run("UPDATE memories SET key = ?", key)
+    say(account, correction)
+    assert texts(account) == list(stored(correction).values())
+
+
+def test_undo_brings_back_the_key_too(tmp_path):
+    with Account(tmp_path / "a.db") as account:
+        account.use_embedding_model("keywords")
+        say(account, "My sister lives in Leeds")
+        chat = account.new_chat()
+        for step in chat.send("My sister Zanzibar lives in York").steps:
+            account.undo(step)
+        account.delete_chat(chat)
+        assert b"zanzibar" not in (tmp_path / "a.db").read_bytes().lower()
+        say(account, "My sister lives in Hull")
+        assert texts(account) == ["Sister lives in Hull"]

@@ -53,6 +53,7 @@ MOVED = {
     "survival": "analysis.survival",
     "text.condenser": "_released.text_condenser",
     "text.endpoint": "models.endpoint",
+    "text.fragments": "_released.text_fragments",
     "text.model": "models.model",
     "text.prompts": "models.prompts",
     "text.reply_cache": "models.reply_cache",

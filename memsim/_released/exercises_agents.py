@@ -1,5 +1,6 @@
 """The questions and the check for the lesson on agents. Answers are worked out from the runs."""
 
+from memsim._released.widgets_agents import instructions_kept as kept_by
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.chat.examples import example
@@ -9,7 +10,6 @@ from memsim.memory.window import Window
 from memsim.pricing import bill, get_price
 from memsim.text.fact import Extractor
 from memsim.widgets.agents import INSTRUCTIONS, PRICES, SOURCES, Runs, details, lost
-from memsim.widgets.agents import instructions_kept as kept_by
 from memsim.widgets.markup import unit
 from memsim.widgets.predict import Question
 

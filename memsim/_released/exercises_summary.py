@@ -22,7 +22,8 @@ def copy_of_a_copy() -> Question:
     real = followed(table[~table["control"]], FOLLOWED).query(f"age == {FOLLOWED}")
     kept = real.groupby("writer")["kept"].mean().map("{:.0%}".format)
     return Question(
-        f"as a control, the model rewrote its first summary {len(models_recorded.control('riya')) - 1} "
+        "as a control, the model rewrote its first summary "
+        f"{len(models_recorded.control('riya')) - 1} "
         "times with no new text, like copying a copy. How many of its details did that lose?",
         "None",
         "**On the right,** the dotted lines stay flat. Some of the same details go when new turns "

@@ -1,8 +1,8 @@
 """Find lasting facts in one user message, by rules.
 
-A few forms are sure: "I live in Bern", "my name is Ada". They get a key, and so replace what was
-stored under it. Any other lasting statement about oneself is kept in the user's own words and
-replaces nothing, so it stays even when it stops being true.
+A clause that is one simple claim in a sure form is reworded and gets a key: "I live in Bern"
+becomes "Lives in Bern", and replaces the last home. Any other lasting statement about oneself is
+kept whole, in the user's words, because splitting or shortening it could change what it says.
 
 It misses what is said in passing ("Anna rang, you know how sisters are"), believes jokes and reads
 only English. Real products ask a language model, and show it the facts already stored.
@@ -13,27 +13,42 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from memsim.text import _own_words
 from memsim.text import fact_rules as rules
+from memsim.text._own_words import note
 from memsim.text.fact import Fact
 from memsim.text.fact_rules import ADVERB, BEING, PROPER, WHICH, key_of
-from memsim.text.fragments import Claim, extends_value, readings, with_fragments
 from memsim.text.lasting import TASK, why_not_lasting
-from memsim.text.statements import LONGEST, QUESTION, Clause, Sentence, in_full, own_voice, pattern
+from memsim.text.statements import (
+    LONGEST,
+    QUESTION,
+    Sentence,
+    _statements,
+    in_full,
+    own_voice,
+    pattern,
+)
 from memsim.text.subjects import PLURAL, USER, Subject
 from memsim.text.words import is_english
 
 NOT_ENGLISH = "it does not seem to be English, which is all that the rules read"
 OWN_WORDS = ("note:", "plan:")  # how the key starts, for a statement that is kept as it was said
-NOT_OWN = "it is quoted, pasted or make-believe"
+NOT_OWN = "the rules take it for quoted, pasted or make-believe text"
+_NO_FACT = "the rules found no lasting fact about the user in it"  # wording alone cannot say why
 
-HEAD = pattern(rf"(?:(?:{ADVERB}|am|is|are|do|does|have|has|been|got|not|no longer) )*+")
-TAIL = pattern(r"(?: (?:now|these days|too|as well|though|actually|btw|by the way|a lot))*\W*$")
+# After "not", most adverbs change the sense: "I am not just a teacher".
+HEAD = pattern(
+    rf"(?:(?:{ADVERB}|am|is|are|do|does|have|has) )*+(?:(?:not|no longer) )?+"
+    r"(?:(?:really|actually|currently|have|got|been(?=.* (?:since|for) )) )*+"
+)
+TAIL = pattern(r"(?: (?:now|these days|too|as well|though|actually|btw|by the way))*\W*$")
 OWN_NAME = pattern(rf"^(?:my (?:first |full )?name is|(?:you can )?call me(?= {PROPER}$)) ")
 RELATIVE = pattern(
     rf"(?:my|our) (?P<kind>(?:{WHICH} )*{BEING})"
     rf"(?:(?:'?s name is| is called| is named|(?= {PROPER})) (?P<name>{rules.WORD}))?"
     r"(?: (?P<says>.+))?"
 )
+_APPOSITION = pattern(rf"(\bmy (?:\w+ )?{BEING}), (?P<name>(?-i:[A-Z])\w+)(?:,|$)")
 PRONOUN = pattern(r"(s?he|his|her)\b(?= (name)?)")
 UNSETTLED = pattern(r"\b(?:moved|relocated)\b(?:[^.!?]*\b(?:but|then|until)|.* back in)\b")
 
@@ -65,7 +80,7 @@ def read_message(text: str) -> list[Reading]:
     text = text.lower() if text.isupper() else text
     read, reader = [], _Reader(text.islower(), bool(UNSETTLED.search(text[: 4 * LONGEST])))
     for said, sentence in own_voice(text):
-        reader.facts = []
+        reader.facts, reader.said = [], said
         reason = NOT_ENGLISH if not is_english(said) else reader.read(sentence)
         facts = [replace(fact, text=fact.text[0].upper() + fact.text[1:]) for fact in reader.facts]
         read.append(Reading(said, facts, "" if facts else reason))
@@ -79,78 +94,80 @@ class _Reader:
     caseless: bool  # the message has no capitals to tell a name by
     unsettled: bool = False  # it tells of a move that may have been undone
     facts: list[Fact] = field(default_factory=list)
-    last: Claim = field(default_factory=Claim)
+    said: str = ""  # the sentence as it was typed
     relative: Subject | None = None  # whom "she" or "he" would mean
 
     def read(self, sentence: Sentence | None) -> str:
         """Take a sentence's facts, and return the reason to give if there were none."""
         if not sentence or len(sentence.text) > LONGEST:
             return f"it has more than {LONGEST} characters" if sentence else NOT_OWN
-        reason = "it supposes, reports or states nothing"
-        for head, *rest in with_fragments(sentence):
-            if not self.sure(in_full(head.text), rest):
-                words = head.text + "".join(map("".join, rest))
-                reason = "" if sentence.requested else why_not_lasting(in_full(words))
-                if not reason:
-                    self.note(rules.as_note(in_full(words)) if sentence.requested else words)
+        sentence = sentence._replace(text=_APPOSITION.sub(r"\1 \g<name>", sentence.text))
+        for head, rest in _statements(sentence, self.is_sure):
+            head, wrong = self.resolved(head), _own_words.wrong_versions(head, rest)
+            old = [fact for text in wrong for fact in self.sure(text)[-1:] or note(text, "")]
+            rest = "" if wrong and self.is_sure(head) else rest  # only the right value is kept
+            wanted = sentence.requested or (not rest and any(map(self.sure, wrong)))
+            new = self.statement(head, rest, wanted)
+            self.facts += _own_words.ending(new, [fact for fact in old if fact not in new])
         if sentence.asked or QUESTION.match(sentence.text):
             return "it is a question"
         if sentence.requested and not self.facts:
-            self.note(sentence.text)
-        return reason or "it is too short"
+            self.facts += note(sentence.text, self.said)
+        return _NO_FACT
 
-    def note(self, words: str) -> None:
-        """Keep words under a key made of them all, so that they replace nothing."""
-        key = key_of(rules.as_note(in_full(words)))
-        kind = "plan" if re.match("is (?:planning|moving|going|flying) ", key) else "note"
-        self.facts += [Fact(f"{kind}:{key}", words.strip(" ,"))] if " " in words.strip() else []
+    def sure(self, text: str) -> list[Fact]:
+        """The facts in a clause that is one simple claim."""
+        reader = _Reader(self.caseless, self.unsettled, said=self.said)
+        reader.clause(in_full(text))
+        return reader.facts
 
-    def sure(self, text: str, rest: list[Clause]) -> bool:
-        """Store a statement under keys, if its form is sure. False if its words must be kept."""
-        before, relative, self.relative = len(self.facts), self.relative, None
-        if relative and (found := PRONOUN.match(text)) and relative.answers_to(found[1]):
+    def is_sure(self, text: str) -> bool:
+        """Whether a clause is complete. One that could open a list is not: "I like books"."""
+        return any(not f.denies and not f.key.startswith(rules._LISTS) for f in self.sure(text))
+
+    def resolved(self, head: str) -> str:
+        """With "she" or "he" spelt out, if it makes a sure claim about the relative just named."""
+        relative, self.relative = self.relative, None
+        if relative and (found := PRONOUN.match(in_full(head))) and relative.answers_to(found[1]):
             whom = f"my {relative.kind}" + ("'s" if found[2] else f" {relative.name}".rstrip())
-            text = whom + text[found.end() :]
-        while rest and extends_value(rest[0], Claim()):
-            if not _Reader(self.caseless).clause(text + "".join(rest[0])):
-                break
-            text, rest = text + "".join(rest[0]), rest[1:]
-        if not (who := self.clause(text)):
-            return False
-        for one in rest:
-            if any(self.claim(who, says) for says in readings(one, self.last, one is rest[-1])):
-                continue
-            if "{" in self.last.key:  # a list is kept whole, but an allergy always has its key
-                del self.facts[len(self.facts) if "allergy" in self.last.key else before :]
-                return False
-            if "and" in one.joint and not why_not_lasting(f"I {one.text}"):
-                self.note(one.text if who == USER else f"My {who.kind} {one.text}")
-        self.relative = None if rest else self.relative
-        return True
+            if self.sure(spelt_out := whom + found.string[found.end() :]):
+                return spelt_out
+        return head
 
-    def clause(self, text: str) -> Subject | None:
-        """Whom the clause is about, if a rule took it."""
+    def statement(self, head: str, rest: str, requested: bool) -> list[Fact]:
+        reader = _Reader(self.caseless, self.unsettled, said=self.said)
+        if reader.clause(in_full(head + rest)):
+            self.relative = reader.relative
+            return reader.facts
+        lasts = requested or not why_not_lasting(in_full(head + rest))
+        opening = self.sure(head) if rest else []
+        if opening and (lasts or not opening[-1].key.startswith(rules._TASTES)):
+            return _own_words.whole(opening, head, rest, self.said)
+        words = rules.as_note(in_full(head)) if requested and not rest else head + rest
+        return note(words, self.said, head + rest) if lasts else []
+
+    def clause(self, text: str) -> bool:
+        """Whether a rule took all of the clause."""
         text = OWN_NAME.sub("I am called ", TAIL.sub("", text, count=1))
         first, _, says = text.partition(" ")
-        if first.lower() in ("i", "we"):
-            return USER if self.claim(USER, says) else None
+        if first.lower() == "i" or (first.lower() == "we" and not re.match(r"are (\d|call)", says)):
+            return bool(self.claim(USER, says))
         if found := RELATIVE.fullmatch(text):
             who = Subject(found["kind"].lower(), found["being"], found["name"] or "")
-            named, before = [Fact(who.key(), who.named())] * bool(who.name), len(self.facts)
-            self.last = Claim()
-            if self.claim(who, found["says"]) if found["says"] else named:
-                self.facts[before:before] = named
-                self.relative = None if "{" in self.last.key else who
-                return who
-        elif (found := rules.MY.fullmatch(text)) and why_not_lasting(text) != TASK:
-            key = re.sub(r"^my:fav\w+ ", "favourite:", f"my:{key_of(found['what'])}")
-            self.last = Claim("birthday" if key == "my:birthday" else key)
-            self.facts.append(Fact(self.last.key, f"{found['what']} {found['x']}"))
-            return USER
-        return None
+            renames = _own_words.SLIP.search(self.said) and "other" not in who.kind
+            alias = f"{who.group()}:[^:]+" if renames and not found["says"] else ""
+            self.facts += [Fact(who.key(), who.named(), alias=alias)] * bool(who.name)
+            if key := self.claim(who, found["says"]) if found["says"] else who.name:
+                self.relative = None if "{" in key else who
+                return True
+            self.facts.clear()
+        one = not found or re.fullmatch(rules.ONLY_ONE, found["being"].lower())
+        if one and (found := rules.MY.fullmatch(text)) and why_not_lasting(text) != TASK:
+            self.facts.append(Fact(rules._my_key(found), f"{found['what']} {found['x']}"))
+        return bool(self.facts)
 
-    def claim(self, who: Subject, says: str) -> bool:
-        """Apply the first rule that matches all that is said of `who`."""
+    def claim(self, who: Subject, says: str) -> str:
+        """Apply the first rule that matches all that is said of `who`, and return its key."""
         says, ended = re.subn(r"(?i) any ?(?:more|longer)$", "", TAIL.sub("", says, count=1))
         plain = HEAD.sub("", says, count=1)
         before = says.removesuffix(plain).lower().split()
@@ -162,13 +179,16 @@ class _Reader:
                 continue
             of_task = rule.key in rules.TASTES and why_not_lasting(f"I {plain}")
             if of_task or ((self.unsettled or denial) and re.search("moved|relocated", says)):
-                return False
+                return ""
             slots = {name: says[slice(*found.span(name))] for name in found.groupdict()}
-            self.keep(who, rule, slots | {"stem": says[: found.start("x")]}, denial)
-            if slots.get("more") and not denial:
+            if denial and slots.get("more"):  # "I am not a nurse at Elmfield" denies neither
+                return ""
+            how = "severely " * ("severely" in before)
+            self.keep(who, rule, slots | {"stem": says[: found.start("x")], "how": how}, denial)
+            if slots.get("more"):
                 self.claim(who, rule.then.format_map(slots))
-            return True
-        return False
+            return rule.key
+        return ""
 
     def keep(self, who: Subject, rule: rules.Rule, slots: dict[str, str], denial: str) -> None:
         """Word the fact that a rule found, and give it its key."""
@@ -177,7 +197,6 @@ class _Reader:
         key = rule.key.format(x=key_of(rules.singular(value) if counted else value), being="")
         denies: tuple[str, ...] = (value,) if denial and "{" not in rule.key else ()
         denies += ("vegan",) if denies and key_of(value) == "vegetarian" else ()
-        self.last = Claim(rule.key, slots["stem"], value, denial)
         if being := slots.get("being", "").lower():
             other = Subject(being, being, value if "kind" in slots else "")
             key, self.relative = other.key(), None if denial else other
@@ -186,6 +205,7 @@ class _Reader:
             if denial and not re.fullmatch(rf"(?i)(?:an?|any) {being}", value):
                 denies, ends = (value,), ""
         text = rules.deny(text, denial) if denial else text
+        ends = ends or _own_words.outdated(self.said, key_of(slots["stem"] + value), bool(denial))
         if who.kind:
             says = rules.with_verb(text, bool(PLURAL.search(who.being)))
             text = f"{who.kind} {who.name}".strip() + f" {says}"

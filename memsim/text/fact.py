@@ -45,7 +45,8 @@ class Fact:
         ]
         same = [(key, text) for key, text in others if self.alias and re.fullmatch(self.alias, key)]
         # With two sisters known, "my sister" could be either.
-        return ended + [key for key, text in same if len(same) == 1 and self.replaces(text)]
+        ended += [key for key, text in same if len(same) == 1 and self.replaces(text)]
+        return list(dict.fromkeys(ended))
 
 
 def _has_value(stored: str, value: str) -> bool:

@@ -62,7 +62,7 @@ NAME = rf"(?P<x>{PROPER}(?:(?: of| and| &| de| van| upon)? {PROPER}){{0,3}})"
 PLACE = rf"(?P<x>(?:the (?=U[KS]\b|United|Neth)|(?!{NO_FIRM}|{NO_PLACE})){PROPER}(?:(?:,| de| upon)? {PROPER}){{0,3}})"
 THING = rf"(?P<x>(?!{VAGUE})[^\s,]+(?: (?!{VAGUE}|and |or |but )[^\s,]+){{0,4}})"
 SINCE = r"(?: (?:since .+|for \S+ (?:year|month)s?|with my \w+))?"
-LATELY = r"(?: (?:recently|yesterday|today|(?:last|this) (?:week|month|year)|\w+ (?:day|week|month)s? ago))?"
+LATELY = rf"(?: (?:recently|yesterday|today|(?:last|this) (?:week|month|year|spring|summer|autumn|winter)|(?:in|on|last) {DATE}|\w+ (?:day|week|month)s? ago))?"
 SOME = rf"(?:an?|any|{COUNT}) (?:{WHICH} )?"
 
 
@@ -86,15 +86,17 @@ def rule(key: str, says: str, text: str = "{stem}{x}", then: str = "") -> Rule:
 RULES = [
     rule("name", rf"(?:is called|is named|goes by) {NAME}", "Name is {x}"),
     rule("age", rf"(?:is|(?:has )?turned) (?P<x>\d\d?(?=$| y)|(?:{COUNT}|\w+t(?:y|een)(?:-\w+)?)(?= y))(?: years? old)?{LATELY}", "Is {x} years old"),
-    rule("home", rf"(?:lives|is living|is based) (?P<at>in|near) {PLACE}{SINCE}", "Lives {at} {x}"),
-    rule("home", rf"(?:has )?(?:moved|relocated)(?: back)?(?: from {WORD})? to {PLACE}{LATELY}", "Lives in {x}"),
+    rule("home", rf"(?:lives|is living(?!.* for )|is based) (?P<at>in|near) {PLACE}{SINCE}", "Lives {at} {x}"),
+    rule("home", rf"(?:has )?(?:moved|relocated)(?: back)?(?: from {WORD})? to {PLACE}{LATELY}(?: with my \w+)?", "Lives in {x}"),
     rule("origin", rf"(?:is|comes) from {PLACE}", "Is from {x}"),
     rule("status", r"is (?P<x>married|single|engaged|divorced|widowed)"),
     rule("diet", r"(?:is|became|(?:has )?(?:went|gone)) (?:an? )?(?P<x>vegetarian|vegan|pesc[ae]tarian)" + SINCE, "Is {x}"),
-    rule("allergy:{x}", rf"(?:is allergic|has an allergy) to {THING}", "Allergic to {x}"),
-    rule("allergy:{x}", rf"has an? (?:severe |mild )?(?P<x>{FOOD}) allergy", "Allergic to {x}"),
+    rule("allergy:{x}", rf"(?:is allergic|has an allergy) to {THING}", "{how}allergic to {x}"),
+    rule("allergy:{x}", rf"has an? (?P<x>{FOOD}) allergy", "Allergic to {x}"),
+    rule("allergy:{x}", rf"has a (?:severe|mild) (?P<x>{FOOD}) allergy", "{stem}{x} allergy"),
     rule("job", rf"(?:works|is working) as (?P<x>an? {WORD}(?: {WORD}){{0,2}})(?: (?P<more>(?:at|for) {PROPER}.*)|{SINCE})", "Works as {x}", "works {more}"),
     rule("job", rf"is (?P<x>an? (?:{FIELD} )*{JOB})(?: (?P<more>(?:at|for) {PROPER}.*)|{SINCE})", "Works as {x}", "works {more}"),
+    rule("job", r"is (?P<x>retired|unemployed)"),
     rule("employer", rf"works (?P<at>at|for) (?!{NO_FIRM}){NAME}(?: (?P<more>as .+)|{SINCE})", "Works {at} {x}", "works {more}"),
     rule("car", rf"drives (?P<x>an? {PROPER}(?: {PROPER})?)"),
     rule("{being}", rf"has (?P<kind>{SOME}{BEING}) (?:called|named) (?P<x>{WORD}(?: {PROPER})?)", "Has {kind} called {x}"),
@@ -105,10 +107,14 @@ RULES = [
     rule("does:{x}", rf"plays {THING}"),
     rule("eats:{x}", rf"(?:eats|drinks) {THING}"),
 ]
-# "My X is Y" has a key if X can have one value only, or if Y is a bare amount, code or day.
+# "My X is Y" has a key if X can have one value only, or if Y is a bare amount, day, name or colour.
+_ONE_VALUE = any_of(r"birthday \w+_name number address email code size type major pronouns time_?zone")
+_COLOUR = any_of("black white gr[ae]y silver red orange yellow green blue purple pink brown blonde?")
+_PEOPLES = any_of(r"\w{2,}(?:ish|ese) \w{3,}[ci]an French German Dutch Greek Welsh Swiss")
 MY = pattern(
-    rf"(?:my|our) (?:new )?(?P<what>(?:fav\w+(?: \w+){{1,3}}?|(?:\w+ ){{0,2}}(?:birthday|\w+ name|number|address|email|code|size))(?= (?:is|are) (?!{VAGUE}|\w+ing\b|wrong|on (?:the|my) \D))"
-    rf"|\w+(?: \w+)?(?= is (?:(?:number |at )?[$£€₹]?\d\S*(?: (?:an?|per) \w+| [ap]m| \w+s)?|on {DATE}|called \w+)$)) (?P<x>(?:is|are) .+)"
+    rf"(?:my|our) (?:new )?(?P<what>(?:fav\w+(?: \w+){{1,3}}?|(?:[\w']+ ){{0,2}}{_ONE_VALUE}|\w+'s name)(?= (?:is|are) (?!{VAGUE}|\w+ing \w|wrong|on (?:the|my) \D))"
+    rf"|\w+(?: \w+)?(?= is (?:(?:number |at )?[$£€₹]?\d\S*(?: (?:an?|per) \w+| [ap]m| \w+s)?|on {DATE}|(?P<colour>{_COLOUR})"
+    rf"|(?P<name>called \w+|(?:an? )?(?!{_PEOPLES}$){PROPER}(?: {PROPER}){{0,2}}))$)) (?P<x>(?:is|are) .+)"
 )
 # fmt: on
 NAMING = (
@@ -119,6 +125,18 @@ NAMING = (
     "speaks:{x}",
 )  # tried even with no capitals to go by
 TASTES = ("likes:{x}", "uses:{x}", "does:{x}", "eats:{x}")  # a remark on the task can look so too
+
+_TASTES = tuple(key.removesuffix("{x}") for key in TASTES)
+_LISTS = ("allergy:", "speaks:", *_TASTES)
+
+
+def _my_key(found: re.Match[str]) -> str:
+    """A manager's name and a manager's age are two facts. A wife's name is the fact of a wife."""
+    kind = " name" if found["name"] else " colour" if found["colour"] else ""
+    what = key_of(found["what"].replace("'s ", " ")) + kind
+    if what == "birthday" or re.fullmatch(rf"{ONLY_ONE} name", what):
+        return what.removesuffix(" name")
+    return re.sub(r"^my:fav\w+ ", "favourite:", f"my:{what}")
 
 
 def key_of(value: str) -> str:
@@ -162,7 +180,7 @@ def as_note(text: str) -> str:
 
 def with_verb(text: str, plural: bool) -> str:
     """A note reworded to follow a subject."""
-    text = re.sub(r"^(?=(?:not |no longer )?allergic)", "is ", text[0].lower() + text[1:])
+    text = re.sub(r"^(?=(?:not |no longer |severely )?allergic)", "is ", text[0].lower() + text[1:])
     verb, space, rest = text.partition(" ")
     irregular = {"is": "are", "was": "were", "has": "have", "does": "do"}
     return (irregular.get(verb) or singular(verb)) + space + rest if plural else text

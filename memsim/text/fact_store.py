@@ -25,9 +25,11 @@ def superseded(fact: Fact, same: str | None, others: Iterable[tuple[str, str]]) 
 
     `same` is the text under its own key, if any. `others` are keys and texts, read only if needed.
     """
-    if same is not None and not fact.replaces(same):
+    repeats = same is not None and same.casefold() == fact.text.casefold()
+    if same is not None and not repeats and not fact.replaces(same):
         return None
-    return list(dict.fromkeys([fact.key] * (same is not None) + fact.outdates(others)))
+    ended = fact.outdates(others)
+    return None if repeats and not ended else [fact.key] * (same is not None) + ended
 
 
 class FactStore:
@@ -39,7 +41,7 @@ class FactStore:
 
     def add(self, fact: Fact) -> dict[str, str] | None:
         """Store a fact, and return those that it replaced. None means that it was not stored."""
-        keys = superseded(fact, self.texts.get(fact.key), self._related(fact.text))
+        keys = superseded(fact, self.texts.get(fact.key), self._related(fact))
         if keys is None:
             return None
         replaced = {key: self.remove(key) for key in keys}
@@ -60,9 +62,12 @@ class FactStore:
         yield from (key for key, _ in shared.most_common())
         yield from (key for key in reversed(keys) if key not in shared)
 
-    def _related(self, text: str) -> Iterator[tuple[str, str]]:
-        for key in self._sharing_words(text):
-            yield key, self.texts[key]
+    def _related(self, fact: Fact) -> Iterator[tuple[str, str]]:
+        """The facts that share a word with this one, and those whose keys its `ends` names."""
+        named = (one.partition(" = ")[0] for one in fact.ends.replace("\\", "").split("|"))
+        for key in dict.fromkeys([*self._sharing_words(fact.text), *named]):
+            if key in self.texts:
+                yield key, self.texts[key]
 
     def _sharing_words(self, text: str) -> Counter[str]:
         shared: Counter[str] = Counter()

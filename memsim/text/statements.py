@@ -1,10 +1,10 @@
-"""Cut a message into the clauses that its writer asserts.
+"""Cut a message into the statements that its writer asserts.
 
 Code, quotations, pasted text, questions and suppositions are set aside here, each with a reason.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from memsim.text import words
@@ -16,11 +16,6 @@ class Sentence(NamedTuple):
     text: str
     asked: bool  # it ends in a question
     requested: bool  # it followed "remember that" or the like
-
-
-class Clause(NamedTuple):
-    joint: str  # what ties it to the clause before: ", ", " and ", or "" if there is none
-    text: str
 
 
 def pattern(source: str) -> re.Pattern[str]:
@@ -67,6 +62,14 @@ JOINT = pattern(
     r"((?:,? (?:and|but|or|so(?! much)|because|although|&|[-–]+"
     rf"|(?=(?:{ASKING})\b))|[,;:](?= )| ?—)(?:(?<=\W)|\b) ?)(?<=[ ,—])"
 )
+# A sentence is cut only where a new subject plainly starts, or "salt and vinegar" would be.
+_SUBJECT = pattern(
+    r"(?:i(?! are| were| both)|im|ive|we|s?he|its?|they|you|please|call me|th(?:at|ere)'s)\b"
+    r"|(?:my|our|his|her|this|that|there)(?: \S+){0,3} (?:is|are|was|has|isn't)\b"
+)
+_VERB = pattern(r"(?:also |still )?(?:am|have|live|work|like|love|hate|speak|don'?t|moved)\b")
+_BARE = pattern(r"\w+ (?:am|is|are|was|do|does|did|have|has|used to)(?: not)?(?: now| any ?more)?")
+_UNFINISHED = pattern(r"(?:on|in|at|every|since|during|after|when|as|last|most)\b|my( \w+){1,2}$")
 SHORT_FORMS = [
     (pattern(r"\bi'?m\b"), "I am"),
     (pattern(r"\b(i|we)'?ve\b"), r"\1 have"),
@@ -111,15 +114,30 @@ def sentences(message: str) -> Iterator[Sentence]:
             yield one._replace(text=in_full(one.text)) if stated else Sentence("", False, False)
 
 
-def clauses(sentence: Sentence) -> Iterator[Clause]:
-    """The clauses of a sentence, up to the first that asks, supposes or reports."""
-    parts = ["", *JOINT.split(sentence.text)][: -2 if sentence.asked else None]
+def _statements(sentence: Sentence, is_sure: Callable[[str], bool]) -> list[tuple[str, str]]:
+    """Each statement's first clause and the rest of it, up to the first that asks or supposes."""
+    parts = ["", *JOINT.split(sentence.text)]
+    if sentence.asked and parts[-2].strip() not in ("and", "or", "&"):
+        del parts[-2:]
+    found: list[tuple[str, str]] = []
     for joint, part in zip(parts[::2], parts[1::2], strict=True):
-        text = without_filler(part)
-        if len(text) > LONGEST or QUESTION.match(text) or UNREAL.search(text):
-            return
-        if text:
-            yield Clause((joint + part.removesuffix(text)).lower(), text)
+        text, (head, rest) = without_filler(part), found[-1] if found else ("", "")
+        if QUESTION.match(text):
+            break
+        subject = re.match(r"(?i)i(?=m?\b)|we\b", head)
+        if subject and not rest and "or" not in joint and _VERB.match(text) and is_sure(head):
+            text = f"{subject[0]} {text}"  # "I live in Leeds and have a dog"
+        starts = _SUBJECT.match(text) or joint.startswith((", so", ";")) or is_sure(text)
+        leans = "or" in joint or _BARE.fullmatch(in_full(text))
+        # "In summer, I live in Nice" is one statement, and so is "My wife and I sail".
+        unfinished = not rest and _UNFINISHED.match(head) and not is_sure(head)
+        if found and (unfinished or leans or not starts or UNREAL.search(rest)):
+            found[-1] = head, rest + (joint + part if text else "")
+        elif UNREAL.search(text):
+            break
+        elif text:
+            found.append((text, ""))
+    return found
 
 
 def without_filler(text: str) -> str:

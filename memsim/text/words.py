@@ -150,7 +150,7 @@ def unaccented(text: str) -> str:
     return unicodedata.normalize("NFC", ACCENT.sub("", apart))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=100_000)
 def without_list_numbers(text: str) -> str:
     """Drop the numbers of list items and footnotes. One alone, as in "34. Why?", may be meant."""
     numbers = [int("".join(groups)) for groups in LIST_NUMBER.findall(text)]
@@ -177,7 +177,7 @@ def _wanted(answer: str) -> tuple[frozenset[str], list["regex.Pattern[str]"]]:
     return frozenset(stem(term) for term in found if term not in runs), patterns
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=100_000)  # the lines of a long chat, which each new question reads again
 def _stems(line: str) -> frozenset[str]:
     found = terms(line)
     # A number inside a run, like the 2 of 我有2个孩子, is a word too.

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memsim._released.text_statements import Clause, clauses
 from memsim.text.fact_rules import ADVERB, KIN, PET, VAGUE, WORD
 from memsim.text.lasting import FRONTED
-from memsim.text.statements import Clause, Sentence, clauses, pattern
+from memsim.text.statements import Sentence, pattern
 
 SUBJECT = pattern(r"(?:i|im|ive|we|my|our|s?he|his|her|its?|they|that|this|there|you|call me)\b")
 VERB = pattern(rf"(?:{ADVERB} )*(?:am|have|live|work|like|love|hate|speak|don'?t|moved)\b")

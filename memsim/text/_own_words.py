@@ -1,0 +1,69 @@
+"""Statements that are kept in the user's own words, and what each of them corrects."""
+
+import re
+from dataclasses import replace
+
+from memsim.text import fact_rules as rules
+from memsim.text.fact import Fact
+from memsim.text.statements import in_full, pattern
+
+# A statement and its denial get the same key, so that the later one replaces the other.
+DENIAL = pattern(r"(?: do(?:es)?)? (?:not|no longer|never|no)\b|(?<=\bcan)not\b")
+PADDING = pattern(rf" (?:{rules.ADVERB}|any ?(?:more|longer)|these days|(?<=have )got|do(?= ))\b")
+SLIP = pattern(r"^\W*(?:sorry|actually|correction|oops|no,)|\bi meant?\b")
+CHANGE = pattern(rf"{SLIP.pattern}|\b(?:now|these days)\b")
+# The start of a key for something of which people have one at a time.
+ONE_AT_A_TIME = pattern(r"(?:works in|lives in|drives|studies|(?!is|i )\w+(?: \w+)? (?:is|are)) ")
+NOT_THAT = pattern(r"(?:,| [-–]| ?—) ?not ((?:to |in |at |for |an? )?)(\w[\w'-]*(?: \w+){0,2})")
+ASIDE = pattern(r"[, –—-]*(?:but|although|because|so|if|which|near|in|at|with|just|\w+ly)\b")
+SINGLE_KEYS = [rule.key for rule in rules.RULES if "{" not in rule.key]
+
+
+def note(words: str, said: str, stated: str = "") -> list[Fact]:
+    """Keep `words` from the sentence `said`, under a key made of all that was `stated`."""
+    plain, denied = DENIAL.subn("", in_full(stated or words))
+    key = rules.key_of(rules.as_note(PADDING.sub("", plain)))
+    kind = "plan" if re.match("is (?:planning|moving|going|flying) ", key) else "note"
+    fact = Fact(f"{kind}:{key}", words.strip(" ,"), ends=outdated(said, key, bool(denied)))
+    return [fact] if " " in words.strip() else []
+
+
+def outdated(said: str, key: str, denied: bool) -> str:
+    """A pattern for the other notes that a statement with this key ends, as in `Fact.ends`."""
+    few = r"(?:(?!and |or )[^ =]+ ){1,3}"
+    verb, _, value = key.partition(" ")
+    if denied:  # "I don't have diabetes" ends "I have type 2 diabetes"
+        return rf"note:{verb} (?:{few})?{re.escape(value)} = " if value and verb.isalpha() else ""
+    found = CHANGE.search(said) and ONE_AT_A_TIME.match(key)
+    return rf"note:{re.escape(found[0])}{few}= " if found else ""
+
+
+def wrong_versions(head: str, rest: str) -> list[str]:
+    """What "my cat is called Miso, not Milo" or "my hair is not brown" may say is untrue."""
+    head = in_full(head)
+    if found := NOT_THAT.fullmatch(rest):
+        starts = [head.rsplit(" ", n)[0] for n in (1, 2, 3)]
+        return [f"{start} {value}" for start in starts for value in (found[2], found[1] + found[2])]
+    plain, denied = DENIAL.subn("", head)
+    return [plain] if denied and not rest and head.lower().startswith("my ") else []
+
+
+def ending(new: list[Fact], old: list[Fact], any_value: bool = False) -> list[Fact]:
+    """The new facts, of which the last also ends the old ones, or whatever has their keys."""
+    ends = [fact.ends for fact in new[-1:] if fact.ends]
+    for fact in old:
+        value = "" if any_value else f"(?i:.*{re.escape(fact.text.split()[-1])})"
+        ends.append(f"{re.escape(fact.key)} = {value}")
+    return new[:-1] + [replace(fact, ends="|".join(ends)) for fact in new[-1:]]
+
+
+def whole(opening: list[Fact], head: str, rest: str, said: str) -> list[Fact]:
+    """A statement that opens with a sure claim, and then goes on."""
+    *others, last = opening
+    if ASIDE.match(rest) and not re.search(r" (?:and|or|&) ", rest):  # it can take the claim's key
+        denies = () if re.match(r",? but (?:in|at|for|as) ", rest) else last.denies
+        return [*others, replace(last, text=head + rest, denies=denies)]
+    # A list must not be replaced for the sake of one item, but it can still replace an old claim.
+    replaces = not last.denies and not re.match(r" or |\D{1,6}(?:\d|a half)", rest)
+    old = [fact for fact in opening if replaces and fact.key.split(":")[-1] in SINGLE_KEYS]
+    return ending(note(head + rest, said), old, any_value=True)
