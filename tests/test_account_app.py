@@ -321,14 +321,51 @@ def test_the_import_review_stores_edited_ticked_lines(app):
 
 def test_an_import_counts_and_undoes_only_what_it_added(app):
     app.account.add_memory("Likes tea")
-    for counts in ("Added 2. Already in memory: 1.", "Added 0. Already in memory: 3."):
-        app.importing.pasted.submit("- Lives in Pune\n- Likes tea\n- Plays chess")
-        press(app, "Import ticked")
-        assert counts in said(app)
+    app.importing.pasted.submit(
+        "- Lives in Pune\n- Likes tea\n- Is vegan\n- Is tall\n- Plays chess"
+    )
+    press(app, "Import ticked")
+    assert "Added 4. Already in memory: 1." in said(app)
     app.account.delete_memory(app.account.memories[-1])
+    app.account.edit_memory(app.account.memories[-1], "Is short")
+    app.chat.message.submit("I live in Goa.")
     press(app, "Undo import")
-    assert "Removed 1 " in said(app) and texts(app.account) == ["Likes tea"]
+    assert "Removed 1 " in said(app) and "Kept 2 " in said(app)
+    assert texts(app.account) == ["Likes tea", "Lives in Goa", "Is short"]
     assert app.importing.buttons["Undo import"].disabled
+
+
+def test_an_import_that_added_nothing_leaves_nothing_to_undo(app):
+    for _ in range(2):
+        app.importing.pasted.submit("- Likes tea")
+        press(app, "Import ticked")
+    assert "Removed 0" in app.importing.undo() and texts(app.account) == ["Likes tea"]
+
+
+def test_lines_past_the_most_that_an_import_stores_are_reported(app):
+    pasted = "\n".join(f"- Owns café {n}" for n in range(60))
+    with pytest.warns(UserWarning, match="10 more start unticked"):
+        app.account.review_import(pasted)
+    app.importing.pasted.submit(pasted)
+    assert "10 more start unticked" in said(app)
+    press(app, "Import ticked")
+    assert "Added 50." in said(app) and "Left unticked: 10." in said(app)
+
+
+def test_the_message_after_deleting_a_temporary_chat_is_not_stored(app):
+    app.chat.message.submit("Hello")
+    app.chat.temporary.value = True
+    app.chat.message.submit("Hello again")
+    press(app, "Delete chat")
+    app.yes.click()
+    app.chat.message.submit("I live in Goa.")
+    assert app.chat.chat.temporary and not app.account.memories
+    assert [len(chat.exchanges) for chat in app.account.chats] == [1]
+
+
+def test_an_oversized_attachment_is_refused_before_it_is_sent(app):
+    app.chat.upload._received(None, {"name": "film.txt", "size": 130_000_000}, [])
+    assert "film.txt was not uploaded: 130.0 MB is over the limit of 0.8 MB" in said(app)
 
 
 def test_an_export_longer_than_the_review_comes_back_whole(app, monkeypatch):

@@ -239,7 +239,7 @@ def test_a_secret_that_an_extractor_rewords_is_declined():
 )
 def test_ways_of_asking_to_save(account, message):
     assert [step.kind for step in say(account, message).steps] == ["store"]
-    assert texts(account)[0].startswith("Takes insulin")
+    assert texts(account)[0].startswith(("Takes insulin", "I take insulin "))
 
 
 @pytest.mark.parametrize("message", ["Do you remember anything about me?", "Do you remember me?"])

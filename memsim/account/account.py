@@ -132,14 +132,16 @@ class Account(MemoryScreen):
         chat._check_exists()
         with chat._finder.store.transaction():
             chat._finder.store.erase("DELETE FROM chats WHERE id = ?", chat.id)
-            for key in [key for key in self._product.requests if key[0] == chat]:
-                del self._product.requests[key]
+            for kept in self._product.requests, self._product._forgotten:
+                for key in [key for key in kept if key[0] == chat]:
+                    del kept[key]
 
     def undo(self, step: Step) -> None:
         """Take back the add or the update that one of an exchange's `steps` shows."""
         if not isinstance(step, Step) or step.kind not in ("store", "update"):
             raise MemsimError("Only a step that added or updated a memory can be undone.")
-        memories.undo(self._store, self._finder.models, step.id)
+        own_keys = self._product.extractor is not extract_facts
+        memories.undo(self._store, self._finder.models, step.id, own_keys)
 
     @property
     def indexed_chunks(self) -> int:

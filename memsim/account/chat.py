@@ -12,17 +12,20 @@ from typing import Any
 from memsim._support.errors import MemsimError
 from memsim.account import access, layers, memories, rules
 from memsim.account.commands import UNWANTED, Commands, read_commands, to_forget
-from memsim.account.index import Chunk, Finder, failure, marks, split
+from memsim.account.index import Chunk, Finder, failure, split
 from memsim.account.records import Exchange
 from memsim.account.schema import GLOBAL
 from memsim.chat.message import Message, valid_text
 from memsim.core.request import Limits, Request
+from memsim.text.extractors import NOT_ENGLISH, extract_facts
 from memsim.text.fact import Extractor, Fact
 from memsim.text.fact_store import as_facts
 from memsim.text.statements import pattern
+from memsim.text.words import is_english
 
 PLACEHOLDER = "(No model replied.)"
 UNCLEAR = 'no clear request. To delete a memory, say "Forget that I…", or use the memory screen'
+_SPARED = "Global memories that match were kept: ask outside the project, or use the memory screen"
 KEPT_REQUESTS = 200
 TEXT = pattern(r"\[(?:image|audio|file)\]|(\w)")
 
@@ -39,6 +42,8 @@ class Product:
     extractor: Extractor
     should_search: Callable[[str], bool]
     requests: dict[tuple["Chat", int], Request] = field(default_factory=dict)  # by turn id
+    # What each turn deleted, to name it in the chat. Like requests, this is never stored.
+    _forgotten: dict[tuple["Chat", int], list[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, repr=False)
@@ -115,12 +120,15 @@ class Chat:
         """Send a message. If anything fails, no part of the turn is stored."""
         product, store = self._product, self._finder.store
         text = rules.checked_text("A message", text)
+        budget, count = product.limits.budget, product.limits.tokenizer.count
+        if budget and len(text) > 20 * budget and count(text[: 20 * budget]) > budget:
+            raise MemsimError(f"Not sent: the message alone is over the budget of {budget:,}.")
         said = read_commands(text)
         request, steps = self._prepare(text, said)
         if request.overflow:
             raise MemsimError(
                 f"Not sent: with the rules and instructions, the message takes {request.size:,} "
-                f"{request.unit}, and the budget is {product.limits.budget:,} with "
+                f"{request.unit}, and the budget is {budget:,} with "
                 f"{product.limits.reserve:,} kept for the reply."
             )
         reply = None
@@ -139,7 +147,9 @@ class Chat:
             reach = self._reach()  # a switch may have been thrown while the model was replying
             sql = "INSERT INTO turns (chat, question, reply, created) VALUES (?, ?, ?, ?)"
             turn = store.run(sql, self.id, text, reply, time.time())
-            steps += [self._forget(what, reach) for what in said.forget]
+            if product.extractor is extract_facts:
+                memories._renew_keys(store)
+            steps += [step for what in said.forget for step in self._forget(what, reach, turn)]
             if said.unclear:
                 steps.append(("decline", f"Nothing forgotten: {reach.no_forgetting or UNCLEAR}"))
             if reach.no_saving and said.remember:
@@ -201,6 +211,8 @@ class Chat:
             steps.append(
                 ("decline", f"Not saved: {reason}. The message is still part of this chat")
             )
+        if not found and self._product.extractor is extract_facts and not is_english(said.rest):
+            steps.append(("notice", f"Nothing was read for facts: {NOT_ENGLISH}"))
         kept = {f.key: f for f, reason in zip(found, reasons, strict=False) if not reason}
         return [(fact, self._finder.models.chunk(fact.text)) for fact in kept.values()]
 
@@ -211,16 +223,24 @@ class Chat:
             if (line := " ".join(valid_text(fact.text).split()))
         ]
 
-    def _forget(self, what: str, reach: access.Reach) -> tuple[str, str]:
+    def _forget(self, what: str, reach: access.Reach, turn: int) -> list[tuple[str, str]]:
+        """A chat deletes only where it saves, so a project's chat spares the global memories."""
         if reach.no_forgetting:
-            return "decline", f"Nothing forgotten: {reach.no_forgetting}"
-        sql = f"SELECT id, key, text FROM memories WHERE scope IN ({marks(reach.own)})"
-        chosen, why_not = to_forget(what, self._finder.store.rows(sql, *reach.own))
+            return [("decline", f"Nothing forgotten: {reach.no_forgetting}")]
+        store, sql = self._finder.store, "SELECT id, key, text FROM memories WHERE scope = ?"
+        chosen, why_not = to_forget(what, rows := store.rows(sql, reach.own[-1]))
+        spared = to_forget(what, store.rows(sql, reach.own[0]))[0] if reach.own[1:] else []
+        kept = [("decline", _SPARED)] * bool(spared)
         if why_not:
-            return "decline", f"Nothing forgotten: {why_not}"
-        memories.delete(self._finder.store, chosen)
+            return kept or [("decline", f"Nothing forgotten: {why_not}")]
+        memories.delete(store, chosen)
+        named = self._product._forgotten.setdefault((self, turn), [])
+        named += [text for memory, _, text in rows if memory in chosen]
         count = "1 memory" if len(chosen) == 1 else f"{len(chosen):,} memories"
-        return "forget", f"Memory updated: deleted {count}. Chats that mention it are kept"
+        return [
+            ("forget", f"Memory updated: deleted {count}. Chats that mention it are kept"),
+            *kept,
+        ]
 
     def _reach(self) -> access.Reach:
         if self.temporary:
@@ -235,7 +255,13 @@ class Chat:
     def _exchange(self, turn: int, question: str, reply: str | None) -> Exchange:
         request = self._product.requests.get((self, turn))
         shown = reply or (layers.readout(request) if request else PLACEHOLDER)
-        steps = tuple(memories.steps_of(self._finder.store, turn))
+        gone = "; ".join(self._product._forgotten.get((self, turn), ()))
+        steps = tuple(
+            replace(step, text=f"{step.text} (was: {gone})")
+            if gone and step.kind == "forget"
+            else step
+            for step in memories.steps_of(self._finder.store, turn)
+        )
         return Exchange(question, shown, request, steps, reply is not None)
 
     def _check_exists(self) -> None:

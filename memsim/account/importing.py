@@ -2,8 +2,10 @@
 
 import json
 import re
+import warnings
 from dataclasses import dataclass
 
+from memsim._support._notebook import _Notice
 from memsim._support.errors import MemsimError
 from memsim.account.rules import broken_rule, checked_text
 from memsim.text.statements import pattern
@@ -85,10 +87,13 @@ def review(pasted: str) -> list[ImportItem]:
         item = ImportItem(text, own or heading or guess)
         if text and items.setdefault(text.casefold(), item) is item:
             chatter = listed and not BULLET.match(line) and not own  # "Hope that helps!"
-            item.ticked = not (item.problem or chatter) and ticked < MOST_ITEMS
-            ticked += item.ticked
+            wanted = not (item.problem or chatter)
+            item.ticked, ticked = wanted and ticked < MOST_ITEMS, ticked + wanted
     if not items:
         raise MemsimError("The pasted answer has no lines to import, only headings or marks.")
+    if ticked > MOST_ITEMS:
+        left = f"{ticked - MOST_ITEMS:,} more start unticked. Import those in another run"
+        warnings.warn(f"An import stores at most {MOST_ITEMS} lines, so {left}.", _Notice, 2)
     return list(items.values())
 
 

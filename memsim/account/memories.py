@@ -1,5 +1,6 @@
 """The store of saved memories, and the steps by which a chat changes it."""
 
+import re
 import time
 from collections.abc import Iterator, Sequence
 
@@ -7,10 +8,13 @@ from memsim._support.errors import MemsimError
 from memsim.account.index import Chunk, Models
 from memsim.account.records import SavedMemory, Step
 from memsim.account.store import Store
+from memsim.text._own_words import SINGLE_KEYS
 from memsim.text.extractors import extract_facts
 from memsim.text.fact import Fact, as_fact
+from memsim.text.fact_rules import singular
 from memsim.text.fact_store import superseded
 
+_KEYS = 2  # the version of the rules that keys are made by
 STILL_HOLDS = "Not saved: it would replace a memory that still holds"
 UNDO = """SELECT memory, new_text, old_text, old_verified, old_origin, text
     FROM undo_records JOIN memories ON memory = id WHERE step = ?"""
@@ -40,11 +44,27 @@ def current(store: Store, memory: object) -> SavedMemory:
 
 
 def key_for(text: str) -> str:
-    """The key of a memory that the user wrote, so that a later correction in chat replaces it."""
+    """The key that a memory's text would get in a chat, so that a later correction replaces it."""
     plain = text[:1].lower() + text[1:]
-    wordings = text, f"I {plain}", f"My {plain}", f"I am {plain}"
-    keys = [facts[0].key for facts in map(extract_facts, wordings) if len(facts) == 1]
+    as_said = re.sub(r"^(no longer )?(\w+s)\b", _first_person, plain)
+    found = filter(None, map(extract_facts, (text, f"I {as_said}", f"My {plain}", f"I am {plain}")))
+    keys = [facts[-1].key for facts in found if len(facts) == 1 or facts[-1].text == text]
     return min(keys, key=lambda key: key.startswith("note:"), default=as_fact(text).key)
+
+
+def _first_person(verb: re.Match[str]) -> str:
+    return (verb[1] or "") + {"is": "am", "has": "have", "does": "do"}.get(
+        verb[2], singular(verb[2])
+    )
+
+
+def _renew_keys(store: Store) -> None:
+    """Once, give what an earlier release stored the keys by which today's rules would find it."""
+    if store.setting("keys", 1) < _KEYS:
+        for memory, old, text in store.rows("SELECT id, key, text FROM memories"):
+            if old.split(":")[-1] not in SINGLE_KEYS and (key := key_for(text)) != text.casefold():
+                store.run("UPDATE memories SET key = ? WHERE id = ?", key, memory)
+        store.change_setting("keys", _KEYS)
 
 
 def add(
@@ -90,7 +110,8 @@ def save(store: Store, turn: int, chunk: Chunk, scope: str, fact: Fact, origin: 
     under_key = "key = ? AND scope = ?"
     same = select(store, under_key, fact.key, scope)[-1:]
     keys = superseded(fact, same[0].text if same else None, _keys_and_texts(store, scope))
-    if (known := twin(store, scope, fact.key, chunk.text)) or keys is None:
+    known = twin(store, scope, fact.key, chunk.text)
+    if keys is None or (known and len(keys) < 2):
         if origin == "asked":
             step = ("notice", "Already in memory") if known else ("decline", STILL_HOLDS)
             add_step(store, turn, *step)
@@ -107,9 +128,8 @@ def save(store: Store, turn: int, chunk: Chunk, scope: str, fact: Fact, origin: 
         reword(store, old.id, chunk, False, origin)
         was = old.text, old.verified, old.origin
         store.run(record, add_step(store, turn, kind, note), old.id, chunk.text, *was)
-    if olds:
-        store.run("UPDATE memories SET key = ? WHERE id = ?", fact.key, olds[0].id)
-    else:
+        store.run("UPDATE memories SET key = ? WHERE id = ?", fact.key, old.id)
+    if not olds:
         new = add(store, chunk, scope, fact.key, origin)
         store.run(record, add_step(store, turn, kind, note), new, chunk.text, None, None, None)
 
@@ -118,7 +138,8 @@ def _keys_and_texts(store: Store, scope: str) -> Iterator[tuple[str, str]]:
     yield from store.rows("SELECT key, text FROM memories WHERE scope = ?", scope)
 
 
-def undo(store: Store, models: Models, step: int) -> None:
+def undo(store: Store, models: Models, step: int, own_keys: bool = False) -> None:
+    """With `own_keys`, the keys are those of a user's extractor, which a text cannot give back."""
     with store.transaction():
         records = store.rows(UNDO, step)
         if not records:
@@ -130,6 +151,8 @@ def undo(store: Store, models: Models, step: int) -> None:
             delete(store, [memory])
         else:
             reword(store, memory, models.chunk(old_text), verified, origin)
+            if not own_keys:
+                store.erase("UPDATE memories SET key = ? WHERE id = ?", key_for(old_text), memory)
             store.erase("DELETE FROM undo_records WHERE step = ?", step)
         store.run("UPDATE steps SET undone = 1 WHERE id = ?", step)
 

@@ -13,7 +13,7 @@ from memsim._support.errors import MemsimError
 from memsim._support.paths import bundled
 from memsim.analysis.comparison import _refusing_none
 from memsim.analysis.run import Run
-from memsim.analysis.simulation import simulate
+from memsim.analysis.simulation import _not_english, simulate
 from memsim.charts.style import Picture, _spoken
 from memsim.chat.conversation import Conversation
 from memsim.chat.examples import ALL_EXAMPLES, example
@@ -88,7 +88,9 @@ class OwnChats(View):
         self.controls["question"]._send_with(self.controls["answer"])
         self.controls["page"].layout.width = "100%"
         self.main = "page"
-        self.upload = Upload(self._uploaded, self._refuse)
+        self.upload = Upload(
+            self._uploaded, lambda why: self._refuse(f"{why} Give its path instead.")
+        )
         hint = "a zip, a file, a folder, or the word agent"
         self.path = TypingBox("or a path", self.open_path, hint=hint, button="Open", width=630)
         self.path.observe(lambda set_to: self.path.submit(set_to.new), "value")  # by a program
@@ -250,7 +252,8 @@ class OwnChats(View):
             "Values": lambda: pages.values_page(rivals(chat), run, memory),
             "The log": lambda: pages.log_page(chat, None if price is _SUITED_PRICE else price),
         }
-        return draw[page]()
+        foreign = [] if page in ("Evicted", "The log") else _not_english(chat)
+        return [*map(paragraph, foreign), *draw[page]()]
 
 
 def _entry(number: int, chat: Conversation) -> str:

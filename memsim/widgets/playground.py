@@ -8,7 +8,7 @@ from typing import Any
 from memsim._support.errors import MemsimError, as_list
 from memsim.analysis.losses import largest_request, look_into
 from memsim.analysis.run import Run
-from memsim.analysis.simulation import simulate
+from memsim.analysis.simulation import _not_english, simulate
 from memsim.charts.style import Picture
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.examples import ALL_EXAMPLES, example
@@ -267,7 +267,7 @@ class Playground(View):
                 self.charts.show(charts(*self._charted, self._figures))
         self.source = "\n".join(code)
         self.code.show(python(self.source))
-        return paragraph(said) + shown
+        return paragraph(" ".join([said, *_not_english(self.chat)])) + shown
 
     def _request(self, run: Run, probe: Probe | None, cost: bool, code: list[str]) -> Any:
         """One request under its verdict or its cost, and its turn. Its Python joins `code`."""

@@ -8,7 +8,7 @@ function render({ model, el }) {
   input.hidden = true;
   button.className = "jupyter-button";
   button.style.cssText = "width:auto;height:28px;line-height:28px";
-  button.textContent = `Upload up to ${model.get("limit") / 1e6} MB`;
+  button.textContent = model.get("label") || `Upload up to ${model.get("limit") / 1e6} MB`;
   el.append(input, button);
   el.classList.add("jupyter-widgets", "memsim-upload");
 

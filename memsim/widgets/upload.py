@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import anywidget
-from traitlets import Int, Tuple, observe
+from traitlets import Int, Tuple, Unicode, observe
 
 from memsim.chat.message import valid_text
 from memsim.readers.limits import MB
@@ -16,12 +16,16 @@ class Upload(anywidget.AnyWidget):
 
     _esm = Path(__file__).with_suffix(".js")
     limit = Int(100 * MB).tag(sync=True)
+    label = Unicode().tag(sync=True)
     value = Tuple()  # a program may set this as it would a FileUpload's
 
     def __init__(
-        self, on_file: Callable[[str, bytes], object], on_refusal: Callable[[str], object]
+        self,
+        on_file: Callable[[str, bytes], object],
+        on_refusal: Callable[[str], object],
+        **traits: Any,
     ) -> None:
-        super().__init__()
+        super().__init__(**traits)
         self.on_file, self.on_refusal = on_file, on_refusal
         self._content = bytearray()
         self.on_msg(self._received)
@@ -40,8 +44,8 @@ class Upload(anywidget.AnyWidget):
             self._content = bytearray()
             why = "the browser could not send it"
             if size > self.limit:
-                why = f"{size / MB:,.1f} MB is over the limit of {self.limit / MB:,.0f} MB"
-            self.on_refusal(f"{name} was not uploaded: {why}. Give its path instead.")
+                why = f"{size / MB:,.1f} MB is over the limit of {self.limit / MB:g} MB"
+            self.on_refusal(f"{name} was not uploaded: {why}.")
             return
         self._content += b"".join(pieces)
         if len(self._content) == size:

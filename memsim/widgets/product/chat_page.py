@@ -31,8 +31,7 @@ class ChatPage(Page):
             for control in (menu("Project"), menu("With"), switch("Temporary"))
         ]
         self.message = self.box("Type a message", "Send", self.send)
-        upload = ipywidgets.FileUpload(description="Attach", layout={"width": "165px"})
-        self.upload = self.watch(upload, self.attach)
+        self.upload = self._upload("Attach", LARGEST_FILE, self.attach)
         self.lines, self.heading = Lines(host), note()
         scrolling = {"height": "305px", "overflow": "hidden auto", "flex_flow": "column-reverse"}
         side = [self.titles, self.listing, self.upload, self.button("Delete chat", self.delete)]
@@ -68,7 +67,6 @@ class ChatPage(Page):
             self.message.value = ""
 
     def attach(self, uploads: Any) -> None:
-        self.upload.value = ()
         for upload in uploads:
             text = file_text(upload, LARGEST_FILE)
             (self.chat or self.start()).attach(upload["name"], text, wait=False)
@@ -81,7 +79,7 @@ class ChatPage(Page):
     def _delete(self, chat: Chat) -> str:
         self.account.delete_chat(chat)
         self.chat = None
-        self.visit(next(reversed(self.account.chats), None))
+        self.visit(None if chat.temporary else next(reversed(self.account.chats), None))
         return "The chat is deleted. Any memories saved from it stay."
 
     def refresh(self) -> None:

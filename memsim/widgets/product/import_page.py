@@ -5,6 +5,7 @@ from typing import Any
 
 import ipywidgets
 
+from memsim._support._notebook import _notices
 from memsim._support.errors import MemsimError
 from memsim.account import ImportItem, SavedMemory
 from memsim.account.importing import CATEGORIES
@@ -19,10 +20,9 @@ class ImportPage(Page):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self.pasted = self.box("Paste its answer here", "Review", self.review, lines=3)
-        upload = ipywidgets.FileUpload(description="Open memories.json", layout={"width": "auto"})
-        self.upload = self.watch(upload, self._open)
+        self.upload = self._upload("Open memories.json", LARGEST_FILE, self._open)
         self.items: list[ImportItem] = []
-        self.added: list[SavedMemory] = []  # by the last import that added any
+        self.added: list[SavedMemory] = []  # by the last import
         self.lines: list[tuple[Any, Any, Any]] = []
         self.listing = ipywidgets.VBox(layout={"max_height": "150px", "overflow": "hidden auto"})
         buttons = [self.button("Import ticked", self.store), self.button("Undo import", self.undo)]
@@ -33,12 +33,14 @@ class ImportPage(Page):
         ]
 
     def _open(self, uploads: Any) -> str:
-        self.upload.value = ()
-        return self.review(file_text(uploads[0], LARGEST_FILE)) if uploads else ""
+        return self.review(file_text(uploads[0], LARGEST_FILE))
 
     def review(self, text: str = "") -> str:
-        self._list(items := self.account.review_import(text or self.pasted.value))
-        notes = [f"Line {n} is unticked: {i.problem}." for n, i in enumerate(items, 1) if i.problem]
+        with _notices() as notes:
+            self._list(items := self.account.review_import(text or self.pasted.value))
+        notes += [
+            f"Line {n} is unticked: {i.problem}." for n, i in enumerate(items, 1) if i.problem
+        ]
         if unseen := items[MOST:]:
             ticked = sum(item.ticked for item in unseen)
             notes.insert(
@@ -55,21 +57,23 @@ class ImportPage(Page):
             raise MemsimError("Nothing is ticked. Paste an answer, and press Review.")
         before = self._saved()
         stored = self.account.import_memories(items, wait=False)
-        added = list({memory.id: memory for memory in stored if memory.id not in before}.values())
-        self.added = added or self.added
+        self.added = added = list({m.id: m for m in stored if m.id not in before}.values())
         self._list([])
         self.host.reindex()
-        return f"Added {len(added):,}. Already in memory: {len(stored) - len(added):,}."
+        said = f"Added {len(added):,}. Already in memory: {len(stored) - len(added):,}."
+        return said + f" Left unticked: {len(items) - len(stored):,}." * (len(stored) < len(items))
 
     def undo(self) -> str:
         saved = self._saved()
-        self.account.delete_memories(left := [m for m in self.added if m.id in saved])
-        self.added = []
-        return f"Removed {len(left):,} that the import had added."
+        left = [memory for memory in self.added if memory.id in saved]
+        self.account.delete_memories(same := [m for m in left if saved[m.id] == m])
+        self.added, changed = [], len(left) - len(same)
+        kept = f" Kept {changed:,} that changed since." * bool(changed)
+        return f"Removed {len(same):,} that the import had added.{kept}"
 
-    def _saved(self) -> set[int]:
+    def _saved(self) -> dict[int, SavedMemory]:
         account = self.account
-        return {m.id for scope in account.scopes for m in account.search_memories(scope=scope)}
+        return {m.id: m for scope in account.scopes for m in account.search_memories(scope=scope)}
 
     def _list(self, items: list[ImportItem]) -> None:
         old = [*self.listing.children, *(widget for line in self.lines for widget in line)]

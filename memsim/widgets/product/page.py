@@ -11,6 +11,7 @@ from memsim.readers.decoding import decode
 from memsim.readers.notices import Notices
 from memsim.widgets.markup import Html, paragraph
 from memsim.widgets.typing_box import TypingBox
+from memsim.widgets.upload import Upload
 from memsim.widgets.view import button
 
 Action = Callable[[], object]
@@ -48,6 +49,21 @@ class Page(ipywidgets.VBox):
     def watch(self, control: Any, action: Handler = lambda value: None) -> Any:
         control.observe(lambda change: self.host.act(lambda: action(change.new)), "value")
         return control
+
+    def _upload(self, name: str, most: int, action: Handler) -> Upload:
+        """For a file of at most `most` characters, which take up to four bytes each."""
+
+        def refuse(why: str) -> None:
+            raise MemsimError(why)
+
+        return Upload(
+            lambda file, content: self.host.act(
+                lambda: action([{"name": file, "content": content}])
+            ),
+            lambda why: self.host.act(lambda: refuse(why)),
+            limit=4 * most,
+            label=name,
+        )
 
     def box(
         self, hint: str, press: str, action: Handler = lambda text: None, **options: Any
