@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
+from memsim._support._notebook import _notices
 from memsim._support.errors import MemsimError
 from memsim.analysis.comparison import DEFAULT_BUDGETS, DEFAULT_MEMORIES
 from memsim.chat.examples import ALL_EXAMPLES
@@ -31,7 +32,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):  # a console may lack a character of a title
             stream.reconfigure(errors="backslashreplace")
     try:
-        status = _run(arguments)
+        with _notices() as said:
+            status = _run(arguments)
+        for notice in said:
+            note(notice)
         sys.stdout.flush()
     except MemsimError as error:
         note(str(error))

@@ -108,7 +108,7 @@ REFUSED = {
     "PDF": b"%PDF-1.7",
     "damaged or incomplete": zipped(SPLIT)[:-30],
     "encrypted": encrypted(),
-    "holds 'user.json'": zipped({"user.json": "{}"}),
+    "holds 'user.json'": zipped({"user.json": "{}", "memories.json": "{}"}),
     "save it as CSV": zipped({"[Content_Types].xml": ""}),
     "zips are nested deeper": nested(3),
     "nested deeper than the limit": b"[" * 200_000,

@@ -2,6 +2,8 @@
 
 import sys
 import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 _RUN_ALL = (
@@ -24,6 +26,28 @@ def _notify(notice: object) -> None:
     print(f"memsim: {notice}", file=sys.stdout if _shell() else sys.stderr)
 
 
+@contextmanager
+def _notices() -> Iterator[list[str]]:
+    """Gather memsim's own warnings, for a view or a command to show in its own way."""
+    said: list[str] = []
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", _Notice)
+        _divert(lambda notice: said.append(notice) if notice not in said else None)
+        yield said
+
+
+def _divert(to: Callable[[str], object]) -> None:
+    usual = warnings.showwarning
+
+    def show(message: Any, category: type[Warning], *where: Any, **more: Any) -> None:
+        if issubclass(category, _Notice):
+            to(str(message))
+        else:
+            usual(message, category, *where, **more)
+
+    warnings.showwarning = show
+
+
 def _after_cell(result: Any) -> None:
     if isinstance(getattr(result, "error_in_exec", None), NameError):
         print(_RUN_ALL)
@@ -31,15 +55,6 @@ def _after_cell(result: Any) -> None:
 
 def _install() -> None:
     """In a notebook, print memsim's own warnings plainly, and explain an undefined name."""
-    if not (shell := _shell()):
-        return
-    usual = warnings.showwarning
-
-    def show(message: Any, category: type[Warning], *where: Any, **more: Any) -> None:
-        if issubclass(category, _Notice):
-            _notify(message)
-        else:
-            usual(message, category, *where, **more)
-
-    warnings.showwarning = show
-    shell.events.register("post_run_cell", _after_cell)
+    if shell := _shell():
+        _divert(_notify)
+        shell.events.register("post_run_cell", _after_cell)

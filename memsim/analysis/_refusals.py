@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from memsim._support.errors import MemsimError
-from memsim.analysis.run import Run
+from memsim.analysis.run import Run, _as_run
 from memsim.analysis.simulation import simulate
 from memsim.core.hybrid import Hybrid
 from memsim.core.memory import Memory
@@ -14,9 +13,7 @@ from memsim.memory.compact import Compact
 
 def billed_requests(run: Run) -> list[Packed]:
     """Each call's request. A refused one is billed as if accepted, and `full` as if unlimited."""
-    if not isinstance(run, Run):
-        raise MemsimError(f"A bill needs a run from memsim.simulate, not a {type(run).__name__}.")
-    record, update = [packed for _, packed in run.call_record], run.update
+    record, update = [packed for _, packed in _as_run(run).call_record], run.update
     before, after = _never_trim(run.memory), _never_trim(update.memory) if update else []
     unlimited, with_history = None, None
     for place, (call, packed) in enumerate(run.call_record):

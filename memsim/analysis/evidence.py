@@ -62,7 +62,9 @@ def evidence_note(probe: Probe, chat: Conversation, stop: int) -> str:
     if doubt:
         note += f"\nThis match is doubtful: {doubt}."
     later = range(stop - 1, said[-1], -1)
-    if other := next((n for n in later if answer.match(chat.messages[n].content) == PHRASE), 0):
+    if other := next(
+        (n for n in later if answer.match(chat.messages[n].content, False) == PHRASE), 0
+    ):
         note += (
             f"\nTurn {chat.turn_of(other)} has the same words. It was not counted, as it is "
             "doubtful that they answer this question."
@@ -85,7 +87,7 @@ class _Answer:
             for answer in answers
         )
 
-    def match(self, text: str) -> int:
+    def match(self, text: str, loosely: bool = True) -> int:
         plain = unaccented(text if self.numbered else words.without_list_numbers(text))
         best = NONE
         for found in self.phrase.finditer(plain):
@@ -93,7 +95,7 @@ class _Answer:
             if not NEGATION.search(CLAUSE_END.split(before.lower())[-1]):
                 return PHRASE
             best = NEGATED
-        return best or (SCATTERED if says(text, self.loose) else NONE)
+        return best or (SCATTERED if loosely and says(text, self.loose) else NONE)
 
     def on_topic(self, text: str) -> bool:
         """Whether a sentence has both the answer and a word of the question."""
@@ -106,7 +108,8 @@ class _Answer:
 def _saying(chat: Conversation, question: str, answers: Sequence[str]) -> list[int]:
     """The best matches there are: the very phrase, the phrase after a "not", or just its words."""
     answer, messages = _Answer(question, answers), chat.messages
-    matches = [answer.match(message.content) for message in messages]
+    matches = [answer.match(message.content, loosely=False) for message in messages]
+    matches = matches if any(matches) else [answer.match(message.content) for message in messages]
     best = max(matches, default=NONE)
     found = [place for place, match in enumerate(matches) if match and match == best]
     if answer.common:

@@ -177,3 +177,9 @@ class Run:
         length += f" ({refused} refused)" if refused else ""
         upkeep = ", upkeep not known" if self._unknown_upkeep else ""
         return f"<Run of {self.memory.name}: {length}, {total:,} {self.unit} sent{upkeep}>"
+
+
+def _as_run(run: object) -> Run:
+    if not isinstance(run, Run):
+        raise MemsimError(f"This needs a run from memsim.simulate, not a {type(run).__name__}.")
+    return run

@@ -1,6 +1,8 @@
 """`simulate`: check what was asked for, run the loop in core/loop.py, and wrap its record."""
 
 import warnings
+from collections.abc import Iterator
+from copy import copy
 from typing import Any
 
 from memsim._support._notebook import _Notice
@@ -9,11 +11,17 @@ from memsim.analysis.run import Run
 from memsim.chat.conversation import Conversation
 from memsim.chat.tokens import Tokenizer, get_tokenizer
 from memsim.core._clashes import naming_clashes
+from memsim.core.adapters import Adapted
 from memsim.core.function import FunctionMemory
 from memsim.core.hybrid import Hybrid, as_memory
 from memsim.core.loop import replay
+from memsim.core.memory import UNLIMITED, own_copy
 from memsim.core.request import Limits
 from memsim.core.session import Session, Update
+from memsim.memory.facts import Facts
+from memsim.memory.summary import Summary
+from memsim.text.extractors import extract_facts
+from memsim.text.words import is_english
 
 
 def simulate(
@@ -40,7 +48,7 @@ def simulate(
             " memsim.load returns a list, so pick one with [0]." if isinstance(chat, list) else ""
         )
         raise MemsimError(f"simulate needs a Conversation, not a {type(chat).__name__}.{hint}")
-    memory = as_memory(memory)
+    memory = _as_it_stands(as_memory(memory))
     limits = Limits(
         get_tokenizer(tokenizer),
         None if budget is None else whole_number("budget", budget, least=1),
@@ -55,21 +63,52 @@ def simulate(
         _check_room(session)
         with naming_clashes(session.billed):
             calls, requests, upkeep = replay(session, f"Simulating {memory.name}")
-    _warn_of_too_much(session)
+    for notice in _notices_of(session):
+        warnings.warn(notice, _Notice, stacklevel=2)
     return Run(memory, session, requests, upkeep, calls)
 
 
-def _warn_of_too_much(session: Session) -> None:
+def _as_it_stands(memory: Any) -> Any:
+    """A copy for the run to replay, which later changes to the caller's object cannot reach.
+
+    Only a class with a `start` of its own knows what is safe to copy, so that copy is shallow.
+    """
+    is_ours = getattr(getattr(memory, "start", None), "__module__", "memsim.").startswith("memsim.")
+    if is_ours and not isinstance(memory, Hybrid | Adapted | FunctionMemory):
+        return own_copy(memory, getattr(memory, "not_copied", ()))
+    kept = copy(memory)
+    if isinstance(kept, Hybrid):
+        kept.parts = [(_as_it_stands(part), share) for part, share in kept.parts]
+    elif isinstance(kept, Adapted):
+        kept.inner = _as_it_stands(kept.inner)
+    return kept
+
+
+def _notices_of(session: Session) -> Iterator[str]:
+    """What a memory did not do, and its user would expect it to."""
     for memory in session.billed:
         if isinstance(memory, FunctionMemory) and (turns := memory._too_much):
-            warnings.warn(
+            yield (
                 f"{memory.name} returned more than fits in its room on {len(turns):,} of "
                 f"{len(session.calls):,} requests, first on turn {turns[0]:,}. memsim left out "
                 "messages from the start of its list. To choose for yourself, add a parameter "
-                "called `size`, and keep size(your_list) within `room`.",
-                _Notice,
-                stacklevel=3,
+                "called `size`, and keep size(your_list) within `room`."
             )
+        if isinstance(memory, Facts) and memory.extractor is extract_facts:
+            yield from _not_english(session.chat)
+        window = memory.window if isinstance(memory, Summary) else None
+        if window and not session.limits.budget and min(window.size, window.messages) < UNLIMITED:
+            yield (
+                "With no budget a summary never folds, so the window beside it ignores its own "
+                "limit, and the whole chat is sent. Give a budget."
+            )
+
+
+def _not_english(chat: Conversation) -> list[str]:
+    """A notice, if a third or more of the user's first messages seem to be in another language."""
+    english = [is_english(turn.question) for turn in chat.turns[:100]]
+    said = "This chat does not seem to be in English, which is all that the rules for facts read."
+    return [said] if 3 * english.count(False) >= max(len(english), 1) else []
 
 
 def _as_update(update: tuple[int, Any] | None, turns: int) -> Update | None:
@@ -79,7 +118,7 @@ def _as_update(update: tuple[int, Any] | None, turns: int) -> Update | None:
         raise MemsimError(f'update is a turn and a memory, like (40, "facts"), not {update!r}.')
     if whole_number("The turn of an update", update[0], least=1) > turns + 1:
         raise MemsimError(f"An update at turn {update[0]} never comes: the chat has {turns} turns.")
-    return Update(update[0], as_memory(update[1]))
+    return Update(update[0], _as_it_stands(as_memory(update[1])))
 
 
 def _check_room(session: Session) -> None:

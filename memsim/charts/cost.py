@@ -6,8 +6,8 @@ from itertools import cycle
 import pandas as pd
 from matplotlib.axes import Axes
 
-from memsim._support.errors import MemsimError
-from memsim.analysis.run import Run
+from memsim._support.errors import MemsimError, as_list
+from memsim.analysis.run import Run, _as_run
 from memsim.charts.style import (
     GREY,
     WARNING,
@@ -28,9 +28,9 @@ def cost_chart(
 ) -> Picture:
     """The cost of one run, or of several in the same unit. A dict gives them labels."""
     if isinstance(runs, Mapping):
-        named = list(runs.items())
+        named = [(name, _as_run(run)) for name, run in runs.items()]
     else:
-        named = [(run.memory.name, run) for run in ([runs] if isinstance(runs, Run) else runs)]
+        named = [(run.memory.name, run) for run in map(_as_run, as_list(runs))]
     if len({run.unit for _, run in named}) != 1:
         raise MemsimError("A cost chart needs at least one run, and all its runs in the same unit.")
     crowded = len(named) > 3 or any(run.turns["overflow"].any() for _, run in named[1:])
@@ -64,7 +64,7 @@ def cost_chart(
 
 def parts_chart(run: Run, figure: Picture | None = None, width: float = 9.0) -> Picture:
     """How each request's size divides among its parts."""
-    parts = run.parts
+    parts = _as_run(run).parts
     bottom = 0.9 if width > 7 else 0.7 + 0.22 * ((len(parts.columns) + 3) // 2)
     figure, (axes,) = panels(figure, width=width, height=2.1 + bottom, bottom=bottom)
     below = parts["question"] * 0

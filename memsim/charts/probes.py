@@ -13,7 +13,7 @@ from matplotlib.collections import PolyCollection
 from memsim._support.errors import MemsimError
 from memsim.analysis.evidence import with_evidence
 from memsim.analysis.recall import score
-from memsim.analysis.run import Run
+from memsim.analysis.run import Run, _as_run
 from memsim.charts.style import (
     FONT,
     INK,
@@ -61,9 +61,9 @@ def probe_map(
     `focus` always has a row, highlighted. A line marks `turn`, which is a request's own turn.
     `columns` has no effect.
     """
-    rows = list(some_probes(run.chat) if probes is None else as_probes(probes))
-    if focus and focus not in rows:
-        rows.insert(0, focus)
+    chat = _as_run(run).chat
+    rows = list(some_probes(chat) if probes is None else as_probes(probes))
+    rows[:0] = [probe for probe in as_probes(focus or ()) if probe not in rows]
     if not rows:
         raise MemsimError("This conversation has no probes to map.")
     found = tuple(with_evidence(probe, run.chat) for probe in rows)
@@ -138,7 +138,8 @@ def _spans(run: Run, probes: tuple[Probe, ...]) -> list[list[Span]]:
     for turn, following in pairwise([*turns, last + 1]):
         for probe, starts, row in zip(probes, said, states, strict=True):
             if starts and turn >= starts[0]:
-                found = score(probe, run.ask(probe.question, turn - 1))
+                about = sorted([*probe.evidence, *probe.outdated_evidence])
+                found = score(probe, run._session(turn - 1).ask(probe.question, about))
                 if found.recall is not None:
                     via = found.via if found.recall == 1 else ()
                     row.append((turn, following, (via, bool(found.outdated_via))))

@@ -40,6 +40,14 @@ class Message:
     tool_call_id: str | None = None
     time: float | None = None
 
+    def __post_init__(self) -> None:
+        if self.content is None:  # as an API writes a reply that only calls tools
+            object.__setattr__(self, "content", "")
+        if not (isinstance(self.content, str) and isinstance(self.role, str)):
+            raise MemsimError(
+                "A Message's role and content are text. Message.from_dict reads more."
+            )
+
     @property
     def shown(self) -> str:
         """The content and any tool calls, for people to read."""
@@ -104,7 +112,8 @@ def split_message(raw: Mapping[str, Any], note: Note = _warn) -> list[Message]:
     messages = []
     for said, calls, results in _rounds(_many(content), role, time, note):
         # LangChain writes a call twice: as a block, and in the list.
-        calls += [call for call in listed if call.id not in [c.id for c in calls]]
+        ids = {call.id for call in calls}
+        calls += [call for call in listed if call.id not in ids]
         listed = []
         own = [Message(role, said, name, tuple(calls), answers, time)]
         own = own if said or calls or not results else []

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING
+from uuid import uuid4
 
 import regex
 
@@ -39,6 +40,7 @@ class Tokenizer:
         self.unit = f"{name} tokens" if self.framed else "words"
         self.request_overhead = 3 if self.framed else 0
         self.count_cached = lru_cache(maxsize=4096)(count)  # for texts that recur on every turn
+        self._key = uuid4().hex  # for sizes that are kept; another tokenizer may have this name
 
     def message_size(self, message: Message) -> int:
         """What one message adds to a request."""

@@ -45,6 +45,8 @@ class Packer:
             promised += share
             is_search = memory.takes_spare and not memory.sends_recent
             taken = self._take(part, question, promised - self.used if is_search else share)
+            while taken and is_search and memory._asked_again:
+                taken = self._take(part, question, promised - self.used)
             if memory.takes_spare and memory.sends_recent and len(parts) > 1:
                 windows.append((part, taken))
         for part, taken in windows:

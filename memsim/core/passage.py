@@ -1,6 +1,7 @@
 """A passage: the unit in which a memory offers something to a request."""
 
-from collections.abc import Callable, Iterable
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from memsim.chat.message import Message
@@ -50,6 +51,16 @@ class Rewritten(Passage):
 def is_note(passage: Passage) -> bool:
     """Whether a passage is sent as a line under its heading, and not among the messages."""
     return passage.text is not None and not isinstance(passage, Rewritten)
+
+
+def _from(places: Sequence[int], passages: Iterable[Passage]) -> Iterator[Passage]:
+    """The passages that may come from these messages. A cleared range is cut down to them."""
+    for passage in passages:
+        among = places[bisect_left(places, passage.start) : bisect_left(places, passage.stop)]
+        if isinstance(passage, Cleared):
+            yield from (passage._replace(start=place, stop=place + 1) for place in among)
+        elif among or passage.start == passage.stop:
+            yield passage
 
 
 def enough(

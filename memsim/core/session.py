@@ -1,5 +1,6 @@
 """A memory part of the way through a conversation, ready to pack the next request."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from memsim.chat.conversation import Conversation, Turn
@@ -9,7 +10,7 @@ from memsim.core.call import Call, calls_of
 from memsim.core.hybrid import Hybrid
 from memsim.core.memory import UNLIMITED, Memory, Settings
 from memsim.core.packer import Packer
-from memsim.core.passage import Passage
+from memsim.core.passage import Passage, _from
 from memsim.core.request import ROUNDS, Limits, Request
 from memsim.core.sizes import cleared_sizes
 from memsim.core.sizes import running_sizes as running_sizes
@@ -122,12 +123,16 @@ class Session:
         size = self.settings.size(place, place + 1)
         return self.pack(self.chat.messages[place].content, size, call)
 
-    def ask(self, question: str) -> Request:
-        """The request that `question` would be sent with now."""
+    def ask(self, question: str, about: Sequence[int] | None = None) -> Request:
+        """The request that `question` would be sent with now.
+
+        With `about`, which are positions in order, it has only what may come from those messages.
+        """
         message = Message("user", valid_text(question))
         packed = self.pack(message.content, self.limits.tokenizer.message_size(message))
         turn = self.finished + 1
-        return Request(self.chat, turn, message, packed.passages, self.limits, packed.overflow)
+        passages = packed.passages if about is None else tuple(_from(about, packed.passages))
+        return Request(self.chat, turn, message, passages, self.limits, packed.overflow)
 
     @property
     def members(self) -> list[Memory]:

@@ -17,16 +17,16 @@ def cleared(message: Message) -> Message:
 
 def running_sizes(chat: Conversation, tokenizer: Tokenizer) -> list[int]:
     """Item n is the size of the first n messages."""
-    if tokenizer.name not in chat._counted:
+    if tokenizer._key not in chat._counted:
         sizes = map(tokenizer.message_size, chat.messages)
-        chat._counted[tokenizer.name] = list(accumulate(sizes, initial=0))
-    totals: list[int] = chat._counted[tokenizer.name]
+        chat._counted[tokenizer._key] = list(accumulate(sizes, initial=0))
+    totals: list[int] = chat._counted[tokenizer._key]
     return totals
 
 
 def cleared_sizes(chat: Conversation, tokenizer: Tokenizer) -> list[int]:
     """The same, with every tool result cleared."""
-    totals, key = running_sizes(chat, tokenizer), f"{tokenizer.name}, cleared"
+    totals, key = running_sizes(chat, tokenizer), f"{tokenizer._key}, cleared"
     if chat.has_tools and key not in chat._counted:
         sizes = (
             tokenizer.message_size(cleared(m)) if m.role == "tool" else totals[n + 1] - totals[n]

@@ -6,13 +6,13 @@ matches as well as its correction. Real products search larger chunks, often re-
 second model, and quote them under a heading. Here they are sent as the messages that they were.
 """
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from memsim.chat.conversation import Turn
 from memsim.core.memory import Cause, Memory, Settings
-from memsim.core.passage import Passage, enough
+from memsim.core.passage import Passage
 from memsim.text.embeddings import Embedder, default_embedder
 from memsim.text.retrievers import Index, KeywordIndex, MeaningIndex, Scores
 
@@ -20,10 +20,12 @@ from memsim.text.retrievers import Index, KeywordIndex, MeaningIndex, Scores
 class Search(Memory):
     """Search by keyword (stemmed BM25). Without a budget it sends every match."""
 
-    takes_spare = True
+    takes_spare = _asked_again = True
     no_match = Cause("no shared word", "missed it, as it shares no keyword with the question")
     passages: list[Passage]
     index: Index
+    _sizes = np.zeros(0, int)  # of the passages
+    _last: tuple[Any, ...] = ()  # the last question's matches, best first
 
     def new_index(self) -> Index:
         return KeywordIndex()
@@ -46,13 +48,14 @@ class Search(Memory):
         return [(self.passages[n], float(scores[n])) for n in _best_first(scores)]
 
     def recall(self, question: str, room: int) -> list[Passage]:
-        def size(passage: Passage) -> int:
-            length = self.settings.size_of(passage)
-            return length if length <= room else 0
-
-        ranked = (self.passages[n] for n in _best_first(self.index.scores(question)))
+        if self._last[:2] != (question, len(self.passages)):
+            new = map(self.settings.size_of, self.passages[len(self._sizes) :])
+            self._sizes = np.append(self._sizes, np.fromiter(new, int))
+            self._last = question, len(self.passages), _best_first(self.index.scores(question))
+        ranked = self._last[2][self._sizes[self._last[2]] <= room]
         # Offer more than fits, since another memory may be sending some of these already.
-        return enough(ranked, size, room + (self.settings.budget or room) + 1)
+        enough = self._sizes[ranked].cumsum().searchsorted(room + (self.settings.budget or room))
+        return [self.passages[n] for n in ranked[: enough + 2].tolist()]
 
 
 class Semantic(Search):
@@ -68,8 +71,7 @@ class Semantic(Search):
         return MeaningIndex(self.embedder or default_embedder())
 
 
-def _best_first(scores: Scores) -> list[int]:
+def _best_first(scores: Scores) -> Any:
     """The positions of the scores above zero. Of two equal scores, the newer comes first."""
     matches = np.flatnonzero(scores > 0)
-    order: list[int] = matches[np.argsort(scores[matches], kind="stable")[::-1]].tolist()
-    return order
+    return matches[np.argsort(scores[matches], kind="stable")[::-1]]

@@ -194,7 +194,7 @@ class Endpoint:
             return MemsimError(f"{self.url} has no model {model!r}, or is not the API {failed}.")
         if error.get("code") == "insufficient_quota":
             return MemsimError(f"The account at {self.url} is out of credit {failed}.")
-        if status == 429 or status >= 500:
+        if status in (408, 409, 429) or status >= 500:
             trouble = "is limiting the rate of calls" if status == 429 else "failed"
             return TryAgain(f"{self.url} {trouble} {failed}.", _wait(response.headers))
         return MemsimError(f"{self.url} refused the request {failed}.")
@@ -227,9 +227,9 @@ def _get(value: Any, name: str) -> Any:
 
 def _wait(headers: Any) -> float | None:
     """Retry-After is seconds or a date. A date is read by the server's clock: ours may be off."""
-    asked = headers.get("retry-after", "")
-    if regex.fullmatch(r"[0-9]+(\.[0-9]+)?", asked):
-        return float(asked)
+    for name, in_a_second in ("retry-after-ms", 1000), ("retry-after", 1):
+        if regex.fullmatch(r"[0-9]+(\.[0-9]+)?", asked := headers.get(name, "")):
+            return float(asked) / in_a_second
     then, now = parsedate_tz(asked), parsedate_tz(headers.get("date", ""))
     try:
         return max(mktime_tz(then) - (mktime_tz(now) if now else time.time()), 0) if then else None

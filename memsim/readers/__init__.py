@@ -78,11 +78,8 @@ def _stream(source: Any, label: str, lines: list[str]) -> Iterator[Conversation]
         error.__traceback__ = None  # its frames hold what filled the memory
         raise MemsimError(f"Cannot read {label}: {NO_MEMORY}") from None
     except MemsimError as error:
-        if not count:
-            causes = [f"{error}.", *notices.lines()[:2]]
-            raise MemsimError(f"Cannot read {label}: {' '.join(causes)}") from None
-        notices.file = notices.place = ""
-        notices.add("Stopped early, and the rest is lost", str(error))
+        causes = [f"{error}.", *notices.lines()[:2]]
+        raise MemsimError(f"Cannot read {label}: {' '.join(causes)}") from None
     finally:
         lines += notices.lines()
     if not count:
@@ -93,7 +90,7 @@ def _chats(files: list[File], notices: Notices) -> Iterator[Conversation]:
     from memsim._support.progress import progress  # tqdm is slow to import
 
     seen: set[str] = set()
-    total = sum(file.size for file in files)
+    total, any_read = sum(file.size for file in files), False
     with progress(None, "Reading", total=total, unit="B", unit_scale=True) as bar:
 
         def counted(blocks: Iterable[bytes]) -> Iterator[bytes]:
@@ -105,12 +102,16 @@ def _chats(files: list[File], notices: Notices) -> Iterator[Conversation]:
             notices.file = file.name if len(files) > 1 else ""
             try:
                 for chat in chats_in(decode(counted(file.blocks()), notices), seen, notices):
+                    any_read = True
                     yield _named(chat, file.name, len(files) > 1)
             except MemsimError as error:
-                if len(files) == 1:
+                if len(files) == 1 and not any_read:
                     raise
                 notices.place = ""
-                notices.add("Could not read # file(s) to the end", str(error))
+                stopped = "Stopped early, and the rest is lost"
+                notices.add(
+                    "Could not read # file(s) to the end" if files[1:] else stopped, str(error)
+                )
 
 
 def _named(chat: Conversation, file: str, among_others: bool) -> Conversation:

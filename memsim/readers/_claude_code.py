@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from memsim.chat.blocks import LEFT_OUT, first
 from memsim.chat.conversation import Conversation
-from memsim.chat.log import _SUB_AGENT, _UNDONE, LoggedCompaction
+from memsim.chat.log import _SUB_AGENT, _UNDONE, LoggedCompaction, Usage
 from memsim.readers import _steps as common
 from memsim.readers._steps import Line, Step, apart, count, said_in, typed_only
 from memsim.readers.fields import as_dict, as_text, time_of
@@ -53,6 +53,7 @@ def _sessions(lines: list[Line], notices: Notices) -> dict[str, list[Line]]:
 def _steps(lines: list[Line], notices: Notices) -> list[Step]:
     steps: list[Step] = []
     replies: dict[str, Step] = {}
+    pieces: dict[str, list[Line]] = {}
     command = None  # a slash command, and what was typed: it is a turn only if the model answers
     for line in lines:
         kind, raw = line.get("type"), as_dict(line.get("message"))
@@ -83,18 +84,24 @@ def _steps(lines: list[Line], notices: Notices) -> list[Step]:
             if key not in replies:
                 steps.append(replies.setdefault(key, Step()))
             replies[key].messages += said
-            _note_usage(replies[key], line, raw)
+            pieces.setdefault(key, []).append({**line, "message": raw})
+    for key, reply in replies.items():
+        _note_usage(reply, pieces[key])
     return steps
 
 
-def _note_usage(step: Step, line: Line, raw: Line) -> None:
+def _usage(line: Line) -> Usage | None:
+    return common.usage_of(as_dict(line["message"].get("usage")), USAGE, line.get("costUSD"))
+
+
+def _note_usage(step: Step, pieces: list[Line]) -> None:
     """Each piece of a reply repeats the usage, with the output so far."""
+    line = max(reversed(pieces), key=lambda piece: (_usage(piece) or ())[:2])
+    raw, usage = line["message"], _usage(line)
     figures = as_dict(raw.get("usage"))
-    usage = common.usage_of(figures, USAGE, line.get("costUSD"))
-    step.model = step.model or raw.get("model")
-    if usage and (not step.usage or usage[:2] >= step.usage[:2]):
-        step.usage = usage
-        step.model = as_text(raw.get("model")) + "-fast" * (figures.get("speed") == "fast")
+    step.model = as_text(raw.get("model")) + "-fast" * (figures.get("speed") == "fast")
+    step.usage, step.billed = usage, not usage or any(usage)
+    if usage:
         written = "".join(dict.fromkeys(message.shown for message in step.messages))
         step.details = {
             "key": raw.get("id") and f"{raw['id']} {usage.sent} {hash(written)}",
@@ -102,4 +109,3 @@ def _note_usage(step: Step, line: Line, raw: Line) -> None:
             "hour": count(as_dict(figures.get("cache_creation")), "ephemeral_1h_input_tokens"),
             "placeholder": not raw.get("stop_reason") and usage.output * LONG_TOKEN < len(written),
         }
-    step.billed = not step.usage or any(step.usage)

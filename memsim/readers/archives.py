@@ -129,10 +129,12 @@ def _choose(names: Sequence[str], patterns: Sequence[re.Pattern[str]]) -> list[s
     allowed = {
         name: path.name
         for name, path in paths.items()
-        if not path.name.startswith(".")
-        and {"__MACOSX", "tool-results"}.isdisjoint(path.parts)
-        and not PRIVATE_FILE.fullmatch(path.name)
+        if not path.name.startswith(".") and {"__MACOSX", "tool-results"}.isdisjoint(path.parts)
     }
+    # One such name, as in user_1.json, may be anyone's. Several kinds of them are an export's.
+    private = {name: PRIVATE_FILE.fullmatch(last) for name, last in allowed.items()}
+    if len({found[1].lower() for found in private.values() if found}) > 1:
+        allowed = {name: last for name, last in allowed.items() if not private[name]}
     for pattern in patterns:
         if chosen := [name for name, last in allowed.items() if pattern.fullmatch(last)]:
             return sorted(chosen, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(12), name))

@@ -98,6 +98,22 @@ def _from_json(
 ) -> Iterator[Conversation]:
     lines = records.is_json_lines(head)
     found = records.line_records(text, notices) if lines else records.Document(text, notices)
+    failures: list[MemsimError] = []
+
+    def readable() -> Iterator[records.Record]:
+        try:
+            yield from found
+        except MemsimError as error:  # what came before it is still read
+            failures.append(error)
+
+    yield from _from_records(readable(), seen, notices)
+    if failures:
+        raise failures[0]
+
+
+def _from_records(
+    found: Iterable[records.Record], seen: set[str], notices: Notices
+) -> Iterator[Conversation]:
     # Every line of an agent's log has a type, and the first few may be only bookkeeping.
     rest, opening = iter(found), []
     for place, value in rest:
@@ -114,7 +130,9 @@ def _from_json(
         for record in _unwrapped(value, notices):
             reader = _reader(record)
             known = reader or record is records.END or _is_row(record)
-            limits.check_bad_records(unknown := 0 if known else unknown + 1)
+            if (unknown := 0 if known else unknown + 1) > limits.BAD_RECORDS:
+                yield from rows.chats()
+            limits.check_bad_records(unknown)
             notices.place = "" if known and not reader else place
             try:
                 if record is records.END:
