@@ -144,8 +144,8 @@ class Packer:
             )
         if start < self.first:  # the system prompt is in the request already
             start = self.first
-        if start >= stop:
-            return start, start
+        if start >= stop or not self.settings._chat.has_tools:
+            return start, max(start, stop)
         while start > self.first and continues_round(self.messages, start):
             start -= 1
         # A cleared span may end inside a round, as the next passage has that round's other results.

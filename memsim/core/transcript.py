@@ -52,7 +52,7 @@ class Transcript:
     def follow(self, call: Call) -> None:
         """Take in the current turn up to its newest round, which is pinned."""
         self.call = call
-        if call.newest > max(self.stop, call.question + 1):
+        if call.newest > call.question + 1 and call.newest > self.stop:
             self._append(call.turn, max(self.stop, call.question), call.newest)
 
     def _append(self, turn: int, start: int, stop: int) -> None:
