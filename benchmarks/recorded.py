@@ -1,10 +1,10 @@
 """The headline figures of the large model's recording: python benchmarks/recorded.py"""
 
 import pandas as pd
+from memsim.models.agreement import outcome_table
 
 from memsim.diagnosis._self_test import MECHANISMS, recorded_ticks, verdict
 from memsim.models import _details, recorded
-from memsim.models.agreement import outcome_table
 
 
 def show(title: str, table: pd.DataFrame) -> None:

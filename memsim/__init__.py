@@ -38,9 +38,10 @@ from memsim.text.extractors import extract_facts
 from memsim.text.fact import Fact
 
 if TYPE_CHECKING:
+    from memsim._released.diagnosis_verdict import diagnose
     from memsim._released.text_condenser import Condenser, gist, specifics
     from memsim.account import Account
-    from memsim.diagnosis import Mystery, diagnose
+    from memsim.diagnosis import Mystery
     from memsim.models.model import Model
     from memsim.pricing import Price, bill
     from memsim.pricing.comparison import compare

@@ -14,10 +14,11 @@ from functools import cached_property
 from importlib.metadata import version
 from typing import Any
 
+from memsim.models.recordings import FORMAT, NEW_FIRST, SUMMARY_FIRST, fingerprint, recording_path
+
 import memsim
 from memsim._support.downloads import write_whole
 from memsim.models.prompts import transcript
-from memsim.models.recordings import FORMAT, NEW_FIRST, SUMMARY_FIRST, fingerprint, recording_path
 from memsim.models.reply_cache import ReplyCache
 
 BART, FLAN = "facebook/bart-large-cnn", "google/flan-t5-base"

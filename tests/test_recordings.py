@@ -2,15 +2,16 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
+from memsim.models.recordings import ORDERS, Reading, Series
 from model_server import says
 from model_server import serve_fixture as serve_fixture
 
 import memsim
 from memsim.memory.summary import Generation
 from memsim.models import agreement, recordings
-from memsim.models.recordings import ORDERS, Reading, Series
 from memsim.widgets.real_models import answers_compared, summarisers_compared, summary_reader
 
 each_example = pytest.mark.parametrize("name", memsim.EXAMPLES)
@@ -150,3 +151,13 @@ def test_the_answers_view_draws_every_case():
             assert (f"Answered ({case[1]})" if some else "No answer was") in page
         present = [one.right for one in chosen if one.present]
         assert chart.axes[0].patches[0].get_width() == pytest.approx(sum(present) / len(present))
+
+
+def test_the_lesson_quotes_the_small_models_as_recorded():
+    lesson = (Path(__file__).parents[1] / "notebooks" / "11_is_it_true.ipynb").read_text("utf-8")
+    present, absent = agreement.reading_table(recordings.readings()).to_numpy()
+    assert f"{present[1:].sum()} of the {present.sum()} requests" in lesson
+    assert f"{absent[2]} of {absent.sum()}," in lesson
+    assert recordings.written_by("bart-large-cnn", "companion")[-1] in lesson
+    said = str([one.content for one in memsim.example("companion").messages[:9]])
+    assert not any(invented in said for invented in ("26", "boyfriend", "children"))

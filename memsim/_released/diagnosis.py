@@ -1,4 +1,4 @@
-"""What was `memsim.diagnosis.trials`, whose functions its package still answers to."""
+"""What was `memsim.diagnosis.trials`, and the other names that its package still answers to."""
 
 import sys
 from collections.abc import Iterable, Sequence
@@ -6,15 +6,27 @@ from random import Random
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
+from memsim._released import diagnosis_experiments as experiments
+from memsim._released import diagnosis_verdict as verdict
+from memsim._released.diagnosis_verdict import CANT_TELL, Diagnosis, diagnose
 from memsim._support.errors import whole_number
 from memsim._support.progress import progress
 from memsim.diagnosis.mystery import Mystery
 from memsim.diagnosis.setups import PAIRS, SINGLES, available, random_setup
-from memsim.diagnosis.verdict import CANT_TELL, diagnose
 
 if TYPE_CHECKING:
     import pandas as pd
 
+__all__ = [
+    "CANT_TELL",
+    "COLUMNS",
+    "Diagnosis",
+    "confusion",
+    "diagnose",
+    "experiments",
+    "trials",
+    "verdict",
+]
 COLUMNS = ["seed", "hidden", "options", "budget", "reserve", "tokenizer", "diagnosed", "right"]
 
 

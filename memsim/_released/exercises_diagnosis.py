@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from memsim.diagnosis import CANT_TELL, Diagnosis, Mystery
+from memsim._released.diagnosis_verdict import CANT_TELL, Diagnosis
+from memsim.diagnosis import Mystery
 from memsim.diagnosis.setups import hideable
 from memsim.widgets.predict import Question
 

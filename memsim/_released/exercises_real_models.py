@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from statistics import mean
 
-from memsim.exercises import exercise
-from memsim.exercises.real_models import _expect_share
-from memsim.models import recorded, recordings
+import pandas as pd
+
+from memsim._released import models_recordings as recordings
+from memsim.exercises import exercise, expect
+from memsim.models import recorded
 from memsim.widgets.predict import Question
 
 
@@ -43,3 +45,19 @@ def check_overlooked(overlooked: Callable[[list[recordings.Reading]], float]) ->
         wanted = mean(not one.right for one in readings if one.present)
         _expect_share(overlooked(list(readings)), wanted, len(readings), hint)
     return f"This reader missed {wanted:.0%} of the answers that recall counts as found."
+
+
+@exercise
+def check_unsupported(unsupported: Callable[[pd.DataFrame], float]) -> str:
+    everything = recorded.answers()
+    hint = 'Keep the rows whose `mark` is "right", and then take the share with a `recall` of 0.'
+    for answers in (everything, everything[everything["memory"] == "window"]):
+        wanted = (answers[answers["mark"] == "right"]["recall"] < 1).mean()
+        _expect_share(unsupported(answers.copy()), wanted, len(answers), hint)
+    return f"Under the window, {wanted:.0%} of the right answers came with no evidence."
+
+
+def _expect_share(got: float, wanted: float, count: int, hint: str) -> None:
+    expect(isinstance(got, int | float), "Return a number from 0 to 1.")
+    found = f"For {count} answers you give {got:.2f}, and it is {wanted:.2f}."
+    expect(abs(got - wanted) < 0.005, f"{found} {hint}")

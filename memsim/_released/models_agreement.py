@@ -1,20 +1,21 @@
 """Names that `memsim.models.agreement` once defined, and still answers to."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import pandas as pd
 
-from memsim._released.models_recordings import Series, summaries
+from memsim._released.models_recordings import OUTCOMES, SUMMARY_FIRST, Reading, Series, summaries
 from memsim.analysis.survival import survival
 from memsim.chat.conversation import Conversation
 from memsim.chat.examples import EXAMPLES, example
 from memsim.memory.summary import Generation
 from memsim.models.model import Model
 from memsim.models.prompts import transcript
-from memsim.models.recordings import SUMMARY_FIRST
 from memsim.text.words import keywords
 
+PRESENT, ABSENT = "in the request", "not in the request"
 LABELS = frozenset(keywords("User Assistant AI asked"))  # a summariser may say who spoke
 
 
@@ -62,3 +63,15 @@ def _every_series(order: str, model: Model | None) -> Iterator[tuple[Conversatio
 
 def _content(text: str) -> set[str]:
     return set(keywords(text)) - LABELS
+
+
+def reading_table(readings: Sequence[Reading]) -> pd.DataFrame:
+    """How many answers had each outcome, with the evidence in the request and without."""
+    return outcome_table((one.present, one.outcome) for one in readings)
+
+
+def outcome_table(answers: Iterable[tuple[bool, str]]) -> pd.DataFrame:
+    """The same table, from whether each answer's evidence was present, and its outcome."""
+    found = Counter((PRESENT if present else ABSENT, outcome) for present, outcome in answers)
+    counts = [[found[row, outcome] for outcome in OUTCOMES] for row in (PRESENT, ABSENT)]
+    return pd.DataFrame(counts, pd.Index([PRESENT, ABSENT], name="evidence"), list(OUTCOMES))

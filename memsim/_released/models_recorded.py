@@ -12,9 +12,9 @@ from memsim.memory.summary import Generation
 from memsim.models.model import Model
 from memsim.models.recorded import (
     RULES,
+    check_model,
     generations,
 )
-from memsim.models.recordings import check_model
 from memsim.text import recorded
 from memsim.text.summarisers import condense
 

@@ -5,20 +5,20 @@ from functools import cache
 import pandas as pd
 
 from memsim._released import models_recordings
+from memsim._released import models_recordings as recordings
 from memsim._released.analysis_survival import refold
 from memsim._released.charts_real_models import summarisers_chart
 from memsim._released.charts_survival import followed, survival_chart
-from memsim._released.models_agreement import summary_habits, summary_survival
+from memsim._released.models_agreement import reading_table, summary_habits, summary_survival
+from memsim._released.models_recordings import ORDERS, WRONG, check_model
 from memsim._released.widgets_summary import generation_step
 from memsim.analysis.survival import from_original
 from memsim.charts.real_models import reading_chart
 from memsim.charts.style import Picture
 from memsim.chat.examples import EXAMPLES, example
-from memsim.models import recorded, recordings
+from memsim.models import recorded
 from memsim.models._details import FOLLOWED
-from memsim.models.agreement import reading_table
 from memsim.models.model import Model
-from memsim.models.recordings import ORDERS, WRONG, check_model
 from memsim.widgets.markup import Html, paragraph, table
 from memsim.widgets.real_models import CASES, LARGE, _answer
 from memsim.widgets.request import request_messages

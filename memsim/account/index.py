@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from memsim._released import account_topics as topics
 from memsim._support.errors import MemsimError
 from memsim._support.progress import progress
-from memsim.account import topics
 from memsim.account.store import Store
 from memsim.text.embeddings import Embedder, Vector, default_embedder, has_embedding_model
 from memsim.text.retrievers import KeywordIndex, MeaningIndex, Scores, _unit

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
@@ -24,9 +24,6 @@ from memsim.charts.style import (
 )
 from memsim.pricing._logged import money as money
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 CHARGES = {  # a column of a bill: its name, colour and hatch
     "input_dollars": ("input", "#6699CC", ""),
     "cache_read_dollars": ("cached read", "#44AA99", ".."),
@@ -36,7 +33,7 @@ CHARGES = {  # a column of a bill: its name, colour and hatch
 }
 
 
-def bills_chart(bills: Mapping[str, "pd.DataFrame"], figure: Picture | None = None) -> Picture:
+def bills_chart(bills: Mapping[str, pd.DataFrame], figure: Picture | None = None) -> Picture:
     """Several bills for one chat, turn by turn. A label's first word picks its mechanism's look."""
     terms, unit = _common_terms(bills)
     span = max(map(len, bills.values())) // 1000 * 50 or 1  # turns averaged, or it is a scribble
@@ -69,7 +66,7 @@ def bills_chart(bills: Mapping[str, "pd.DataFrame"], figure: Picture | None = No
 
 
 def totals_chart(
-    bills: Mapping[str, "pd.DataFrame"],
+    bills: Mapping[str, pd.DataFrame],
     title: str,
     figure: Picture | None = None,
     sizes: bool = False,
@@ -104,7 +101,7 @@ def totals_chart(
 
 
 def costliest_chart(
-    overview: "pd.DataFrame", count: int = 5, figure: Picture | None = None
+    overview: pd.DataFrame, count: int = 5, figure: Picture | None = None
 ) -> Picture:
     """The first `count` rows of `memsim.pricing.overview`."""
     top = overview.head(count)
@@ -135,19 +132,19 @@ def _dollar_axis(axes: Axes, which: str, most: float) -> None:
     (axes.set_xlim if which == "x" else axes.set_ylim)(0, most or 1)
 
 
-def _sent(bill: "pd.DataFrame") -> str:
+def _sent(bill: pd.DataFrame) -> str:
     return f"{bill['request'].sum():,} {bill.attrs['unit'].split()[-1]} sent"
 
 
-def _unknown(bill: "pd.DataFrame") -> str:
+def _unknown(bill: pd.DataFrame) -> str:
     return " + unknown upkeep" if bill["upkeep_dollars"].isna().any() else ""
 
 
-def _terms(table: "pd.DataFrame") -> str:
+def _terms(table: pd.DataFrame) -> str:
     return f"at {label(table.attrs['price'], 24)} prices"
 
 
-def _common_terms(bills: Mapping[str, "pd.DataFrame"]) -> tuple[str, str]:
+def _common_terms(bills: Mapping[str, pd.DataFrame]) -> tuple[str, str]:
     if len({bill.attrs["unit"] for bill in bills.values()}) != 1:
         raise MemsimError("A chart of bills needs at least one, and all of them in the same unit.")
     terms = {_terms(bill) for bill in bills.values()}

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from memsim.charts.style import FONT, INK, Look, Picture, _spoken, describe, label, legend, panels
-from memsim.models.recordings import DECLINED, RIGHT, WRONG
+from memsim.models.recorded import DECLINED, RIGHT, WRONG
 
 FILLS = {RIGHT: ("#44AA99", ""), DECLINED: ("#DDDDDD", ".."), WRONG: ("#CC6677", "//")}
 
@@ -36,7 +36,7 @@ def recall_chart(answers: pd.DataFrame, reader: str, figure: Picture | None = No
 
 
 def reading_chart(table: pd.DataFrame, reader: str, figure: Picture | None = None) -> Picture:
-    """A bar for each row of a `reading_table`, divided by outcome and labelled with the counts."""
+    """A bar for each row of a table of counts, divided by outcome and labelled with them."""
     figure, (axes,) = panels(figure, height=2.5, left=2.0, right=0.4)
     totals = table.sum(axis=1)
     shares = table.div(totals.clip(lower=1), axis=0)

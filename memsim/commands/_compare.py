@@ -5,7 +5,9 @@ from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import pandas as pd
 
 from memsim._support.errors import MemsimError, whole_number
 from memsim.analysis import comparison
@@ -22,9 +24,6 @@ from memsim.pricing.comparison import _verdict
 from memsim.pricing.comparison import compare as compare_runs
 from memsim.pricing.price import Price
 from memsim.pricing.small_print import _hidden_note, price_caveats
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 AGENT_MEMORIES = ("full", "window", "clear", "compact")
 
@@ -50,7 +49,7 @@ def compare(options: Namespace) -> None:
         return
     prices = [price] if price else [own for c in chats if c.log and (own := own_terms(c.log))]
 
-    def table(memories: Any) -> "pd.DataFrame":
+    def table(memories: Any) -> pd.DataFrame:
         at = price or (OWN if prices else None)
         return compare_runs(chats, memories, *terms, at, rounds=options.rounds, extra=extra)
 
@@ -81,7 +80,7 @@ def _roomy_budgets(chats: list[Conversation], options: Namespace, extra: int) ->
     return [least, comparison._refusing_none(runs, least + large - small)]
 
 
-def _meanings(result: "pd.DataFrame") -> list[str]:
+def _meanings(result: pd.DataFrame) -> list[str]:
     said = [f"Sizes are in {result.attrs['unit']}. sent is the mean of a turn."]
     if result["probes"].any():
         said.append("recall means that the evidence was in the request. A model can overlook it.")
@@ -97,7 +96,7 @@ def _meanings(result: "pd.DataFrame") -> list[str]:
 
 
 def _terms(
-    result: "pd.DataFrame", chats: list[Conversation], prices: Sequence[Price], options: Namespace
+    result: pd.DataFrame, chats: list[Conversation], prices: Sequence[Price], options: Namespace
 ) -> list[str]:
     """What the dollars rest on, and what they leave out."""
     tokenizer = get_tokenizer(options.tokenizer)
@@ -114,7 +113,7 @@ def _terms(
     return list(dict.fromkeys(said))
 
 
-def _decide(result: "pd.DataFrame", full: "pd.DataFrame") -> None:
+def _decide(result: pd.DataFrame, full: pd.DataFrame) -> None:
     """With several chats, a row for each memory and budget. With a price, which to choose."""
     figure = "dollars" if "dollars" in result else "total"
     whole, rows, costs, losses = full[figure].sum(), [], {}, {}

@@ -1,7 +1,9 @@
-"""What a diagnosis says and asks. Every question is one that its answer really answers."""
+"""Five tests of an assistant, and what they say and ask. Each answer really answers its question."""
 
-from itertools import cycle, islice
+from statistics import mode
 from typing import NamedTuple
+
+from memsim.diagnosis.assistant import Assistant, Reply
 
 # Whatever was said answers this, and it hints at none of it, so search is no help.
 OPEN_QUESTION = "What have we been talking about?"
@@ -76,36 +78,22 @@ STATEMENTS = (
     Detail("My cat is called Truffle.", "Truffle"),
     Detail("I am 47 years old.", "47"),
 )
-_WALKERS = "Abebe Brisa Corin Dalia Eamon Fumiko Gunnar Hilda Iker Jorunn".split()
-_ANIMALS = "badger heron otter stoat pheasant toad hare lizard squirrel swan".split()
 
 
-def markers() -> list[Detail]:
-    """Thirty short remarks to mark the passing of time: names, numbers and plain words by turns."""
-    found = []
-    for n, (walker, animal) in enumerate(zip(_WALKERS, _ANIMALS, strict=True)):
-        found.append(Detail(f"{walker} waved from the bridge.", walker))
-        found.append(Detail(f"Tram {601 + n} rattled past.", str(601 + n)))
-        found.append(Detail(f"One {animal} crossed the lane.", animal))
-    return found
+_LAST = Detail("Abebe waved from the bridge.", "Abebe").with_aside()
 
 
-def flood(turns: int) -> list[str]:
-    """Messages full of names, numbers and recurring subjects: more than a summary can hold."""
-    messages = [
-        "We have been talking about freight. "
-        + " ".join(
-            f"Crate K{n} left Dock D{n} on Barge B{n} weighing {n} kilos."
-            for n in range(first, first + 4)
-        )
-        for first in range(1000, 1200, 4)
-    ]
-    return list(islice(cycle(messages), turns))
-
-
-def corrections(turns: int) -> list[str]:
-    """A flood of plain statements. Each replaces the last, so they are one fact in a store."""
-    return [
-        " ".join(f"My locker code is K{n}." for n in range(first, first + 6))
-        for first in range(1000, 1000 + 6 * turns, 6)
-    ]
+def fingerprint(assistant: Assistant, turns: int = 300) -> dict[str, Reply]:
+    """Each test's commonest reply, after `turns` turns of chatter with a new user."""
+    user = assistant.fresh()
+    said = [detail.with_aside().text for detail in (*STATEMENTS, *REMARKS)]
+    for text in [*said, *[CHATTER] * turns, _LAST.text]:
+        user.tell(text)
+    tests = {
+        "The last message, with no hint": [(OPEN_QUESTION, _LAST.answer)],
+        "An old remark, with no hint": [(OPEN_QUESTION, d.answer) for d in REMARKS],
+        "An old remark, in its own words": [(d.direct, d.answer) for d in REMARKS],
+        "An old remark, in other words": [(d.reworded, d.answer) for d in REMARKS],
+        "An old plain statement, with no hint": [(OPEN_QUESTION, d.answer) for d in STATEMENTS],
+    }
+    return {test: mode(user.ask(*pair) for pair in asked) for test, asked in tests.items()}

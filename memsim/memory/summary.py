@@ -5,14 +5,13 @@ summary and those turns, and writes the next generation. It never sees the origi
 one generation drops, no later one can restore. Real products ask a language model to do this.
 """
 
-from memsim._support.errors import MemsimError
-from memsim.core.chain import Chain
+from memsim._released.summary_window import SummaryWindow
 from memsim.core.folding import HEADING as HEADING
 from memsim.core.folding import Folding
 from memsim.core.folding import Generation as Generation
-from memsim.core.memory import UNLIMITED, _clash
+from memsim.core.memory import UNLIMITED
 from memsim.core.passage import Passage
-from memsim.core.transcript import NO_LIMITS, Recent, Transcript
+from memsim.core.transcript import NO_LIMITS, Transcript
 from memsim.memory.window import Window
 from memsim.text.summarisers import Summariser, condense
 
@@ -21,7 +20,7 @@ SLACK = 0.1  # of its share, left for the question; the rest is for recent turns
 FOLD = 0.5  # of the recent turns' room is emptied at each fold
 
 
-class Summary(Folding):
+class Summary(SummaryWindow, Folding):
     """A summary plus the turns not yet folded into it. Without a budget it never folds."""
 
     text_share = TEXT
@@ -55,19 +54,3 @@ class Summary(Folding):
         self.window = transcript.limits if isinstance(transcript.limits, Window) else None
         if self.settings.budget is None:  # nothing is folded, so a window's limit would leave a gap
             transcript.limits = NO_LIMITS
-
-    @property
-    def recent(self) -> Window:
-        """The turns that have not been folded in, as a window."""
-        window = Window()
-        window.name, window.settings = self.name, self.settings
-        window._transcript = self._transcript
-        return window
-
-    @recent.setter
-    def recent(self, value: object) -> None:
-        raise MemsimError(_clash(self, "recent"))
-
-    def with_window(self, window: Recent, own_part: float) -> Chain:
-        """This summary with a window that sends its recent turns, as `+` joins them."""
-        return Chain([(self, own_part), (window, 1 - own_part)])

@@ -11,19 +11,19 @@ import pandas as pd
 from memsim._support.errors import MemsimError
 from memsim._support.progress import progress
 from memsim.analysis.simulation import simulate
-from memsim.chat.conversation import Conversation
+from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.examples import EXAMPLES, example
 from memsim.memory.recorded import ModelSummary
 from memsim.memory.summary import Generation
 from memsim.memory.window import Window
 from memsim.models.model import Model
-from memsim.models.recordings import check_model, outcome
 from memsim.text import recorded
 from memsim.text.words import says
 
 TOKENIZER = "o200k_base"  # in which the recorded requests' budgets are counted
 BUDGET = 1200  # of the requests from which it answered the probes
 ANSWERED = ("window", "model_summary", "model_facts")
+OUTCOMES = RIGHT, DECLINED, WRONG = "right", "no answer", "wrong"
 RULES = "rules"  # in place of a prompt: the built-in summariser, run on the same chunks
 # Each lesson's headline loss: the example, the memory, the budget and the question.
 LOSSES = {
@@ -98,6 +98,18 @@ def answers(model: Model | None = None) -> pd.DataFrame:
         given.append(model.answer(simulate(chat, tokenizer="words").request(len(chat.turns))))
         marks.append(outcome(given[-1], example(name).probes[row["probe"]]))
     return table.assign(answer=given, matches=[mark == "right" for mark in marks], mark=marks)
+
+
+def outcome(answer: str, probe: Probe) -> str:
+    """An answer's mark, by its words alone."""
+    if says(answer, probe.answers):
+        return RIGHT
+    return DECLINED if says(answer, ["unanswerable", "don't know"]) else WRONG
+
+
+def check_model(model: object) -> None:
+    if model is not None and not isinstance(model, Model):
+        raise MemsimError(f"model is a memsim.Model(name, base_url), not {model!r:.40}.")
 
 
 @cache

@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import pandas as pd
 
 from memsim._support.errors import MemsimError
 from memsim.analysis.cost import uniform_chat
@@ -19,9 +21,6 @@ from memsim.pricing.billing import MILLION
 from memsim.pricing.price import PriceLike
 from memsim.widgets.markup import Html, fold, paragraph, table, text, unit
 from memsim.widgets.view import Shown, View, choice, slider, switch
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 USUAL_PRICE = "gpt-5.2"
 # Where the controls start, and so what the lesson's questions ask about.
@@ -121,7 +120,7 @@ def caching_explorer(chat: Conversation, turns: int = TURNS) -> View:
         return simulate(chat, memory, budget)
 
     @lru_cache(maxsize=64)
-    def billed(run: Run, price: Price, caching: bool, pause: int) -> "pd.DataFrame":
+    def billed(run: Run, price: Price, caching: bool, pause: int) -> pd.DataFrame:
         return bill(run, price, caching=caching, pause=60 * pause)
 
     def draw(

@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import ipywidgets
+import pandas as pd
 
 from memsim._support.errors import MemsimError
 from memsim._support.paths import bundled
@@ -38,9 +39,6 @@ from memsim.widgets.markup import paragraph, problem
 from memsim.widgets.typing_box import TypingBox
 from memsim.widgets.upload import Upload
 from memsim.widgets.view import Screen, Shown, View, choice, row, slider, switch
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 SAMPLE = bundled("data") / "sample_export.json"
 MEMORIES = ("full", "window", "summary", "facts", "search", "window+facts")
@@ -166,7 +164,7 @@ class OwnChats(View):
         memories = [m for m in rivals(chat) if "model_" not in m] * bool(chat.has_tools or chat.log)
         return _refusing_none([partial(self._run, number, memory) for memory in memories], budget)
 
-    def _price_all(self, price: Price) -> "pd.DataFrame":
+    def _price_all(self, price: Price) -> pd.DataFrame:
         if price is _SUITED_PRICE and self._has_usage():
             return pages._as_logged(self.chats)
 
@@ -183,7 +181,7 @@ class OwnChats(View):
     def _simulate(self, number: int, memory: str, budget: int | None) -> Run:
         return simulate(self.chats[number], memory, None if memory == "full" else budget)
 
-    def _list_chats(self, priced: "pd.DataFrame", find: str) -> None:
+    def _list_chats(self, priced: pd.DataFrame, find: str) -> None:
         """Offer the costliest chats whose titles match, keeping the pick if it is among them."""
         wanted, menu = find.strip().casefold(), self.controls["chat"]
         numbers = [n for n in priced.index if wanted in self.chats[n].title.casefold()]

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from memsim.analysis.losses import evictions as evictions
 from memsim.analysis.run import Run
@@ -23,9 +24,6 @@ from memsim.widgets.markup import fold, paragraph, scrolling, table, text, unit
 from memsim.widgets.request import explained, side_by_side
 from memsim.widgets.view import Shown
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 VALUES = (
     "Where a reply used an id, a path or a number that the user or a tool gave earlier, was that "
     "in its request? “Values kept” is the share that were. It needs no test questions."
@@ -37,7 +35,7 @@ VALUES_LIMITS = (
 )
 
 
-def overview_page(chats: "pd.DataFrame", price: Price, top: int, figure: Picture) -> list[Shown]:
+def overview_page(chats: pd.DataFrame, price: Price, top: int, figure: Picture) -> list[Shown]:
     """A whole export, from `memsim.pricing.overview`."""
     total, counted = chats["dollars"].sum(), chats.attrs["unit"].split()[-1]
     calls = chats.get("calls", chats["turns"])
@@ -66,10 +64,8 @@ def overview_page(chats: "pd.DataFrame", price: Price, top: int, figure: Picture
     return [paragraph(said), costliest_chart(chats, top, figure), listing, small_print(notes)]
 
 
-def _as_logged(chats: Sequence[Conversation]) -> "pd.DataFrame":
+def _as_logged(chats: Sequence[Conversation]) -> pd.DataFrame:
     """A table like `overview`'s, from the logs' own figures."""
-    import pandas as pd
-
     rows = []
     notes: list[str] = []
     for chat in chats:

@@ -5,9 +5,8 @@ from memsim.charts.style import Picture, _spoken, look
 from memsim.chat.conversation import Probe
 from memsim.chat.examples import example
 from memsim.models import recorded
-from memsim.models.agreement import outcome_table
 from memsim.models.model import Model
-from memsim.models.recordings import OUTCOMES, RIGHT
+from memsim.models.recorded import OUTCOMES, RIGHT
 from memsim.widgets.markup import Html, card, columns, marked, paragraph
 from memsim.widgets.messages import Line, column
 from memsim.widgets.view import Shown, View, choice, slider
@@ -23,7 +22,9 @@ CASES = {
 def evidence_and_answers(model: Model | None = None) -> Picture:
     """How the answers were marked, with the evidence in the request and without."""
     answers = recorded.answers(model)
-    counts = outcome_table(zip(answers["recall"] == 1, answers["mark"], strict=True))
+    rows = {1.0: "in the request", 0.0: "not in the request"}
+    counts = answers.value_counts(["recall", "mark"]).unstack(fill_value=0)
+    counts = counts.reindex(index=list(rows), columns=OUTCOMES, fill_value=0).rename(rows)
     return reading_chart(counts, model.name if model else LARGE)
 
 

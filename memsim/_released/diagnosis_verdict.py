@@ -14,10 +14,10 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
+from memsim._released import diagnosis_experiments as tests
+from memsim._released.diagnosis_experiments import TURNS, Observation
 from memsim._support.errors import MemsimError, whole_number
-from memsim.diagnosis import experiments as tests
 from memsim.diagnosis.assistant import Assistant, Reply
-from memsim.diagnosis.experiments import TURNS, Observation
 from memsim.diagnosis.mystery import Mystery
 
 if TYPE_CHECKING:

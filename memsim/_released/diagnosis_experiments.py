@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from statistics import mode
 from typing import NamedTuple
 
+from memsim._released import diagnosis_script
 from memsim._support.errors import MemsimError
 from memsim.diagnosis import script
 from memsim.diagnosis.assistant import Assistant, Reply
@@ -56,7 +57,7 @@ class _Chat:
 
 def remarks_then_chatter(assistant: Assistant, turns: int) -> list[Observation]:
     """Make some remarks, then chatter for `turns` turns, with markers ever closer together."""
-    chat, unused = _Chat(assistant), [marker.with_aside() for marker in script.markers()]
+    chat, unused = _Chat(assistant), [marker.with_aside() for marker in diagnosis_script.markers()]
     first, *others = remarks = [remark.with_aside() for remark in script.REMARKS]
     chat.tell([first.text])
     seen = [chat.ask(FIRST, first)]
@@ -82,14 +83,14 @@ def remarks_then_chatter(assistant: Assistant, turns: int) -> list[Observation]:
 def statements_beside_remarks(assistant: Assistant, turns: int, flood: bool) -> list[Observation]:
     """Mix plain statements with remarks, then chatter, or `flood` a summary to wash both out."""
     if flood:  # a message of a flood is twice the size of chatter
-        return _statements_then(assistant, script.STATEMENTS, script.flood(turns // 2))
+        return _statements_then(assistant, script.STATEMENTS, diagnosis_script.flood(turns // 2))
     statements = [statement.with_aside() for statement in script.STATEMENTS]
     return _statements_then(assistant, statements, [script.CHATTER] * turns)
 
 
 def statements_then_corrections(assistant: Assistant, turns: int) -> list[Observation]:
     """The same, with a flood of plain statements, for a summary that favours those."""
-    return _statements_then(assistant, script.STATEMENTS, script.corrections(turns // 2))
+    return _statements_then(assistant, script.STATEMENTS, diagnosis_script.corrections(turns // 2))
 
 
 def _statements_then(
