@@ -1,7 +1,6 @@
 """The headline figures of the large model's recording: python benchmarks/recorded.py"""
 
 import pandas as pd
-from memsim.models.agreement import outcome_table
 
 from memsim.diagnosis._self_test import MECHANISMS, recorded_ticks, verdict
 from memsim.models import _details, recorded
@@ -31,7 +30,7 @@ def main() -> None:
     answers = recorded.answers().assign(right=lambda table: table["mark"] == "right")
     show("Recall and right answers", answers.groupby("memory")[["recall", "right"]].mean())
     show("By kind", answers.pivot_table(["recall", "right"], "kind", "memory"))
-    show("Marks", outcome_table(zip(answers["recall"] == 1, answers["mark"], strict=True)))
+    show("Marks", pd.crosstab(answers["recall"], answers["mark"]))
 
 
 if __name__ == "__main__":

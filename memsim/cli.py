@@ -101,7 +101,7 @@ def build_parser() -> Parser:
         "folder", nargs="?", default="memsim-html", metavar="FOLDER", help="default: memsim-html"
     )
 
-    table = command("table", "tables.table", "the cost of re-sending a chat, in words")
+    table = command("table", "_cost_table.table", "the cost of re-sending a chat, in words")
     table.add_argument("--turns", type=_whole, default=20, metavar="N", help="default: 20")
     for part in ("system", "question", "answer"):
         table.add_argument(f"--{part}", type=_whole, default=10, metavar="N", help="default: 10")

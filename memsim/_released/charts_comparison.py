@@ -8,17 +8,7 @@ from matplotlib.axes import Axes
 from memsim._released.analysis_comparison import frontier
 from memsim._support.errors import MemsimError
 from memsim.charts.bill import _dollar_axis
-from memsim.charts.style import (
-    FONT,
-    INK,
-    WARNING,
-    Picture,
-    describe,
-    label,
-    legend,
-    looks,
-    panels,
-)
+from memsim.charts.style import FONT, INK, WARNING, Picture, describe, label, legend, looks, panels
 
 if TYPE_CHECKING:
     import pandas as pd

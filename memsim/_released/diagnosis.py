@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from memsim._released import diagnosis_experiments as experiments
 from memsim._released import diagnosis_verdict as verdict
+from memsim._released.diagnosis_assistant import Assistant
 from memsim._released.diagnosis_verdict import CANT_TELL, Diagnosis, diagnose
 from memsim._support.errors import whole_number
 from memsim._support.progress import progress
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 __all__ = [
     "CANT_TELL",
     "COLUMNS",
+    "Assistant",
     "Diagnosis",
     "confusion",
     "diagnose",

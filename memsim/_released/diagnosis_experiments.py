@@ -5,9 +5,10 @@ from statistics import mode
 from typing import NamedTuple
 
 from memsim._released import diagnosis_script
+from memsim._released.diagnosis_assistant import Assistant
 from memsim._support.errors import MemsimError
 from memsim.diagnosis import script
-from memsim.diagnosis.assistant import Assistant, Reply
+from memsim.diagnosis.assistant import Reply
 from memsim.diagnosis.script import Detail
 
 TURNS = 300  # about 7,500 words of chatter

@@ -15,9 +15,10 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 from memsim._released import diagnosis_experiments as tests
+from memsim._released.diagnosis_assistant import Assistant
 from memsim._released.diagnosis_experiments import TURNS, Observation
 from memsim._support.errors import MemsimError, whole_number
-from memsim.diagnosis.assistant import Assistant, Reply
+from memsim.diagnosis.assistant import Reply
 from memsim.diagnosis.mystery import Mystery
 
 if TYPE_CHECKING:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from memsim.account import Account, Exchange
 from memsim.account.layers import lines
+from memsim.exercises import exercise, expect
 from memsim.widgets.predict import Question
 
 NEITHER, SAVED, PAST, BOTH = STORES = ("Neither", "Saved memories", "Past chats", "Both")
@@ -114,3 +115,23 @@ def notes_kept(account: Account) -> Question:
     )
     asked = "How many memories are saved from these messages?"
     return Question(asked, len(saved), why if usual else EDITED)
+
+
+@exercise
+def check_search_rule(should_search: Callable[[str], bool]) -> str:
+    account = Account(should_search=should_search)
+    account.mode = "tool"
+    for message, wanted in {
+        "Suggest a dinner recipe.": True,
+        "Can you RECOMMEND a restaurant?": True,
+        "What is my dog called?": True,
+        "What is 17 times 23?": False,
+        "Explain photosynthesis.": False,
+    }.items():
+        steps = account.new_chat().send(message).steps
+        expect(
+            any(step.kind == "search" for step in steps) == wanted,
+            f"Your rule {'does not search' if wanted else 'searches'} for “{message}” Search for "
+            "a suggestion, a recommendation or the word “my”, in any letter case, and no more.",
+        )
+    return "Fewer misses, for more searches. No rule gets every message right."

@@ -10,11 +10,7 @@ from memsim.analysis.survival import from_original
 from memsim.chat.examples import EXAMPLES, example
 from memsim.memory.summary import Generation
 from memsim.models.model import Model
-from memsim.models.recorded import (
-    RULES,
-    check_model,
-    generations,
-)
+from memsim.models.recorded import RULES, check_model, generations
 from memsim.text import recorded
 from memsim.text.summarisers import condense
 

@@ -10,11 +10,7 @@ from memsim.analysis.comparison import resends_everything
 from memsim.chat.conversation import Conversation
 from memsim.pricing.comparison import compare
 from memsim.widgets.losses import RECORDED, named
-from memsim.widgets.markup import (
-    paragraph,
-    table,
-    unit,
-)
+from memsim.widgets.markup import paragraph, table, unit
 from memsim.widgets.view import Shown, View, slider
 
 if TYPE_CHECKING:

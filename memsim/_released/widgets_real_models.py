@@ -7,18 +7,18 @@ import pandas as pd
 from memsim._released import models_recordings
 from memsim._released import models_recordings as recordings
 from memsim._released.analysis_survival import refold
-from memsim._released.charts_real_models import summarisers_chart
+from memsim._released.charts_real_models import reading_chart, summarisers_chart
 from memsim._released.charts_survival import followed, survival_chart
 from memsim._released.models_agreement import reading_table, summary_habits, summary_survival
 from memsim._released.models_recordings import ORDERS, WRONG, check_model
 from memsim._released.widgets_summary import generation_step
 from memsim.analysis.survival import from_original
-from memsim.charts.real_models import reading_chart
 from memsim.charts.style import Picture
 from memsim.chat.examples import EXAMPLES, example
 from memsim.models import recorded
 from memsim.models._details import FOLLOWED
 from memsim.models.model import Model
+from memsim.models.recorded import OUTCOMES
 from memsim.widgets.markup import Html, paragraph, table
 from memsim.widgets.real_models import CASES, LARGE, _answer
 from memsim.widgets.request import request_messages
@@ -98,3 +98,12 @@ def summaries_compared(model: Model | None = None) -> Picture:
         tables += [from_original(chat, each).assign(writer=who) for who, each in made.items()]
     title = "Answers whose words are still in a summary of 150 words"
     return survival_chart(followed(pd.concat(tables), FOLLOWED), "writer", None, title)
+
+
+def evidence_and_answers(model: Model | None = None) -> Picture:
+    """How the answers were marked, with the evidence in the request and without."""
+    answers = recorded.answers(model)
+    rows = {1.0: "in the request", 0.0: "not in the request"}
+    counts = answers.value_counts(["recall", "mark"]).unstack(fill_value=0)
+    counts = counts.reindex(index=list(rows), columns=OUTCOMES, fill_value=0).rename(rows)
+    return reading_chart(counts, model.name if model else LARGE)

@@ -21,16 +21,7 @@ from memsim.models import recorded
 from memsim.models.model import Model
 from memsim.text.recorded import STEPS, steps
 from memsim.text.words import STOP_WORDS, keywords, says, words
-from memsim.widgets.markup import (
-    FADED,
-    Html,
-    card,
-    columns,
-    fold,
-    paragraph,
-    scrolling,
-    text,
-)
+from memsim.widgets.markup import FADED, Html, card, columns, fold, paragraph, scrolling, text
 from memsim.widgets.replies import recorded_pair
 from memsim.widgets.view import Shown, View, choice, slider, switch
 

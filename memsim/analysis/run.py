@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from memsim._released.turn_record import TurnRecord
 from memsim._support.errors import MemsimError, whole_number
 from memsim.analysis import tables
 from memsim.analysis.evidence import with_evidence
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 SCORE_COLUMNS = ["turn", "probe", "question", "kind", "verdict", "recall", "outdated", "via"]
 
 
-class Run:
+class Run(TurnRecord):
     """Made by `simulate`. Where a method takes `turn`, it means once that turn has finished."""
 
     def __init__(
@@ -47,12 +48,6 @@ class Run:
     def call_record(self) -> list[tuple[Call, Packed]]:
         """Each call, and what it sent."""
         return list(zip(self._calls, self._requests, strict=True))
-
-    @cached_property
-    def record(self) -> list[Packed]:
-        """Each turn's first request. That of a turn which made no call is empty."""
-        first = {call.turn: packed for call, packed in reversed(self.call_record)}
-        return [first.get(turn.number, Packed((), 0, False)) for turn in self.chat.turns]
 
     @cached_property
     def turns(self) -> "pd.DataFrame":

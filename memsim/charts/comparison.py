@@ -6,15 +6,7 @@ from typing import Any
 import pandas as pd
 
 from memsim.charts.bill import money
-from memsim.charts.style import (
-    FONT,
-    Picture,
-    _spoken,
-    describe,
-    label,
-    look,
-    panels,
-)
+from memsim.charts.style import FONT, Picture, _spoken, describe, label, look, panels
 
 
 def three_measures(table: pd.DataFrame) -> Picture:

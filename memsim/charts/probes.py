@@ -113,7 +113,7 @@ def probe_map(
     if turn is not None:
         axes.axvline(turn, color=INK, linewidth=1.2, label=f"turn {turn}")
 
-    last = len(run.record) + 1
+    last = len(run.chat.turns) + 1
     sampled = f" ({MOST_TURNS} checked)" if last > MOST_TURNS else ""
     title = "Is the answer in the request?" if wide else "Answer sent?"
     describe(axes, title, "if asked on turn" + sampled, "")
@@ -131,7 +131,7 @@ def probe_map(
 @lru_cache(maxsize=8)  # so that moving only the turn costs only the drawing
 def _spans(run: Run, probes: tuple[Probe, ...]) -> list[list[Span]]:
     """Ask each probe on every turn after its answer is said, and join the turns that are alike."""
-    last = len(run.record) + 1
+    last = len(run.chat.turns) + 1
     said = [[run.chat.turn_of(place) + 1 for place in probe.evidence] for probe in probes]
     turns = sorted({*_spread(1, last, MOST_TURNS), *(n for each in said for n in each[:20])})
     states: list[list[Span]] = [[] for _ in probes]

@@ -6,9 +6,10 @@ import io
 import json
 import re
 import sys
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
+
+from wcwidth import wcswidth
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -85,7 +86,7 @@ def _show_table(rows: Sequence[Row], columns: Sequence[str], limit: int) -> None
     padded = []
     for name in columns:
         cells = [name, *(_cell(name, row[name], limit) for row in rows)]
-        widths = [_width(cell) for cell in cells]
+        widths = [wcswidth(cell) for cell in cells]
         widest, is_text = max(widths), any(isinstance(row[name], str) for row in rows)
         gaps = [" " * (widest - width) for width in widths]
         padded.append([c + gap if is_text else gap + c for c, gap in zip(cells, gaps, strict=True)])
@@ -99,11 +100,3 @@ def _cell(column: str, value: Any, limit: int) -> str:
     if isinstance(value, str):
         return one_line(value if len(value) <= limit else f"{value[: limit - 3]}...")
     return f"{value:.{DECIMALS.get(column, 0)}f}" if isinstance(value, float) else str(value)
-
-
-def _width(text: str) -> int:
-    """How many columns of a terminal the text takes."""
-    if text.isascii():
-        return len(text)
-    spacing = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in spacing)

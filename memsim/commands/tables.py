@@ -1,4 +1,4 @@
-"""The commands that print a table: table, list and replay."""
+"""`memsim list` and `memsim replay`."""
 
 from argparse import Namespace
 from dataclasses import replace
@@ -6,10 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from memsim._support.errors import MemsimError
-from memsim.analysis.comparison import (
-    resends_everything,
-)
-from memsim.analysis.cost import cost_rows
+from memsim.analysis.comparison import resends_everything
 from memsim.analysis.reuse import LONGEST
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
@@ -27,18 +24,6 @@ VALUES_KEPT = (
     "values_kept is the share of the ids, paths and numbers reused by later replies that were in "
     "the request. It misses lost instructions, and an agent might look a value up again."
 )
-
-
-def table(options: Namespace) -> None:
-    costs = cost_rows(options.turns, options.system, options.question, options.answer)
-    rows: list[Row] = [{**row, "unit": "words"} for row in costs]
-    unit = [] if options.format == "table" else ["unit"]
-    show(rows, ["turn", "sent", "total", "naive", *unit], options.format)
-    total, naive = rows[-1]["total"], rows[-1]["naive"]
-    ratio = f"In all, {total} words are sent: {total / naive:.1f} times the naive {naive}."
-    remarks(
-        [ratio, "naive is the running total if each turn sent only your message."], options.format
-    )
 
 
 def list_chats(options: Namespace) -> None:

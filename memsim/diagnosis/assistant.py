@@ -1,7 +1,6 @@
-"""An assistant as it looks from outside. This is all that a diagnosis may use."""
+"""What an assistant's reply shows from outside."""
 
 from enum import StrEnum
-from typing import Protocol, runtime_checkable
 
 
 class Reply(StrEnum):
@@ -18,15 +17,3 @@ class Reply(StrEnum):
 
     def __repr__(self) -> str:
         return f"It {self.value}."
-
-
-@runtime_checkable
-class Assistant(Protocol):
-    def fresh(self) -> "Assistant":
-        """The same product for a new user, who has told it nothing."""
-
-    def tell(self, text: str) -> None:
-        """Send one message, which takes one turn."""
-
-    def ask(self, question: str, answer: str) -> Reply:
-        """Whether it could give an answer that it was told. Asking leaves no trace in the chat."""

@@ -1,9 +1,10 @@
-"""Five tests of an assistant, and what they say and ask. Each answer really answers its question."""
+"""Five tests of an assistant, and what they say and ask. Each answer fits its question."""
 
 from statistics import mode
 from typing import NamedTuple
 
-from memsim.diagnosis.assistant import Assistant, Reply
+from memsim.diagnosis.assistant import Reply
+from memsim.diagnosis.mystery import Mystery
 
 # Whatever was said answers this, and it hints at none of it, so search is no help.
 OPEN_QUESTION = "What have we been talking about?"
@@ -83,7 +84,7 @@ STATEMENTS = (
 _LAST = Detail("Abebe waved from the bridge.", "Abebe").with_aside()
 
 
-def fingerprint(assistant: Assistant, turns: int = 300) -> dict[str, Reply]:
+def fingerprint(assistant: Mystery, turns: int = 300) -> dict[str, Reply]:
     """Each test's commonest reply, after `turns` turns of chatter with a new user."""
     user = assistant.fresh()
     said = [detail.with_aside().text for detail in (*STATEMENTS, *REMARKS)]

@@ -1,4 +1,4 @@
-"""The checks for the lessons on a chat product's memory."""
+"""The check for the lesson on a chat product's memory."""
 
 from collections.abc import Callable
 
@@ -28,23 +28,3 @@ def check_erase(erase: Callable[[Account, str], object]) -> str:
         )
         expect(texts and account.chats, "That deleted too much. Keep what does not have the word.")
     return "A fact is gone only when the memory and every chat that says it are gone."
-
-
-@exercise
-def check_search_rule(should_search: Callable[[str], bool]) -> str:
-    account = Account(should_search=should_search)
-    account.mode = "tool"
-    for message, wanted in {
-        "Suggest a dinner recipe.": True,
-        "Can you RECOMMEND a restaurant?": True,
-        "What is my dog called?": True,
-        "What is 17 times 23?": False,
-        "Explain photosynthesis.": False,
-    }.items():
-        steps = account.new_chat().send(message).steps
-        expect(
-            any(step.kind == "search" for step in steps) == wanted,
-            f"Your rule {'does not search' if wanted else 'searches'} for “{message}” Search for "
-            "a suggestion, a recommendation or the word “my”, in any letter case, and no more.",
-        )
-    return "Fewer misses, for more searches. No rule gets every message right."

@@ -59,11 +59,6 @@ def replies(loss: str) -> tuple[Reply, Reply]:
 
 def generations(name: str, prompt: str = "needs", words: int = 150) -> list[Generation]:
     """Its running summary of an example, or with the prompt RULES, the built-in summariser's."""
-    return list(_generations(name, prompt, words))
-
-
-@cache
-def _generations(name: str, prompt: str, words: int) -> list[Generation]:
     if prompt == RULES:
         from memsim._released.models_recorded import _by_rules
 

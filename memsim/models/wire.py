@@ -1,12 +1,12 @@
 """What changes between memsim and a server: messages are merged, and reasoning is taken out."""
 
-import json
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 import regex
 
+from memsim._released.models_wire import _is_reasoning_block
 from memsim.chat.blocks import kind_of, text_of
 from memsim.chat.message import Message
 
@@ -65,12 +65,3 @@ def without_reasoning(reply: str) -> str:
     """A reply, fresh or cached, less what the model thought before it wrote."""
     reply = "\n".join(line for line in reply.split("\n") if not _is_reasoning_block(line))
     return UNOPENED.sub("", OPENED.sub("", UNOPENED.sub("", reply))).strip()
-
-
-def _is_reasoning_block(line: str) -> bool:
-    """A reply cached by version 0.1 holds each such block as a line of JSON."""
-    try:
-        block = json.loads(line) if line.startswith("{") else {}
-    except (ValueError, RecursionError):
-        return False
-    return "type" in block and kind_of(block) == "reasoning"

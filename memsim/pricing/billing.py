@@ -4,7 +4,8 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate, groupby, pairwise
-from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from memsim._support._notebook import _Notice
 from memsim._support.errors import MemsimError
@@ -16,9 +17,6 @@ from memsim.pricing.cache import cache_reads
 from memsim.pricing.cache import idle_seconds as idle_seconds
 from memsim.pricing.prefix import Prefix, prefixes
 from memsim.pricing.price import CHARGES, Price, PriceLike, amount, get_price
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MILLION = 1_000_000
 
@@ -32,15 +30,13 @@ def bill(
     upkeep_price: PriceLike | None = None,
     stored_history: bool = False,
     by: str = "turn",
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """One row a turn, or `by="call"`: `dollars` is its whole cost, `total` the running sum.
 
     `pause` is the seconds between turns where the chat has no timestamps. `upkeep_price` is for a
     summariser or an extractor that is another model. With `stored_history` the provider keeps the
     transcript, which changes what is `uploaded` and nothing else. See docs/prices.md.
     """
-    import pandas as pd
-
     if by not in ("turn", "call"):
         raise MemsimError(f'A bill is by "turn" or by "call", not {by!r:.40}.')
     price = get_price(price)

@@ -1,7 +1,9 @@
 """`memsim.compare`: a comparison of memories, with each run's bill if a price is given."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import pandas as pd
 
 from memsim.analysis.comparison import DEFAULT_BUDGETS, DEFAULT_MEMORIES, tabulate
 from memsim.analysis.run import Run
@@ -11,9 +13,6 @@ from memsim.chat.tokens import Tokenizer
 from memsim.pricing._own_terms import OWN, own_terms, with_hidden_prompt
 from memsim.pricing.billing import bill
 from memsim.pricing.price import Price, PriceLike, get_price
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _WORTH_IT = 0.01  # the least saving that counts
 
@@ -28,7 +27,7 @@ def compare(
     *,
     rounds: bool = True,
     extra: int | None = None,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """One row for each conversation, memory and budget. The columns are in docs/reference.md.
 
     `memories` is a list, or a dict that labels them. `full` is run once with no budget, because a

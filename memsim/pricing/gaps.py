@@ -6,14 +6,13 @@ add can only be fitted, from how the logged sizes grow beside the simulated ones
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+import pandas as pd
 
 from memsim.chat.log import _CHAT, Log, Usage, _Billed
 from memsim.pricing._logged import at_rates, misses
 from memsim.pricing.price import Price
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 CALLS, SENT, DOLLARS = "calls", "tokens sent", "dollars"
 EARLY = "billed replies before any user message, for which memsim makes no call"
@@ -41,7 +40,7 @@ class Pair(NamedTuple):
 class LoggedRun:
     """A log, lined up with the `bill` by call of a simulation whose replies are at `places`."""
 
-    def __init__(self, log: Log, bill: "pd.DataFrame", places: Sequence[int]) -> None:
+    def __init__(self, log: Log, bill: pd.DataFrame, places: Sequence[int]) -> None:
         self.log, self.bill = log, bill
         self.by_call = any(call.usage for call in log.calls) or not log.total
         self._calls = [call for call in log._ledger if call.kind == _CHAT]

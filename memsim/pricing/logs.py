@@ -1,7 +1,9 @@
 """An agent's log: where its money went, and then why a simulation of it differs."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import pandas as pd
 
 from memsim._support.errors import MemsimError
 from memsim.analysis.simulation import simulate
@@ -13,9 +15,6 @@ from memsim.pricing._own_terms import lined_up, own_terms
 from memsim.pricing._spending import spending
 from memsim.pricing.gaps import CALLS, DOLLARS, SENT, Gap, LoggedRun, roughly
 from memsim.pricing.price import Price, PriceLike, get_price
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 LOGGED, SIMULATED = "the log says", "simulated"
 ROWS = {  # a field of Usage: its row in the table, and its column in a bill
@@ -31,7 +30,7 @@ ROWS = {  # a field of Usage: its row in the table, and its column in a bill
 class BesideLog:
     """Print it, or read its parts. A figure's `gaps` add up to the log's less the simulated."""
 
-    table: "pd.DataFrame"
+    table: pd.DataFrame
     gaps: tuple[Gap, ...]
     notes: tuple[str, ...]
     spending: tuple[str, ...] = ()  # where the money went, in lines of text
@@ -57,8 +56,6 @@ def beside_log(
 
     Each call has its own model's price. `price` is for the simulation, and for a model with none.
     """
-    import pandas as pd
-
     if not isinstance(chat, Conversation) or (log := chat.log) is None:
         raise MemsimError("beside_log needs one agent's log, as in memsim.load(path)[0].")
     given = None if price is None else get_price(price)

@@ -1,7 +1,8 @@
 """Bills side by side: where one overtakes another, and what a whole export comes to."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from memsim._support.errors import MemsimError
 from memsim._support.progress import progress
@@ -11,14 +12,11 @@ from memsim.chat.tokens import Tokenizer, get_tokenizer
 from memsim.pricing.billing import billed_counts, charged
 from memsim.pricing.price import PriceLike, get_price
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 ROUNDING = 1e-12  # dollars
 OVERVIEW_COLUMNS = ["chat", "title", "turns", "sent", "largest", "output", "dollars"]
 
 
-def crossover(one: "pd.DataFrame", other: "pd.DataFrame") -> tuple[int, int] | None:
+def crossover(one: pd.DataFrame, other: pd.DataFrame) -> tuple[int, int] | None:
     """The first and last turn on which one bill's running total is above the other's, if any."""
     if len(one) != len(other):
         raise MemsimError(f"These bills have {len(one)} and {len(other)} turns. Bill one chat.")
@@ -32,10 +30,8 @@ def overview(
     tokenizer: str | Tokenizer | None = None,
     *,
     caching: bool = True,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Each chat with everything re-sent, costliest first. The index is its position in `chats`."""
-    import pandas as pd
-
     if isinstance(chats, str) or not isinstance(chats, Iterable):
         raise MemsimError("overview needs a list of conversations, as memsim.load returns.")
     price, tokenizer = get_price(price), get_tokenizer(tokenizer)
@@ -45,17 +41,8 @@ def overview(
         counts = billed_counts(simulate(chat, "full", tokenizer=tokenizer), price, caching)
         dollars = sum(map(sum, charged(counts, price).values()))
         sizes, output = counts["request"], sum(counts["output"])
-        rows.append(
-            [
-                number,
-                chat.title,
-                len(chat.turns),
-                sum(sizes),
-                max(sizes, default=0),
-                output,
-                dollars,
-            ]
-        )
+        sent, largest = sum(sizes), max(sizes, default=0)
+        rows.append([number, chat.title, len(chat.turns), sent, largest, output, dollars])
     table = pd.DataFrame(rows, columns=OVERVIEW_COLUMNS).set_index("chat")
     table = table.sort_values("dollars", ascending=False, kind="stable")
     table.attrs.update(unit=tokenizer.unit, price=price.name)

@@ -109,7 +109,12 @@ def stem(word: str) -> str:
 
 def keywords(text: str) -> list[str]:
     """The stems of the words that are not stop words."""
-    return [stem(word) for word in words(text) if word not in STOP_WORDS]
+    return list(_keywords(text))
+
+
+@lru_cache(maxsize=2048)  # a slider replays the same chat, and asks the same questions of it
+def _keywords(text: str) -> tuple[str, ...]:
+    return tuple(stem(word) for word in words(text) if word not in STOP_WORDS)
 
 
 def says(text: str, answers: Iterable[str]) -> bool:

@@ -1,6 +1,6 @@
 """The views that set real models beside the simulation. Each takes a `Model` to add your own."""
 
-from memsim.charts.real_models import FILLS, reading_chart, recall_chart
+from memsim.charts.real_models import FILLS, recall_chart
 from memsim.charts.style import Picture, _spoken, look
 from memsim.chat.conversation import Probe
 from memsim.chat.examples import example
@@ -17,15 +17,6 @@ CASES = {
     for present in (True, False)
     for outcome in OUTCOMES
 }
-
-
-def evidence_and_answers(model: Model | None = None) -> Picture:
-    """How the answers were marked, with the evidence in the request and without."""
-    answers = recorded.answers(model)
-    rows = {1.0: "in the request", 0.0: "not in the request"}
-    counts = answers.value_counts(["recall", "mark"]).unstack(fill_value=0)
-    counts = counts.reindex(index=list(rows), columns=OUTCOMES, fill_value=0).rename(rows)
-    return reading_chart(counts, model.name if model else LARGE)
 
 
 def recall_and_answers(model: Model | None = None) -> View:

@@ -1,11 +1,10 @@
-"""The test that a learner runs on their own assistant, and how well it does."""
+"""The test that a learner runs on their own assistant."""
 
-from collections import Counter
 from itertools import combinations
 
 from memsim.charts.style import WARNING, look
-from memsim.diagnosis._self_test import MECHANISMS, SIGNS, recorded_ticks, script, verdict
-from memsim.widgets.markup import Html, card, paragraph, table, text
+from memsim.diagnosis._self_test import SIGNS, script, verdict
+from memsim.widgets.markup import Html, card, text
 from memsim.widgets.view import View, choice
 
 
@@ -43,21 +42,3 @@ def _rules() -> str:
         pattern = "".join(f":has([name={sign}]{state})" for sign, state in states.items())
         showing += [f"{done}{pattern} .memsim-if-{name}" for name in verdict(ticked)]
     return f".memsim-result{{display:none}}{','.join(showing)}{{display:block}}"
-
-
-def self_test_record() -> Html:
-    """The test's verdicts on a recorded large model, for each mechanism that was behind it."""
-    rows, alone, among = [], 0, 0
-    for mechanism in MECHANISMS:
-        verdicts = [verdict(ticked) for ticked in recorded_ticks(mechanism)]
-        alone += verdicts.count([mechanism])
-        among += sum(mechanism in names for names in verdicts if len(names) > 1)
-        counts = Counter(" or ".join(names) for names in verdicts)
-        said = (f"{names}, in {n} of {len(verdicts)} trials" for names, n in counts.items())
-        rows.append([mechanism, "; ".join(said)])
-    trials = len(MECHANISMS) * len(script()["details"])
-    total = (
-        f"Of {trials} trials, the test named the right mechanism alone in {alone}, named it as one "
-        f"of two in {among}, and missed it in {trials - alone - among}."
-    )
-    return Html(table(["The real mechanism", "The test's verdict"], rows) + paragraph(total))
