@@ -5,6 +5,7 @@ LOG is an agent's log, such as a pi session. Without one, a made-up run of
 """
 
 import gc
+import json
 import os
 import statistics
 import sys
@@ -20,8 +21,10 @@ from langchain_core.messages import BaseMessage, convert_to_messages
 
 import memsim
 from memsim import ClearTools, Conversation, Message
+from memsim.charts.probes import probe_map
 from memsim.chat.message import ToolCall
 from memsim.pricing import beside_log
+from memsim.readers import read_text
 
 MEMORIES = ("full", "window", "clear", "compact")
 BUDGET, TRIGGER, PRICE = 100_000, 50_000, "claude-sonnet-5-5"
@@ -80,6 +83,23 @@ def growth() -> None:
         print(f"({many / few:.1f} times)")
 
 
+def long_runs() -> None:
+    for calls in 400, 4000:
+        chat, messages = made_up(calls), []
+        for n, message in enumerate(chat.messages):  # a message from the user every five calls
+            messages += [Message("user", "Go on.")] * (n > 2 and n % 10 == 2) + [message]
+        probes = [memsim.Probe("Which file?", f"src/part{n}/main.py") for n in (2, 50, 300)]
+        run = memsim.simulate(Conversation(messages, probes=probes), ClearTools(trigger=2000))
+        mapped = seconds(partial(probe_map, run), 1)
+        asked = [{"id": f"c{n}", "name": "read"} for n in range(calls)]
+        results = [{"role": "tool", "tool_call_id": c["id"], "content": "ok"} for c in asked]
+        text = json.dumps([{"role": "assistant", "tool_calls": asked}, *results])
+        loaded = seconds(partial(read_text, text))
+        print(
+            f"{calls:,} calls: map under clear {mapped:.2f} s, loaded as one reply {loaded:.3f} s"
+        )
+
+
 def langchain_requests(
     chat: Conversation, messages: list[BaseMessage], stops: list[int], tuned: bool = True
 ) -> list[list[BaseMessage]]:
@@ -132,3 +152,4 @@ if __name__ == "__main__":
     )
     against_langchain(log)
     growth()
+    long_runs()

@@ -1,4 +1,4 @@
-"""How fast the simulator is: python benchmarks/speed.py [window] [scale] [search] [start]"""
+"""How fast the simulator is: python benchmarks/speed.py [window scale search explain start]"""
 
 import gc
 import os
@@ -110,6 +110,14 @@ def search() -> None:
         print(f"(slowest {1000 * max(asked):.1f} ms)")
 
 
+def explain() -> None:
+    run = memsim.simulate(memsim.generate(4000), "window", BUDGET)
+    asked = [seconds(lambda p=p: run.explain(p.question, p.answers[0])) for p in run.chat.probes]
+    print(f"explain with your own answer, 4,000 turns: {1000 * statistics.median(asked):.0f} ms")
+    missing = [seconds(lambda n=n: run.explain("Who?", f"nobody {n}")) for n in range(5)]
+    print(f"  one never said: {missing[0]:.2f} s at first, and then {min(missing):.2f} s")
+
+
 def start() -> None:
     for name, arguments in [
         ("import memsim", ["-c", "import memsim"]),
@@ -124,6 +132,6 @@ if __name__ == "__main__":
     if sys.argv[1:2] == ["--one"]:
         one_run(sys.argv[2], int(sys.argv[3]))
     else:
-        parts = {part.__name__: part for part in (window, scale, search, start)}
+        parts = {part.__name__: part for part in (window, scale, search, explain, start)}
         for name in sys.argv[1:] or parts:
             parts[name]()

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.tokens import cut, get_tokenizer
-from memsim.memory.summary import Generation
+from memsim.core.folding import Generation
 from memsim.text.summarisers import Summariser
 
 

@@ -10,7 +10,7 @@ from memsim._released.models_recordings import OUTCOMES, SUMMARY_FIRST, Reading,
 from memsim.analysis.survival import survival
 from memsim.chat.conversation import Conversation
 from memsim.chat.examples import EXAMPLES, example
-from memsim.memory.summary import Generation
+from memsim.core.folding import Generation
 from memsim.models.model import Model
 from memsim.models.prompts import transcript
 from memsim.text.words import keywords

@@ -8,7 +8,7 @@ from memsim._released.analysis_survival import refold
 from memsim._support.errors import MemsimError
 from memsim.analysis.survival import from_original
 from memsim.chat.examples import EXAMPLES, example
-from memsim.memory.summary import Generation
+from memsim.core.folding import Generation
 from memsim.models.model import Model
 from memsim.models.recorded import RULES, check_model, generations
 from memsim.text import recorded

@@ -17,9 +17,9 @@ from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.examples import EXAMPLES, example
 from memsim.chat.message import Message
 from memsim.chat.tokens import get_tokenizer
+from memsim.core.folding import Generation
 from memsim.core.passage import Passage
 from memsim.core.request import Limits, Request
-from memsim.memory.summary import Generation
 from memsim.models.model import Model
 from memsim.models.recorded import DECLINED as DECLINED
 from memsim.models.recorded import OUTCOMES as OUTCOMES

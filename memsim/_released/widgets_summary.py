@@ -16,7 +16,8 @@ from memsim.analysis.survival import survival
 from memsim.charts.style import WARNING, Picture, look
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.examples import EXAMPLES, example
-from memsim.memory.summary import Generation, Summary
+from memsim.core.folding import Generation
+from memsim.memory.summary import Summary
 from memsim.models import recorded
 from memsim.models.model import Model
 from memsim.text.recorded import STEPS, steps

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from memsim.chat.conversation import Conversation, Probe
-from memsim.memory.summary import Generation
+from memsim.core.folding import Generation
 from memsim.text.words import says
 
 

@@ -18,7 +18,6 @@ from memsim.core.passage import Passage, Rewritten
 from memsim.core.request import ROUNDS
 
 Function = Callable[..., Iterable[Mapping[str, Any]]]
-Returned = Placed
 
 
 class FunctionMemory(Memory):

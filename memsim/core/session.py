@@ -12,8 +12,7 @@ from memsim.core.memory import UNLIMITED, Memory, Settings
 from memsim.core.packer import Packer
 from memsim.core.passage import Passage, _from
 from memsim.core.request import ROUNDS, Limits, Request
-from memsim.core.sizes import cleared_sizes
-from memsim.core.sizes import running_sizes as running_sizes
+from memsim.core.sizes import cleared_sizes, running_sizes
 
 
 class Update(NamedTuple):

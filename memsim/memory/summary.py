@@ -6,9 +6,7 @@ one generation drops, no later one can restore. Real products ask a language mod
 """
 
 from memsim._released.summary_window import SummaryWindow
-from memsim.core.folding import HEADING as HEADING
 from memsim.core.folding import Folding
-from memsim.core.folding import Generation as Generation
 from memsim.core.memory import UNLIMITED
 from memsim.core.passage import Passage
 from memsim.core.transcript import NO_LIMITS, Transcript

@@ -13,8 +13,8 @@ from memsim._support.progress import progress
 from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.examples import EXAMPLES, example
+from memsim.core.folding import Generation
 from memsim.memory.recorded import ModelSummary
-from memsim.memory.summary import Generation
 from memsim.memory.window import Window
 from memsim.models.model import Model
 from memsim.text import recorded

@@ -129,9 +129,9 @@ def facts_page(run: Run) -> list[Shown]:
     ]
     said = (
         f"Facts stored from this chat: {len(facts.stored):,}. Our extractor is rules for English, "
-        "where a product uses a language model. Only a few sure forms, such as your name or home, "
-        "can replace an older fact. Other lasting statements about you are kept in your own words, "
-        "and stay when they stop being true."
+        "where a product uses a language model. A few sure forms, such as your name or home, "
+        "replace an older fact. Other lasting statements about you are kept in your own words, "
+        "and most stay until you plainly deny them."
     )
     left_out = (
         [turn.number, text(reading.sentence, 200), reading.reason]

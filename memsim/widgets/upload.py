@@ -5,19 +5,19 @@ from pathlib import Path
 from typing import Any
 
 import anywidget
-from traitlets import Int, Tuple, Unicode, observe
+from traitlets import Int, Unicode
 
+from memsim._released.upload_value import SetByValue
 from memsim.chat.message import valid_text
 from memsim.readers.limits import MB
 
 
-class Upload(anywidget.AnyWidget):
+class Upload(SetByValue, anywidget.AnyWidget):
     """Calls `on_file` with a name and its bytes, or else `on_refusal` with a sentence."""
 
     _esm = Path(__file__).with_suffix(".js")
     limit = Int(100 * MB).tag(sync=True)
     label = Unicode().tag(sync=True)
-    value = Tuple()  # a program may set this as it would a FileUpload's
 
     def __init__(
         self,
@@ -29,12 +29,6 @@ class Upload(anywidget.AnyWidget):
         self.on_file, self.on_refusal = on_file, on_refusal
         self._content = bytearray()
         self.on_msg(self._received)
-
-    @observe("value")
-    def _given(self, change: Any) -> None:
-        self.value = ()
-        for file in change.new:
-            self.on_file(file["name"], bytes(file["content"]))
 
     def _received(self, _self: object, file: dict[str, Any], pieces: Sequence[bytes]) -> None:
         name, size = valid_text(file["name"]), file["size"]

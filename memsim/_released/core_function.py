@@ -1,0 +1,5 @@
+"""Names that `memsim.core.function` once defined, and still answers to."""
+
+from memsim.core._returned import Placed
+
+Returned = Placed
