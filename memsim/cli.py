@@ -148,11 +148,8 @@ def _add_run_options(parser: Parser) -> None:
     add("--extra", type=_whole, metavar="N", help="sent with every call, such as tool definitions")
     about = "add the bill, at a model's price or one in a JSON file (default for a log: its own)"
     add("--price", metavar="NAME", help=about)
-    add(
-        "--lost",
-        action="store_true",
-        help="list the ids, paths and numbers that were lost, and why",
-    )
+    about = "list the ids, paths and numbers that were lost, and why"
+    add("--lost", action="store_true", help=about)
     add("--model", metavar="NAME", help="a real model to summarise and extract; it does not answer")
     add("--base-url", metavar="URL", help="that model's OpenAI-compatible endpoint")
     add("--max-calls", type=_whole, metavar="N", help="a cap on calls to that model")

@@ -87,6 +87,7 @@ class Memory:
     takes_spare = False  # in a hybrid, it also gets the room that the others leave
     never_trims = False  # all that it offers is sent, or else the request overflows
     sees_rounds = False  # it may leave out this turn's earlier tool rounds; else all are sent
+    _fits_itself = False  # it offers one whole span that fits, so alone it needs no packing
     _asked_again = False  # with the room that is left, since it offers only its best that fit
     packing: Any = Packing()
     # What a summariser or an extractor has read and written so far. Add to these to be billed.

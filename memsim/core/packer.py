@@ -31,6 +31,10 @@ class Packer:
 
     def pack(self, parts: Sequence[Part], question: str, room: int) -> None:
         """Give each part its share. What is left over goes to search, and then to the window."""
+        if len(parts) == 1 and parts[0].memory._fits_itself and not self._sent:
+            self.passages += parts[0].memory.recall(question, room)
+            self.used = sum(map(self.settings.size_of, self.passages))
+            return
         shared, promised = room, 0  # the room to divide, and how much has been handed out so far
         windows = []
         for part in parts:
@@ -144,8 +148,8 @@ class Packer:
             )
         if start < self.first:  # the system prompt is in the request already
             start = self.first
-        if start >= stop or not self.settings._chat.has_tools:
-            return start, max(start, stop)
+        if start >= stop:
+            return start, start
         while start > self.first and continues_round(self.messages, start):
             start -= 1
         # A cleared span may end inside a round, as the next passage has that round's other results.

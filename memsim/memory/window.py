@@ -66,6 +66,7 @@ class Window(TurnPositions, Recent):
     def use(self, transcript: Transcript) -> None:
         super().use(transcript)
         transcript.limits, transcript.whole_turns = self, not self.split_turns
+        self._fits_itself = type(self) is Window and not self.settings._chat.has_tools
 
 
 class Restart(Window):
