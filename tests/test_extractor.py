@@ -117,6 +117,8 @@ I have a cat and a dog|I'm allergic to eggs, tree nuts and soy|I like tea but no
 I eat meat, but only if it's local|I like books and live music|I'm not just a teacher
 I used to live in Rome and work as a chef|I live with my wife and our two kids|I've been married
 I'm not severely allergic to nuts|I'm not a nurse at Elmfield|I'm a doctor, or I was
+I have asthma, but it only flares up in winter|I love dogs but I'm allergic to them
+My son is allergic to eggs, and my daughter isn't
 I'm living in Berlin for three months|My sister and my brother live in York"""
 
 

@@ -86,6 +86,10 @@ I like salt. / I don't like salt and vinegar crisps. => Likes salt; I don't like
 My manager is Dan. / My manager is French. => Manager is Dan; My manager is French
 My car is a Fiat. / My car is blue. => Car is a Fiat; Car is blue
 My friend is Dan. / My friend is Priya. => My friend is Dan; My friend is Priya
+My colleague is Maria. / My colleague is Ben. => My colleague is Maria; My colleague is Ben
+I work for Deloitte. / I left Deloitte and now work for KPMG. => Works for KPMG
+I'm vegan, except at Christmas. / I'm not vegan any more. => Is no longer vegan
+I'm allergic to soy. / It turns out I'm not allergic to soy after all. => Not allergic to soy
 I drink coffee. / I don't drink. => Drinks coffee; I don't drink
 """  # noqa: E501
 ANNA = "Has a sister called Anna"

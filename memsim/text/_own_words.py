@@ -15,7 +15,7 @@ CHANGE = pattern(rf"{SLIP.pattern}|\b(?:now|these days)\b")
 # The start of a key for something of which people have one at a time.
 ONE_AT_A_TIME = pattern(r"(?:works in|lives in|drives|studies|(?!is|i )\w+(?: \w+)? (?:is|are)) ")
 NOT_THAT = pattern(r"(?:,| [-–]| ?—) ?not ((?:to |in |at |for |an? )?)(\w[\w'-]*(?: \w+){0,2})")
-ASIDE = pattern(r"[, –—-]*(?:but|although|because|so|if|which|near|in|at|with|just|\w+ly)\b")
+ASIDE = pattern(r"[, –—-]*(?:but|although|except|because|so|if|near|in|at|with|just|\w+ly)\b")
 SINGLE_KEYS = [rule.key for rule in rules.RULES if "{" not in rule.key]
 
 

@@ -41,7 +41,9 @@ HEAD = pattern(
     rf"(?:(?:{ADVERB}|am|is|are|do|does|have|has) )*+(?:(?:not|no longer) )?+"
     r"(?:(?:really|actually|currently|have|got|been(?=.* (?:since|for) )) )*+"
 )
-TAIL = pattern(r"(?: (?:now|these days|too|as well|though|actually|btw|by the way))*\W*$")
+TAIL = pattern(
+    r"(?: (?:now|these days|too|as well|though|actually|btw|by the way|after all|lol))*\W*$"
+)
 OWN_NAME = pattern(rf"^(?:my (?:first |full )?name is|(?:you can )?call me(?= {PROPER}$)) ")
 RELATIVE = pattern(
     rf"(?:my|our) (?P<kind>(?:{WHICH} )*{BEING})"
@@ -139,7 +141,8 @@ class _Reader:
         if reader.clause(in_full(head + rest)):
             self.relative = reader.relative
             return reader.facts
-        lasts = requested or not why_not_lasting(in_full(head + rest))
+        judged = head if re.search(r"(?i) but (?:i|it|they)\b", rest) else head + rest
+        lasts = requested or not why_not_lasting(in_full(judged))
         opening = self.sure(head) if rest else []
         if opening and (lasts or not opening[-1].key.startswith(rules._TASTES)):
             return _own_words.whole(opening, head, rest, self.said)

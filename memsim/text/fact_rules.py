@@ -110,9 +110,10 @@ RULES = [
 # "My X is Y" has a key if X can have one value only, or if Y is a bare amount, day, name or colour.
 _ONE_VALUE = any_of(r"birthday \w+_name number address email code size type major pronouns time_?zone")
 _COLOUR = any_of("black white gr[ae]y silver red orange yellow green blue purple pink brown blonde?")
-_PEOPLES = any_of(r"\w{2,}(?:ish|ese) \w{3,}[ci]an French German Dutch Greek Welsh Swiss")
+_PEOPLES = any_of(r"\w{2,}(?:ish|ese) \w{3,}[ci]an French German Dutch Greek Welsh Swiss Sikh Muslim Hindu Catholic Buddhist")
+_SEVERAL = any_of(r"colleague co-?worker neighbou?r client customer student patient \w*mate")
 MY = pattern(
-    rf"(?:my|our) (?:new )?(?P<what>(?:fav\w+(?: \w+){{1,3}}?|(?:[\w']+ ){{0,2}}{_ONE_VALUE}|\w+'s name)(?= (?:is|are) (?!{VAGUE}|\w+ing \w|wrong|on (?:the|my) \D))"
+    rf"(?:my|our) (?:new )?(?!{_SEVERAL} is)(?P<what>(?:fav\w+(?: \w+){{1,3}}?|(?:[\w']+ ){{0,2}}{_ONE_VALUE}|\w+'s name)(?= (?:is|are) (?!{VAGUE}|\w+ing \w|wrong|always|never|on (?:the|my) \D))"
     rf"|\w+(?: \w+)?(?= is (?:(?:number |at )?[$£€₹]?\d\S*(?: (?:an?|per) \w+| [ap]m| \w+s)?|on {DATE}|(?P<colour>{_COLOUR})"
     rf"|(?P<name>called \w+|(?:an? )?(?!{_PEOPLES}$){PROPER}(?: {PROPER}){{0,2}}))$)) (?P<x>(?:is|are) .+)"
 )

@@ -28,8 +28,8 @@ FIRST_PERSON = pattern(r"\b(?:i|im|ive|my|me|we|our)\b")
 FILLER = pattern(
     r"(?:[\W_]++|\d\d?[.)] |(?:hi|hello|hey|there(?=[,!])|oh|ok|okay|well|so|and|but|also|plus|now"
     r"|actually|anyway|by the way|btw|fyi|ps|yes|yeah|no(?=,)|sorry|thanks|honestly|personally"
-    r"|just so you know|for (?:context|the record)|these days|currently|unfortunately|correction"
-    r"|update|um|please|(?:since|because|as)(?= i\b| im | my ))\b(?!-))*+"
+    r"|just so you know|for (?:context|the record)|these days|currently|unfortunately|correction|um"
+    r"|(?:it )?turns out|update|please|(?:since|because|as)(?= i\b| im | my ))\b(?!-))*+"
 )
 REQUEST = pattern(
     r"(?:^|, )(?:(?P<politely>can|could|will|would) you |i(?: want| need|'d like) you to )?"
@@ -68,7 +68,10 @@ _SUBJECT = pattern(
     r"|(?:my|our|his|her|this|that|there)(?: \S+){0,3} (?:is|are|was|has|isn't)\b"
 )
 _VERB = pattern(r"(?:also |still )?(?:am|have|live|work|like|love|hate|speak|don'?t|moved)\b")
-_BARE = pattern(r"\w+ (?:am|is|are|was|do|does|did|have|has|used to)(?: not)?(?: now| any ?more)?")
+_BARE = pattern(
+    r"(?:my )?\w+ (?:am|is|are|was|do|does|did|ha(?:ve|s))(?: not)?(?: now| any ?more)?"
+)
+_REFERS_BACK = pattern(r"\b(?:it|them|they|one$)\b")
 _UNFINISHED = pattern(r"(?:on|in|at|every|since|during|after|when|as|last|most)\b|my( \w+){1,2}$")
 SHORT_FORMS = [
     (pattern(r"\bi'?m\b"), "I am"),
@@ -125,10 +128,12 @@ def _statements(sentence: Sentence, is_sure: Callable[[str], bool]) -> list[tupl
         if QUESTION.match(text):
             break
         subject = re.match(r"(?i)i(?=m?\b)|we\b", head)
-        if subject and not rest and "or" not in joint and _VERB.match(text) and is_sure(head):
+        is_closed = is_sure(head) or part.startswith("now ")
+        if subject and not rest and "or" not in joint and _VERB.match(text) and is_closed:
             text = f"{subject[0]} {text}"  # "I live in Leeds and have a dog"
         starts = _SUBJECT.match(text) or joint.startswith((", so", ";")) or is_sure(text)
-        leans = "or" in joint or _BARE.fullmatch(in_full(text))
+        qualifies = "but" in joint and FIRST_PERSON.match(head) and _REFERS_BACK.search(text)
+        leans = qualifies or "or" in joint or _BARE.fullmatch(in_full(text))
         # "In summer, I live in Nice" is one statement, and so is "My wife and I sail".
         unfinished = not rest and _UNFINISHED.match(head) and not is_sure(head)
         if found and (unfinished or leans or not starts or UNREAL.search(rest)):
