@@ -349,4 +349,29 @@ def test_the_lesson_on_agents_quotes_the_real_runs_bills(shared):
     ]
     for memory, budget in [*((m, None) for m in memories), ("window:split_turns", limit)]:
         run = memsim.simulate(chat, memory, budget, tokenizer="o200k_base")
-        assert f"{memsim.bill(run, 'claude-sonnet-4-5').dollars.sum():.2f} dollars" in lesson
+        assert f"{memsim.bill(run, 'claude-sonnet-4-5').dollars.sum():.2f} |" in lesson
+
+
+def test_a_log_whose_turns_were_all_undone_keeps_its_bill(cli, tmp_path):
+    undo = {"type": "event_msg", "payload": {"type": "thread_rolled_back", "num_turns": 1}}
+    write(path := tmp_path / "a.jsonl", *TURN, used(1), undo)
+    assert says(*read(path).chats) == [1, 10_000, 0.02]
+    for command in "list", "replay", "compare":
+        assert "$0.0200" in cli(command, path).out
+    assert "cost " in words(OwnChats(path))
+
+
+def test_a_compaction_does_not_part_a_resumed_run_from_its_start():
+    boundary = {"type": "system", "subtype": "compact_boundary", "parentUuid": None}
+    found = loaded(
+        claude("user", "Go", uuid="u"),
+        claude("assistant", "Hm", 1, session="new", uuid="a", parentUuid="u"),
+        boundary | {"uuid": "k", "logicalParentUuid": "a", "sessionId": "new"},
+        claude("assistant", "Done", 2, session="new", uuid="b", parentUuid="k"),
+    )
+    assert [len(chat.log.calls) for chat in found.chats] == [2]
+
+
+def test_the_summary_covers_only_the_chats_that_have_a_price(cli, runs):
+    write(runs / "c.jsonl", claude("user", "Go"), claude("assistant", "Hm", 30, model="mine"))
+    assert "The 2 chats with a price together" in cli("compare", runs, *WORDS).out

@@ -18,7 +18,7 @@ from memsim.chat.tokens import get_tokenizer
 from memsim.commands.inputs import agent_budgets, chats_in, is_agent, memories_of, pick, price_of
 from memsim.commands.output import remarks, rows_of, show
 from memsim.commands.tables import LOST, VALUES_KEPT, _lost, _show_lost
-from memsim.pricing._logged import money, without_rate
+from memsim.pricing._logged import dollars_of, money, without_rate
 from memsim.pricing._own_terms import OWN, own_terms, with_hidden_prompt
 from memsim.pricing.comparison import _verdict
 from memsim.pricing.comparison import compare as compare_runs
@@ -102,6 +102,8 @@ def _terms(
     tokenizer = get_tokenizer(options.tokenizer)
     said = [line for price in prices for line in price_caveats(price, tokenizer.name)]
     logs = [(chat, chat.log) for chat in chats if chat.log and chat.log._billed]
+    if real := sum(dollars_of(log) or 0 for _, log in logs):
+        said.append(f"These are replays. By the logs, the real calls came to {money(real)}.")
     if not price_of(options):
         unpriced = [call for _, log in logs if not own_terms(log) for call in log._ledger]
         said += [f"{without_rate(unpriced)}: give --price to price it."] * bool(unpriced)
@@ -116,6 +118,7 @@ def _terms(
 def _decide(result: pd.DataFrame, full: pd.DataFrame) -> None:
     """With several chats, a row for each memory and budget. With a price, which to choose."""
     figure = "dollars" if "dollars" in result else "total"
+    result, full = (table.dropna(subset=figure) for table in (result, full))
     whole, rows, costs, losses = full[figure].sum(), [], {}, {}
     for (memory, _), runs in result.groupby(["memory", "budget"], sort=False, dropna=False):
         budget, cost = rows_of(runs)[0]["budget"], runs[figure].sum().item()
@@ -133,11 +136,12 @@ def _decide(result: pd.DataFrame, full: pd.DataFrame) -> None:
         rows.append([memory, budget, cost, against, refused, losses[label] or None])
     if len(full) > 1:
         columns = ["memory", "budget", figure, "against full", "overflow", "lost"]
-        print(f"\nAll {len(full):,} chats together:")
+        print(f"\nThe {len(full):,} chats{' with a price' * (figure == 'dollars')} together:")
         show([dict(zip(columns, row, strict=True)) for row in rows], columns, "table")
     if figure == "dollars" and whole and result["budget"].notna().any():
         best, verdict = _verdict(costs, whole)
         loses = f" It loses {losses[best]}." if losses.get(best) else ""
-        remarks([f"full costs {money(whole)}. {verdict}{loses}"], "table")
+        replayed = f"With an ideal cache, full costs {money(whole)} for {len(full):,} chat(s)."
+        remarks([replayed, verdict + loses], "table")
     elif figure != "dollars" and len(full) > 1:
         remarks(["Give --price to choose by the bill. With caching, less can cost more."], "table")

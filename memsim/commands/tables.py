@@ -37,14 +37,13 @@ def list_chats(options: Namespace) -> None:
             "messages": len(chat.messages),
             "probes": len(chat.probes),
             "date": _date(chat),
-            "dollars": chat.log and dollars_of(chat.log),
             "title": chat.title,
+            "dollars": chat.log and dollars_of(chat.log),
         }
         rows.append(row)
         said += sources(chat.log) if chat.log else []
     costs = [row["dollars"] for row in rows if row["dollars"] is not None]
-    priced = costs and options.format == "table"
-    show(rows, [name for name in rows[0] if name != "dollars" or priced], options.format)
+    show(rows, [name for name in rows[0] if name != "dollars" or costs], options.format)
     total = [f"{len(costs):,} log(s) cost {money(sum(costs))} in all."] * bool(costs)
     if said:
         remarks([*total, *dict.fromkeys(said)], options.format)

@@ -146,10 +146,8 @@ class LoggedRun:
     def _misses(self, price: Price) -> Gap:
         missed = list(misses(self.log, price))
         real = [miss.dollars for miss in missed if self._reads.get(miss.call.place)]
-        cause = (
-            f"real cache misses: an ideal cache avoids {len(real):,} of the log's {len(missed):,}"
-        )
-        return Gap(DOLLARS, cause, sum(real))
+        avoided = f"an ideal cache avoids {len(real):,} of the log's {len(missed):,}"
+        return Gap(DOLLARS, f"real cache misses: {avoided}", sum(real))
 
 
 def roughly(amount: float) -> float:

@@ -91,14 +91,10 @@ def beside_log(
         gaps += logged.sent_gaps()
         if terms and dollars is not None:
             rest = dollars - sum(cost for _, cost in apart) - logged.priced(terms)
-            gaps += [
-                *logged.dollar_gaps(terms),
-                Gap(DOLLARS, f"other prices than {terms.name}'s", rest),
-            ]
-        if exact := _exact_unit(chat, run.limits.tokenizer, logged):
-            notes.append(
-                f"The simulation gives exactly the log's {logged.total('sent'):,} {exact}."
-            )
+            gaps += logged.dollar_gaps(terms)
+            gaps.append(Gap(DOLLARS, f"other prices than {terms.name}'s", rest))
+        if unit := _exact_unit(chat, run.limits.tokenizer, logged):
+            notes.append(f"The simulation gives exactly the log's {logged.total('sent'):,} {unit}.")
     gaps = [gap for gap in gaps if abs(gap.amount) > 1e-9]
     return BesideLog(table, tuple(gaps), tuple(notes), tuple(spending(run, log, given)))
 

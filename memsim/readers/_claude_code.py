@@ -39,13 +39,13 @@ def _sessions(lines: list[Line], notices: Notices) -> dict[str, list[Line]]:
     sessions: dict[str, list[Line]] = {}
     session_of: dict[str, str] = {}
     for line in lines:
-        key, parent = as_text(line.get("uuid")), as_text(line.get("parentUuid"))
+        key, parent = as_text(line.get("uuid")), first(line, "parentUuid", "logicalParentUuid")
         if key and key in session_of:
             notices.tally(LEFT_OUT, "repeated lines")
         elif key or line.get("type") in ("user", "assistant", "system", "attachment"):
             # A resumed session has a new id, and carries on from a line of the old one.
             own = as_text(first(line, "sessionId", "session_id")) or next(reversed(sessions), "")
-            session_of[key] = (parent and session_of.get(parent)) or own
+            session_of[key] = (parent and session_of.get(as_text(parent))) or own
             sessions.setdefault(session_of[key], []).append(line)
     return sessions
 

@@ -20,7 +20,8 @@ NOT_CALLS = "Not counted as calls"
 NOT_TYPED = re.compile(
     r"\s*(?:<(?:environment_context|user_instructions|turn_aborted|user_shell_command|skill"
     r"|subagent_notification|task-notification|teammate-message|local-command-\w+|bash-\w+)[ >]"
-    r"|\[Request interrupted|# AGENTS\.md |(?:<system-reminder>(?>.*?</system-reminder>)\s*)+$)",
+    r"|\[Request interrupted|# AGENTS\.md instructions|Warning: apply_patch was requested"
+    r"|(?:<system-reminder>(?>.*?</system-reminder>)\s*)+$)",
     re.DOTALL,
 )
 
@@ -89,7 +90,8 @@ def branches(lines: list[Line], key: str, link: str, notices: Notices) -> list[l
     parents, raws = [], [as_dict(line.get("message")) for line in lines]
     since_reply: set[int] = set()  # the last reply, and all that hangs from it
     for place, (line, raw) in enumerate(zip(lines, raws, strict=True)):
-        parents.append(places.get(as_text(line.get(link)), place - 1))
+        is_root = link == "parentId" and line.get(link, "") is None  # only pi's null is sure
+        parents.append(-1 if is_root else places.get(as_text(line.get(link)), place - 1))
         places[as_text(line.get(key)) or "#"] = place
         if raw.get("role") == "assistant" and raw.get("model") != "<synthetic>":
             since_reply = {place}

@@ -50,7 +50,8 @@ def chats_in(chunks: Iterable[str], seen: set[str], notices: Notices) -> Iterato
     else:
         found = _from_other_text(head, text, seen, notices)
     for chat in found:
-        if any(m.shown for m in chat.messages if m.role != "system"):
+        billed = chat.log and chat.log._billed  # all of its turns may have been undone
+        if billed or any(m.shown for m in chat.messages if m.role != "system"):
             yield chat
         else:
             notices.add("Skipped # chat(s) with no text")

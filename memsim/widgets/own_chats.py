@@ -218,7 +218,7 @@ class OwnChats(View):
                 self._overview(price), price, values["top"], self._figures[page]
             )
         chat = self.chat
-        if not calls_of(chat):
+        if not calls_of(chat) and not (page == "The log" and chat.log):
             why = "billed reply" if chat.turns else "message from the user"
             return [paragraph(f"This chat has no {why}, so it made no request.")]
 
