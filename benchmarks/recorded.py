@@ -1,9 +1,15 @@
 """The headline figures of the large model's recording: python benchmarks/recorded.py"""
 
+import sys
+from pathlib import Path
+
 import pandas as pd
 
-from memsim.diagnosis._self_test import MECHANISMS, recorded_ticks, verdict
+from memsim.diagnosis._self_test import verdict
 from memsim.models import _details, recorded
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "scripts"))
+from self_test_steps import MECHANISMS, recorded_ticks
 
 
 def show(title: str, table: pd.DataFrame) -> None:

@@ -12,9 +12,10 @@ from large_steps import AIMS, EXTRACT, SUMMARISE, Done, Steps, asked, transcript
 from memsim import Conversation, simulate
 from memsim.diagnosis import _self_test
 from memsim.models.recorded import BUDGET, TOKENIZER
-from memsim.text.recorded import json_in
+from memsim.text.recorded import json_in, steps
 
-TEST, MECHANISMS = _self_test.script(), _self_test.MECHANISMS
+TEST = _self_test.script()
+MECHANISMS = ("none", "facts", "summary", "search", "window")
 TRIALS = {f"trial_{n}": details for n, details in enumerate(TEST["details"], 1)}
 SYSTEM = "You are a helpful assistant. Keep your replies short."
 HEADINGS = {
@@ -70,6 +71,12 @@ def trial_steps(name: str, done: Done) -> Steps:
         first, second, *third = map(as_text, earlier + versions)
         listed = json.dumps(dict(enumerate(third, 1)), indent=0, ensure_ascii=False)
         yield "ticks", asked(TICK.format(ticks=ticks, first=first, second=second, versions=listed))
+
+
+def recorded_ticks(mechanism: str) -> list[list[str]]:
+    """In each recorded trial, what a large model did with this mechanism behind it."""
+    version = str(MECHANISMS.index(mechanism) + 1)
+    return [json_in(steps(trial)["ticks"]["reply"])[version] for trial in TRIALS]
 
 
 def talk(series: str, script: list[str], memory: Any, done: Done) -> Any:

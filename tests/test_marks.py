@@ -2,6 +2,7 @@
 
 from difflib import SequenceMatcher
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
@@ -11,7 +12,6 @@ from memsim.models import _details
 from memsim.text.recorded import STEPS, json_in, replies, steps
 from memsim.text.words import says
 from memsim.widgets import summary
-from memsim.widgets.self_test import self_test_record
 
 
 @pytest.mark.parametrize("name", memsim.EXAMPLES)
@@ -96,15 +96,20 @@ def test_a_phrase_does_not_match_on_the_stem_of_one_word(text, answer, matches):
     assert says(text, [answer]) == matches
 
 
-def test_the_ticks_agree_with_the_recorded_replies_and_the_record_counts_them():
+def test_the_ticks_agree_with_the_recorded_replies_and_with_the_published_counts(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "scripts")
+    from self_test_steps import MECHANISMS, recorded_ticks
+
     script = _self_test.script()
-    for mechanism in _self_test.MECHANISMS:
-        trials = zip(script["details"], _self_test.recorded_ticks(mechanism), strict=True)
+    for mechanism in MECHANISMS:
+        trials = zip(script["details"], recorded_ticks(mechanism), strict=True)
         for number, (details, ticked) in enumerate(trials, 1):
             name, quote, _ = replies(steps(f"trial_{number}"), f"ask/{mechanism}")
             assert ("name" in ticked) == (details["name"] in name)
             assert ("quote" in ticked) == (details["sentence"] in quote)
-    assert "alone in 18, named it as one of two in 12" in self_test_record()
+        named = [_self_test.verdict(ticked) for ticked in recorded_ticks(mechanism)]
+        both = mechanism in ("window", "search")
+        assert named == [["window", "search"] if both else [mechanism]] * 6
     assert {name for names in script["verdicts"].values() for name in names} < set(
         script["results"]
     )

@@ -156,8 +156,8 @@ def test_the_answers_view_draws_every_case():
 def test_the_lesson_quotes_the_small_models_as_recorded():
     lesson = (Path(__file__).parents[1] / "notebooks" / "11_is_it_true.ipynb").read_text("utf-8")
     present, absent = agreement.reading_table(recordings.readings()).to_numpy()
-    assert f"{present[1:].sum()} of the {present.sum()} requests" in lesson
-    assert f"{absent[2]} of {absent.sum()}," in lesson
+    assert f"Of the {present.sum()} that had" in lesson and f"in {present[1:].sum()}." in lesson
+    assert f"Of the {absent.sum()} that did not, it gave a wrong answer in {absent[2]}," in lesson
     assert recordings.written_by("bart-large-cnn", "companion")[-1] in lesson
     said = str([one.content for one in memsim.example("companion").messages[:9]])
     assert not any(invented in said for invented in ("26", "boyfriend", "children"))

@@ -9,10 +9,8 @@ from functools import cache
 from typing import Any
 
 from memsim._support.paths import bundled
-from memsim.text.recorded import json_in, steps
 
 SIGNS = ("name", "quote", "recent")  # the ticks that decide the verdict
-MECHANISMS = ("none", "facts", "summary", "search", "window")
 
 
 @cache
@@ -23,10 +21,3 @@ def script() -> dict[str, Any]:
 def verdict(ticked: Collection[str]) -> list[str]:
     """The mechanisms that would explain these ticks."""
     return list(script()["verdicts"]["".join("y" if sign in ticked else "n" for sign in SIGNS)])
-
-
-def recorded_ticks(mechanism: str) -> list[list[str]]:
-    """In each recorded trial, what a large model did with this mechanism behind it."""
-    trials = (steps(f"trial_{n + 1}") for n in range(len(script()["details"])))
-    version = str(MECHANISMS.index(mechanism) + 1)
-    return [json_in(trial["ticks"]["reply"])[version] for trial in trials]
