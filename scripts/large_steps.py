@@ -22,13 +22,15 @@ from memsim.models._details import (
     REWORD_AFTER,
     details,
 )
-from memsim.models.recorded import ANSWERED, BUDGET, LOSSES, TOKENIZER
+from memsim.models.recorded import ANSWERED, LOSSES
 from memsim.text.recorded import PROMPTS, SIZES, STEPS, UNFOLDED, chunk_ends, json_in
 from memsim.text.recorded import replies as replies_in
 
 Done = dict[str, dict[str, Any]]
 Steps = Iterator[tuple[Any, ...]]
 
+TOKENIZER = "o200k_base"  # in which the recorded requests' budgets are counted
+BUDGET = 1200  # of the requests from which it answered the probes
 SUMMARISE = """\
 Summary so far:
 {summary}

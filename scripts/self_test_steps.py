@@ -7,11 +7,10 @@ five times: with no memory of those chats, and with each mechanism.
 import json
 from typing import Any
 
-from large_steps import AIMS, EXTRACT, SUMMARISE, Done, Steps, asked, transcript
+from large_steps import AIMS, BUDGET, EXTRACT, SUMMARISE, TOKENIZER, Done, Steps, asked, transcript
 
 from memsim import Conversation, simulate
 from memsim.diagnosis import _self_test
-from memsim.models.recorded import BUDGET, TOKENIZER
 from memsim.text.recorded import json_in, steps
 
 TEST = _self_test.script()

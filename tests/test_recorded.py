@@ -24,7 +24,7 @@ from memsim.widgets import real_models, summary
 @pytest.fixture
 def script(monkeypatch):
     try:
-        memsim.get_tokenizer(recorded.TOKENIZER)
+        memsim.get_tokenizer("o200k_base")
     except memsim.MemsimError as error:
         skip_or_fail_in_ci(str(error))
     monkeypatch.syspath_prepend(Path(__file__).parents[1] / "scripts")

@@ -62,3 +62,9 @@ def _rows(name: str, writer: str, made: list[Generation]) -> "pd.DataFrame":
 def _by_rules(name: str, words: int) -> list[Generation]:
     """The built-in summariser, run on the chunks that the large model had."""
     return refold(example(name), generations(name), condense, words)
+
+
+TOKENIZER = "o200k_base"  # in which the recorded requests' budgets are counted
+
+
+BUDGET = 1200  # of the requests from which it answered the probes

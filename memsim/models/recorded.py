@@ -20,8 +20,6 @@ from memsim.models.model import Model
 from memsim.text import recorded
 from memsim.text.words import says
 
-TOKENIZER = "o200k_base"  # in which the recorded requests' budgets are counted
-BUDGET = 1200  # of the requests from which it answered the probes
 ANSWERED = ("window", "model_summary", "model_facts")
 OUTCOMES = RIGHT, DECLINED, WRONG = "right", "no answer", "wrong"
 RULES = "rules"  # in place of a prompt: the built-in summariser, run on the same chunks
