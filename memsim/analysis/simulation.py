@@ -73,8 +73,8 @@ def _as_it_stands(memory: Any) -> Any:
 
     Only a class with a `start` of its own knows what is safe to copy, so that copy is shallow.
     """
-    is_ours = getattr(getattr(memory, "start", None), "__module__", "memsim.").startswith("memsim.")
-    if is_ours and not isinstance(memory, Hybrid | Adapted | FunctionMemory):
+    home = str(getattr(getattr(memory, "start", None), "__module__", "memsim."))
+    if home.startswith("memsim.") and not isinstance(memory, Hybrid | Adapted | FunctionMemory):
         return own_copy(memory, getattr(memory, "not_copied", ()))
     kept = copy(memory)
     if isinstance(kept, Hybrid):
