@@ -139,7 +139,13 @@ class _Case:
                 "That may be full, or any memory with room for this whole chat, such as a larger "
                 "window. A longer experiment (turns=...) may find its limit."
             )
-        if quoted != inside:
+        strays = len(quoted) - len(inside)
+        if 0 < strays <= min(FEW, self.count(tests.REWORDED, Reply.QUOTED) - FEW):
+            self.evidence.append(
+                f"Given no hint, it could quote {strays} of the older remarks. A search by meaning "
+                "fills the last of its room with whatever fits, so what follows leaves that out."
+            )
+        elif strays:
             raise _Unclear(
                 f"Given no hint, it could quote a remark from {quoted[-1].age:,} turns ago, but "
                 f"not one from {_turns(by_age[len(inside)].age)} ago. So it picks by something "
