@@ -101,7 +101,7 @@ class Product(RuleBasedStateMachine):
         word, chat = list(self.facts)[n % len(self.facts)], self.pick(where)
         if how == "chat":
             chat.send(f"Forget that I like {word}.")
-            if not (self.writes(chat) and self.facts[word] in self.own(chat)):
+            if not (self.writes(chat) and self.facts[word] == chat.scope):
                 return
         elif how == "undo" and self.said[word] in self.chats:
             self.account.undo(self.steps[word])

@@ -159,7 +159,8 @@ def test_every_page_copes_with_awkward_chats_and_keeps_text_as_text(tmp_path):
     assert "This needs more room" in seen["Too large", "Cost"]
     assert "This needs more room" in seen["Too large", "Evicted"]
     assert "refused 1 of 3" in seen["Once too large", "Cost"]
-    assert "refused: turn 2." in seen["Once too large", "Evicted"]
+    assert "1 of 3 calls are refused" in seen["Once too large", "Evicted"]
+    assert "by itself: turn 2." in seen["Once too large", "Evicted"]
 
 
 @pytest.mark.slow
