@@ -104,7 +104,7 @@ def _terms(
     logs = [(chat, chat.log) for chat in chats if chat.log and chat.log._billed]
     if real := sum(dollars_of(log) or 0 for _, log in logs):
         said.append(f"These are replays. By the logs, the real calls came to {money(real)}.")
-    if not price_of(options):
+    if options.price in (None, OWN):
         unpriced = [call for _, log in logs if not own_terms(log) for call in log._ledger]
         said += [f"{without_rate(unpriced)}: give --price to price it."] * bool(unpriced)
         estimates = list(filter(None, result.get("hidden", ())))

@@ -17,7 +17,7 @@ LONG_TOKEN = 6  # characters; no ordinary text averages more
 
 
 def read(lines: list[Line], notices: Notices) -> Iterator[Conversation]:
-    common.report_unknown(lines, TYPES, notices)
+    common.report_unknown(lines, TYPES.split(), notices)
     for name, session in _sessions(lines, notices).items():
         aside = [line for line in session if _is_aside(line)]
         own = [line for line in session if not _is_aside(line)]

@@ -18,7 +18,7 @@ AT_ONCE = 1  # seconds; lines are copied faster than this, and no model answers 
 
 
 def read(lines: list[Line], notices: Notices) -> Iterator[Conversation]:
-    common.report_unknown(lines, TYPES, notices)
+    common.report_unknown(lines, TYPES.split(), notices)
     meta = next((as_dict(x.get("payload")) for x in lines if x["type"] == "session_meta"), {})
     steps = _steps(lines, _copied(lines) if meta.get("forked_from_id") else 0, notices)
     steps = [step for step in steps if step.messages or step.usage or step.compaction]

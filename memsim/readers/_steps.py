@@ -60,9 +60,9 @@ def apart(kind: str, steps: list[Step]) -> list[Step]:
     return steps
 
 
-def report_unknown(lines: list[Line], known: str, notices: Notices) -> None:
+def report_unknown(lines: list[Line], known: list[str], notices: Notices) -> None:
     for line in lines:
-        if line.get("type") not in known.split():
+        if line.get("type") not in known:
             notices.tally("Left out lines of an unknown type", quoted(line.get("type")))
 
 

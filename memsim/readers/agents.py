@@ -49,7 +49,7 @@ def read_run(record: Line, notices: Notices) -> Conversation:
 
 
 def _pi(lines: list[Line], notices: Notices) -> Iterator[Conversation]:
-    common.report_unknown(lines, _PI_TYPES, notices)
+    common.report_unknown(lines, _PI_TYPES.split(), notices)
     sent, undone = common.branches(lines, "id", "parentId", notices)
     steps = _pi_steps(sent, notices) + apart(_UNDONE, _pi_steps(undone, Notices()))
     yield chat_of("pi", "session", steps, notices)

@@ -24,7 +24,6 @@ CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 STRAY = re.compile("[\udc80-\udcff]")  # how the `surrogateescape` handler keeps a bad byte
 WINDOWS = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
 
-
 # Left free, charset_normalizer takes a few accented letters for almost any script. So it chooses
 # among these, and only if there are zero bytes, or whole words that are not UTF-8.
 _WIDE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]

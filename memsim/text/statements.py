@@ -128,14 +128,15 @@ def _statements(sentence: Sentence, is_sure: Callable[[str], bool]) -> list[tupl
         if QUESTION.match(text):
             break
         subject = re.match(r"(?i)i(?=m?\b)|we\b", head)
-        is_closed = is_sure(head) or part.startswith("now ")
+        complete = not rest and is_sure(head)
+        is_closed = complete or part.startswith("now ")
         if subject and not rest and "or" not in joint and _VERB.match(text) and is_closed:
             text = f"{subject[0]} {text}"  # "I live in Leeds and have a dog"
         starts = _SUBJECT.match(text) or joint.startswith((", so", ";")) or is_sure(text)
         qualifies = "but" in joint and FIRST_PERSON.match(head) and _REFERS_BACK.search(text)
         leans = qualifies or "or" in joint or _BARE.fullmatch(in_full(text))
         # "In summer, I live in Nice" is one statement, and so is "My wife and I sail".
-        unfinished = not rest and _UNFINISHED.match(head) and not is_sure(head)
+        unfinished = not rest and _UNFINISHED.match(head) and not complete
         if found and (unfinished or leans or not starts or UNREAL.search(rest)):
             found[-1] = head, rest + (joint + part if text else "")
         elif UNREAL.search(text):
