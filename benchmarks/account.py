@@ -13,9 +13,9 @@ import time
 from pathlib import Path
 
 import memsim
-from memsim._support.progress import progress
 from memsim.account import ImportItem
 from memsim.account.importing import MOST_ITEMS
+from memsim.support.progress import progress
 
 TURNS = 3  # in each chat
 PEOPLE = "Asha Ben Chen Dina Emil Farah Gus Hana Ivo Jo Kofi Lena Mo Nia Omar Pia".split()

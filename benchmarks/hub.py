@@ -23,8 +23,8 @@ import requests
 import websocket
 from jupyter_client.session import Session
 
-from memsim._support.paths import cache_folder
 from memsim.commands.lessons import lesson_files
+from memsim.support.paths import cache_folder
 
 LEARNERS = 5
 TOKEN = secrets.token_hex(16)

@@ -19,8 +19,8 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from memsim._support.paths import bundled
 from memsim.readers import iter_chats, read
+from memsim.support.paths import bundled
 
 MB = 1_000_000
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from memsim.diagnosis._self_test import verdict
-from memsim.models import _details, recorded
+from memsim.diagnosis.self_test import verdict
+from memsim.models import details, recorded
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "scripts"))
 from self_test_steps import MECHANISMS, recorded_ticks
@@ -22,11 +22,11 @@ def counted(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def main() -> None:
-    show("Details kept, by generations since they were said", counted(_details.by_kind()))
+    show("Details kept, by generations since they were said", counted(details.by_kind()))
     for setting in ("needs/60", "story/150", "story/60"):
-        show(f"The same for {setting}", counted(_details.by_kind([f"summary/{setting}"])))
-    show("Retold, against the chat going on", counted(_details.reworded()))
-    show("With reminders, by generation", counted(_details.repeated()))
+        show(f"The same for {setting}", counted(details.by_kind([f"summary/{setting}"])))
+    show("Retold, against the chat going on", counted(details.reworded()))
+    show("With reminders, by generation", counted(details.repeated()))
     verdicts = {
         name: [" or ".join(verdict(ticked)) for ticked in recorded_ticks(name)]
         for name in MECHANISMS

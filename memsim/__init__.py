@@ -8,9 +8,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from memsim import simple as simple
-from memsim._released import aliases
-from memsim._support._notebook import _install
-from memsim._support.errors import MemsimError
 from memsim.analysis.cost import cost_table, uniform_chat
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
@@ -19,11 +16,11 @@ from memsim.chat.examples import EXAMPLES, example
 from memsim.chat.generator import generate
 from memsim.chat.message import Message
 from memsim.chat.tokens import get_tokenizer
-from memsim.core._stateful import Stateful
 from memsim.core.hybrid import Hybrid
 from memsim.core.memory import Cause, Memory, Settings
 from memsim.core.passage import Passage
 from memsim.core.request import Request
+from memsim.core.stateful import Stateful
 from memsim.memory.clear import ClearTools
 from memsim.memory.compact import Compact
 from memsim.memory.facts import Facts
@@ -33,34 +30,28 @@ from memsim.memory.search import Search, Semantic
 from memsim.memory.summary import Summary
 from memsim.memory.tuned import Tuned
 from memsim.memory.window import Restart, Window
+from memsim.support.errors import MemsimError
 from memsim.text.embeddings import has_embedding_model
 from memsim.text.extractors import extract_facts
 from memsim.text.fact import Fact
 
 if TYPE_CHECKING:
-    from memsim._released.diagnosis_verdict import diagnose
-    from memsim._released.text_condenser import Condenser, gist, specifics
     from memsim.account import Account
+    from memsim.client.model import Model
     from memsim.diagnosis import Mystery
-    from memsim.models.model import Model
     from memsim.pricing import Price, bill
     from memsim.pricing.comparison import compare
     from memsim.readers import load
 
-aliases.install()
-_install()
-
 # These are built on the core, and are imported when first used.
 _OUTSIDE_THE_CORE = {
     "Account": "account",
-    "Model": "models.model",
+    "Model": "client.model",
     "Mystery": "diagnosis",
     "Price": "pricing",
     "bill": "pricing",
     "compare": "pricing.comparison",
-    "diagnose": "diagnosis",
     "load": "readers",
-    **dict.fromkeys(["Condenser", "gist", "specifics"], "_released.text_condenser"),
 }
 
 
@@ -68,7 +59,7 @@ def __getattr__(name: str) -> Any:
     if name in ("account", "diagnosis", "models", "pricing", "readers"):
         return import_module(f"memsim.{name}")
     if name not in _OUTSIDE_THE_CORE:
-        return aliases.moved("memsim", name)
+        raise AttributeError(f"module 'memsim' has no attribute {name!r}")
     return getattr(import_module(f"memsim.{_OUTSIDE_THE_CORE[name]}"), name)
 
 
@@ -82,7 +73,6 @@ __all__ = [
     "Cause",
     "ClearTools",
     "Compact",
-    "Condenser",
     "Conversation",
     "Fact",
     "Facts",
@@ -113,15 +103,12 @@ __all__ = [
     "bill",
     "compare",
     "cost_table",
-    "diagnose",
     "example",
     "extract_facts",
     "generate",
     "get_tokenizer",
-    "gist",
     "has_embedding_model",
     "load",
     "simulate",
-    "specifics",
     "uniform_chat",
 ]

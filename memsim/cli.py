@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from memsim._support._notebook import _notices
-from memsim._support.errors import MemsimError
 from memsim.analysis.comparison import DEFAULT_BUDGETS, DEFAULT_MEMORIES
 from memsim.chat.examples import ALL_EXAMPLES
 from memsim.commands.output import FORMATS, note
-from memsim.core.hybrid import MEMORIES
+from memsim.memory.names import MEMORIES
+from memsim.support.errors import MemsimError
+from memsim.support.notices import gathered_notices
 
 MEMORY_HELP = f"{', '.join(MEMORIES)}, or several joined by +"
 MEMORY_HELP += ". Two take settings: window:drop=0.5 and clear:in_steps"
@@ -32,7 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):  # a console may lack a character of a title
             stream.reconfigure(errors="backslashreplace")
     try:
-        with _notices() as said:
+        with gathered_notices() as said:
             status = _run(arguments)
         for notice in said:
             note(notice)
@@ -101,14 +101,14 @@ def build_parser() -> Parser:
         "folder", nargs="?", default="memsim-html", metavar="FOLDER", help="default: memsim-html"
     )
 
-    table = command("table", "_cost_table.table", "the cost of re-sending a chat, in words")
+    table = command("table", "cost_table.table", "the cost of re-sending a chat, in words")
     table.add_argument("--turns", type=_whole, default=20, metavar="N", help="default: 20")
     for part in ("system", "question", "answer"):
         table.add_argument(f"--{part}", type=_whole, default=10, metavar="N", help="default: 10")
 
     listing = command("list", "tables.list_chats", "number the chats in a file")
     replay = command("replay", "tables.replay", "what each turn of a chat sends, under one memory")
-    compare = command("compare", "_compare.compare", "recall and cost, by memory and budget")
+    compare = command("compare", "compare.compare", "recall and cost, by memory and budget")
     for reader in (listing, replay, compare):
         about = f"a file, zip or folder, or an example: {', '.join(ALL_EXAMPLES)}"
         reader.add_argument("file", metavar="FILE", help=about)

@@ -11,7 +11,7 @@ import nbformat
 from nbclient import NotebookClient
 
 import memsim
-from memsim.widgets.view import WIDGET_VIEW
+from memsim.widgets.screen import WIDGET_VIEW
 
 NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
 METADATA = {

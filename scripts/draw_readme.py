@@ -8,9 +8,9 @@ from PIL import Image
 
 import memsim
 from memsim.charts.probes import probe_map
-from memsim.charts.real_models import _spread_lines
+from memsim.charts.real_models import spread_lines
 from memsim.charts.style import GREY, INK, Picture, describe, look, panels
-from memsim.models import _details
+from memsim.models import details
 
 ASKED = [
     "What am I allergic to?",
@@ -28,16 +28,16 @@ def cost_and_summary() -> Picture:
     describe(cost, "Cost: each turn re-sends it all", "turn", "words, running total")
     cost.legend(frameon=False)
 
-    rows = _details.by_kind()
+    rows = details.by_kind()
     rows["line"] = rows["line"].where(rows["line"] == "standing", "episodes")
-    _spread_lines(summary, rows, {"standing": look("facts"), "episodes": look("summary")})
+    spread_lines(summary, rows, {"standing": look("facts"), "episodes": look("summary")})
     describe(summary, "Summary: what happened fades", "generations (a large model)", "share kept")
     for line, words in ("standing", "standing facts"), ("episodes", "past episodes"):
-        kept = rows.query(f"line == '{line}' and step == {_details.FOLLOWED}")["kept"]
+        kept = rows.query(f"line == '{line}' and step == {details.FOLLOWED}")["kept"]
         label = f"{words}:\n{kept.sum()} of {len(kept)}"
-        summary.text(_details.FOLLOWED + 0.3, kept.mean(), label, va="center", size=10)
-    summary.set_xlim(right=_details.FOLLOWED + 3.2)
-    summary.set_xticks(range(_details.FOLLOWED + 1))
+        summary.text(details.FOLLOWED + 0.3, kept.mean(), label, va="center", size=10)
+    summary.set_xlim(right=details.FOLLOWED + 3.2)
+    summary.set_xticks(range(details.FOLLOWED + 1))
     return figure
 
 

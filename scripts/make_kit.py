@@ -12,8 +12,8 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from memsim._support.downloads import write_whole
-from memsim._support.paths import cache_folder
+from memsim.support.downloads import write_whole
+from memsim.support.paths import cache_folder
 
 ROOT = Path(__file__).resolve().parents[1]
 KIT = ROOT / "kit"

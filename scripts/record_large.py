@@ -18,8 +18,8 @@ from large_steps import every_step
 from self_test_steps import TRIALS, trial_steps
 
 import memsim
-from memsim._support.paths import bundled
-from memsim.models.reply_cache import digest
+from memsim.client.reply_cache import digest
+from memsim.support.paths import bundled
 
 Messages = list[dict[str, Any]]
 

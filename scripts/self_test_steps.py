@@ -10,10 +10,10 @@ from typing import Any
 from large_steps import AIMS, BUDGET, EXTRACT, SUMMARISE, TOKENIZER, Done, Steps, asked, transcript
 
 from memsim import Conversation, simulate
-from memsim.diagnosis import _self_test
+from memsim.diagnosis import self_test
 from memsim.text.recorded import json_in, steps
 
-TEST = _self_test.script()
+TEST = self_test.script()
 MECHANISMS = ("none", "facts", "summary", "search", "window")
 TRIALS = {f"trial_{n}": details for n, details in enumerate(TEST["details"], 1)}
 SYSTEM = "You are a helpful assistant. Keep your replies short."

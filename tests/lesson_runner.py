@@ -17,12 +17,12 @@ import nbformat
 import pytest
 from matplotlib._pylab_helpers import Gcf
 
-from memsim._support.paths import bundled
 from memsim.chat.tokens import get_tokenizer
 from memsim.exercises import Feedback
+from memsim.support.paths import bundled
 from memsim.widgets.predict import Prediction
 from memsim.widgets.typing_box import TypingBox
-from memsim.widgets.view import views_in
+from memsim.widgets.view import View
 
 NOTEBOOKS = sorted(bundled("notebooks").glob("*.ipynb"))
 LESSONS = [path for path in NOTEBOOKS if path.name[0].isdigit()]
@@ -39,6 +39,15 @@ def cells_of(path):
 
 def tags(cell):
     return cell.metadata.get("tags", [])
+
+
+def views_in(result):
+    """Every View in a cell's result, those behind a prediction included."""
+    if isinstance(result, View):
+        yield result
+    elif isinstance(result, ipywidgets.Box):
+        for child in getattr(result, "results", result.children):
+            yield from views_in(child)
 
 
 def execute(source, namespace):

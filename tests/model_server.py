@@ -10,7 +10,7 @@ import pytest
 
 import memsim
 from memsim import MemsimError
-from memsim.models import model as model_module
+from memsim.client import model as model_module
 
 KEY = "sk-made-up-0123456789wxyz"
 HELLO = [memsim.Message("user", "I keep bees.")]

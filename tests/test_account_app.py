@@ -8,12 +8,12 @@ import pytest
 from browser import errors, jupyter_lab, open_notebook, run_all
 from ipywidgets.widgets import widget
 from lesson_runner import LESSONS, cells_of, execute
-from memsim.widgets.product.guide import GUIDE
 from playwright.sync_api import expect
 from test_account import texts
 
 from memsim import Account
 from memsim.widgets.product import App, show
+from memsim.widgets.product.guide import GUIDE
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from lesson_runner import execute
 from memsim.exercises.agents import check_notes
 
 import memsim
-from memsim._support.paths import bundled
+from memsim.support.paths import bundled
 from memsim.widgets import agents as show
 
 LESSON = bundled("notebooks") / "12_agents.ipynb"

@@ -10,7 +10,7 @@ from browser import errors, free_port, jupyter_lab, open_notebook, run_all, serv
 from lesson_runner import NOTEBOOKS, cells_of, each, tags
 from playwright.sync_api import expect
 
-from memsim._support._notebook import _RUN_ALL
+from memsim.widgets.notebook import RUN_ALL
 
 pytestmark = pytest.mark.slow
 
@@ -226,7 +226,7 @@ def test_a_mistake_in_a_cell_says_what_to_do_and_a_notice_is_not_an_error(page, 
         page.locator(".jp-CodeCell .cm-content").nth(n).press("Control+Enter")
         expect(page.locator(".jp-InputPrompt").nth(n)).to_have_text(f"[{n + 1}]:")
     assert "nowhere.zip" in refusal.inner_text() and len(refusal.inner_text().splitlines()) == 1
-    expect(unrun).to_contain_text(_RUN_ALL)
+    expect(unrun).to_contain_text(RUN_ALL)
     expect(notice.locator("[data-mime-type$=stdout]")).to_contain_text("more than fits")
     expect(notice.locator("[data-mime-type$=stderr]")).to_have_count(0)
     stop_kernel(page)

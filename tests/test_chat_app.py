@@ -8,8 +8,8 @@ from lesson_runner import execute
 from model_server import fails, says, serve_fixture  # noqa: F401
 
 import memsim
-from memsim._support.paths import bundled
 from memsim.models.stand_in import size, stand_in
+from memsim.support.paths import bundled
 from memsim.widgets.build import watch
 
 

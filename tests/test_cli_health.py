@@ -8,11 +8,11 @@ import sys
 import pytest
 import requests
 
-from memsim._support import downloads
-from memsim._support.errors import MemsimError
-from memsim._support.paths import cache_folder
 from memsim.cli import main
 from memsim.commands import health
+from memsim.support import downloads
+from memsim.support.errors import MemsimError
+from memsim.support.paths import cache_folder
 from memsim.text import embeddings
 
 # A process of its own, since tiktoken keeps for good any vocabulary that it has loaded.

@@ -11,10 +11,10 @@ from chats import said
 
 import memsim
 from memsim import simple
-from memsim.analysis.contest import _refuse_built_in, contest
+from memsim.analysis.contest import contest, refuse_built_in
 from memsim.chat.examples import contest_chats
-from memsim.core.hybrid import MEMORIES
 from memsim.exercises.hybrids import check_contest
+from memsim.memory.names import MEMORIES
 from memsim.models.stand_in import extract
 from memsim.widgets import hybrids
 
@@ -123,7 +123,7 @@ def test_a_built_in_memory_cannot_enter(entry):
     ],
 )
 def test_any_code_of_your_own_can_enter(entry):
-    assert _refuse_built_in(entry) is None
+    assert refuse_built_in(entry) is None
 
 
 @pytest.mark.slow

@@ -11,11 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memsim import simulate
-from memsim._support.errors import MemsimError
-from memsim._support.paths import bundled
 from memsim.chat import examples
 from memsim.chat.examples import ALL_EXAMPLES, EXAMPLES, contest_chats, example
 from memsim.chat.generator import generate
+from memsim.support.errors import MemsimError
+from memsim.support.paths import bundled
 
 KINDS = {"name", "number", "gist", "preference", "changed"}
 FOLDERS = ("conversations", "agents", "contest")

@@ -8,7 +8,7 @@ from pathlib import Path
 import nbformat
 
 import memsim
-from memsim._support.paths import bundled
+from memsim.support.paths import bundled
 
 PACKAGE = Path(memsim.__file__).parent
 # A folder may import from itself and from those before it.

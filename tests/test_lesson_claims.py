@@ -7,7 +7,7 @@ from conftest import skip_or_fail_in_ci
 from lesson_runner import LESSONS, NOTEBOOKS, each, run_offline
 
 import memsim
-from memsim._support.paths import cache_folder
+from memsim.support.paths import cache_folder
 
 
 @pytest.mark.slow

@@ -16,9 +16,9 @@ from lesson_runner import (
 )
 
 import memsim
-from memsim._support._notebook import _RUN_ALL
-from memsim._support.paths import bundled
 from memsim.commands.lessons import copy_lessons
+from memsim.support.paths import bundled
+from memsim.widgets.notebook import RUN_ALL
 from memsim.widgets.view import WIDGET_VIEW, View, slider, switch, views_in
 
 
@@ -84,7 +84,7 @@ def test_a_cell_that_is_run_first_works_or_says_what_to_do(path):
     for cell in (cell for cell in cells_of(path) if cell.cell_type == "code"):
         if "exercise" in tags(cell):
             message = execute(cell.source, {}).message
-            assert "NameError" not in message or _RUN_ALL in message
+            assert "NameError" not in message or RUN_ALL in message
         elif not re.search(r"^(import|from) memsim", cell.source, re.MULTILINE):
             execute(cell.source, {})
 

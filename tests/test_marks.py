@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import memsim
-from memsim.diagnosis import _self_test
-from memsim.models import _details
+from memsim.diagnosis import self_test
+from memsim.models import details
 from memsim.text.recorded import STEPS, json_in, replies, steps
 from memsim.text.words import says
 from memsim.widgets import summary
@@ -16,8 +16,8 @@ from memsim.widgets import summary
 
 @pytest.mark.parametrize("name", memsim.EXAMPLES)
 def test_every_summary_is_marked_and_each_mark_quotes_it(name):
-    listed = {one.id for one in _details.details(name)}
-    for series, length in _details.MARKED.items():
+    listed = {one.id for one in details.details(name)}
+    for series, length in details.MARKED.items():
         marks = json_in(steps(name)[f"kept/{series}"]["reply"])
         assert list(marks) == [str(n + 1) for n in range(length)]
         for text, quotes in zip(replies(steps(name), series), marks.values(), strict=True):
@@ -26,26 +26,26 @@ def test_every_summary_is_marked_and_each_mark_quotes_it(name):
 
 @pytest.mark.parametrize("name", memsim.EXAMPLES)
 def test_the_recordings_differ_and_every_retelling_is_in_new_words(name):
-    chains = [replies(steps(name), series) for series in _details.CHAINS]
+    chains = [replies(steps(name), series) for series in details.CHAINS]
     assert len({text for chain in chains for text in chain}) == 3 * STEPS
     for number, chain in enumerate(chains, 1):
-        texts = [chain[_details.REWORD_AFTER - 1], *replies(steps(name), f"reword/{number}")]
+        texts = [chain[details.REWORD_AFTER - 1], *replies(steps(name), f"reword/{number}")]
         for one, other in pairwise(texts):
             assert SequenceMatcher(None, one.split(), other.split()).ratio() < 0.3
 
 
 @pytest.mark.parametrize("name", memsim.EXAMPLES)
 def test_only_its_own_half_is_repeated_and_only_in_the_stated_chunks(name):
-    for key, ending in _details.REMINDERS.items():
+    for key, ending in details.REMINDERS.items():
         for half, number in ((half, n) for half in "ab" for n in range(1, 5)):
             prompt = steps(name)[f"{key}/1/{half}/{number}"]["messages"][0]["content"]
             new = prompt.partition("New messages:")[2]
-            due = _details.REPEAT_AFTER + number in _details.REPEATED_IN
-            for one in (one for one in _details.details(name) if one.again):
+            due = details.REPEAT_AFTER + number in details.REPEATED_IN
+            for one in (one for one in details.details(name) if one.again):
                 assert (f"{one.again}{ending}\n" in new) == (due and one.half == half)
 
 
-@pytest.mark.parametrize("compare", [_details.by_kind, _details.reworded, _details.repeated])
+@pytest.mark.parametrize("compare", [details.by_kind, details.reworded, details.repeated])
 def test_every_point_of_a_line_counts_the_same_details_once(compare):
     for _, line in compare().groupby(["line", "recording"]):
         points = {tuple(sorted(rows.chat + rows.detail)) for _, rows in line.groupby("step")}
@@ -100,14 +100,14 @@ def test_the_ticks_agree_with_the_recorded_replies_and_with_the_published_counts
     monkeypatch.syspath_prepend(Path(__file__).parents[1] / "scripts")
     from self_test_steps import MECHANISMS, recorded_ticks
 
-    script = _self_test.script()
+    script = self_test.script()
     for mechanism in MECHANISMS:
         trials = zip(script["details"], recorded_ticks(mechanism), strict=True)
-        for number, (details, ticked) in enumerate(trials, 1):
+        for number, (planted, ticked) in enumerate(trials, 1):
             name, quote, _ = replies(steps(f"trial_{number}"), f"ask/{mechanism}")
-            assert ("name" in ticked) == (details["name"] in name)
-            assert ("quote" in ticked) == (details["sentence"] in quote)
-        named = [_self_test.verdict(ticked) for ticked in recorded_ticks(mechanism)]
+            assert ("name" in ticked) == (planted["name"] in name)
+            assert ("quote" in ticked) == (planted["sentence"] in quote)
+        named = [self_test.verdict(ticked) for ticked in recorded_ticks(mechanism)]
         both = mechanism in ("window", "search")
         assert named == [["window", "search"] if both else [mechanism]] * 6
     assert {name for names in script["verdicts"].values() for name in names} < set(

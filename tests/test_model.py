@@ -11,8 +11,8 @@ from model_server import serve_fixture as serve_fixture
 
 import memsim
 from memsim import Fact, Model
+from memsim.client.reply_cache import digest
 from memsim.models.prompts import read_facts
-from memsim.models.reply_cache import digest
 
 pytest.importorskip("openai")
 

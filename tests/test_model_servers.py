@@ -13,9 +13,9 @@ import memsim
 from memsim import Fact, Message, Model
 from memsim.chat.message import ToolCall
 from memsim.chat.tokens import PREFERRED, cached_tokenizer
-from memsim.models import model as model_module
-from memsim.models.reply_cache import ReplyCache, digest
-from memsim.models.wire import merged, without_reasoning
+from memsim.client import model as model_module
+from memsim.client.reply_cache import ReplyCache, digest
+from memsim.client.wire import merged, without_reasoning
 
 pytest.importorskip("openai")
 

@@ -10,9 +10,9 @@ from memsim.analysis.losses import look_into
 from memsim.charts.cost import parts_chart
 from memsim.chat.log import Log, LoggedCall, Usage
 from memsim.core.call import calls_of
-from memsim.core.hybrid import MEMORIES
-from memsim.widgets._playground_controls import WORDS
+from memsim.memory.names import MEMORIES
 from memsim.widgets.playground import PRESETS, Playground
+from memsim.widgets.playground_layout import WORDS
 from memsim.widgets.playground_parts import COST, RIVALS
 
 MINE = (

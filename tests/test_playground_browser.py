@@ -8,8 +8,8 @@ import pytest
 from browser import errors, jupyter_lab, open_notebook, run_all, stop_kernel
 from playwright.sync_api import expect
 
-from memsim.widgets._playground_controls import WORDS
 from memsim.widgets.own_chats import SAMPLE
+from memsim.widgets.playground_layout import WORDS
 
 CELLS = [
     "from memsim.widgets.playground import Playground\nPlayground()",

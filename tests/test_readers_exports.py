@@ -6,8 +6,8 @@ import json
 import pytest
 
 from memsim import MemsimError
-from memsim._support.paths import bundled
 from memsim.readers import read, read_text
+from memsim.support.paths import bundled
 
 
 def said(chat):

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import memsim
 from memsim import Probe
-from memsim._support.paths import bundled
 from memsim.readers import read, read_text
+from memsim.support.paths import bundled
 
 ASK = {"role": "user", "content": "Tide?"}
 REPLY = {"role": "assistant", "content": "High at six."}

@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 
 import memsim
 from memsim import Stateful, simple
-from memsim._support.paths import bundled
 from memsim.chat.examples import ALL_EXAMPLES
 from memsim.models.stand_in import extract, summarise
+from memsim.support.paths import bundled
 
 SOURCE = Path(simple.__file__).read_text(encoding="utf-8")
 pytestmark = pytest.mark.filterwarnings("error")  # none of them returns more than fits

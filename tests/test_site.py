@@ -13,19 +13,19 @@ from playwright.sync_api import expect
 import memsim
 from memsim.charts.cost import cost_chart, parts_chart
 from memsim.charts.probes import probe_map
-from memsim.charts.style import _spoken
+from memsim.charts.style import spoken
 from memsim.cli import main
 from memsim.commands import export
 from memsim.commands.lessons import lesson_files
-from memsim.commands.site._charts import narrow
-from memsim.commands.site._played import QUESTIONS, TOLD, WAITS
-from memsim.commands.site.frames import frames
-from memsim.commands.site.lesson import HERE, Lesson
-from memsim.diagnosis._self_test import SIGNS, script
+from memsim.diagnosis.self_test import SIGNS, script
 from memsim.diagnosis.setups import hideable
-from memsim.widgets._playground_controls import WORDS
+from memsim.site.charts import narrow
+from memsim.site.frames import frames
+from memsim.site.lesson import HERE, Lesson
+from memsim.site.played import QUESTIONS, TOLD, WAITS
 from memsim.widgets.playground import PRESETS
-from memsim.widgets.predict import Question, _number
+from memsim.widgets.playground_layout import WORDS
+from memsim.widgets.predict import Question, typed_number
 from memsim.widgets.view import View, choice, slider, switch
 
 CHART = """
@@ -145,7 +145,7 @@ def test_a_number_is_read_as_in_the_notebook_and_survives_back(lesson, page, vis
         visit("03.html")
         page.get_by_label("Your guess").fill(typed)
         page.get_by_label("Your guess").press("Enter")
-        if (number := _number(typed, question)) is None:
+        if (number := typed_number(typed, question)) is None:
             expect(page.get_by_role("alert")).to_contain_text(typed)
             expect(page.get_by_text("The rest.")).to_be_hidden()
             continue
@@ -189,7 +189,7 @@ def test_the_game_gives_the_simulators_replies_and_can_be_won(lesson, page, visi
         for wait in (0, *WAITS):
             mystery.wait(wait)
             replies += [mystery.ask(*question).name for question in QUESTIONS.items()]
-        signs[tuple(replies)] = _spoken(kind)
+        signs[tuple(replies)] = spoken(kind)
     assert len(signs) == len(hideable(pair=False))  # no two look alike
     while signs:
         replies = []
@@ -286,7 +286,7 @@ def test_every_symptom_leads_to_a_section_that_is_on_the_site():
         assert symptom["lessons"], symptom["noticed"]
         for number, section in symptom["lessons"]:
             (cell,) = [c for c in lessons[number].cells if f"### {section}" in c.source.split("\n")]
-            assert not lessons[number]._needs_notebook and "notebook-only" not in str(cell.metadata)
+            assert not lessons[number].needs_notebook and "notebook-only" not in str(cell.metadata)
 
 
 def test_a_gap_in_a_table_is_a_dash(lesson, tmp_path):

@@ -9,8 +9,8 @@ import pytest
 import requests
 
 import memsim
-from memsim._support import downloads, progress
 from memsim.chat.tokens import cut
+from memsim.support import downloads, progress
 from memsim.text.embeddings import has_runtime
 
 

@@ -18,7 +18,7 @@ from PIL import Image
 import memsim
 from memsim.charts.cost import cost_chart, parts_chart
 from memsim.charts.probes import probe_map, some_probes
-from memsim.charts.style import Picture, _counted
+from memsim.charts.style import Picture, counted_as
 from memsim.widgets import basics, summary
 from memsim.widgets.predict import Question, ask, predict
 from memsim.widgets.request import chat_messages, request_messages, side_by_side
@@ -228,7 +228,7 @@ def test_the_tokenizer_is_named_once():
     name, figure = run.limits.tokenizer.name, cost_chart(run)
     texts = [item.get_text() for item in figure.findobj(Text)]
     if name != "words":
-        named = _counted(run.unit)
+        named = counted_as(run.unit)
         assert side_by_side(run.request(9)).count(html.escape(named)) == texts.count(named) == 1
     assert figure.axes[0].get_ylabel() == ("words" if name == "words" else "tokens")
 

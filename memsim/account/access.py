@@ -5,11 +5,11 @@ Every memory and every chat belongs to one scope: global, a project, or local to
 
 from dataclasses import dataclass
 
-from memsim._support.errors import MemsimError
 from memsim.account.records import Assistant
 from memsim.account.rules import checked_name, checked_switch, one_of
 from memsim.account.schema import GLOBAL
 from memsim.account.store import Store
+from memsim.support.errors import MemsimError
 
 ACCESS = ("off", "read-only", "full")
 SAVING_IS_OFF = "saving facts is switched off"

@@ -10,8 +10,6 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, Generic, Self, TypeVar
 
-from memsim._support.errors import MemsimError, whole_number
-from memsim._support.progress import progress
 from memsim.account import access, memories, rules
 from memsim.account.chat import Chat, Product, Replier
 from memsim.account.index import KEYWORDS, Finder, Models
@@ -21,6 +19,8 @@ from memsim.account.screen import MemoryScreen
 from memsim.account.store import Store
 from memsim.chat.tokens import Tokenizer, get_tokenizer
 from memsim.core.request import Limits
+from memsim.support.errors import MemsimError, whole_number
+from memsim.support.progress import progress
 from memsim.text.embeddings import Embedder
 from memsim.text.extractors import extract_facts
 from memsim.text.fact import Extractor
@@ -129,10 +129,10 @@ class Account(MemoryScreen):
         """Delete a chat with its files and chunks. The memories saved from it stay."""
         if not isinstance(chat, Chat) or chat._product is not self._product:
             raise MemsimError(f"Give one of this account's chats, not {chat!r:.60}.")
-        chat._check_exists()
+        chat.check_exists()
         with chat._finder.store.transaction():
             chat._finder.store.erase("DELETE FROM chats WHERE id = ?", chat.id)
-            for kept in self._product.requests, self._product._forgotten:
+            for kept in self._product.requests, self._product.forgotten:
                 for key in [key for key in kept if key[0] == chat]:
                     del kept[key]
 

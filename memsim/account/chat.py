@@ -9,7 +9,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from memsim._support.errors import MemsimError
 from memsim.account import access, layers, memories, rules
 from memsim.account.commands import UNWANTED, Commands, read_commands, to_forget
 from memsim.account.index import Chunk, Finder, failure, split
@@ -17,6 +16,7 @@ from memsim.account.records import Exchange
 from memsim.account.schema import GLOBAL
 from memsim.chat.message import Message, valid_text
 from memsim.core.request import Limits, Request
+from memsim.support.errors import MemsimError
 from memsim.text.extractors import NOT_ENGLISH, extract_facts
 from memsim.text.fact import Extractor, Fact
 from memsim.text.fact_store import as_facts
@@ -43,7 +43,7 @@ class Product:
     should_search: Callable[[str], bool]
     requests: dict[tuple["Chat", int], Request] = field(default_factory=dict)  # by turn id
     # What each turn deleted, to name it in the chat. Like requests, this is never stored.
-    _forgotten: dict[tuple["Chat", int], list[str]] = field(default_factory=dict)
+    forgotten: dict[tuple["Chat", int], list[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, repr=False)
@@ -69,7 +69,7 @@ class Chat:
     @property
     def title(self) -> str:
         """The title given to it, or else the start of its first message."""
-        self._check_exists()
+        self.check_exists()
         store = self._finder.store
         sql = "SELECT question FROM turns WHERE chat = ? ORDER BY id LIMIT 1"
         given: str | None = store.value("SELECT title FROM chats WHERE id = ?", self.id)
@@ -77,7 +77,7 @@ class Chat:
         return given or (opening if len(opening) <= 40 else opening[:39].rstrip() + "…")
 
     def rename(self, title: str) -> None:
-        self._check_exists()
+        self.check_exists()
         title = rules.checked_name("chat", title)
         self._finder.store.erase("UPDATE chats SET title = ? WHERE id = ?", title, self.id)
 
@@ -104,7 +104,7 @@ class Chat:
         name, text = rules.checked_name("file", name), rules.checked_text("A file", text)
         store, chunks = self._finder.store, self._finder.models.chunks(split(text), wait)
         with store.transaction():
-            self._check_exists()
+            self.check_exists()
             store.erase("DELETE FROM files WHERE chat = ? AND name = ?", self.id, name)
             sql = "INSERT INTO files (chat, name, text) VALUES (?, ?, ?)"
             file = store.run(sql, self.id, name, text)
@@ -143,12 +143,12 @@ class Chat:
             history = {who: self._finder.models.chunks(split(spoken[who])) for who in spoken}
 
         with store.transaction():
-            self._check_exists()
+            self.check_exists()
             reach = self._reach()  # a switch may have been thrown while the model was replying
             sql = "INSERT INTO turns (chat, question, reply, created) VALUES (?, ?, ?, ?)"
             turn = store.run(sql, self.id, text, reply, time.time())
             if product.extractor is extract_facts:
-                memories._renew_keys(store)
+                memories.renew_keys(store)
             steps += [step for what in said.forget for step in self._forget(what, reach, turn)]
             if said.unclear:
                 steps.append(("decline", f"Nothing forgotten: {reach.no_forgetting or UNCLEAR}"))
@@ -234,7 +234,7 @@ class Chat:
         if why_not:
             return kept or [("decline", f"Nothing forgotten: {why_not}")]
         memories.delete(store, chosen)
-        named = self._product._forgotten.setdefault((self, turn), [])
+        named = self._product.forgotten.setdefault((self, turn), [])
         named += [text for memory, _, text in rows if memory in chosen]
         count = "1 memory" if len(chosen) == 1 else f"{len(chosen):,} memories"
         return [
@@ -248,14 +248,14 @@ class Chat:
         return access.reach(self._finder.store, self.scope, self.assistant)
 
     def _turns(self) -> list[tuple[int, str, str | None]]:
-        self._check_exists()
+        self.check_exists()
         sql = "SELECT id, question, reply FROM turns WHERE chat = ? ORDER BY id"
         return self._finder.store.rows(sql, self.id)
 
     def _exchange(self, turn: int, question: str, reply: str | None) -> Exchange:
         request = self._product.requests.get((self, turn))
         shown = reply or (layers.readout(request) if request else PLACEHOLDER)
-        gone = "; ".join(self._product._forgotten.get((self, turn), ()))
+        gone = "; ".join(self._product.forgotten.get((self, turn), ()))
         steps = tuple(
             replace(step, text=f"{step.text} (was: {gone})")
             if gone and step.kind == "forget"
@@ -264,7 +264,7 @@ class Chat:
         )
         return Exchange(question, shown, request, steps, reply is not None)
 
-    def _check_exists(self) -> None:
+    def check_exists(self) -> None:
         if not self._finder.store.value("SELECT 1 FROM chats WHERE id = ?", self.id):
             raise MemsimError("That chat has been deleted.")
 

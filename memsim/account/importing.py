@@ -5,9 +5,9 @@ import re
 import warnings
 from dataclasses import dataclass
 
-from memsim._support._notebook import _Notice
-from memsim._support.errors import MemsimError
 from memsim.account.rules import broken_rule, checked_text
+from memsim.support.errors import MemsimError
+from memsim.support.notices import Notice
 from memsim.text.statements import pattern
 
 LONGEST_PASTE = 16_384  # characters
@@ -93,7 +93,7 @@ def review(pasted: str) -> list[ImportItem]:
         raise MemsimError("The pasted answer has no lines to import, only headings or marks.")
     if ticked > MOST_ITEMS:
         left = f"{ticked - MOST_ITEMS:,} more start unticked. Import those in another run"
-        warnings.warn(f"An import stores at most {MOST_ITEMS} lines, so {left}.", _Notice, 2)
+        warnings.warn(f"An import stores at most {MOST_ITEMS} lines, so {left}.", Notice, 2)
     return list(items.values())
 
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from memsim._released import account_topics as topics
-from memsim._support.errors import MemsimError
-from memsim._support.progress import progress
+from memsim.account import topics
 from memsim.account.store import Store
+from memsim.support.errors import MemsimError
+from memsim.support.progress import progress
 from memsim.text.embeddings import Embedder, Vector, default_embedder, has_embedding_model
-from memsim.text.retrievers import KeywordIndex, MeaningIndex, Scores, _unit
+from memsim.text.retrievers import KeywordIndex, MeaningIndex, Scores, unit_length
 from memsim.text.words import sentences
 
 KEYWORDS = "keywords"
@@ -83,7 +83,7 @@ class Models:
                 raise ValueError("it must return a list of numbers")
         except Exception as error:
             raise failure(f"The embedding model {name}", error) from error
-        return _unit(vector)
+        return unit_length(vector)
 
     def chunk(self, text: str) -> Chunk:
         if (name := self.current) == KEYWORDS:

@@ -4,15 +4,15 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 
-from memsim._support.errors import MemsimError
 from memsim.account.index import Chunk, Models
 from memsim.account.records import SavedMemory, Step
 from memsim.account.store import Store
-from memsim.text._own_words import SINGLE_KEYS
+from memsim.support.errors import MemsimError
 from memsim.text.extractors import extract_facts
 from memsim.text.fact import Fact, as_fact
 from memsim.text.fact_rules import singular
 from memsim.text.fact_store import superseded
+from memsim.text.own_words import SINGLE_KEYS
 
 _KEYS = 2  # the version of the rules that keys are made by
 STILL_HOLDS = "Not saved: it would replace a memory that still holds"
@@ -58,7 +58,7 @@ def _first_person(verb: re.Match[str]) -> str:
     )
 
 
-def _renew_keys(store: Store) -> None:
+def renew_keys(store: Store) -> None:
     """Once, give what an earlier release stored the keys by which today's rules would find it."""
     if store.setting("keys", 1) < _KEYS:
         for memory, old, text in store.rows("SELECT id, key, text FROM memories"):

@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 
-from memsim._support.errors import MemsimError
 from memsim.account import access, importing, memories, rules
 from memsim.account.importing import ImportItem
 from memsim.account.index import Finder
 from memsim.account.records import SavedMemory
 from memsim.account.schema import GLOBAL
 from memsim.account.store import Store
+from memsim.support.errors import MemsimError
 
 SHARED = "scope IN (SELECT name FROM scopes WHERE kind != 'local')"
 

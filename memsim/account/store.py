@@ -13,9 +13,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from memsim._support._notebook import _Notice
-from memsim._support.errors import MemsimError
 from memsim.account import schema
+from memsim.support.errors import MemsimError
+from memsim.support.notices import Notice
 
 PATIENCE = 20.0  # seconds to wait for another process's transaction
 UNSWEPT = "unswept"  # a setting that is there from a deletion until the file has been rewritten
@@ -65,7 +65,7 @@ class Store:
         ):
             raise self.damaged("it fails its integrity check")
         if problem := self._sweep():
-            warnings.warn(problem, _Notice, stacklevel=4)
+            warnings.warn(problem, Notice, stacklevel=4)
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         with self._plain_errors():

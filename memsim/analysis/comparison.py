@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from memsim._support.errors import MemsimError, as_list
-from memsim._support.progress import progress
-from memsim.analysis._refusals import billed_requests
+from memsim.analysis.refusals import billed_requests
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation
 from memsim.chat.examples import example
 from memsim.chat.tokens import Tokenizer
-from memsim.core.hybrid import Hybrid, _label, as_memory
+from memsim.core.hybrid import Hybrid, as_memory
 from memsim.memory.full import Full
+from memsim.memory.names import label_of
+from memsim.support.errors import MemsimError, as_list
+from memsim.support.progress import progress
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,8 +40,8 @@ def tabulate(
         as_memory(m)
         for m in as_list(memories.values() if isinstance(memories, Mapping) else memories)
     ]
-    labels = _distinct(memories if isinstance(memories, Mapping) else map(_label, given))
-    titles = _distinct(getattr(chat, "title", "") for chat in conversations)
+    labels = distinct(memories if isinstance(memories, Mapping) else map(label_of, given))
+    titles = distinct(getattr(chat, "title", "") for chat in conversations)
     limits = list(dict.fromkeys(as_list(budgets)))
     jobs = [
         (title, chat, label, memory, budget)
@@ -65,13 +66,13 @@ def resends_everything(memory: Any) -> bool:
     return any(isinstance(part, Full) for part, _ in Hybrid(memory).parts)
 
 
-def _refusing_none(runs: Sequence[Callable[[int], Run]], budget: int) -> int:
+def refusing_none(runs: Sequence[Callable[[int], Run]], budget: int) -> int:
     """The budget, raised by about a tenth at a time until none of the runs has a call refused."""
     given = budget
     for run in runs:
         while any(packed.overflow for _, packed in run(budget).call_record):
             budget = int(float(f"{budget * 1.1 + 10:.2g}"))
-    return budget if budget == given else _refusing_none(runs, budget)
+    return budget if budget == given else refusing_none(runs, budget)
 
 
 def cost_a_turn(table: "pd.DataFrame") -> "pd.Series[float]":
@@ -98,7 +99,7 @@ def _measure(run: Run) -> dict[str, Any]:
     }
 
 
-def _distinct(names: Iterable[Any]) -> list[str]:
+def distinct(names: Iterable[Any]) -> list[str]:
     """Number any name that repeats, so that two windows are never averaged as one."""
     labels: dict[str, None] = {}
     for name in map(str, names):

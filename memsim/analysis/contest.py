@@ -6,13 +6,14 @@ from typing import Any
 
 import pandas as pd
 
-from memsim._support.errors import MemsimError, as_list
-from memsim.analysis.comparison import _distinct, cost_a_turn, resends_everything, tabulate
+from memsim.analysis.comparison import cost_a_turn, distinct, resends_everything, tabulate
 from memsim.analysis.evidence import with_evidence
 from memsim.chat.conversation import Conversation
 from memsim.chat.examples import contest_chats
 from memsim.chat.tokens import Tokenizer, get_tokenizer
-from memsim.core.hybrid import NEED_THE_MODEL, Hybrid
+from memsim.core.hybrid import Hybrid
+from memsim.memory.names import NEED_THE_MODEL
+from memsim.support.errors import MemsimError, as_list
 from memsim.text.embeddings import has_embedding_model
 
 PRACTICE, UNSEEN = "riya", tuple(chat.title for chat in contest_chats())
@@ -29,7 +30,7 @@ def contest(memory: Any, budget: int = BUDGET, chats: Any = None) -> pd.DataFram
     `chats` replaces those with conversations of your own, which need probes. The recorded memories
     take no part, as the large model was not recorded on the unseen chats.
     """
-    terms = budget, get_tokenizer(), _scored_chats(chats)
+    terms = budget, get_tokenizer(), scored_chats(chats)
     rivals = RIVALS + (NEED_THE_MODEL if has_embedding_model() else ())
     yours = _result(memory, *terms)  # first, so that a mistake in it shows at once
     rows = {name: _rival(name, *terms) for name in rivals} | {YOURS: yours}
@@ -38,7 +39,7 @@ def contest(memory: Any, budget: int = BUDGET, chats: Any = None) -> pd.DataFram
     return table.sort_values("score", ascending=False, kind="stable")
 
 
-def _scored_chats(chats: Any) -> tuple[Conversation, ...]:
+def scored_chats(chats: Any) -> tuple[Conversation, ...]:
     given = contest_chats() if chats is None else tuple(as_list(chats))
     if not given or not all(isinstance(chat, Conversation) for chat in given):
         raise MemsimError("chats is a list of conversations, such as memsim.load(folder) returns.")
@@ -65,11 +66,11 @@ def _result(
         "outdated": unseen["outdated"].mean(),
         "cost": cost_a_turn(unseen).mask(unseen["upkeep"].isna()).mean(skipna=False),
     }
-    titles = _distinct([*means, PRACTICE, *(chat.title for chat in chats)])[len(means) :]
+    titles = distinct([*means, PRACTICE, *(chat.title for chat in chats)])[len(means) :]
     return dict(zip(titles, runs["recall"], strict=True)) | means
 
 
-def _refuse_built_in(memory: Any) -> None:
+def refuse_built_in(memory: Any) -> None:
     """An entry may use memsim's memories, but some of its code must be the learner's own."""
     entry = Hybrid(memory)
     if not any(_has_own_code(getattr(part, "inner", part)) for part, _ in entry.parts):

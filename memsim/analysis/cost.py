@@ -3,9 +3,9 @@
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from memsim._support.errors import MemsimError, whole_number
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
+from memsim.support.errors import MemsimError, whole_number
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,8 +9,8 @@ from dataclasses import replace
 
 import regex
 
-from memsim._support.errors import MemsimError
 from memsim.chat.conversation import Conversation, Probe
+from memsim.support.errors import MemsimError
 from memsim.text import words
 from memsim.text.words import NEGATION, RUN, keywords, says, unaccented
 

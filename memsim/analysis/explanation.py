@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import memsim.analysis.causes  # noqa: F401  (it gives the built-in memories their `why`)
 from memsim.analysis.evidence import evidence_note, with_evidence
 from memsim.analysis.recall import BOTH, IN_REQUEST, MISSING, NOT_SAID, OUTDATED, Score, score
 from memsim.chat.conversation import Probe

@@ -13,7 +13,8 @@ from typing import NamedTuple
 from memsim.chat.conversation import Conversation, Probe
 from memsim.core.passage import Passage
 from memsim.core.request import Request
-from memsim.text.words import _key_terms, keywords, lines_saying, says
+from memsim.text.answers import has_answer
+from memsim.text.words import key_terms, lines_saying, says
 
 IN_REQUEST = "in the request"
 MISSING = "missing"
@@ -69,23 +70,6 @@ def score(probe: Probe, request: Request) -> Score:
     return Score(verdict, recall, tuple(via), tuple(outdated_via), unsent)
 
 
-def has_answer(text: str, probe: Probe, chat: Conversation) -> bool:
-    """Whether a summary or a fact gives the answer.
-
-    A small number turns up anywhere, so its line must also have a word of the question or of the
-    latest evidence: "2 children" counts, and "boil for 2 minutes" does not.
-    """
-    for answer in probe.answers:
-        for line in lines_saying(text, answer):
-            if len(answer) > 2 or not answer.isdigit():
-                return True
-            near = [probe.question, *(chat.messages[n].content for n in probe.evidence[-5:])]
-            others = set(keywords(line)) - {answer, "user"}
-            if not others or not others.isdisjoint(keywords(" ".join(near))):
-                return True
-    return False
-
-
 def _between(places: Sequence[int], start: int, stop: int) -> Sequence[int]:
     return places[bisect_left(places, start) : bisect_left(places, stop)]
 
@@ -102,7 +86,7 @@ def _parts(probe: Probe, chat: Conversation) -> dict[str, list[int]]:
     A message that gives none stands for its own words. If no message gives any, the answer has to
     be inferred from them all, and the one part is "".
     """
-    wanted = _key_terms(" ".join(probe.answers))
+    wanted = key_terms(" ".join(probe.answers))
     texts = {place: chat.messages[place].content for place in probe.evidence}
     given = {n: " ".join(t for t in wanted if says(text, [t])) for n, text in texts.items()}
     inferred = not any(given.values())
@@ -114,7 +98,7 @@ def _parts(probe: Probe, chat: Conversation) -> dict[str, list[int]]:
 
 def _own_words(message: str) -> str:
     """A message is not a set phrase, so "French, too." is given by any line that says "French"."""
-    content = _key_terms(message)
+    content = key_terms(message)
     return content[0] if len(content) == 1 else message or " "
 
 

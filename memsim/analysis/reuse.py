@@ -97,9 +97,9 @@ def reused(
     """A row for each value that a call's reply reused, unless it was in a pinned message."""
     import pandas as pd
 
-    if "mentions" not in chat._counted:
-        chat._counted["mentions"] = _Mentions(chat)
-    mentions: _Mentions = chat._counted["mentions"]
+    if "mentions" not in chat.worked_out:
+        chat.worked_out["mentions"] = _Mentions(chat)
+    mentions: _Mentions = chat.worked_out["mentions"]
     rows = []
     made: Counter[int] = Counter()
     for call, packed in record:

@@ -5,20 +5,20 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from memsim._released.turn_record import TurnRecord
-from memsim._support.errors import MemsimError, whole_number
 from memsim.analysis import tables
 from memsim.analysis.evidence import with_evidence
 from memsim.analysis.explanation import Explanation, explain
 from memsim.analysis.recall import score
 from memsim.analysis.reuse import reused
 from memsim.chat.conversation import Probe, as_probes
-from memsim.core._clashes import naming_clashes
-from memsim.core.call import Call, calls_of
+from memsim.core.call import Call
+from memsim.core.clashes import naming_clashes
 from memsim.core.function import FunctionMemory
+from memsim.core.loop import Record
 from memsim.core.memory import Memory
 from memsim.core.request import Request
 from memsim.core.session import Packed, Session
+from memsim.support.errors import MemsimError, whole_number
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,22 +26,14 @@ if TYPE_CHECKING:
 SCORE_COLUMNS = ["turn", "probe", "question", "kind", "verdict", "recall", "outdated", "via"]
 
 
-class Run(TurnRecord):
+class Run:
     """Made by `simulate`. Where a method takes `turn`, it means once that turn has finished."""
 
-    def __init__(
-        self,
-        memory: Memory,
-        session: Session,
-        record: Sequence[Packed],
-        upkeep: Sequence[tuple[int, int]],
-        calls: Sequence[Call] | None = None,
-    ) -> None:
+    def __init__(self, memory: Memory, session: Session, record: Record) -> None:
         self.chat, self.limits, self.memory = session.chat, session.limits, memory
         self.unit, self.update = self.limits.tokenizer.unit, session.update
         self.settings = session.settings
-        self._calls = calls_of(self.chat, rounds=False) if calls is None else calls
-        self._requests, self._upkeep = record, upkeep
+        self._calls, self._requests, self._upkeep = record
         self._final = self._cursor = session
 
     @cached_property
@@ -54,18 +46,18 @@ class Run(TurnRecord):
         """One row a turn, from 1, with its calls added up. See docs/reference.md."""
         made = zip(self._calls, self._requests, strict=True)
         table = tables.turns(self.chat, self.limits, made, self._upkeep)
-        for column in ("upkeep_read", "upkeep_written") if self._unknown_upkeep else ():
-            table[column] = table[column].mask(table.index.isin(self._unknown_upkeep))
+        for column in ("upkeep_read", "upkeep_written") if self.unknown_upkeep else ():
+            table[column] = table[column].mask(table.index.isin(self.unknown_upkeep))
         return table
 
     @property
-    def _unknown_upkeep(self) -> set[int]:
+    def unknown_upkeep(self) -> set[int]:
         """The turns on which a plain function wrote new text. We cannot see what that cost."""
         functions = (one for one in self._final.billed if isinstance(one, FunctionMemory))
-        return {turn for function in functions for turn in function._wrote_on}
+        return {turn for function in functions for turn in function.wrote_on}
 
     @property
-    def _known_upkeep(self) -> "pd.DataFrame":
+    def known_upkeep(self) -> "pd.DataFrame":
         """By turn, the upkeep that was measured, which is a lower bound where some is unknown."""
         table = tables.turns(self.chat, self.limits, (), self._upkeep)
         return table[["upkeep_read", "upkeep_written"]]
@@ -104,7 +96,7 @@ class Run(TurnRecord):
         """What a new question would be sent with, by default at the end. This changes nothing."""
         if not isinstance(question, str):
             raise MemsimError(f"A question is text, not a {type(question).__name__}.")
-        return self._session(turn).ask(question)
+        return self.session_after(turn).ask(question)
 
     def explain(
         self, probe: Probe | str, answer: str | None = None, turn: int | None = None
@@ -114,7 +106,7 @@ class Run(TurnRecord):
             probe = Probe(probe, [] if answer is None else answer)
         elif answer is not None:
             raise MemsimError("A probe has its own answer. To choose a turn, write turn=...")
-        session = self._session(turn)
+        session = self.session_after(turn)
         with naming_clashes(session.members):
             return explain(probe, session, self._requests)
 
@@ -128,7 +120,7 @@ class Run(TurnRecord):
         asked = [with_evidence(probe, self.chat) for probe in given]
         rows = []
         for turn in sorted(turns) if isinstance(turns, Iterable) else [turns]:
-            session = self._session(turn)
+            session = self.session_after(turn)
             for number, probe in enumerate(asked):
                 found = score(probe, session.ask(probe.question))
                 rows.append(
@@ -147,7 +139,8 @@ class Run(TurnRecord):
         names = ", ".join(member.name for member in session.members)
         raise MemsimError(f"This run has no memory called {name!r}, only {names}.")
 
-    def _session(self, turn: int | None) -> Session:
+    def session_after(self, turn: int | None) -> Session:
+        """The simulation as it stood after `turn`. It is reused, so do not hold on to it."""
         if turn is None or self._checked(turn) == len(self.chat.turns):
             return self._final
         if self._cursor.finished > turn:
@@ -170,11 +163,11 @@ class Run(TurnRecord):
         turns, calls = len(self.chat.turns), len(self.call_record)
         length = f"{turns} turns" + (f", {calls} calls" if calls != turns else "")
         length += f" ({refused} refused)" if refused else ""
-        upkeep = ", upkeep not known" if self._unknown_upkeep else ""
+        upkeep = ", upkeep not known" if self.unknown_upkeep else ""
         return f"<Run of {self.memory.name}: {length}, {total:,} {self.unit} sent{upkeep}>"
 
 
-def _as_run(run: object) -> Run:
+def as_run(run: object) -> Run:
     if not isinstance(run, Run):
         raise MemsimError(f"This needs a run from memsim.simulate, not a {type(run).__name__}.")
     return run

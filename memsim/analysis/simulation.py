@@ -5,13 +5,11 @@ from collections.abc import Iterator
 from copy import copy
 from typing import Any
 
-from memsim._support._notebook import _Notice
-from memsim._support.errors import MemsimError, whole_number
 from memsim.analysis.run import Run
 from memsim.chat.conversation import Conversation
 from memsim.chat.tokens import Tokenizer, get_tokenizer
-from memsim.core._clashes import naming_clashes
 from memsim.core.adapters import Adapted
+from memsim.core.clashes import naming_clashes
 from memsim.core.function import FunctionMemory
 from memsim.core.hybrid import Hybrid, as_memory
 from memsim.core.loop import replay
@@ -20,6 +18,8 @@ from memsim.core.request import Limits
 from memsim.core.session import Session, Update
 from memsim.memory.facts import Facts
 from memsim.memory.summary import Summary
+from memsim.support.errors import MemsimError, whole_number
+from memsim.support.notices import Notice
 from memsim.text.extractors import extract_facts
 from memsim.text.words import is_english
 
@@ -62,10 +62,10 @@ def simulate(
         session = Session(chat, memory, limits, swap)
         _check_room(session)
         with naming_clashes(session.billed):
-            calls, requests, upkeep = replay(session, f"Simulating {memory.name}")
+            record = replay(session, f"Simulating {memory.name}")
     for notice in _notices_of(session):
-        warnings.warn(notice, _Notice, stacklevel=2)
-    return Run(memory, session, requests, upkeep, calls)
+        warnings.warn(notice, Notice, stacklevel=2)
+    return Run(memory, session, record)
 
 
 def _as_it_stands(memory: Any) -> Any:
@@ -87,7 +87,7 @@ def _as_it_stands(memory: Any) -> Any:
 def _notices_of(session: Session) -> Iterator[str]:
     """What a memory did not do, and its user would expect it to."""
     for memory in session.billed:
-        if isinstance(memory, FunctionMemory) and (turns := memory._too_much):
+        if isinstance(memory, FunctionMemory) and (turns := memory.overfull_on):
             yield (
                 f"{memory.name} returned more than fits in its room on {len(turns):,} of "
                 f"{len(session.calls):,} requests, first on turn {turns[0]:,}. memsim left out "
@@ -95,7 +95,7 @@ def _notices_of(session: Session) -> Iterator[str]:
                 "called `size`, and keep size(your_list) within `room`."
             )
         if isinstance(memory, Facts) and memory.extractor is extract_facts:
-            yield from _not_english(session.chat)
+            yield from not_english(session.chat)
         window = memory.window if isinstance(memory, Summary) else None
         if window and not session.limits.budget and min(window.size, window.messages) < UNLIMITED:
             yield (
@@ -104,7 +104,7 @@ def _notices_of(session: Session) -> Iterator[str]:
             )
 
 
-def _not_english(chat: Conversation) -> list[str]:
+def not_english(chat: Conversation) -> list[str]:
     """A notice, if a third or more of the user's first messages seem to be in another language."""
     english = [is_english(turn.question) for turn in chat.turns[:100]]
     said = "This chat does not seem to be in English, which is all that the rules for facts read."

@@ -7,22 +7,22 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from memsim._support.errors import MemsimError
 from memsim.charts.cost import mark_refusals
 from memsim.charts.style import (
     FONT,
     INK,
     WARNING,
     Picture,
-    _name_the_unit,
-    _spoken,
     describe,
     label,
     legend,
     looks,
+    name_the_unit,
     panels,
+    spoken,
 )
-from memsim.pricing._logged import money as money
+from memsim.pricing.logged import money as money
+from memsim.support.errors import MemsimError
 
 CHARGES = {  # a column of a bill: its name, colour and hatch
     "input_dollars": ("input", "#6699CC", ""),
@@ -50,12 +50,12 @@ def bills_chart(bills: Mapping[str, pd.DataFrame], figure: Picture | None = None
                 linewidth=width,
                 marker=style.marker,
                 markevery=(order * len(bill) // 24, max(len(bill) // 6, 1)),
-                label=f"{label(_spoken(name), 32)}: {cost}\n{_sent(bill)}",
+                label=f"{label(spoken(name), 32)}: {cost}\n{_sent(bill)}",
                 zorder=2 + 1 / (order + 1),
             )
         mark_refusals(each, bill)
     one = "Cost of each turn" if span == 1 else "Average cost of a turn"
-    _name_the_unit(total, unit)
+    name_the_unit(total, unit)
     for axes, column, title in (each, "dollars", one), (total, "total", f"Total, {terms}"):
         describe(axes, title, "turn", "dollars")
         axes.set_xlim(0, max(1, *map(len, bills.values())) * 1.02)
@@ -91,11 +91,11 @@ def totals_chart(
             )
             totals = [total + width for total, width in zip(totals, widths, strict=True)]
     refused = [bill.attrs.get("_refused", int(bill["overflow"].sum())) for bill in bills.values()]
-    names = [label(_spoken(name), 26) + f"\n{_sent(bill)}" * sizes for name, bill in bills.items()]
+    names = [label(spoken(name), 26) + f"\n{_sent(bill)}" * sizes for name, bill in bills.items()]
     _name_bars(axes, names, totals, refused)
     terms += max(map(_unknown, bills.values()))
     describe(axes, label(title), f"dollars, {terms}", "")
-    _name_the_unit(axes, unit)
+    name_the_unit(axes, unit)
     legend(figure)
     return figure
 
@@ -111,7 +111,7 @@ def costliest_chart(
     _name_bars(axes, names, list(top["dollars"]), [0] * len(top))
     title = top.attrs.get("_title", "The costliest chats, re-sending everything")
     describe(axes, title, f"dollars, {_terms(top)}", "")
-    _name_the_unit(axes, top.attrs["unit"])
+    name_the_unit(axes, top.attrs["unit"])
     return figure
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from memsim.charts.bill import money
-from memsim.charts.style import FONT, Picture, _spoken, describe, label, look, panels
+from memsim.charts.style import FONT, Picture, describe, label, look, panels, spoken
 
 
 def three_measures(table: pd.DataFrame) -> Picture:
@@ -25,6 +25,6 @@ def three_measures(table: pd.DataFrame) -> Picture:
         axes.bar_label(bars, [label(spelt(value)) for value in values], padding=3, size=FONT - 1)
         describe(axes, title, across, "")
         axes.set(xticks=[], yticks=[], xlim=(0, values.max() * 1.5), ylim=(len(found) - 0.4, -0.6))
-    each[0].set_yticks(range(len(found)), [label(_spoken(name), 30) for name in found.index])
+    each[0].set_yticks(range(len(found)), [label(spoken(name), 30) for name in found.index])
     each[0].grid(False)
     return figure

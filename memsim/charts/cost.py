@@ -6,13 +6,11 @@ from itertools import cycle
 import pandas as pd
 from matplotlib.axes import Axes
 
-from memsim._support.errors import MemsimError, as_list
-from memsim.analysis.run import Run, _as_run
+from memsim.analysis.run import Run, as_run
 from memsim.charts.style import (
     GREY,
     WARNING,
     Picture,
-    _spoken,
     describe,
     in_order,
     label,
@@ -20,7 +18,9 @@ from memsim.charts.style import (
     look,
     looks,
     panels,
+    spoken,
 )
+from memsim.support.errors import MemsimError, as_list
 
 
 def cost_chart(
@@ -28,9 +28,9 @@ def cost_chart(
 ) -> Picture:
     """The cost of one run, or of several in the same unit. A dict gives them labels."""
     if isinstance(runs, Mapping):
-        named = [(name, _as_run(run)) for name, run in runs.items()]
+        named = [(name, as_run(run)) for name, run in runs.items()]
     else:
-        named = [(run.memory.name, run) for run in map(_as_run, as_list(runs))]
+        named = [(run.memory.name, run) for run in map(as_run, as_list(runs))]
     if len({run.unit for _, run in named}) != 1:
         raise MemsimError("A cost chart needs at least one run, and all its runs in the same unit.")
     crowded = len(named) > 3 or any(run.turns["overflow"].any() for _, run in named[1:])
@@ -38,7 +38,7 @@ def cost_chart(
     upkeep = False
     for (name, run), style in zip(named, looks([r.memory.name for _, r in named]), strict=True):
         turns = run.turns
-        spent = run._known_upkeep.sum(axis=1).cumsum()
+        spent = run.known_upkeep.sum(axis=1).cumsum()
         upkeep |= bool(spent.any())
         # A refused turn sends nothing. Leave a gap there, or it would look cheap.
         for axes, values in (each, turns["sent"]), (total, turns["total"] + spent):
@@ -48,7 +48,7 @@ def cost_chart(
                 linestyle=style.dash,
                 linewidth=2.2,
                 marker=style.marker if len(turns) == 1 else "",
-                label=label(_spoken(name), 30) + ", upkeep not known" * bool(run._unknown_upkeep),
+                label=label(spoken(name), 30) + ", upkeep not known" * bool(run.unknown_upkeep),
             )
         mark_refusals(each, turns)
     first = named[0][1]
@@ -64,7 +64,7 @@ def cost_chart(
 
 def parts_chart(run: Run, figure: Picture | None = None, width: float = 9.0) -> Picture:
     """How each request's size divides among its parts."""
-    parts = _as_run(run).parts
+    parts = as_run(run).parts
     bottom = 0.9 if width > 7 else 0.7 + 0.22 * ((len(parts.columns) + 3) // 2)
     figure, (axes,) = panels(figure, width=width, height=2.1 + bottom, bottom=bottom)
     below = parts["question"] * 0
@@ -80,7 +80,7 @@ def parts_chart(run: Run, figure: Picture | None = None, width: float = 9.0) -> 
             hatch=hatch,
             edgecolor="white",
             linewidth=0,
-            label=label(_spoken(name), 22),
+            label=label(spoken(name), 22),
         )
         below = above
     if (budget := run.limits.budget) is not None:

@@ -4,20 +4,20 @@ import textwrap
 from collections.abc import Mapping
 from typing import Any
 
-from memsim._support.errors import MemsimError
 from memsim.charts.style import (
     GREY,
     INK,
     WARNING,
     Picture,
-    _spoken,
     describe,
     label,
     legend,
     look,
     panels,
+    spoken,
 )
 from memsim.diagnosis import Reply
+from memsim.support.errors import MemsimError
 
 # Marker, size and fill. The shape gives the reply, so colour is left to name the mechanism.
 MARKS = {
@@ -46,7 +46,7 @@ def fingerprint_chart(
                 colour = neutral.get(reply, look(name).colour)
                 axes.plot([column] * len(rows), rows, color=colour, ms=size, **style)
     describe(axes, "What could it answer after a long chat?", "", "")
-    names = (textwrap.wrap(_spoken(name), 60 // len(fingerprints)) for name in fingerprints)
+    names = (textwrap.wrap(spoken(name), 60 // len(fingerprints)) for name in fingerprints)
     axes.set_xticks(range(len(fingerprints)), ["\n".join(map(label, name[:2])) for name in names])
     axes.set_yticks(range(len(tests)), tests)
     axes.set_xlim(-0.5, len(fingerprints) - 0.5)

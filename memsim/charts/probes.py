@@ -10,24 +10,24 @@ from unicodedata import east_asian_width
 
 from matplotlib.collections import PolyCollection
 
-from memsim._support.errors import MemsimError
 from memsim.analysis.evidence import with_evidence
 from memsim.analysis.recall import score
-from memsim.analysis.run import Run, _as_run
+from memsim.analysis.run import Run, as_run
 from memsim.charts.style import (
     FONT,
     INK,
     WARNING,
     Picture,
-    _spoken,
     describe,
     in_order,
     label,
     legend,
     look,
     panels,
+    spoken,
 )
 from memsim.chat.conversation import Conversation, Probe, as_probes
+from memsim.support.errors import MemsimError
 
 ROWS = 10  # probes shown unless others are given
 MOST_TURNS = 400  # about one for each pixel. A longer chat is sampled, and its axis says so.
@@ -50,7 +50,6 @@ def probe_map(
     run: Run,
     probes: Sequence[Probe] | None = None,
     figure: Picture | None = None,
-    columns: int | None = None,
     width: float = 9.0,
     *,
     focus: Probe | None = None,
@@ -59,9 +58,8 @@ def probe_map(
     """A bar over the turns on which a question would be sent with its answer, and by what.
 
     `focus` always has a row, highlighted. A line marks `turn`, which is a request's own turn.
-    `columns` has no effect.
     """
-    chat = _as_run(run).chat
+    chat = as_run(run).chat
     rows = list(some_probes(chat) if probes is None else as_probes(probes))
     rows[:0] = [probe for probe in as_probes(focus or ()) if probe not in rows]
     if not rows:
@@ -95,7 +93,7 @@ def probe_map(
             linewidth=0,
             gid=name,
             hatch=HATCHES.get(name.removeprefix("model_")),
-            label=name if plain else "sent by " * wide + label(_spoken(name), 24),
+            label=name if plain else "sent by " * wide + label(spoken(name), 24),
         )
         if name == MISSING:  # its key must be a thin line too
             bars.set_label(None)
@@ -139,7 +137,7 @@ def _spans(run: Run, probes: tuple[Probe, ...]) -> list[list[Span]]:
         for probe, starts, row in zip(probes, said, states, strict=True):
             if starts and turn >= starts[0]:
                 about = sorted([*probe.evidence, *probe.outdated_evidence])
-                found = score(probe, run._session(turn - 1).ask(probe.question, about))
+                found = score(probe, run.session_after(turn - 1).ask(probe.question, about))
                 if found.recall is not None:
                     via = found.via if found.recall == 1 else ()
                     row.append((turn, following, (via, bool(found.outdated_via))))

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from memsim.charts.style import FONT, Look, Picture, _spoken, describe, label, legend, panels
+from memsim.charts.style import FONT, Look, Picture, describe, label, legend, panels, spoken
 from memsim.models.recorded import DECLINED, RIGHT, WRONG
 
 FILLS = {RIGHT: ("#44AA99", ""), DECLINED: ("#DDDDDD", ".."), WRONG: ("#CC6677", "//")}
@@ -25,7 +25,7 @@ def recall_chart(answers: pd.DataFrame, reader: str, figure: Picture | None = No
         axes.bar_label(bars, [f"{share:.0%}" for share in shares], padding=3, size=FONT - 1)
     title = f"Recall, and what {label(reader, 30)} answered"
     describe(axes, title, f"share of {len(answers) // len(table)} test questions", "")
-    axes.set_yticks(range(len(table)), [_spoken(name) for name in shares.index])
+    axes.set_yticks(range(len(table)), [spoken(name) for name in shares.index])
     axes.set_ylim(len(table) - 0.5, -0.5)
     axes.set_xticks([0, 0.25, 0.5, 0.75, 1])
     axes.set_xlim(0, 1.08)
@@ -35,7 +35,7 @@ def recall_chart(answers: pd.DataFrame, reader: str, figure: Picture | None = No
     return figure
 
 
-def _spread_lines(axes: Axes, table: pd.DataFrame, styles: Mapping[str, Look]) -> None:
+def spread_lines(axes: Axes, table: pd.DataFrame, styles: Mapping[str, Look]) -> None:
     """The share kept on each `line` at each `step`, in a band that spans its recordings."""
     for name, (colour, marker, dash) in styles.items():
         rows = table[table["line"] == name]

@@ -83,11 +83,11 @@ _SPOKEN = {
 _COUNTED_BY = {"o200k_base": "recent", "cl100k_base": "2023", "gpt2": "2019"}
 
 
-def _spoken(name: str) -> str:
+def spoken(name: str) -> str:
     return _SPOKEN.get(name, name)
 
 
-def _counted(unit: str) -> str:
+def counted_as(unit: str) -> str:
     """Small print for a unit, such as "o200k_base tokens"."""
     when = _COUNTED_BY.get(unit.removesuffix(" tokens"))
     return f"tokens as OpenAI's {when} models count them" if when else f"counted in {unit}"
@@ -128,7 +128,7 @@ class Picture(Figure):
     def __init__(self) -> None:
         super().__init__(dpi=DPI, facecolor="white")
         FigureCanvasAgg(self)
-        self._renderer: Any = None
+        self.renderer: Any = None
 
     def draw(self, renderer: Any) -> None:
         if len(FAMILIES) > 1:
@@ -138,14 +138,14 @@ class Picture(Figure):
 
     def png(self) -> bytes:
         size = self.canvas.get_width_height()
-        if self._renderer is None or self._renderer.get_canvas_width_height() != size:
-            self._renderer = Renderer(*size, self.dpi)
-        self._renderer.clear()
+        if self.renderer is None or self.renderer.get_canvas_width_height() != size:
+            self.renderer = Renderer(*size, self.dpi)
+        self.renderer.clear()
         with warnings.catch_warnings():
             # Text that did not go through `label` may be drawn as boxes, which is warning enough.
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
-            self.draw(self._renderer)
-        image = Image.frombuffer("RGBA", size, self._renderer.buffer_rgba()).convert("RGB")
+            self.draw(self.renderer)
+        image = Image.frombuffer("RGBA", size, self.renderer.buffer_rgba()).convert("RGB")
         image.save(file := io.BytesIO(), "png", compress_level=2)
         return file.getvalue()
 
@@ -194,17 +194,17 @@ def describe(axes: Axes, title: str, x: str, y: str) -> None:
     """Say what a panel shows, and the unit on each axis. A tokenizer's name is small print."""
     if named := TOKENIZER.search(f"{title} {x} {y}"):
         title, x, y = (TOKENIZER.sub("", words) for words in (title, x, y))
-        _name_the_unit(axes, f"{named[1]} tokens")
+        name_the_unit(axes, f"{named[1]} tokens")
     axes.set_title(title, loc="left", y=1.0, fontsize=FONT + 1, fontweight="bold", color=INK)
     axes.set_xlabel(x, fontsize=FONT)
     axes.set_ylabel(y, fontsize=FONT)
 
 
-def _name_the_unit(axes: Axes, unit: str) -> None:
+def name_the_unit(axes: Axes, unit: str) -> None:
     figure = axes.figure
     if not any(note.get_gid() == "unit" for each in figure.axes for note in each.texts):
         corner: dict[str, Any] = {"ha": "right", "va": "top", "transform": figure.transFigure}
-        axes.text(0.995, 0.995, _counted(unit), size=FONT - 3, color=GREY, gid="unit", **corner)
+        axes.text(0.995, 0.995, counted_as(unit), size=FONT - 3, color=GREY, gid="unit", **corner)
 
 
 def legend(figure: Picture, columns: int = 5) -> None:

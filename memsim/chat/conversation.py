@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from memsim._support.errors import MemsimError, as_list, whole_number
 from memsim.chat.log import Log
 from memsim.chat.message import Message, split_message
+from memsim.support.errors import MemsimError, as_list, whole_number
 
 
 class Turn(NamedTuple):
@@ -74,7 +74,7 @@ class Conversation:
     saved_memories: Sequence[str] = ()
     log: Log | None = None  # for an agent's log: which replies were billed, and for what
     # What has been worked out from the messages, such as their sizes, for every run to share.
-    _counted: dict[str, Any] = field(default_factory=dict, init=False, compare=False)
+    worked_out: dict[str, Any] = field(default_factory=dict, init=False, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "probes", as_probes(self.probes))

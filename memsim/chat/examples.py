@@ -4,9 +4,9 @@ import json
 from functools import cache
 from pathlib import Path
 
-from memsim._support.errors import MemsimError
-from memsim._support.paths import bundled
 from memsim.chat.conversation import Conversation, Probe
+from memsim.support.errors import MemsimError
+from memsim.support.paths import bundled
 
 
 def _files(folder: str) -> dict[str, Path]:

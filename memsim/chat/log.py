@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 # What a billed call was for. Only the first kind has its reply in the chat.
-_CHAT, _SUB_AGENT, _UNDONE = "the chat itself", "sub-agents", "undone turns"
-_COMPACTION, _OTHER = "compactions", "other work (such as keeping the cache warm)"
+CHAT, SUB_AGENT, UNDONE = "the chat itself", "sub-agents", "undone turns"
+COMPACTION, OTHER = "compactions", "other work (such as keeping the cache warm)"
 
 
 class Usage(NamedTuple):
@@ -34,13 +34,13 @@ class LoggedCompaction(NamedTuple):
     size_before: int | None = None
 
 
-class _Billed(NamedTuple):
+class Billed(NamedTuple):
     """A call of any kind for which the log gives usage, made when the chat had reached `place`."""
 
     usage: Usage
     model: str | None = None
     place: int = 0
-    kind: str = _CHAT
+    kind: str = CHAT
     key: str = ""  # the same in every file that has a copy of this call
     time: float | None = None
     hour: int = 0  # how many of its cache writes last an hour
@@ -56,14 +56,14 @@ class Log:
     calls: tuple[LoggedCall, ...] = ()
     compactions: tuple[LoggedCompaction, ...] = ()
     total: Usage | None = None
-    _billed: tuple[_Billed, ...] = field(default=(), repr=False, compare=False)
-    _file: str = field(default="", repr=False, compare=False)
+    billed: tuple[Billed, ...] = field(default=(), repr=False, compare=False)
+    file: str = field(default="", repr=False, compare=False)
     # The agent's own ids for this run, and for the run that started it as a sub-agent.
-    _ids: tuple[str, ...] = field(default=(), repr=False, compare=False)
-    _parent: str = field(default="", repr=False, compare=False)
+    ids: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    parent: str = field(default="", repr=False, compare=False)
 
     @property
-    def _ledger(self) -> tuple[_Billed, ...]:
+    def ledger(self) -> tuple[Billed, ...]:
         """All that was billed. A log that no reader made has only its `calls`, or its `total`."""
-        own = tuple(_Billed(c.usage, c.model, c.place) for c in self.calls if c.usage)
-        return self._billed or own or ((_Billed(self.total),) if self.total else ())
+        own = tuple(Billed(c.usage, c.model, c.place) for c in self.calls if c.usage)
+        return self.billed or own or ((Billed(self.total),) if self.total else ())

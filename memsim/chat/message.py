@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from memsim._support._notebook import _Notice
-from memsim._support.errors import MemsimError
 from memsim.chat.blocks import Note, as_json, first, kind_of, output_of, text_of
 from memsim.chat.blocks import valid_text as valid_text
+from memsim.support.errors import MemsimError
+from memsim.support.notices import Notice
 
 ROLES = {
     "system": "system",
@@ -87,7 +87,7 @@ class Message:
 
 
 def _warn(heading: str, kind: str) -> None:
-    warnings.warn(f"{heading}: {kind}.", _Notice, stacklevel=2)
+    warnings.warn(f"{heading}: {kind}.", Notice, stacklevel=2)
 
 
 def split_message(raw: Mapping[str, Any], note: Note = _warn) -> list[Message]:

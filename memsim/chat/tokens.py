@@ -14,11 +14,11 @@ from uuid import uuid4
 
 import regex
 
-from memsim._support._notebook import _notify
-from memsim._support.errors import MemsimError
-from memsim._support.packages import package_problem, require
 from memsim.chat.message import Message
 from memsim.chat.vocabularies import load_encoding
+from memsim.support.errors import MemsimError
+from memsim.support.notices import notify
+from memsim.support.packages import package_problem, require
 
 if TYPE_CHECKING:
     import tiktoken
@@ -40,7 +40,7 @@ class Tokenizer:
         self.unit = f"{name} tokens" if self.framed else "words"
         self.request_overhead = 3 if self.framed else 0
         self.count_cached = lru_cache(maxsize=4096)(count)  # for texts that recur on every turn
-        self._key = uuid4().hex  # for sizes that are kept; another tokenizer may have this name
+        self.identity = uuid4().hex  # for sizes that are kept; another tokenizer may have this name
 
     def message_size(self, message: Message) -> int:
         """What one message adds to a request."""
@@ -112,7 +112,7 @@ def _default() -> Tokenizer:
         why = package_problem("tiktoken") or (
             f"{PREFERRED[0]} is not on this computer. Run `memsim fetch` when online to get it."
         )
-        _notify(f"counting in {tokenizer.unit}, as {why}")
+        notify(f"counting in {tokenizer.unit}, as {why}")
     return tokenizer
 
 

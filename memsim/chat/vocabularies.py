@@ -11,10 +11,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memsim._support.downloads import download, hub_url, read_if_intact
-from memsim._support.errors import MemsimError
-from memsim._support.packages import require
-from memsim._support.paths import cache_folder
+from memsim.support.downloads import download, hub_url, read_if_intact
+from memsim.support.errors import MemsimError
+from memsim.support.packages import require
+from memsim.support.paths import cache_folder
 
 if TYPE_CHECKING:
     import tiktoken

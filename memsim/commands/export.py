@@ -7,12 +7,12 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from memsim._support.downloads import write_whole
-from memsim._support.errors import MemsimError
-from memsim._support.paths import bundled
 from memsim.commands.lessons import lesson_files
 from memsim.commands.output import note, one_line
-from memsim.commands.site.lesson import HERE, TEMPLATES, Lesson
+from memsim.site.lesson import HERE, TEMPLATES, Lesson
+from memsim.support.downloads import write_whole
+from memsim.support.errors import MemsimError
+from memsim.support.paths import bundled
 
 MARK = '<meta content="memsim" name="generator"/>'  # only a page that has it is ever replaced
 

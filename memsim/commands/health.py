@@ -7,14 +7,14 @@ from argparse import Namespace
 from importlib import import_module
 from pathlib import Path
 
-from memsim._support.downloads import is_offline, write_whole
-from memsim._support.errors import MemsimError
-from memsim._support.packages import made_by_start, mend, package_problem
-from memsim._support.paths import bundled, cache_folder
 from memsim.chat.tokens import PREFERRED, cached_tokenizer, get_tokenizer
 from memsim.chat.vocabularies import load_encoding
 from memsim.commands.lessons import jupyter_settings, lesson_files
 from memsim.commands.output import one_line
+from memsim.support.downloads import is_offline, write_whole
+from memsim.support.errors import MemsimError
+from memsim.support.packages import made_by_start, mend, package_problem
+from memsim.support.paths import bundled, cache_folder
 from memsim.text import embeddings
 
 KERNEL_TIMEOUT = 60  # seconds; a first start on a slow laptop compiles a great deal

@@ -4,7 +4,6 @@ import os
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 
-from memsim._support.errors import MemsimError, whole_number
 from memsim.chat.conversation import Conversation
 from memsim.chat.examples import ALL_EXAMPLES, EXAMPLES, example
 from memsim.chat.tokens import get_tokenizer
@@ -16,8 +15,9 @@ from memsim.memory.compact import Compact
 from memsim.memory.facts import Facts
 from memsim.memory.summary import Summary
 from memsim.pricing import Price, get_price
-from memsim.pricing._own_terms import OWN
 from memsim.pricing.gaps import roughly
+from memsim.pricing.own_terms import OWN
+from memsim.support.errors import MemsimError, whole_number
 
 
 def chats_in(file: str) -> Iterator[Conversation]:
@@ -62,7 +62,7 @@ def memories_of(names: Sequence[str], options: Namespace) -> list[Memory]:
         raise MemsimError(
             "--model summarises and extracts, so it needs --memory summary or facts, or compact."
         )
-    from memsim.models.model import Model
+    from memsim.client.model import Model
 
     model = Model(options.model, **given)
     return [model.memory(memory) for memory in memories]

@@ -11,10 +11,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-from memsim._support.downloads import write_whole
-from memsim._support.errors import MemsimError
-from memsim._support.paths import bundled
 from memsim.commands.output import note
+from memsim.support.downloads import write_whole
+from memsim.support.errors import MemsimError
+from memsim.support.paths import bundled
 
 PLAYGROUND = "playground.ipynb"
 

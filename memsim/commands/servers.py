@@ -7,9 +7,6 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from memsim._support.downloads import write_whole
-from memsim._support.errors import MemsimError
-from memsim._support.paths import bundled
 from memsim.commands.lessons import (
     PLAYGROUND,
     copy_lessons,
@@ -19,6 +16,9 @@ from memsim.commands.lessons import (
     trust_lessons,
 )
 from memsim.commands.output import note
+from memsim.support.downloads import write_whole
+from memsim.support.errors import MemsimError
+from memsim.support.paths import bundled
 
 LOOPBACK = "127.0.0.1"
 WORKING_FOLDER = "memsim-lessons"

@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from memsim._support.errors import MemsimError
 from memsim.analysis.comparison import resends_everything
 from memsim.analysis.reuse import LONGEST
 from memsim.analysis.run import Run
@@ -16,8 +15,9 @@ from memsim.commands.output import Row, note, remarks, rows_of, show, show_json,
 from memsim.core.call import calls_of
 from memsim.core.request import Request
 from memsim.pricing import Price, beside_log, bill, caveats
-from memsim.pricing._logged import dollars_of, money
-from memsim.pricing._spending import sources
+from memsim.pricing.logged import dollars_of, money
+from memsim.pricing.spending import sources
+from memsim.support.errors import MemsimError
 
 LOST = ["turn", "call", "value", "kind", "first_turn", "why"]
 VALUES_KEPT = (
@@ -68,7 +68,7 @@ def replay(options: Namespace) -> None:
     if budget != options.budget:
         note("full is priced with no budget, because refused requests would make it look cheap.")
     if options.lost:
-        _show_lost(_lost(run), LOST, options.format)
+        show_lost(lost_values(run), LOST, options.format)
     elif options.ask is None:
         _show_run(run, price, options.by, options.format)
     else:
@@ -101,11 +101,11 @@ def _show_run(run: Run, price: Price | None, by: str, form: str) -> None:
     remarks(said, form)
 
 
-def _lost(run: Run) -> list[dict[str, Any]]:
+def lost_values(run: Run) -> list[dict[str, Any]]:
     return rows_of(run.reused[~run.reused["kept"]])
 
 
-def _show_lost(rows: list[dict[str, Any]], columns: list[str], form: str) -> None:
+def show_lost(rows: list[dict[str, Any]], columns: list[str], form: str) -> None:
     show(rows, columns, form, widest=LONGEST)
     remarks([f"{len(rows)} reused value(s) were not in the request.", VALUES_KEPT], form)
 

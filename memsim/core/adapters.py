@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, Self
 
-from memsim._support.errors import MemsimError
 from memsim.chat.conversation import Probe, Turn
-from memsim.core.memory import Cause, Memory, Settings, own_copy
+from memsim.core.memory import Cause, Memory, Settings, own_copy, twin
 from memsim.core.passage import Passage
+from memsim.support.errors import MemsimError
 
 
 def started(memory: Any, settings: Settings) -> Any:
@@ -27,7 +27,7 @@ class Adapted(Memory):
         self.name = str(getattr(inner, "name", type(inner).__name__.lower()))
 
     def start(self, settings: Settings) -> Self:
-        fresh = self._twin(settings)
+        fresh = twin(self, settings)
         has_start = callable(getattr(self.inner, "start", None))
         fresh.inner = started(self.inner, settings) if has_start else own_copy(self.inner)
         with suppress(AttributeError):  # it may have slots, or be frozen

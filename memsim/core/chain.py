@@ -10,7 +10,7 @@ from typing import Self
 from memsim.chat.conversation import Turn
 from memsim.core.call import Call
 from memsim.core.folding import Folding
-from memsim.core.memory import Memory, Settings
+from memsim.core.memory import Memory, Settings, twin
 from memsim.core.passage import Passage
 from memsim.core.transcript import Recent, Transcript
 
@@ -30,7 +30,7 @@ class Chain(Memory):
         )
 
     def start(self, settings: Settings) -> Self:
-        fresh = self._twin(settings)
+        fresh = twin(self, settings)
         fresh.stages = [
             memory.start(replace(settings, own_part=fraction))
             for memory, fraction in zip(self.stages, self.fractions, strict=True)
@@ -64,6 +64,6 @@ class Chain(Memory):
         passages = []
         for memory in self.members:
             offered = list(memory.recall(question, room))
-            room -= memory._transcript.size_of(offered)
+            room -= memory.transcript.size_of(offered)
             passages += offered
         return passages

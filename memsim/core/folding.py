@@ -4,14 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from memsim._support.errors import MemsimError, function_of
-from memsim.chat.conversation import Turn
+from memsim.chat.conversation import Probe, Turn
 from memsim.chat.message import Message
 from memsim.chat.tokens import cut
-from memsim.core.memory import Settings
+from memsim.core.memory import Cause, Settings
 from memsim.core.passage import Passage, heading_size, text_size
 from memsim.core.sizes import cleared
 from memsim.core.transcript import Recent, Transcript
+from memsim.support.errors import MemsimError, function_of
+from memsim.text.answers import has_answer
 
 HEADING = "Summary of the earlier conversation:"
 
@@ -56,12 +57,12 @@ class Folding(Recent):
 
     def fold(self, oldest: int, room: int) -> None:
         """Summarise the pieces before index `oldest`. The summary and its heading fit `room`."""
-        recent, count = self._transcript, self.settings.count
+        recent, count = self.transcript, self.settings.count
         if oldest <= self._folded:
             return
         span = range(recent.start_of(self._folded), recent.start_of(oldest))
         last = self.generations[-1].text if self.generations else ""
-        chat = self.settings._chat.messages
+        chat = self.settings.chat.messages
         messages = [cleared(chat[n]) if n < recent.cleared else chat[n] for n in span]
         # One token is kept for the line break that ends the summary.
         written = self.write(last, messages, max(room - self.heading_size - 1, 0))
@@ -89,12 +90,30 @@ class Folding(Recent):
         tokenizer = self.settings.tokenizer
         return cut(text, room - self.heading_size, lambda part: text_size(tokenizer, part))
 
+    def why(self, probe: Probe) -> Cause:
+        place = probe.evidence[-1]
+        since = [one for one in self.generations if one.folded.stop > place]
+        if not since:
+            if not self.sends_transcript or self.is_cleared(place):
+                return Cause("not folded", "has not folded it in yet")
+            return Cause("crowded out", "had no room for it beside so long a question")
+        if place < self._cleared[since[0].number - 1] and self.is_cleared(place):
+            return Cause("cleared", "was given only its placeholder")
+        has_it = [has_answer(one.text, probe, self.settings.chat) for one in since]
+        if has_it[-1]:
+            return Cause("crowded out", "has it, but was cut short to fit the question")
+        last_with_it = max((n for n, has in enumerate(has_it) if has), default=-1)
+        lost = since[last_with_it + 1]
+        when = "at" if self.never_trims else "after"  # compaction comes in the middle of a turn
+        text = f"dropped it in generation {lost.number}, {when} turn {lost.turn}"
+        return Cause("dropped", text, turn=lost.turn, generation=lost.number)
+
     def take_over(self, turns: Sequence[Turn]) -> None:
         """After an app update, keep the recent turns. The older ones are never summarised."""
         for turn in turns:
-            self._transcript.add(turn)
-        self._transcript.oldest = self._folded = self.oldest_unfolded()
-        self.first_seen = self._transcript.start_of(self._folded) if self._folded else 0
+            self.transcript.add(turn)
+        self.transcript.oldest = self._folded = self.oldest_unfolded()
+        self.first_seen = self.transcript.start_of(self._folded) if self._folded else 0
 
     def oldest_unfolded(self) -> int:
         """The oldest piece of the transcript that should still be sent word for word."""

@@ -8,14 +8,15 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
-from memsim._support.errors import MemsimError
-from memsim.chat.conversation import Turn
+from memsim.chat.conversation import Probe, Turn
 from memsim.chat.message import Message
-from memsim.core._returned import Placed, locate, newly_written, said
 from memsim.core.call import Call, continues_round
-from memsim.core.memory import Memory, Settings, own_copy
+from memsim.core.memory import Cause, Memory, Settings, own_copy, twin
 from memsim.core.passage import Passage, Rewritten
 from memsim.core.request import ROUNDS
+from memsim.core.returned import Placed, locate, newly_written, said
+from memsim.support.errors import MemsimError
+from memsim.text.answers import has_answer
 
 Function = Callable[..., Iterable[Mapping[str, Any]]]
 
@@ -26,8 +27,8 @@ class FunctionMemory(Memory):
     takes_spare = sees_rounds = True  # in a hybrid it is called once, with the room that is left
     _sizes: dict[Message, int]  # so that each message is counted once
     _left_out: list[Passage]  # what did not fit, of the last thing that the function returned
-    _too_much: list[int]  # the turn of each call on which it returned more than fits
-    _wrote_on: set[int]  # the turns on which it wrote new text, at a cost that is not known
+    overfull_on: list[int]  # the turn of each call on which it returned more than fits
+    wrote_on: set[int]  # the turns on which it wrote new text, at a cost that is not known
 
     def __init__(self, function: Function) -> None:
         name = getattr(getattr(function, "func", function), "__name__", type(function).__name__)
@@ -37,9 +38,9 @@ class FunctionMemory(Memory):
         self.call: Call | None = None
 
     def start(self, settings: Settings) -> Self:
-        fresh = self._twin(settings)
+        fresh = twin(self, settings)
         fresh.function, fresh.history = own_copy(self.function), []
-        fresh._sizes, fresh._left_out, fresh._too_much, fresh._wrote_on = {}, [], [], set()
+        fresh._sizes, fresh._left_out, fresh.overfull_on, fresh.wrote_on = {}, [], [], set()
         return fresh
 
     def remember(self, turn: Turn) -> None:
@@ -55,7 +56,7 @@ class FunctionMemory(Memory):
     def recall(self, question: str, room: int) -> list[Passage]:
         call = self.call  # None for `run.ask`, which is no real call and must leave no trace
         pinned = range(call.newest, call.stop) if call else range(0)
-        given, dicts = self._given()
+        given, dicts = self.history_to_give()
         places = {id(one): place for one, (place, _) in zip(dicts, given, strict=True)}
         # The function sees the pinned round, so its room includes that round's.
         result = self._run(dicts[:], room + self.settings.size(pinned.start, pinned.stop), question)
@@ -63,26 +64,36 @@ class FunctionMemory(Memory):
             returned = [(places.get(id(one)), _as_message(one)) for one in result]
         except MemsimError as error:
             raise MemsimError(f"{self.name} returned something else: {error}.") from None
-        returned = locate(returned, given, self.settings._chat.messages)
+        returned = locate(returned, given, self.settings.chat.messages)
         restated, growth = self._restated([one for one in returned if one[0] in pinned], room)
         rounds = list(self._rounds([one for one in returned if one[0] not in pinned]))
         offered = restated + self._fitting(rounds, room - growth)
         if call:
-            self._too_much += [call.turn] if self._left_out else []
-            self._after_call(call, given, returned, result)
+            self.overfull_on += [call.turn] if self._left_out else []
+            self.after_call(call, given, returned, result)
         return offered
 
-    def _given(self) -> tuple[list[Placed], list[dict[str, Any]]]:
+    def why(self, probe: Probe) -> Cause:
+        for passage in self._left_out:
+            if passage.text is None:
+                has_it = passage.start in probe.evidence
+            else:
+                has_it = has_answer(passage.text, probe, self.settings.chat)
+            if has_it:
+                return Cause("too much", "returned it, but with more than fits, so it was left out")
+        return Cause("not sent", "did not return it, or any text that has the answer's words")
+
+    def history_to_give(self) -> tuple[list[Placed], list[dict[str, Any]]]:
         """The history, as messages with their positions, and as fresh dicts for the function."""
-        call, chat = self.call, self.settings._chat.messages
+        call, chat = self.call, self.settings.chat.messages
         places = [*self.history, *(range(call.question + 1, call.stop) if call else ())]
         return [(n, chat[n]) for n in places], [chat[n].to_dict() for n in places]
 
-    def _after_call(
+    def after_call(
         self, call: Call, given: list[Placed], returned: list[Placed], result: list[Any]
     ) -> None:
         if newly_written(returned, given):
-            self._wrote_on.add(call.turn)
+            self.wrote_on.add(call.turn)
 
     def _run(self, messages: list[dict[str, Any]], room: int, question: str) -> list[Any]:
         extras = {"question": question, "size": self._size}
@@ -95,9 +106,9 @@ class FunctionMemory(Memory):
         """The size of a list of messages, less the overhead of the request."""
         if isinstance(messages, str | Mapping):
             raise MemsimError("size takes a list of messages. For just one, write size([message]).")
-        return sum(self._size_of(_as_message(message)) for message in messages)
+        return sum(self.message_size(_as_message(message)) for message in messages)
 
-    def _size_of(self, message: Message) -> int:
+    def message_size(self, message: Message) -> int:
         if message not in self._sizes:
             self._sizes[message] = self.settings.tokenizer.message_size(message)
         return self._sizes[message]
@@ -108,16 +119,16 @@ class FunctionMemory(Memory):
         A library may respace a tool call's JSON, say. If this request had the original and the
         next had the library's form, they would differ, and the cached prefix would be lost.
         """
-        chat = self.settings._chat.messages
+        chat = self.settings.chat.messages
         changed = {n: m for n, m in pinned if n is not None and _only_reformed(m, chat[n])}
-        growth = sum(self._size_of(m) - self._size_of(chat[n]) for n, m in changed.items())
+        growth = sum(self.message_size(m) - self.message_size(chat[n]) for n, m in changed.items())
         if growth > room:
             return [], 0
         return [Rewritten.of(m, n, n + 1, ROUNDS) for n, m in changed.items()], growth
 
     def _rounds(self, returned: list[Placed]) -> Iterator[list[Passage]]:
         """Each message with its tool results. A round that lacks any part is left out."""
-        chat, places = self.settings._chat.messages, dict(returned)
+        chat, places = self.settings.chat.messages, dict(returned)
         after = self.history[0] if self.history else self.call.question + 1 if self.call else 0
         for place, message in returned:
             if message.role == "tool" or (place is not None and continues_round(chat, place)):

@@ -5,22 +5,17 @@ yesterday is blank. This file only divides the budget. The packer fills it.
 """
 
 import math
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from numbers import Real
 from typing import Any, NamedTuple
 
-from memsim._support.errors import MemsimError
 from memsim.core.adapters import Adapted, started
 from memsim.core.chain import Chain
 from memsim.core.function import FunctionMemory
-from memsim.core.memory import Memory, Settings, _clash
+from memsim.core.memory import Memory, Settings, clash_message
 from memsim.core.transcript import Recent
-
-MEMORIES: dict[str, type[Memory]] = {}  # by name; memory/__init__.py fills it
-NEED_THE_MODEL = ("semantic", "tuned")
-_SETTINGS = {"window": ("drop", "split_turns"), "clear": ("in_steps",)}  # that a name can carry
+from memsim.support.errors import MemsimError
 
 
 class Part(NamedTuple):
@@ -89,8 +84,10 @@ def portion(room: int, fraction: float) -> int:
 def as_memory(memory: Any) -> Memory:
     """Accept a memory, a name like "window+facts", a function, or an object with the methods."""
     if isinstance(memory, str):
-        named = [_named(name) for name in memory.lower().split("+")]
-        return Hybrid(*named) if len(named) > 1 else named[0]
+        from memsim.memory.names import named  # not at the top, as the memories are built on this
+
+        parts = [named(name) for name in memory.lower().split("+")]
+        return Hybrid(*parts) if len(parts) > 1 else parts[0]
     if isinstance(memory, type):
         raise MemsimError(f"Give a memory, not its class: {memory.__name__}(), with brackets.")
     if callable(memory) and not hasattr(memory, "recall"):
@@ -102,30 +99,5 @@ def as_memory(memory: Any) -> Memory:
                 f"{type(memory).__name__} is not a memory: it has no {method} method."
             )
     if isinstance(memory, Memory) and not isinstance(memory.name, str):
-        raise MemsimError(_clash(memory, "name"))
+        raise MemsimError(clash_message(memory, "name"))
     return memory if isinstance(memory, Memory) else Adapted(memory)
-
-
-def _named(text: str) -> Memory:
-    """A name, with any settings after it: "window:drop=0.5" or "clear:in_steps"."""
-    name, *given = re.findall(r"[^\s:,()]+", text) or [""]
-    if name not in MEMORIES:
-        choices = f"Choose from {', '.join(MEMORIES)}, or join them with +."
-        raise MemsimError(f"There is no memory called {name!r}. {choices}")
-    settings: dict[str, Any] = {}
-    for setting in given:
-        key, _, value = setting.replace("-", "_").partition("=")
-        form = r"\d*\.?\d+" if key == "drop" else "(true)?"
-        if key not in _SETTINGS.get(name, ()) or not re.fullmatch(form, value):
-            known = "window:drop=0.5, window:split_turns and clear:in_steps"
-            raise MemsimError(f"{name} has no setting {setting!r:.40}. The settings are {known}.")
-        settings[key] = float(value) if key == "drop" else True
-    return MEMORIES[name](**settings)
-
-
-def _label(memory: Memory) -> str:
-    """A memory's name with those settings, such as "window (drop=0.5)"."""
-    parts = [part for part, _ in Hybrid(memory).parts]
-    values = {key: vars(p).get(key) for p in parts for key in _SETTINGS.get(p.name, ())}
-    shown = [key if value is True else f"{key}={value}" for key, value in values.items() if value]
-    return memory.name + f" ({', '.join(shown)})" * bool(shown)

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from memsim._support.progress import progress
 from memsim.core.call import Call
 from memsim.core.session import Packed, Session
+from memsim.support.progress import progress
 
 
 class Record(NamedTuple):

@@ -4,19 +4,18 @@ import copy
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import singledispatch
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from memsim._released.attributes import Packing
-from memsim._support.errors import MemsimError
 from memsim.chat.conversation import Conversation, Probe, Turn
 from memsim.chat.tokens import Tokenizer
 from memsim.core.call import Call
 from memsim.core.passage import Cleared, Passage, Rewritten, line
+from memsim.support.errors import MemsimError
 
 if TYPE_CHECKING:
     from memsim.core.hybrid import Hybrid
 
+AnyMemory = TypeVar("AnyMemory", bound="Memory")
 UNLIMITED = 10**15  # the room when there is no budget
 
 
@@ -36,7 +35,7 @@ class Settings:
     cleared_totals: Sequence[int] = field(default=(), repr=False)
     fixed: int = 0
     own_part: float = 1  # its fraction of `share`, when it is one part of a `Chain`
-    _chat: Conversation = field(default=Conversation([]), repr=False)  # without its probes
+    chat: Conversation = field(default=Conversation([]), repr=False)  # without its probes
     _line_sizes: dict[str, int] = field(default_factory=dict, repr=False, compare=False)
 
     def count(self, text: str) -> int:
@@ -87,9 +86,8 @@ class Memory:
     takes_spare = False  # in a hybrid, it also gets the room that the others leave
     never_trims = False  # all that it offers is sent, or else the request overflows
     sees_rounds = False  # it may leave out this turn's earlier tool rounds; else all are sent
-    _fits_itself = False  # it offers one whole span that fits, so alone it needs no packing
-    _asked_again = False  # with the room that is left, since it offers only its best that fit
-    packing: Any = Packing()
+    fits_itself = False  # it offers one whole span that fits, so alone it needs no packing
+    asked_again = False  # with the room that is left, since it offers only its best that fit
     # What a summariser or an extractor has read and written so far. Add to these to be billed.
     upkeep_read = 0
     upkeep_written = 0
@@ -100,7 +98,6 @@ class Memory:
     def __init_subclass__(cls) -> None:
         if "name" not in vars(cls):
             cls.name = cls.__name__.lower()
-        Packing().adopt(cls)
 
     def remember(self, turn: Turn) -> None:
         """Take in a finished turn."""
@@ -119,7 +116,7 @@ class Memory:
 
     def why(self, probe: Probe) -> Cause:
         """Why this memory did not send the probe's answer. Only `explain` calls this."""
-        return cause_of(self, probe)
+        return Cause("not sent", "did not send it")
 
     def before_call(self, call: Call) -> None:
         """Get ready for a call. Only a memory that `sees_rounds` is told of them."""
@@ -135,13 +132,7 @@ class Memory:
 
     @members.setter
     def members(self, value: Any) -> None:
-        raise MemsimError(_clash(self, "members"))
-
-    def _twin(self, settings: Settings) -> Self:
-        """A shallow copy with these settings, for a `start` that resets its own state."""
-        fresh = copy.copy(self)
-        fresh.settings = settings
-        return fresh
+        raise MemsimError(clash_message(self, "members"))
 
     def __add__(self, other: Any) -> "Hybrid":
         from memsim.core.hybrid import Hybrid
@@ -157,13 +148,14 @@ class Memory:
         return f"<Memory: {self.name}>"
 
 
-@singledispatch
-def cause_of(memory: Memory, probe: Probe) -> Cause:
-    """The default `why`. Those of the built-in memories are in analysis/causes.py."""
-    return Cause("not sent", "did not send it")
+def twin(memory: AnyMemory, settings: Settings) -> AnyMemory:
+    """A shallow copy with these settings, for a `start` that resets its own state."""
+    fresh = copy.copy(memory)
+    fresh.settings = settings
+    return fresh
 
 
-def _clash(memory: object, name: str) -> str:
+def clash_message(memory: object, name: str) -> str:
     """The refusal for a class that has taken a name that memsim needs."""
     return (
         f"{type(memory).__name__} has its own `{name}`, which clashes with the `{name}` that "

@@ -4,13 +4,13 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from operator import index
 
-from memsim._support.errors import MemsimError
 from memsim.chat.message import Message
 from memsim.core.call import continues_round
 from memsim.core.hybrid import Part, portion
 from memsim.core.memory import UNLIMITED, Settings
 from memsim.core.passage import Cleared, Passage, Rewritten, heading_size
 from memsim.core.request import ROUNDS
+from memsim.support.errors import MemsimError
 
 
 class Packer:
@@ -31,7 +31,7 @@ class Packer:
 
     def pack(self, parts: Sequence[Part], question: str, room: int) -> None:
         """Give each part its share. What is left over goes to search, and then to the window."""
-        if len(parts) == 1 and parts[0].memory._fits_itself and not self._sent:
+        if len(parts) == 1 and parts[0].memory.fits_itself and not self._sent:
             self.passages += parts[0].memory.recall(question, room)
             self.used = sum(map(self.settings.size_of, self.passages))
             return
@@ -49,7 +49,7 @@ class Packer:
             promised += share
             is_search = memory.takes_spare and not memory.sends_recent
             taken = self._take(part, question, promised - self.used if is_search else share)
-            while taken and is_search and memory._asked_again:
+            while taken and is_search and memory.asked_again:
                 taken = self._take(part, question, promised - self.used)
             if memory.takes_spare and memory.sends_recent and len(parts) > 1:
                 windows.append((part, taken))

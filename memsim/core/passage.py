@@ -53,7 +53,7 @@ def is_note(passage: Passage) -> bool:
     return passage.text is not None and not isinstance(passage, Rewritten)
 
 
-def _from(places: Sequence[int], passages: Iterable[Passage]) -> Iterator[Passage]:
+def coming_from(places: Sequence[int], passages: Iterable[Passage]) -> Iterator[Passage]:
     """The passages that may come from these messages. A cleared range is cut down to them."""
     for passage in passages:
         among = places[bisect_left(places, passage.start) : bisect_left(places, passage.stop)]

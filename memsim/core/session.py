@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from memsim.chat.conversation import Conversation, Turn
 from memsim.chat.message import Message, valid_text
-from memsim.core._stateful import Stateful
 from memsim.core.call import Call, calls_of
 from memsim.core.hybrid import Hybrid
 from memsim.core.memory import UNLIMITED, Memory, Settings
 from memsim.core.packer import Packer
-from memsim.core.passage import Passage, _from
+from memsim.core.passage import Passage, coming_from
 from memsim.core.request import ROUNDS, Limits, Request
 from memsim.core.sizes import cleared_sizes, running_sizes
+from memsim.core.stateful import Stateful
 
 
 class Update(NamedTuple):
@@ -50,7 +50,7 @@ class Session:
             totals,
             cleared_sizes(chat, tokenizer),
             self.fixed,
-            _chat=Conversation(chat.messages) if chat.probes else chat,
+            chat=Conversation(chat.messages) if chat.probes else chat,
         )
         self.calls = calls_of(chat, limits.rounds)
         self.made = 0  # how many of those calls have been made
@@ -130,7 +130,7 @@ class Session:
         message = Message("user", valid_text(question))
         packed = self.pack(message.content, self.limits.tokenizer.message_size(message))
         turn = self.finished + 1
-        passages = packed.passages if about is None else tuple(_from(about, packed.passages))
+        passages = packed.passages if about is None else tuple(coming_from(about, packed.passages))
         return Request(self.chat, turn, message, passages, self.limits, packed.overflow)
 
     @property

@@ -17,21 +17,21 @@ def cleared(message: Message) -> Message:
 
 def running_sizes(chat: Conversation, tokenizer: Tokenizer) -> list[int]:
     """Item n is the size of the first n messages."""
-    if tokenizer._key not in chat._counted:
+    if tokenizer.identity not in chat.worked_out:
         sizes = map(tokenizer.message_size, chat.messages)
-        chat._counted[tokenizer._key] = list(accumulate(sizes, initial=0))
-    totals: list[int] = chat._counted[tokenizer._key]
+        chat.worked_out[tokenizer.identity] = list(accumulate(sizes, initial=0))
+    totals: list[int] = chat.worked_out[tokenizer.identity]
     return totals
 
 
 def cleared_sizes(chat: Conversation, tokenizer: Tokenizer) -> list[int]:
     """The same, with every tool result cleared."""
-    totals, key = running_sizes(chat, tokenizer), f"{tokenizer._key}, cleared"
-    if chat.has_tools and key not in chat._counted:
+    totals, key = running_sizes(chat, tokenizer), f"{tokenizer.identity}, cleared"
+    if chat.has_tools and key not in chat.worked_out:
         sizes = (
             tokenizer.message_size(cleared(m)) if m.role == "tool" else totals[n + 1] - totals[n]
             for n, m in enumerate(chat.messages)
         )
-        chat._counted[key] = list(accumulate(sizes, initial=0))
-    found: list[int] = chat._counted.get(key, totals)
+        chat.worked_out[key] = list(accumulate(sizes, initial=0))
+    found: list[int] = chat.worked_out.get(key, totals)
     return found

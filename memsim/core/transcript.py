@@ -2,12 +2,10 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import cached_property
 from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any, Self
 
-from memsim._released.attributes import OnTranscript
 from memsim.chat.conversation import Turn
 from memsim.core.call import Call
 from memsim.core.memory import UNLIMITED, Memory, Settings
@@ -56,7 +54,7 @@ class Transcript:
             self._append(call.turn, max(self.stop, call.question), call.newest)
 
     def _append(self, turn: int, start: int, stop: int) -> None:
-        self.turns.append(Turn(turn, start, stop, tuple(self.settings._chat.messages[start:stop])))
+        self.turns.append(Turn(turn, start, stop, tuple(self.settings.chat.messages[start:stop])))
 
     def start_of(self, piece: int) -> int:
         """The position at which a piece starts."""
@@ -144,30 +142,23 @@ class Recent(Memory):
     stage = 0
     sends_recent = sees_rounds = True
     sends_transcript = True  # of those that share a transcript, only the last one sends it
-    turns = OnTranscript()
-    oldest = OnTranscript()  # the turns before this one are dropped for good
+    transcript: Transcript
 
     def start(self, settings: Settings) -> Self:
         fresh = super().start(settings)
         fresh.use(Transcript(settings))
         return fresh
 
-    @cached_property
-    def _transcript(self) -> Transcript:
-        """Made on first use, for a subclass whose own `start` does not call ours."""
-        self.use(transcript := Transcript(self.settings))
-        return transcript
-
     def use(self, transcript: Transcript) -> None:
         """Work on this transcript."""
-        self._transcript = transcript
+        self.transcript = transcript
 
     def remember(self, turn: Turn) -> None:
-        self._transcript.add(turn)
+        self.transcript.add(turn)
         self.tidy()
 
     def before_call(self, call: Call) -> None:
-        self._transcript.follow(call)
+        self.transcript.follow(call)
         self.tidy()
 
     def tidy(self) -> None:
@@ -178,8 +169,11 @@ class Recent(Memory):
             self.remember(turn)
 
     def recall(self, question: str, room: int) -> list[Passage]:
-        return (
-            self._transcript.passages(self._transcript.oldest, self.name)
-            if self.sends_transcript
-            else []
-        )
+        if not self.sends_transcript:
+            return []
+        return self.transcript.passages(self.transcript.oldest, self.name)
+
+    def is_cleared(self, place: int) -> bool:
+        """Whether that message is a tool result that is now sent as a placeholder."""
+        is_result = self.settings.chat.messages[place].role == "tool"
+        return is_result and place < self.transcript.cleared

@@ -1,5 +1,6 @@
 """Tell which memory an assistant has from the pattern of its failures. `Mystery` hides one."""
 
-from memsim.diagnosis.assistant import Reply as Reply
-from memsim.diagnosis.mystery import Mystery as Mystery
-from memsim.diagnosis.script import fingerprint as fingerprint
+from memsim.diagnosis.mystery import Mystery, Reply
+from memsim.diagnosis.script import fingerprint
+
+__all__ = ["Mystery", "Reply", "fingerprint"]

@@ -6,28 +6,45 @@ whether the answer was in that request.
 
 import copy
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cache
 from itertools import cycle, islice
 from random import Random
 from typing import Any, NamedTuple, Self
 
-from memsim._support.errors import MemsimError, optional_number, whole_number
 from memsim.analysis.recall import score
 from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.generator import generate
 from memsim.chat.message import Message, valid_text
-from memsim.core.hybrid import MEMORIES, as_memory
+from memsim.core.hybrid import as_memory
 from memsim.core.request import Request
 from memsim.core.session import Session
-from memsim.diagnosis.assistant import Reply
 from memsim.diagnosis.setups import Setup, hideable, random_kind, random_setup
+from memsim.memory.names import MEMORIES
+from memsim.support.errors import MemsimError, optional_number, whole_number
 from memsim.text.extractors import extract_facts
 from memsim.text.words import says
 
 SYSTEM = Message("system", "You are a friendly assistant.")
 ACKNOWLEDGEMENT = Message("assistant", "I see.")  # it repeats nothing, so it carries no answer
 LONGEST_WAIT = 10_000  # turns
+
+
+class Reply(StrEnum):
+    """The best that a model could do with the request it was sent. A real one may do worse."""
+
+    QUOTED = "could answer, and quote you"
+    KNEW = "could answer, but not quote you"
+    BLANK = "could not answer"
+    REFUSED = "refused the request as too large"
+
+    @property
+    def answered(self) -> bool:
+        return self in (Reply.QUOTED, Reply.KNEW)
+
+    def __repr__(self) -> str:
+        return f"It {self.value}."
 
 
 class Asked(NamedTuple):

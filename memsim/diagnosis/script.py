@@ -3,8 +3,7 @@
 from statistics import mode
 from typing import NamedTuple
 
-from memsim.diagnosis.assistant import Reply
-from memsim.diagnosis.mystery import Mystery
+from memsim.diagnosis.mystery import Mystery, Reply
 
 # Whatever was said answers this, and it hints at none of it, so search is no help.
 OPEN_QUESTION = "What have we been talking about?"

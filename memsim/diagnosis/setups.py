@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from memsim.core.hybrid import Hybrid, as_memory
 from memsim.core.memory import Memory
-from memsim.memory.summary import Summary
 from memsim.memory.window import Window
 from memsim.text.embeddings import has_embedding_model
 
@@ -63,9 +62,6 @@ def random_setup(rng: Random, kind: str, budget: int | None = None) -> Setup:
 
 
 def _mechanism(rng: Random, name: str, budget: int) -> tuple[Memory, str]:
-    if name == "summary":
-        rng.randrange(3)  # so that each seed keeps the rest of its set-up
-        return Summary(), "summary (whole clauses, then topics)"
     if name != "window":
         return as_memory(name), name
     size, messages = _between(rng, 60, budget), _between(rng, 2, 100)

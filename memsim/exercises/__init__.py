@@ -6,9 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import ParamSpec
 
-from memsim._support._notebook import _RUN_ALL, _Notice
-from memsim._support.mistakes import their_line
+from memsim.support.mistakes import their_line
+from memsim.support.notices import Notice
 from memsim.widgets.markup import paragraph
+from memsim.widgets.notebook import RUN_ALL
 
 Arguments = ParamSpec("Arguments")
 
@@ -49,11 +50,11 @@ def exercise(check: Callable[Arguments, str | Feedback]) -> Callable[Arguments, 
             return Feedback(False, str(hint))
         except Exception as error:  # the learner's code may fail in any way
             said = f"Your code raised {type(error).__name__}: {error!s:.400}"
-            unrun = _RUN_ALL * isinstance(error, NameError)
+            unrun = RUN_ALL * isinstance(error, NameError)
             return Feedback(False, f"{said}\n{their_line(error)}\n{unrun}".strip())
         result = result if isinstance(result, Feedback) else Feedback(True, result)
         notes = [
-            f"\nNote: {one.message}" for one in caught if one.category in (UserWarning, _Notice)
+            f"\nNote: {one.message}" for one in caught if one.category in (UserWarning, Notice)
         ]
         return replace(result, message=result.message + "".join(notes[:1]))
 

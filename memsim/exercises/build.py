@@ -12,7 +12,7 @@ from memsim.simple import Messages, clear
 _Memory = Callable[..., Messages]
 
 
-def _chat(*texts: str) -> Messages:
+def sample_chat(*texts: str) -> Messages:
     """The user and the assistant say these in turn."""
     return [{"role": ("user", "assistant")[n % 2], "content": t} for n, t in enumerate(texts)]
 
@@ -21,7 +21,7 @@ def _words(messages: Messages) -> int:
     return sum(len(message["content"].split()) for message in messages)
 
 
-def _sent(memory: _Memory, history: Messages, *arguments: Any) -> Messages:
+def what_is_sent(memory: _Memory, history: Messages, *arguments: Any) -> Messages:
     """What a memory returns, which must be messages, and must leave the history as it was."""
     given = deepcopy(history)
     sent = memory(given, *arguments)
@@ -31,7 +31,7 @@ def _sent(memory: _Memory, history: Messages, *arguments: Any) -> Messages:
     return sent
 
 
-def _expect_sent(sent: Messages, wanted: Messages, when: str, hint: str) -> None:
+def expect_sent(sent: Messages, wanted: Messages, when: str, hint: str) -> None:
     yours, right = map(_listed, (sent, wanted))
     expect(sent == wanted, f"{when}, yours sent {yours}\nIt should send {right}\n{hint}")
 
@@ -43,9 +43,9 @@ def _listed(messages: Messages) -> str:
 
 @exercise
 def check_only_user(memory: _Memory) -> str:
-    history = _chat("I am Sam.", "Hello, Sam.", "Name a fruit.", "Mango.")
+    history = sample_chat("I am Sam.", "Hello, Sam.", "Name a fruit.", "Mango.")
     hint = 'Keep each message whose "role" is "user", in order.'
-    _expect_sent(_sent(memory, history, 100), history[::2], "After two turns", hint)
+    expect_sent(what_is_sent(memory, history, 100), history[::2], "After two turns", hint)
     yours, whole = (simulate(example("riya"), one).turns["sent"].sum() for one in (memory, "full"))
     return (
         f"On Riya's chat, yours sends {1 - yours / whole:.0%} less than full. But the model never "
@@ -55,7 +55,9 @@ def check_only_user(memory: _Memory) -> str:
 
 @exercise
 def check_first_and_latest(memory: _Memory) -> str:
-    history = _chat(*(f"{kind} {turn}" for turn in range(1, 6) for kind in ("Question", "Reply")))
+    history = sample_chat(
+        *(f"{kind} {turn}" for turn in range(1, 6) for kind in ("Question", "Reply"))
+    )
     for length, room, wanted, hint in [
         (10, 12, history[:2] + history[6:], "The first turn goes first, and takes up room too."),
         (10, 11, history[:2] + history[8:], "Send whole turns, and stay within the room."),
@@ -64,16 +66,21 @@ def check_first_and_latest(memory: _Memory) -> str:
         (10, 3, [], "If the first turn does not fit, leave it out."),
     ]:
         when = f"With {length // 2} turns of four words each, and room for {room} words"
-        _expect_sent(_sent(memory, history[:length], room, _words), wanted, when, hint)
+        expect_sent(what_is_sent(memory, history[:length], room, _words), wanted, when, hint)
     return "The first turn now lasts. Riya's allergy comes on turn 6, so it is still forgotten."
 
 
 @exercise
 def check_pinned(memory: _Memory) -> str:
-    pinned, small_talk = _chat("Remember that my code is 5526.", "I will."), _chat("Hi", "Hello")
+    pinned, small_talk = (
+        sample_chat("Remember that my code is 5526.", "I will."),
+        sample_chat("Hi", "Hello"),
+    )
     history = small_talk + pinned
     for which in ("first", "second"):
-        history = _sent(memory, history + small_talk * 30, 40, _words, lambda *_: "They chatted.")
+        history = what_is_sent(
+            memory, history + small_talk * 30, 40, _words, lambda *_: "They chatted."
+        )
         texts, when = [message["content"] for message in history], f"After the {which} summary"
         times = history.count(pinned[0])
         expect(
@@ -103,7 +110,7 @@ def check_deleting(memory: _Memory) -> str:
         ([dog, scooter, sold, bicycle], ["Has a dog", "Rides a bicycle"]),
     ]:
         history = [{"role": "user", "content": text} for text in said]
-        sent = _sent(memory, history, 100, _words, found.__getitem__)
+        sent = what_is_sent(memory, history, 100, _words, found.__getitem__)
         lines = [line for message in sent for line in message["content"].splitlines()[1:]]
         expect(
             lines == wanted,
@@ -115,7 +122,9 @@ def check_deleting(memory: _Memory) -> str:
 
 @exercise
 def check_with_last_turn(memory: _Memory) -> str:
-    history = _chat("My dog is Pip.", "Nice name.", "Any news?", "None.", "Write a poem.", "Roses.")
+    history = sample_chat(
+        "My dog is Pip.", "Nice name.", "Any news?", "None.", "Write a poem.", "Roses."
+    )
     dog, last = history[:1], history[4:]
     for question, room, wanted, hint in [
         ("Make that shorter.", 50, last, "Send the last turn even when nothing matches."),
@@ -125,8 +134,10 @@ def check_with_last_turn(memory: _Memory) -> str:
         ("Make that shorter.", 3, [], "If the last turn does not fit, leave it out."),
     ]:
         when = f"Asked {question!r} with room for {room} words"
-        _expect_sent(_sent(memory, history, room, question, _words), wanted, when, hint)
-    _expect_sent(_sent(memory, [], 50, "Hello?", _words), [], "On turn 1", "There is no last turn.")
+        expect_sent(what_is_sent(memory, history, room, question, _words), wanted, when, hint)
+    expect_sent(
+        what_is_sent(memory, [], 50, "Hello?", _words), [], "On turn 1", "There is no last turn."
+    )
     return "You have built a hybrid of a search and a very small window. Lesson 7 is about those."
 
 
@@ -138,7 +149,7 @@ def check_sparing(memory: _Memory) -> str:
         call = {"id": str(n), "type": "function", "function": {"name": "read", "arguments": "{}"}}
         history.append({"role": "assistant", "content": "", "tool_calls": [call]})
         history.append({"role": "tool", "content": result, "tool_call_id": str(n)})
-    sent = _sent(memory, history, 900, _words)
+    sent = what_is_sent(memory, history, 900, _words)
     expect(len(sent) == len(history), "Keep every message. Clearing changes only a result's text.")
     cleared = [n for n, message in enumerate(sent[1::2], 1) if message["content"] == "[cleared]"]
     expect(

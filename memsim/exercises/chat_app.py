@@ -11,11 +11,11 @@ from memsim.chat.conversation import Conversation
 from memsim.chat.examples import example
 from memsim.chat.tokens import get_tokenizer
 from memsim.exercises import exercise, expect
-from memsim.exercises.build import _chat, _expect_sent, _sent
-from memsim.models.stand_in import _ASKS_FOR_SUMMARY, _response, extract, size
+from memsim.exercises.build import expect_sent, sample_chat, what_is_sent
+from memsim.models.stand_in import ASKS_FOR_SUMMARY, as_response, extract, size
 from memsim.simple import Messages, facts, window
 
-_SCRIPT = _chat("I am Sam.", "Hello, Sam.", "Name a fruit.", "Mango.", "Who am I?", "Sam.")
+_SCRIPT = sample_chat("I am Sam.", "Hello, Sam.", "Name a fruit.", "Mango.", "Who am I?", "Sam.")
 
 
 def _play(app: Callable[..., Any], script: Messages, *more: Any) -> list[Messages]:
@@ -32,7 +32,7 @@ def _play(app: Callable[..., Any], script: Messages, *more: Any) -> list[Message
             expect(is_text, f'A message is a dict whose "content" is text. You sent {one!r:.80}.')
         expect(len(requests) < len(questions), "Call the model only once for each question.")
         requests.append(deepcopy(messages))
-        return _response(messages, replies[len(requests) - 1])
+        return as_response(messages, replies[len(requests) - 1])
 
     returned = app(model, list(questions), *more)
     made = f"For {len(questions)} questions, yours made {len(requests)} requests."
@@ -62,13 +62,13 @@ def check_history(chat: Callable[..., Any]) -> str:
     ):
         for n, request in enumerate(_play(chat, _SCRIPT)):
             when = f"After SYSTEM in request {n + 1}"
-            _expect_sent(request[1:], _SCRIPT[: 2 * n + 1], when, hint)
+            expect_sent(request[1:], _SCRIPT[: 2 * n + 1], when, hint)
     return "That is all the memory that a basic chat app has. It sends the whole chat every time."
 
 
 @exercise
 def check_dollars(dollars: Callable[[Sequence[Any]], float]) -> str:
-    responses = [_response(_SCRIPT[:1], "Hello.") for _ in range(3)]
+    responses = [as_response(_SCRIPT[:1], "Hello.") for _ in range(3)]
     for response, read, written in zip(responses, (1000, 3000, 6000), (100, 300, 200), strict=True):
         counts = {"prompt_tokens": read, "completion_tokens": written}
         response.usage = SimpleNamespace(**counts, total_tokens=read + written)
@@ -87,7 +87,7 @@ def check_dollars(dollars: Callable[[Sequence[Any]], float]) -> str:
 def check_trim(trim: Callable[..., Messages]) -> str:
     history = _riya(8)
     for room in (size(history[-7:]), size(history[-2:]), size(history), size(history[-2:]) - 1):
-        sent, wanted = _sent(trim, history, room), window(history, room, size)
+        sent, wanted = what_is_sent(trim, history, room), window(history, room, size)
         said = f"Given 8 turns and a room of {room}, yours kept {len(sent)} messages."
         expect(size(sent) <= room, f"{said} Their size is {size(sent)}, which is too much.")
         expect(sent == history[len(history) - len(sent) :], f"{said} Keep the latest, in order.")
@@ -104,12 +104,12 @@ def check_summarise(summarise: Callable[..., str]) -> str:
 
     def model(messages: Messages) -> Any:
         requests.append(deepcopy(messages))
-        return _response(messages, "Sam likes mango.")
+        return as_response(messages, "Sam likes mango.")
 
     returned, _ = (summarise(model, deepcopy(old), limit) for limit in (90, 300))
     expect(len(requests) == 2, "Call `model` once, with a list of messages.")
     request, longer = ("\n".join(message["content"] for message in one) for one in requests)
-    asks = _ASKS_FOR_SUMMARY.search(request)
+    asks = ASKS_FOR_SUMMARY.search(request)
     expect(asks, 'Nothing in your request asks for a summary. Use the word "summarise".')
     for message in old:
         lacking = f"Your request lacks {message['content']!r}. The model sees only what you send."
@@ -123,15 +123,17 @@ def check_summarise(summarise: Callable[..., str]) -> str:
 
 @exercise
 def check_note(note: Callable[[Messages], Messages]) -> str:
-    history = _chat("My name is Sam.", "Hello.", "I live in Porto.", "I live in Narnia.")
-    history += _chat("I live in Graz now.", "Noted.")
+    history = sample_chat("My name is Sam.", "Hello.", "I live in Porto.", "I live in Narnia.")
+    history += sample_chat("I live in Graz now.", "Noted.")
     for length, hint in [
         (0, "With no facts, return an empty list."),
         (4, 'Read only the messages whose role is "user". The assistant said "I live in Narnia."'),
         (6, "Keep the facts in a dict, so that a new fact replaces the one with the same key."),
     ]:
         wanted = facts(history[:length], 10_000, size, extract)
-        _expect_sent(_sent(note, history[:length]), wanted, f"After {length // 2} turns", hint)
+        expect_sent(
+            what_is_sent(note, history[:length]), wanted, f"After {length // 2} turns", hint
+        )
     return "Those facts will now last, however old the messages that they came from."
 
 
@@ -145,7 +147,7 @@ def check_app(app: Callable[..., Any]) -> str:
         ours, when = run.request(turn).messages, f"On turn {turn} of Riya's chat"
         notes = [[m for m in one[1:] if m["role"] == "system"] for one in (yours, ours)]
         hint = "Send what `note` returns straight after SYSTEM. Make it from the whole history."
-        _expect_sent(notes[0], notes[1], f"{when}, as its note of facts", hint)
+        expect_sent(notes[0], notes[1], f"{when}, as its note of facts", hint)
         expect(
             len(yours) == len(ours),
             f"{when}, your request has {len(yours)} messages and a size of {size(yours)}. memsim's "

@@ -2,28 +2,28 @@
 
 from typing import Any
 
-from memsim._support.errors import MemsimError
 from memsim.analysis.contest import (
     BUDGET,
     LEAD,
     TO_BEAT,
     YOURS,
-    _refuse_built_in,
-    _scored_chats,
     contest,
+    refuse_built_in,
+    scored_chats,
 )
 from memsim.core.hybrid import as_memory
 from memsim.exercises import Feedback, exercise
-from memsim.widgets.hybrids import _CHECKED
+from memsim.support.errors import MemsimError
+from memsim.widgets.hybrids import CHECKED
 
 
 @exercise
 def check_contest(memory: Any, budget: int = BUDGET, chats: Any = None) -> Feedback:
     """Score an entry. `chats` are an instructor's own conversations, with their probes."""
-    _CHECKED[:] = [(memory, budget, chats)]
+    CHECKED[:] = [(memory, budget, chats)]
     try:
-        _scored_chats(chats)
-        _refuse_built_in(memory)
+        scored_chats(chats)
+        refuse_built_in(memory)
     except MemsimError as refusal:
         return Feedback(False, str(refusal))
     scores = contest(memory, budget, chats)["score"]

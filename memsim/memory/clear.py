@@ -7,9 +7,10 @@ request, which breaks the cached prefix. Real products can also spare chosen too
 
 from typing import Self
 
-from memsim._support.errors import optional_number, whole_number
-from memsim.core.memory import Settings
+from memsim.chat.conversation import Probe
+from memsim.core.memory import Cause, Settings
 from memsim.core.transcript import Recent
+from memsim.support.errors import optional_number, whole_number
 
 TRIGGER = 100_000  # with no budget, as in real products
 
@@ -34,7 +35,7 @@ class ClearTools(Recent):
         self.trigger = optional_number("trigger", trigger)
 
     def tidy(self) -> None:
-        recent, chat = self._transcript, self.settings._chat.messages
+        recent, chat = self.transcript, self.settings.chat.messages
         stop = recent.call.stop if recent.call else recent.stop
         self.results += [n for n in range(self.seen, stop) if chat[n].role == "tool"]
         self.seen = stop
@@ -42,6 +43,11 @@ class ClearTools(Recent):
         if size > self._trigger and len(self.results) > self.keep:
             # The newest round is pinned, and the transcript stops before it.
             recent.cleared = min(self.results[-self.keep - 1] + 1, recent.stop)
+
+    def why(self, probe: Probe) -> Cause:
+        if self.is_cleared(probe.evidence[-1]):
+            return Cause("cleared", "replaced the tool result that held it with a placeholder")
+        return Cause("not cleared", "did not clear it")
 
     def start(self, settings: Settings) -> Self:
         fresh = super().start(settings)

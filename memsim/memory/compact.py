@@ -7,10 +7,10 @@ early on. Real agents ask a language model to write it, and may read key files a
 
 from typing import Self
 
-from memsim._support.errors import MemsimError, optional_number
 from memsim.core.folding import Folding
 from memsim.core.memory import UNLIMITED, Settings
 from memsim.core.passage import Passage
+from memsim.support.errors import MemsimError, optional_number
 from memsim.text.summarisers import Summariser, condense
 
 TRIGGER, KEEP, SIZE = 150_000, 20_000, 1_000  # with no budget, as in real agents
@@ -39,17 +39,17 @@ class Compact(Folding):
         super().__init__(summariser)
 
     def tidy(self) -> None:
-        if (oldest := self.oldest_unfolded()) > self._transcript.oldest:
+        if (oldest := self.oldest_unfolded()) > self.transcript.oldest:
             self.compact(oldest, self._size + self.heading_size)
 
     def compact(self, oldest: int, room: int) -> None:
         """Fold, and note the summary's size: it counts towards the trigger and the budget."""
         self.fold(oldest, room)
         sizes = [self.settings.size_of(passage) for passage in self.last_summary(UNLIMITED)]
-        self._transcript.summary_size = sum(size + self.heading_size for size in sizes)
+        self.transcript.summary_size = sum(size + self.heading_size for size in sizes)
 
     def oldest_unfolded(self) -> int:
-        recent = self._transcript
+        recent = self.transcript
         if recent.request_size() <= self._trigger:
             return recent.oldest
         return recent.oldest_within(self._keep - recent.pinned_size())

@@ -5,16 +5,19 @@ it. What it missed is gone. Real products have a language model do the extractin
 more than rules do.
 """
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Self
 
-from memsim._support.errors import function_of
-from memsim.chat.conversation import Turn
-from memsim.core.memory import Memory, Settings
+from memsim.chat.conversation import Probe, Turn
+from memsim.core.memory import Cause, Memory, Settings
 from memsim.core.passage import Passage, enough, heading_size
-from memsim.text.extractors import extract_facts
+from memsim.support.errors import function_of
+from memsim.text.answers import has_answer
+from memsim.text.extractors import NOT_ENGLISH, extract_facts, read_message
 from memsim.text.fact import Extractor, Fact
 from memsim.text.fact_store import MATCHES, FactStore, as_facts
+from memsim.text.words import says
 
 HEADING = "Facts about the user:"
 
@@ -64,6 +67,54 @@ class Facts(Memory):
         self._size += self.settings.size_of(self.stored[fact.key])
         old = next(iter(replaced.values()), None)
         self.changes.append(Change(turn.number, turn.start, fact.key, fact.text, old))
+
+    def delete_fact(self, key: str, turn: Turn) -> None:
+        """Remove a fact, and put nothing in its place."""
+        self._size -= self.settings.size_of(self.stored.pop(key))
+        old = self.fact_store.remove(key)
+        self.changes.append(Change(turn.number, turn.start, key, "", old))
+
+    def why(self, probe: Probe) -> Cause:
+        evidence = set(probe.evidence)
+        if cause := self.fate_of(probe, evidence):
+            return cause
+        text = "never extracted it"
+        if reason := self._why_the_rules_missed(probe):
+            text += f", as {reason}"
+        if noted := [change.text for change in self.changes if change.place in evidence]:
+            text += f' (it noted "{noted[-1]}")'
+        return Cause("never extracted", text)
+
+    def fate_of(self, probe: Probe, sources: Container[int]) -> Cause | None:
+        """What became of a fact from these messages that gave the answer, if there was one."""
+
+        def gives_it(text: str | None, place: int) -> bool:
+            return place in sources and has_answer(text or "", probe, self.settings.chat)
+
+        for rank, key in enumerate(self.fact_store.ranked(probe.question, self.stored), 1):
+            if gives_it(self.stored[key].text, self.stored[key].start):
+                return Cause("ranked", rank=rank)
+        right = {change.text for change in self.changes if gives_it(change.text, change.place)}
+        for change in reversed(self.changes):
+            if change.replaced in right:
+                replaced = f'replaced it at turn {change.turn} with "{change.text}"'
+                text = replaced if change.text else f"deleted it at turn {change.turn}"
+                return Cause("replaced", text, turn=change.turn)
+        return None
+
+    def _why_the_rules_missed(self, probe: Probe) -> str:
+        """Why the built-in rules stored nothing from the sentence that has the answer."""
+        if self.extractor is not extract_facts:
+            return ""
+        said = [self.settings.chat.messages[place] for place in probe.evidence]
+        own = [message.content for message in said if message.role == "user"]
+        if not own:
+            return "it reads only the user's messages"
+        readings = [reading for message in own for reading in read_message(message)]
+        if readings and all(reading.reason == NOT_ENGLISH for reading in readings):
+            return NOT_ENGLISH
+        reasons = (one.reason for one in readings if says(one.sentence, probe.answers))
+        return next(filter(None, reasons), "")
 
     def start(self, settings: Settings) -> Self:
         fresh = super().start(settings)

@@ -7,17 +7,17 @@ whatever the tokenizer, and so they work only on the example chats.
 from collections.abc import Sequence
 from typing import Any, Self
 
-from memsim._support.errors import MemsimError
-from memsim.chat.conversation import Conversation, Turn
+from memsim.chat.conversation import Conversation, Probe, Turn
 from memsim.chat.examples import EXAMPLES, example
 from memsim.chat.message import Message
-from memsim.core.memory import UNLIMITED, Memory, Settings
+from memsim.core.memory import UNLIMITED, Cause, Memory, Settings
 from memsim.core.passage import heading_size, text_size
 from memsim.core.sizes import running_sizes
 from memsim.core.transcript import NO_LIMITS, Transcript
 from memsim.memory.compact import Compact
-from memsim.memory.facts import HEADING, Change, Facts
+from memsim.memory.facts import HEADING, Facts
 from memsim.memory.summary import Summary
+from memsim.support.errors import MemsimError
 from memsim.text.fact import Fact
 from memsim.text.recorded import (
     PROMPTS,
@@ -41,7 +41,7 @@ class Replayed(Memory):
     chat: Conversation  # the whole example, of which a run may be just the start
 
     def start(self, settings: Settings) -> Self:
-        fresh, said = super().start(settings), settings._chat.messages
+        fresh, said = super().start(settings), settings.chat.messages
         name = next((n for n in self.examples if _opens(example(n).messages, said)), None)
         if name is None:
             raise MemsimError(
@@ -84,9 +84,9 @@ class ModelSummary(Replayed, Summary):
         self.series = f"summary/{prompt}/{words}"
 
     def remember(self, turn: Turn) -> None:
-        self._transcript.add(turn)
+        self.transcript.add(turn)
         if turn.number - UNFOLDED in chunk_ends(len(self.chat.turns) - UNFOLDED):
-            self.fold(len(self.turns) - UNFOLDED, UNLIMITED)
+            self.fold(len(self.transcript.turns) - UNFOLDED, UNLIMITED)
 
     def tidy(self) -> None:
         """Only the recording decides when to fold."""
@@ -124,11 +124,13 @@ class ModelCompact(Replayed, Compact):
         self.series = f"compaction/{prompt}"
 
     def tidy(self) -> None:
-        step, call = self._next_step(), self._transcript.call
+        step, call = self._next_step(), self.transcript.call
         if step and call and call.stop >= step["call"]:
             if call.stop > step["call"]:
                 raise MemsimError(f"{self.name} needs every call. With rounds=False, use compact.")
-            self.compact(sum(piece.start < step["stop"] for piece in self.turns), UNLIMITED)
+            self.compact(
+                sum(piece.start < step["stop"] for piece in self.transcript.turns), UNLIMITED
+            )
 
     def write(self, last: str, messages: Sequence[Message], limit: int) -> str:
         return str(self._next_step()["reply"])
@@ -156,9 +158,14 @@ class ModelFacts(Replayed, Facts):
             if text:  # it may draw on the facts so far, and so on any earlier message
                 self.add_fact(Fact(key, text), turn, range(first, turn.stop))
             elif key in self.stored:
-                self._size -= self.settings.size_of(self.stored.pop(key))
-                old = self.fact_store.remove(key)
-                self.changes.append(Change(turn.number, turn.start, key, "", old))
+                self.delete_fact(key, turn)
+
+    def why(self, probe: Probe) -> Cause:
+        if probe.evidence[0] >= self.read_to:
+            return Cause("not read", "has not read it yet, as it reads a chunk of turns at a time")
+        # A fact may come from any message that had been read.
+        anywhere = range(self.read_to)
+        return self.fate_of(probe, anywhere) or Cause("never extracted", "never extracted it")
 
     def least_share(self) -> int:
         """Enough for the facts written from any one chunk."""

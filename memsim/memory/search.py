@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from memsim.chat.conversation import Turn
+from memsim.chat.conversation import Probe, Turn
 from memsim.core.memory import Cause, Memory, Settings
 from memsim.core.passage import Passage
 from memsim.text.embeddings import Embedder, default_embedder
@@ -20,7 +20,7 @@ from memsim.text.retrievers import Index, KeywordIndex, MeaningIndex, Scores
 class Search(Memory):
     """Search by keyword (stemmed BM25). Without a budget it sends every match."""
 
-    takes_spare = _asked_again = True
+    takes_spare = asked_again = True
     no_match = Cause("no shared word", "missed it, as it shares no keyword with the question")
     passages: list[Passage]
     index: Index
@@ -56,6 +56,13 @@ class Search(Memory):
         # Offer more than fits, since another memory may be sending some of these already.
         enough = self._sizes[ranked].cumsum().searchsorted(room + (self.settings.budget or room))
         return [self.passages[n] for n in ranked[: enough + 2].tolist()]
+
+    def why(self, probe: Probe) -> Cause:
+        evidence = set(probe.evidence)
+        for rank, (passage, _) in enumerate(self.ranking(probe.question), 1):
+            if passage.start in evidence:
+                return Cause("ranked", rank=rank)
+        return self.no_match
 
 
 class Semantic(Search):

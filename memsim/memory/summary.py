@@ -5,7 +5,6 @@ summary and those turns, and writes the next generation. It never sees the origi
 one generation drops, no later one can restore. Real products ask a language model to do this.
 """
 
-from memsim._released.summary_window import SummaryWindow
 from memsim.core.folding import Folding
 from memsim.core.memory import UNLIMITED
 from memsim.core.passage import Passage
@@ -18,7 +17,7 @@ SLACK = 0.1  # of its share, left for the question; the rest is for recent turns
 FOLD = 0.5  # of the recent turns' room is emptied at each fold
 
 
-class Summary(SummaryWindow, Folding):
+class Summary(Folding):
     """A summary plus the turns not yet folded into it. Without a budget it never folds."""
 
     text_share = TEXT
@@ -32,7 +31,7 @@ class Summary(SummaryWindow, Folding):
         self.fold(self.oldest_unfolded(), room)
 
     def oldest_unfolded(self) -> int:
-        recent, share = self._transcript, self.settings.share
+        recent, share = self.transcript, self.settings.share
         room = int(share * (1 - SLACK - self.text_share * self.settings.own_part))
         if recent.in_rounds:  # the newest tool round is sent too, and can be large
             room -= recent.pinned_size()
@@ -42,9 +41,9 @@ class Summary(SummaryWindow, Folding):
         return recent.oldest_kept(room, limits.drop if has_limits else FOLD)
 
     def recall(self, question: str, room: int) -> list[Passage]:
-        oldest = self._transcript.oldest_kept(room)
-        passages = self._transcript.passages(oldest, self.name) if self.sends_transcript else []
-        return passages + self.last_summary(room - self._transcript.size_of(passages))
+        oldest = self.transcript.oldest_kept(room)
+        passages = self.transcript.passages(oldest, self.name) if self.sends_transcript else []
+        return passages + self.last_summary(room - self.transcript.size_of(passages))
 
     def use(self, transcript: Transcript) -> None:
         super().use(transcript)

@@ -5,15 +5,14 @@ and although it is still on the screen. Real products may also cut inside a long
 the first turn as well as the last ones.
 """
 
-from memsim._released.attributes import TurnPositions
-from memsim._support.errors import MemsimError, whole_number
-from memsim.chat.conversation import Turn
-from memsim.core.memory import UNLIMITED
+from memsim.chat.conversation import Probe, Turn
+from memsim.core.memory import UNLIMITED, Cause
 from memsim.core.passage import Passage
 from memsim.core.transcript import Recent, Transcript
+from memsim.support.errors import MemsimError, whole_number
 
 
-class Window(TurnPositions, Recent):
+class Window(Recent):
     """The latest turns, limited by the budget and optionally by a `size` or number of `messages`.
 
     Neither limit counts the new question. With `drop=0.5`, a window that is full drops half of
@@ -43,30 +42,36 @@ class Window(TurnPositions, Recent):
     def remember(self, turn: Turn) -> None:
         if self.drop:
             self._drop_for_good(self.settings.size(turn.start, turn.start + 1))
-        self._transcript.add(turn)
+        self.transcript.add(turn)
 
     def recall(self, question: str, room: int) -> list[Passage]:
-        oldest = self.oldest_kept(room - self._transcript.summary_size, self.drop)
-        return self._transcript.passages(oldest, self.name)
+        oldest = self.oldest_kept(room - self.transcript.summary_size, self.drop)
+        return self.transcript.passages(oldest, self.name)
 
     def oldest_kept(self, room: int, drop: float) -> int:
         """The index of the oldest turn to send. On overflow, evict an extra `drop` fraction."""
-        return self._transcript.oldest_kept(room, 0 if self._transcript.folds else drop)
+        return self.transcript.oldest_kept(room, 0 if self.transcript.folds else drop)
 
     def tidy(self) -> None:
-        if self.drop and self._transcript.in_rounds:
-            self._drop_for_good(self._transcript.pinned_size())
+        if self.drop and self.transcript.in_rounds:
+            self._drop_for_good(self.transcript.pinned_size())
 
     def _drop_for_good(self, pinned: int) -> None:
         """Turns that were dropped in a step stay out, even when there is room for them again."""
-        if not self._transcript.folds:
-            room = self.settings.share - pinned - self._transcript.summary_size
-            self.oldest = self.oldest_kept(room, self.drop)
+        if not self.transcript.folds:
+            room = self.settings.share - pinned - self.transcript.summary_size
+            self.transcript.oldest = self.oldest_kept(room, self.drop)
+
+    def why(self, probe: Probe) -> Cause:
+        place, recent = probe.evidence[-1], self.transcript
+        if self.is_cleared(place) and place >= recent.start_of(recent.oldest):
+            return Cause("cleared", "could send only its placeholder")
+        return Cause("evicted")  # the record knows on which turn
 
     def use(self, transcript: Transcript) -> None:
         super().use(transcript)
         transcript.limits, transcript.whole_turns = self, not self.split_turns
-        self._fits_itself = type(self) is Window and not self.settings._chat.has_tools
+        self.fits_itself = type(self) is Window and not self.settings.chat.has_tools
 
 
 class Restart(Window):
@@ -79,4 +84,4 @@ class Restart(Window):
     def remember(self, turn: Turn) -> None:
         super().remember(turn)
         if turn.number and turn.number % self.every == 0:
-            self.oldest = len(self.turns)
+            self.transcript.oldest = len(self.transcript.turns)

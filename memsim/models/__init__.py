@@ -1,1 +1,1 @@
-"""Real language models: calling one, and reading what was recorded of others."""
+"""What language models are asked, what a large one was recorded writing, and a stand-in for one."""

@@ -4,25 +4,24 @@ text/recorded.py reads the files, and memory/recorded.py replays them as memorie
 """
 
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import pandas as pd
 
-from memsim._support.errors import MemsimError
-from memsim._support.progress import progress
 from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.examples import EXAMPLES, example
 from memsim.core.folding import Generation
+from memsim.core.request import Request
 from memsim.memory.recorded import ModelSummary
 from memsim.memory.window import Window
-from memsim.models.model import Model
+from memsim.support.errors import MemsimError
+from memsim.support.progress import progress
 from memsim.text import recorded
 from memsim.text.words import says
 
 ANSWERED = ("window", "model_summary", "model_facts")
 OUTCOMES = RIGHT, DECLINED, WRONG = "right", "no answer", "wrong"
-RULES = "rules"  # in place of a prompt: the built-in summariser, run on the same chunks
 # Each lesson's headline loss: the example, the memory, the budget and the question.
 LOSSES = {
     "snack": ("riya", "window", 600, "Suggest a snack for the train."),
@@ -43,6 +42,13 @@ class Reply(NamedTuple):
     date: str
 
 
+@runtime_checkable
+class Reader(Protocol):
+    """What `answers` needs of a `memsim.Model`."""
+
+    def answer(self, request: Request) -> str: ...
+
+
 def replies(loss: str) -> tuple[Reply, Reply]:
     """Its replies just before and just after one of the LOSSES."""
     if loss not in LOSSES:
@@ -56,11 +62,7 @@ def replies(loss: str) -> tuple[Reply, Reply]:
 
 
 def generations(name: str, prompt: str = "needs", words: int = 150) -> list[Generation]:
-    """Its running summary of an example, or with the prompt RULES, the built-in summariser's."""
-    if prompt == RULES:
-        from memsim._released.models_recorded import _by_rules
-
-        return _by_rules(name, words)
+    """Its running summary of an example."""
     run = simulate(example(name), ModelSummary(prompt, words), tokenizer="words")
     return list(run.state(ModelSummary.name).generations)
 
@@ -70,7 +72,7 @@ def history(name: str, memory: str) -> list[dict[str, Any]]:
     return list(recorded.steps(name)[f"answers/{memory}"]["messages"][:-1])
 
 
-def answers(model: Model | None = None) -> pd.DataFrame:
+def answers(model: Reader | None = None) -> pd.DataFrame:
     """Its answer to every probe under each of the ANSWERED memories, from the final request.
 
     `recall` is whether the stored request has the answer's words, and `matches` whether the reply
@@ -79,7 +81,8 @@ def answers(model: Model | None = None) -> pd.DataFrame:
     Your own `model` gets the same requests, one question a call. Its answers are marked by their
     words, so the probes that are requests ("Suggest a snack") are left out.
     """
-    check_model(model)
+    if model is not None and not isinstance(model, Reader):
+        raise MemsimError(f"model is a memsim.Model(name, base_url), not {model!r:.40}.")
     table = _answers().copy()
     if not model:
         return table
@@ -98,11 +101,6 @@ def outcome(answer: str, probe: Probe) -> str:
     if says(answer, probe.answers):
         return RIGHT
     return DECLINED if says(answer, ["unanswerable", "don't know"]) else WRONG
-
-
-def check_model(model: object) -> None:
-    if model is not None and not isinstance(model, Model):
-        raise MemsimError(f"model is a memsim.Model(name, base_url), not {model!r:.40}.")
 
 
 @cache

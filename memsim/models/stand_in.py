@@ -7,18 +7,18 @@ import re
 from types import SimpleNamespace
 from typing import Any
 
-from memsim._support.errors import MemsimError
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
 from memsim.chat.tokens import get_tokenizer
 from memsim.core.folding import HEADING
 from memsim.simple import Messages
+from memsim.support.errors import MemsimError
 from memsim.text.extractors import extract_facts
 from memsim.text.summarisers import condense
 from memsim.text.words import keywords, sentences
 
 _LABEL = "[stand-in]"
-_ASKS_FOR_SUMMARY = re.compile(r"summar|condens|recap", re.IGNORECASE)
+ASKS_FOR_SUMMARY = re.compile(r"summar|condens|recap", re.IGNORECASE)
 
 
 def size(messages: Messages) -> int:
@@ -47,17 +47,17 @@ def stand_in(messages: Messages) -> Any:
     """
     if not (read := _read(messages)):
         raise MemsimError("A request needs at least one message.")
-    return _response(messages, f"{_LABEL} {_reply(read)}")
+    return as_response(messages, f"{_LABEL} {_reply(read)}")
 
 
 def _reply(request: list[Message]) -> str:
     *earlier, last = request
     opening = request[0].content.removeprefix(HEADING)
-    if _ASKS_FOR_SUMMARY.search(f"{opening}\n{last.content}"):
+    if ASKS_FOR_SUMMARY.search(f"{opening}\n{last.content}"):
         lines = (line for m in request if m.role != "assistant" for line in m.content.splitlines())
         told = [re.sub(r"(?i)^(user|system): *", "", line) for line in lines]
         theirs = [line for line in told if not re.match(r"(?i)assistant:", line)]
-        said = [Message("user", line) for line in theirs if not _ASKS_FOR_SUMMARY.search(line)]
+        said = [Message("user", line) for line in theirs if not ASKS_FOR_SUMMARY.search(line)]
         return condense("", said, 80, get_tokenizer().count)
     if not last.content.rstrip().endswith("?"):
         return "Noted."
@@ -70,7 +70,7 @@ def _reply(request: list[Message]) -> str:
     return f"This request says: {best}"
 
 
-def _response(request: Messages, reply: str) -> Any:
+def as_response(request: Messages, reply: str) -> Any:
     tokenizer = get_tokenizer()
     read, written = size(request) + tokenizer.request_overhead, tokenizer.count(reply)
     usage = SimpleNamespace(

@@ -7,9 +7,7 @@ from itertools import accumulate, groupby, pairwise
 
 import pandas as pd
 
-from memsim._support._notebook import _Notice
-from memsim._support.errors import MemsimError
-from memsim.analysis._refusals import billed_requests as billed_requests
+from memsim.analysis.refusals import billed_requests as billed_requests
 from memsim.analysis.run import Run
 from memsim.chat.message import Message
 from memsim.core.sizes import running_sizes
@@ -17,6 +15,8 @@ from memsim.pricing.cache import cache_reads
 from memsim.pricing.cache import idle_seconds as idle_seconds
 from memsim.pricing.prefix import Prefix, prefixes
 from memsim.pricing.price import CHARGES, Price, PriceLike, amount, get_price
+from memsim.support.errors import MemsimError
+from memsim.support.notices import Notice
 
 MILLION = 1_000_000
 
@@ -44,7 +44,7 @@ def bill(
     counts = billed_counts(run, price, caching, amount("pause", pause))
     sizes = counts["request"]
     counts["uploaded"] = list(_uploads(run, sizes, counts["shared"])) if stored_history else sizes
-    calls, upkeep = run.calls, run._known_upkeep
+    calls, upkeep = run.calls, run.known_upkeep
     table = pd.DataFrame(counts, index=calls.index, dtype="int64")
     table["overflow"] = calls["overflow"]
     for charge, dollars in charged(counts, _prices(run, price)).items():
@@ -61,11 +61,11 @@ def bill(
     table["upkeep_dollars"] = spent / MILLION
     table["dollars"] = table[[f"{charge}_dollars" for charge in (*CHARGES, "upkeep")]].sum(axis=1)
     table["total"] = table["dollars"].cumsum()
-    if unknown := run._unknown_upkeep:
+    if unknown := run.unknown_upkeep:
         warnings.warn(
             f"{run.memory.name} wrote new text, and this bill leaves out what that cost. If the "
             "function rewrites the history, memsim.Stateful(function) measures it.",
-            _Notice,
+            Notice,
             stacklevel=2,
         )
         rows = (table.index if by == "turn" else calls["turn"]).isin(unknown)
@@ -80,8 +80,8 @@ def billed_counts(run: Run, price: Price, caching: bool, pause: float = 0) -> di
     """By call, the size of the request, how it divides among the charges, and the output."""
     record = billed_requests(run)
     chat, calls = run.chat, [call for call, _ in run.call_record]
-    limits = replace(run.limits, extra=run.limits.extra + price._hidden)
-    sizes = [packed.size + price._hidden for packed in record]
+    limits = replace(run.limits, extra=run.limits.extra + price.hidden_prompt)
+    sizes = [packed.size + price.hidden_prompt for packed in record]
     # A request's overhead opens the reply, so it is never cached.
     cacheable = [size - limits.tokenizer.request_overhead for size in sizes]
     shared = list(prefixes(chat, limits, zip(calls, record, strict=True)))
@@ -113,7 +113,7 @@ def billed_counts(run: Run, price: Price, caching: bool, pause: float = 0) -> di
 def _prices(run: Run, price: Price) -> list[Price]:
     """By call. They differ only on a log's own terms."""
     models = {call.place: call.model for call in run.chat.log.calls} if run.chat.log else {}
-    return [price._of(models.get(call.stop), simulated=True) for call, _ in run.call_record]
+    return [price.for_model(models.get(call.stop), simulated=True) for call, _ in run.call_record]
 
 
 def charged(counts: dict[str, list[int]], price: Price | list[Price]) -> dict[str, list[float]]:

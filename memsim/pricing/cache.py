@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from memsim.chat.conversation import Conversation
-from memsim.core.call import Call, calls_of
+from memsim.core.call import Call
 from memsim.pricing.prefix import Prefix
 from memsim.pricing.price import Price
 
@@ -29,10 +29,10 @@ def cache_reads(
         yield price.cacheable(hit)
 
 
-def idle_seconds(chat: Conversation, calls: Sequence[Call] | None = None) -> list[float | None]:
-    """For each call, or else each turn, the time since the one before. None if it is not known."""
+def idle_seconds(chat: Conversation, calls: Sequence[Call]) -> list[float | None]:
+    """For each call, the time since the one before. None if it is not known."""
     times, seen = [], 0
-    for call in calls_of(chat, False) if calls is None else calls:
+    for call in calls:
         # A call is made when its last message is ready. Some chats time only the replies.
         ready = [m.time for m in chat.messages[max(seen, call.question) : call.stop]]
         later = (chat.messages[n].time for n in range(call.stop, chat.turns[call.turn - 1].stop))

@@ -10,8 +10,8 @@ from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation
 from memsim.chat.tokens import Tokenizer
-from memsim.pricing._own_terms import OWN, own_terms, with_hidden_prompt
 from memsim.pricing.billing import bill
+from memsim.pricing.own_terms import OWN, own_terms, with_hidden_prompt
 from memsim.pricing.price import Price, PriceLike, get_price
 
 _WORTH_IT = 0.01  # the least saving that counts
@@ -46,12 +46,12 @@ def compare(
                 own[id(chat)] = with_hidden_prompt(found, simulate(chat, tokenizer=tokenizer))
         if not (found := own[id(chat)]):
             return {"dollars": float("nan"), "hidden": 0}
-        return {"dollars": bill(run, found)["dollars"].sum(), "hidden": found._hidden}
+        return {"dollars": bill(run, found)["dollars"].sum(), "hidden": found.hidden_prompt}
 
     return tabulate(chats, memories, budgets, reserve, tokenizer, dollars, rounds, extra or 0)
 
 
-def _verdict(costs: dict[str, float], full: float) -> tuple[str, str]:
+def cheapest_row(costs: dict[str, float], full: float) -> tuple[str, str]:
     """Which of these bills to choose, if any, and that as a sentence. None had a call refused."""
     best = min(costs, key=costs.__getitem__, default=None)
     if best is None or costs[best] >= full * (1 - _WORTH_IT):

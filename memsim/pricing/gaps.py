@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from memsim.chat.log import _CHAT, Log, Usage, _Billed
-from memsim.pricing._logged import at_rates, misses
+from memsim.chat.log import CHAT, Billed, Log, Usage
+from memsim.pricing.logged import at_rates, misses
 from memsim.pricing.price import Price
 
 CALLS, SENT, DOLLARS = "calls", "tokens sent", "dollars"
@@ -43,7 +43,7 @@ class LoggedRun:
     def __init__(self, log: Log, bill: pd.DataFrame, places: Sequence[int]) -> None:
         self.log, self.bill = log, bill
         self.by_call = any(call.usage for call in log.calls) or not log.total
-        self._calls = [call for call in log._ledger if call.kind == _CHAT]
+        self._calls = [call for call in log.ledger if call.kind == CHAT]
         self.usages = [call.usage for call in self._calls]
         usage = {call.place: call.usage for call in self._calls if self.by_call}
         self._reads = dict(zip(places, bill["cache_read"], strict=True))
@@ -59,7 +59,7 @@ class LoggedRun:
 
     def total(self, field: str) -> float | None:
         """What the log says in all, or None if it does not say."""
-        values = [getattr(call.usage, field) for call in self.log._ledger]
+        values = [getattr(call.usage, field) for call in self.log.ledger]
         if not values or None in values or (field.startswith("cache") and not self.by_call):
             return None
         total: float = sum(values)
@@ -67,11 +67,11 @@ class LoggedRun:
 
     def priced(self, price: Price, usages: Iterable[Usage] | None = None) -> float:
         """The log's own counts, at this price."""
-        calls = self._calls if usages is None else map(_Billed, usages)
+        calls = self._calls if usages is None else map(Billed, usages)
         return sum(sum(self._charges(call, price).values()) for call in calls)
 
-    def _charges(self, call: _Billed, price: Price) -> dict[str, float]:
-        return at_rates(call, price._of(call.model), self.by_call)
+    def _charges(self, call: Billed, price: Price) -> dict[str, float]:
+        return at_rates(call, price.for_model(call.model), self.by_call)
 
     def call_gaps(self) -> list[Gap]:
         return [Gap(CALLS, EARLY, len(self.log.calls) - len(self.bill))]
@@ -117,7 +117,7 @@ class LoggedRun:
         theirs = sum(pair.usage.sent - first[pair.stretch].usage.sent for pair in pairs)
         return theirs / ours if ours and PLAUSIBLE[0] <= theirs / ours <= PLAUSIBLE[1] else None
 
-    def _hidden(self) -> float:
+    def hidden_prompt(self) -> float:
         """What the first call sent that the log does not show. No prompt is less than nothing."""
         slope = self._slope() or 1
         return max([0, *(pair.usage.sent - slope * pair.size for pair in self.pairs[:1])])
@@ -132,7 +132,7 @@ class LoggedRun:
             return []
         offsets = [first[p.stretch].usage.sent - slope * first[p.stretch].size for p in pairs]
         compacted = sum(offset - offsets[0] for offset in offsets)
-        each = self._hidden()
+        each = self.hidden_prompt()
         simulated, hidden = sum(pair.size for pair in pairs), each * len(pairs)
         counted = sum(pair.usage.sent for pair in pairs) - hidden - compacted
         ratio = f"{counted / simulated:.2f}"

@@ -5,16 +5,16 @@ from typing import Any
 
 import pandas as pd
 
-from memsim._support.errors import MemsimError
 from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation
-from memsim.chat.log import _CHAT
+from memsim.chat.log import CHAT
 from memsim.chat.tokens import Tokenizer, cached_tokenizer
-from memsim.pricing._logged import charges_of, dollars_of, money
-from memsim.pricing._own_terms import lined_up, own_terms
-from memsim.pricing._spending import spending
 from memsim.pricing.gaps import CALLS, DOLLARS, SENT, Gap, LoggedRun, roughly
+from memsim.pricing.logged import charges_of, dollars_of, money
+from memsim.pricing.own_terms import lined_up, own_terms
 from memsim.pricing.price import Price, PriceLike, get_price
+from memsim.pricing.spending import spending
+from memsim.support.errors import MemsimError
 
 LOGGED, SIMULATED = "the log says", "simulated"
 ROWS = {  # a field of Usage: its row in the table, and its column in a bill
@@ -63,8 +63,8 @@ def beside_log(
     run = simulate(chat, "full", tokenizer=tokenizer)
     logged = lined_up(run, terms or Price(0, 0))
     billed = logged.bill
-    charged = zip(log._ledger, charges_of(log, given), strict=True)
-    apart = [(call, sum(charges.values())) for call, charges in charged if call.kind != _CHAT]
+    charged = zip(log.ledger, charges_of(log, given), strict=True)
+    apart = [(call, sum(charges.values())) for call, charges in charged if call.kind != CHAT]
     rows: dict[str, list[Any]] = {"calls": [len(log.calls) + len(apart), len(billed)]}
     for field, (name, column) in ROWS.items():
         is_known = terms is not None or field in ("sent", "output")
@@ -76,7 +76,7 @@ def beside_log(
     notes = [f"Simulated: every call re-sends everything, counted in {run.unit}."]
     if terms:
         notes.append(f"It is priced as {terms.name}, with an ideal cache. A real one also misses.")
-        notes += filter(None, [terms._unpriced])
+        notes += filter(None, [terms.unpriced])
     else:
         notes.append("The log names no model with a rate: give a price to simulate the bill.")
     if dollars is not None and logged.total("dollars") is None:

@@ -9,8 +9,8 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from memsim._support.errors import MemsimError, as_list, whole_number
-from memsim._support.paths import bundled
+from memsim.support.errors import MemsimError, as_list, whole_number
+from memsim.support.paths import bundled
 
 LARGEST_FILE = 100_000  # bytes
 LARGEST_AMOUNT = 1e12
@@ -56,9 +56,9 @@ class Price:
     cache_marked: bool = False
     tiers: tuple[Tier, ...] = ()
     retires: str = ""  # the day on which the provider withdraws the model
-    # A log's own terms, in _own_terms.py, have these too.
-    _hidden = 0
-    _unpriced = ""
+    # A log's own terms, in own_terms.py, have these too.
+    hidden_prompt = 0
+    unpriced = ""
 
     def __post_init__(self) -> None:
         given = [name for name in ("cache_read", "cache_write") if getattr(self, name) is not None]
@@ -94,7 +94,7 @@ class Price:
             return 0
         return size - (size - self.cache_minimum) % self.cache_step
 
-    def _of(self, model: str | None, simulated: bool = False) -> "Price":
+    def for_model(self, model: str | None, simulated: bool = False) -> "Price":
         """The price for a call that a log says this model took."""
         return self
 
@@ -135,7 +135,7 @@ def _bundled(file: str) -> dict[str, Price]:
 
 
 @cache
-def _of_model(model: str) -> Price | None:
+def of_model(model: str) -> Price | None:
     """The bundled price of a model, whose id may carry a provider, a date or a version."""
     name = re.sub(r"^.*/|^[\w.-]*(?:anthropic|openai)\.|\[\w+\]|-v\d(?::\d)?$", "", model.lower())
     name = name.replace(".", "-") if name.startswith("claude") else name
@@ -153,7 +153,7 @@ def get_price(price: PriceLike) -> Price:
         path = os.path.expanduser(price)  # noqa: PTH111 (pathlib raises on an unknown ~user)
         if os.path.isfile(path):  # noqa: PTH113 (pathlib raises on an overlong name)
             return _read(Path(path))
-    if isinstance(price, str) and (found := _of_model(price.strip()[:200])):
+    if isinstance(price, str) and (found := of_model(price.strip()[:200])):
         return found
     raise MemsimError(
         f"There is no price or file called {str(price)!r:.200}. "

@@ -42,8 +42,8 @@ def price_caveats(price: Price, tokenizer: str) -> list[str]:
     dated = f" on {price.date}" if price.date else ""
     origin = f"from {price.source}{dated}" if price.source else f"as given{dated}"
     said = [f"Prices for {price.name} are {origin}. Prices and caching terms change."]
-    said += [price._unpriced] * bool(price._unpriced)
-    said += [_hidden_note([price._hidden])] * bool(price._hidden)
+    said += [price.unpriced] * bool(price.unpriced)
+    said += [hidden_note([price.hidden_prompt])] * bool(price.hidden_prompt)
     if price.cache_marked and price.name.startswith(("gpt", "daybreak")):
         said.append(
             f"That {price.name}'s cache matches only where an earlier request ended is our reading "
@@ -66,7 +66,7 @@ def price_caveats(price: Price, tokenizer: str) -> list[str]:
     return [*said, NOT_AN_INVOICE]
 
 
-def _hidden_note(sizes: list[int]) -> str:
+def hidden_note(sizes: list[int]) -> str:
     about = " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)}))
     return (
         "The dollars include an estimate of the prompt and tools that a log does not show: about "

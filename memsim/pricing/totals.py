@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from memsim._support.errors import MemsimError
-from memsim._support.progress import progress
 from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation
 from memsim.chat.tokens import Tokenizer, get_tokenizer
 from memsim.pricing.billing import billed_counts, charged
 from memsim.pricing.price import PriceLike, get_price
+from memsim.support.errors import MemsimError
+from memsim.support.progress import progress
 
 ROUNDING = 1e-12  # dollars
 OVERVIEW_COLUMNS = ["chat", "title", "turns", "sent", "largest", "output", "dollars"]

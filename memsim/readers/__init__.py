@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Any
 
-from memsim._support.errors import MemsimError
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import valid_text
-from memsim.readers._together import counted_once
 from memsim.readers.archives import File, clean_path, find_files
 from memsim.readers.decoding import decode
 from memsim.readers.detection import chats_in
 from memsim.readers.notices import LoadNotice, Notices
+from memsim.readers.together import counted_once
+from memsim.support.errors import MemsimError
 
 __all__ = ["LoadNotice", "Loaded", "iter_chats", "load", "read", "read_text"]
 
@@ -87,7 +87,7 @@ def _stream(source: Any, label: str, lines: list[str]) -> Iterator[Conversation]
 
 
 def _chats(files: list[File], notices: Notices) -> Iterator[Conversation]:
-    from memsim._support.progress import progress  # tqdm is slow to import
+    from memsim.support.progress import progress  # tqdm is slow to import
 
     seen: set[str] = set()
     total, any_read = sum(file.size for file in files), False
@@ -119,6 +119,6 @@ def _named(chat: Conversation, file: str, among_others: bool) -> Conversation:
     if not chat.log:
         return chat
     file, title = valid_text(file), chat.title
-    if among_others and chat.log._ledger and title.split()[-1] != PurePosixPath(file).stem:
+    if among_others and chat.log.ledger and title.split()[-1] != PurePosixPath(file).stem:
         title = f"{chat.log.source} {PurePosixPath(file).name}"
-    return replace(chat, title=title, log=replace(chat.log, _file=file))
+    return replace(chat, title=title, log=replace(chat.log, file=file))

@@ -4,10 +4,19 @@ from collections.abc import Callable, Iterator
 
 from memsim.chat.blocks import first, text_of
 from memsim.chat.conversation import Conversation
-from memsim.chat.log import _COMPACTION, _OTHER, _UNDONE, LoggedCompaction, Usage
-from memsim.readers import _claude_code, _codex
-from memsim.readers import _steps as common
-from memsim.readers._steps import Line, Step, apart, chat_of, count, dollars, said_in, typed_only
+from memsim.chat.log import COMPACTION, OTHER, UNDONE, LoggedCompaction, Usage
+from memsim.readers import agent_steps as common
+from memsim.readers import claude_code, codex
+from memsim.readers.agent_steps import (
+    Line,
+    Step,
+    apart,
+    chat_of,
+    count,
+    dollars,
+    said_in,
+    typed_only,
+)
 from memsim.readers.fields import as_dict, as_text, time_of
 from memsim.readers.notices import Notices
 
@@ -18,8 +27,8 @@ _PI_TYPES = """session message compaction branch_summary custom_message custom l
 def reader_for(line: Line) -> Callable[[list[Line], Notices], Iterator[Conversation]] | None:
     """The reader of the log that this line gives away, if it does."""
     if line.get("type") in ("session_meta", "response_item") and "payload" in line:
-        return _codex.read
-    readers = {"user": _claude_code.read, "assistant": _claude_code.read, "message": _pi}
+        return codex.read
+    readers = {"user": claude_code.read, "assistant": claude_code.read, "message": _pi}
     return readers.get(str(line.get("type"))) if "role" in as_dict(line.get("message")) else None
 
 
@@ -51,7 +60,7 @@ def read_run(record: Line, notices: Notices) -> Conversation:
 def _pi(lines: list[Line], notices: Notices) -> Iterator[Conversation]:
     common.report_unknown(lines, _PI_TYPES.split(), notices)
     sent, undone = common.branches(lines, "id", "parentId", notices)
-    steps = _pi_steps(sent, notices) + apart(_UNDONE, _pi_steps(undone, Notices()))
+    steps = _pi_steps(sent, notices) + apart(UNDONE, _pi_steps(undone, Notices()))
     yield chat_of("pi", "session", steps, notices)
 
 
@@ -66,7 +75,7 @@ def _pi_steps(lines: list[Line], notices: Notices) -> list[Step]:
             steps.append(call)
             continue
         if call.billed:
-            steps += apart(_COMPACTION if kind == "compaction" else _OTHER, [call])
+            steps += apart(COMPACTION if kind == "compaction" else OTHER, [call])
         if kind == "compaction":
             summary, size = as_text(line.get("summary")), count(line, "tokensBefore") or None
             steps.append(Step(compaction=LoggedCompaction(0, summary, size)))

@@ -11,9 +11,9 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
-from memsim._support.errors import MemsimError
 from memsim.readers import limits
 from memsim.readers.notices import Notices
+from memsim.support.errors import MemsimError
 
 BLOCK = 1 << 20
 EXPORT_FILE = re.compile(r"conversations([-_ ]?\d+| ?\(\d+\))?\.jsonl?|conversations.*\.zip", re.I)
@@ -116,8 +116,8 @@ def _in_folder(folder: Path) -> list[File]:
 def _below(folder: Path) -> Iterator[str]:
     """The files in the folders inside a folder, other than hidden ones."""
     for seen, (inner, folders, names) in enumerate(os.walk(folder)):
-        if seen > limits._FOLDERS:
-            raise MemsimError(f"it holds more than the limit of {limits._FOLDERS:,} folders")
+        if seen > limits.FOLDERS:
+            raise MemsimError(f"it holds more than the limit of {limits.FOLDERS:,} folders")
         way = Path(inner).relative_to(folder)
         folders[:] = [name for name in folders if name[0] != "."]
         yield from ((way / name).as_posix() for name in names if way.parts)

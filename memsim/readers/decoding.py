@@ -9,8 +9,8 @@ from itertools import chain
 from charset_normalizer import from_bytes
 from charset_normalizer.utils import identify_sig_or_bom
 
-from memsim._support.errors import MemsimError
 from memsim.readers.notices import Notices
+from memsim.support.errors import MemsimError
 
 OTHER_FILES = {
     b"%PDF": "a PDF: copy the chat's text and paste that",

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, zip_longest
 from typing import Any
 
-from memsim._support.errors import MemsimError
 from memsim.chat.conversation import Conversation
 from memsim.readers import agents, chatgpt, claude, limits, locomo, openai, pasted, records, table
 from memsim.readers import fields as common
@@ -20,6 +19,7 @@ from memsim.readers.fields import (
     plain_label,
 )
 from memsim.readers.notices import Notices, quoted
+from memsim.support.errors import MemsimError
 
 Reader = Callable[[Mapping[str, Any], Notices], Conversation]
 
@@ -50,7 +50,7 @@ def chats_in(chunks: Iterable[str], seen: set[str], notices: Notices) -> Iterato
     else:
         found = _from_other_text(head, text, seen, notices)
     for chat in found:
-        billed = chat.log and chat.log._billed  # all of its turns may have been undone
+        billed = chat.log and chat.log.billed  # all of its turns may have been undone
         if billed or any(m.shown for m in chat.messages if m.role != "system"):
             yield chat
         else:

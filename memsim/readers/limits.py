@@ -1,6 +1,6 @@
 """Limits on what is read. Each is far above a real export, and stops a file from filling memory."""
 
-from memsim._support.errors import MemsimError
+from memsim.support.errors import MemsimError
 
 MB = 1_000_000
 TOTAL_BYTES = 4_000 * MB  # all conversation files together, unpacked
@@ -10,7 +10,7 @@ PACKING = 500  # unpacked size over packed size; chats reach about 10
 PACKING_FROM = 50 * MB  # smaller members may be packed as tightly as they like
 ZIP_DEPTH = 3  # a zip in a zip in a zip
 FOLDER_DEPTH = 3
-_FOLDERS = 20_000  # searched for agents' logs
+FOLDERS = 20_000  # searched for agents' logs
 FILES = 10_000  # conversation files in one export
 BAD_RECORDS = 10_000  # broken pieces in one file; for JSONL and unknown records, in a row
 

@@ -2,12 +2,12 @@
 
 from collections import Counter
 
-from memsim._support._notebook import _Notice
+from memsim.support.notices import Notice
 
 EXAMPLES = 5  # places named in one line
 
 
-class LoadNotice(_Notice):
+class LoadNotice(Notice):
     """Something in a file was skipped or guessed."""
 
 

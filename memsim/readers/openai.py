@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from memsim._support.errors import MemsimError
 from memsim.chat.blocks import LEFT_OUT, kind_of, text_of
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.message import Message, split_message
@@ -12,6 +11,7 @@ from memsim.readers.branches import branch, link_of
 from memsim.readers.fields import as_dict, as_list, as_text, fields_of, role_of, time_of, title_of
 from memsim.readers.notices import Notices, quoted
 from memsim.readers.tool_calls import Placed, pair_calls
+from memsim.support.errors import MemsimError
 
 # The Responses API writes some blocks as items of their own, with no role.
 ITEMS = {"call": "assistant", "result": "tool", "reasoning": "", "hosted tool": ""}

@@ -7,11 +7,11 @@ from itertools import combinations, pairwise
 from textwrap import dedent
 from typing import NamedTuple
 
-from memsim._support.errors import MemsimError
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
 from memsim.readers.fields import ASSISTANT, known_role
 from memsim.readers.notices import Notices, quoted
+from memsim.support.errors import MemsimError
 
 SHAPE = "a transcript needs lines that start with labels, like 'User: Hi' and 'Assistant: Hello'"
 NAME = rf"(?P<name>user|human|you|me|system|{ASSISTANT})"

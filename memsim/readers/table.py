@@ -8,7 +8,6 @@ from dataclasses import replace
 from itertools import chain, groupby, islice, pairwise
 from typing import Any, NamedTuple
 
-from memsim._support.errors import MemsimError
 from memsim.chat.blocks import kind_of
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
@@ -28,6 +27,7 @@ from memsim.readers.fields import (
 from memsim.readers.notices import Notices, quoted
 from memsim.readers.openai import messages_in
 from memsim.readers.tool_calls import pair_calls
+from memsim.support.errors import MemsimError
 
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 50  # lines

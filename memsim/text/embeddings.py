@@ -12,11 +12,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from memsim._support._notebook import _notify
-from memsim._support.downloads import download, hub_url, read_if_intact
-from memsim._support.errors import MemsimError
-from memsim._support.packages import package_problem
-from memsim._support.paths import cache_folder
+from memsim.support.downloads import download, hub_url, read_if_intact
+from memsim.support.errors import MemsimError
+from memsim.support.notices import notify
+from memsim.support.packages import package_problem
+from memsim.support.paths import cache_folder
 
 Vector = NDArray[np.float32]
 Embedder = Callable[[str], Vector]
@@ -33,7 +33,7 @@ SHA256 = {
 RUNTIME = ("onnxruntime", "fastembed")
 LONGEST = 10_000  # characters handed to the model, well past what it reads
 
-_notify_once = cache(_notify)
+_notify_once = cache(notify)
 
 
 def has_runtime() -> bool:

@@ -13,20 +13,20 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from memsim.text import _own_words
 from memsim.text import fact_rules as rules
-from memsim.text._own_words import note
+from memsim.text import own_words
 from memsim.text.fact import Fact
 from memsim.text.fact_rules import ADVERB, BEING, PROPER, WHICH, key_of
 from memsim.text.lasting import TASK, why_not_lasting
+from memsim.text.own_words import note
 from memsim.text.statements import (
     LONGEST,
     QUESTION,
     Sentence,
-    _statements,
     in_full,
     own_voice,
     pattern,
+    statements,
 )
 from memsim.text.subjects import PLURAL, USER, Subject
 from memsim.text.words import is_english
@@ -104,13 +104,13 @@ class _Reader:
         if not sentence or len(sentence.text) > LONGEST:
             return f"it has more than {LONGEST} characters" if sentence else NOT_OWN
         sentence = sentence._replace(text=_APPOSITION.sub(r"\1 \g<name>", sentence.text))
-        for head, rest in _statements(sentence, self.is_sure):
-            head, wrong = self.resolved(head), _own_words.wrong_versions(head, rest)
+        for head, rest in statements(sentence, self.is_sure):
+            head, wrong = self.resolved(head), own_words.wrong_versions(head, rest)
             old = [fact for text in wrong for fact in self.sure(text)[-1:] or note(text, "")]
             rest = "" if wrong and self.is_sure(head) else rest  # only the right value is kept
             wanted = sentence.requested or (not rest and any(map(self.sure, wrong)))
             new = self.statement(head, rest, wanted)
-            self.facts += _own_words.ending(new, [fact for fact in old if fact not in new])
+            self.facts += own_words.ending(new, [fact for fact in old if fact not in new])
         if sentence.asked or QUESTION.match(sentence.text):
             return "it is a question"
         if sentence.requested and not self.facts:
@@ -125,7 +125,7 @@ class _Reader:
 
     def is_sure(self, text: str) -> bool:
         """Whether a clause is complete. One that could open a list is not: "I like books"."""
-        return any(not f.denies and not f.key.startswith(rules._LISTS) for f in self.sure(text))
+        return any(not f.denies and not f.key.startswith(rules.LISTS) for f in self.sure(text))
 
     def resolved(self, head: str) -> str:
         """With "she" or "he" spelt out, if it makes a sure claim about the relative just named."""
@@ -144,8 +144,8 @@ class _Reader:
         judged = head if re.search(r"(?i) but (?:i|it|they)\b", rest) else head + rest
         lasts = requested or not why_not_lasting(in_full(judged))
         opening = self.sure(head) if rest else []
-        if opening and (lasts or not opening[-1].key.startswith(rules._TASTES)):
-            return _own_words.whole(opening, head, rest, self.said)
+        if opening and (lasts or not opening[-1].key.startswith(rules.TASTE_PREFIXES)):
+            return own_words.whole(opening, head, rest, self.said)
         words = rules.as_note(in_full(head)) if requested and not rest else head + rest
         return note(words, self.said, head + rest) if lasts else []
 
@@ -157,7 +157,7 @@ class _Reader:
             return bool(self.claim(USER, says))
         if found := RELATIVE.fullmatch(text):
             who = Subject(found["kind"].lower(), found["being"], found["name"] or "")
-            renames = _own_words.SLIP.search(self.said) and "other" not in who.kind
+            renames = own_words.SLIP.search(self.said) and "other" not in who.kind
             alias = f"{who.group()}:[^:]+" if renames and not found["says"] else ""
             self.facts += [Fact(who.key(), who.named(), alias=alias)] * bool(who.name)
             if key := self.claim(who, found["says"]) if found["says"] else who.name:
@@ -166,7 +166,7 @@ class _Reader:
             self.facts.clear()
         one = not found or re.fullmatch(rules.ONLY_ONE, found["being"].lower())
         if one and (found := rules.MY.fullmatch(text)) and why_not_lasting(text) != TASK:
-            self.facts.append(Fact(rules._my_key(found), f"{found['what']} {found['x']}"))
+            self.facts.append(Fact(rules.my_key(found), f"{found['what']} {found['x']}"))
         return bool(self.facts)
 
     def claim(self, who: Subject, says: str) -> str:
@@ -208,7 +208,7 @@ class _Reader:
             if denial and not re.fullmatch(rf"(?i)(?:an?|any) {being}", value):
                 denies, ends = (value,), ""
         text = rules.deny(text, denial) if denial else text
-        ends = ends or _own_words.outdated(self.said, key_of(slots["stem"] + value), bool(denial))
+        ends = ends or own_words.outdated(self.said, key_of(slots["stem"] + value), bool(denial))
         if who.kind:
             says = rules.with_verb(text, bool(PLURAL.search(who.being)))
             text = f"{who.kind} {who.name}".strip() + f" {says}"

@@ -127,11 +127,11 @@ NAMING = (
 )  # tried even with no capitals to go by
 TASTES = ("likes:{x}", "uses:{x}", "does:{x}", "eats:{x}")  # a remark on the task can look so too
 
-_TASTES = tuple(key.removesuffix("{x}") for key in TASTES)
-_LISTS = ("allergy:", "speaks:", *_TASTES)
+TASTE_PREFIXES = tuple(key.removesuffix("{x}") for key in TASTES)
+LISTS = ("allergy:", "speaks:", *TASTE_PREFIXES)
 
 
-def _my_key(found: re.Match[str]) -> str:
+def my_key(found: re.Match[str]) -> str:
     """A manager's name and a manager's age are two facts. A wife's name is the fact of a wife."""
     kind = " name" if found["name"] else " colour" if found["colour"] else ""
     what = key_of(found["what"].replace("'s ", " ")) + kind

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Reversible
 from itertools import islice
 from typing import Any
 
-from memsim._support.errors import MemsimError
+from memsim.support.errors import MemsimError
 from memsim.text.fact import Fact, as_fact
 from memsim.text.words import keywords
 

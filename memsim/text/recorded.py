@@ -8,7 +8,7 @@ import json
 from functools import cache
 from typing import Any
 
-from memsim._support.paths import bundled
+from memsim.support.paths import bundled
 
 PROMPTS = ("story", "needs")  # tell the story so far, or keep what the assistant will need
 SIZES = (60, 150)  # words

@@ -66,15 +66,15 @@ class MeaningIndex:
         """Store a text that was embedded earlier."""
         if self.length == len(self.vectors):  # double the space, so that adding stays cheap
             self.vectors = np.resize(self.vectors, (2 * self.length + 16, len(vector)))
-        self.vectors[self.length] = _unit(vector)
+        self.vectors[self.length] = unit_length(vector)
         self.length += 1
 
     def scores(self, query: str) -> Scores:
         if not self.length:
             return np.zeros(0)
-        return (self.vectors[: self.length] @ _unit(self.embedder(query))).astype(np.float64)
+        return (self.vectors[: self.length] @ unit_length(self.embedder(query))).astype(np.float64)
 
 
-def _unit(vector: Vector) -> Vector:
+def unit_length(vector: Vector) -> Vector:
     vector = np.asarray(vector, np.float32)
     return vector / np.float32(np.linalg.norm(vector) or 1)

@@ -117,7 +117,7 @@ def sentences(message: str) -> Iterator[Sentence]:
             yield one._replace(text=in_full(one.text)) if stated else Sentence("", False, False)
 
 
-def _statements(sentence: Sentence, is_sure: Callable[[str], bool]) -> list[tuple[str, str]]:
+def statements(sentence: Sentence, is_sure: Callable[[str], bool]) -> list[tuple[str, str]]:
     """Each statement's first clause and the rest of it, up to the first that asks or supposes."""
     parts = ["", *JOINT.split(sentence.text)]
     if sentence.asked and parts[-2].strip() not in ("and", "or", "&"):

@@ -170,13 +170,13 @@ def terms(text: str) -> list[str]:
     return found
 
 
-def _key_terms(text: str) -> list[str]:
+def key_terms(text: str) -> list[str]:
     return [term for term in terms(text) if term not in STOP_WORDS]
 
 
 @lru_cache(maxsize=4096)
 def _wanted(answer: str) -> tuple[frozenset[str], list["regex.Pattern[str]"]]:
-    found = _key_terms(answer) or terms(answer)
+    found = key_terms(answer) or terms(answer)
     runs = [term for term in found if IN_RUN.search(term)]
     patterns = [regex.compile(rf"(?!(?<=\d\.?)\d){regex.escape(r)}(?!(?<=\d)\d)") for r in runs]
     return frozenset(stem(term) for term in found if term not in runs), patterns

@@ -1,1 +1,8 @@
-"""Controls around the charts, and HTML views of requests. No simulation logic lives here."""
+"""Controls around the charts, and HTML views of requests. No simulation logic lives here.
+
+Importing a view means that this is a lesson, so the notebook's friendlier messages begin here.
+"""
+
+from memsim.widgets.notebook import be_friendly
+
+be_friendly()

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from memsim.analysis.run import Run
 from memsim.charts.agents import calls_chart
 from memsim.charts.bill import money, totals_chart
-from memsim.charts.style import Picture, _spoken, look
+from memsim.charts.style import Picture, look, spoken
 from memsim.chat.conversation import Probe
 from memsim.core.folding import Generation
 from memsim.memory.compact import Compact
@@ -147,4 +147,4 @@ def compactions(runs: Runs) -> View:
 
 def _named(name: str, run: Run) -> str:
     refused = int(run.calls["overflow"].sum())
-    return _spoken(name) + f" ({refused} calls refused)" * bool(refused)
+    return spoken(name) + f" ({refused} calls refused)" * bool(refused)

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from memsim._support.errors import MemsimError, whole_number
 from memsim.analysis.cost import uniform_chat
 from memsim.analysis.evidence import with_evidence
 from memsim.analysis.run import Run
@@ -16,6 +15,7 @@ from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.message import Message
 from memsim.chat.tokens import get_tokenizer
 from memsim.memory.window import Restart, Window
+from memsim.support.errors import MemsimError, whole_number
 from memsim.widgets.markup import Html, paragraph, table, unit
 from memsim.widgets.request import explained, side_by_side
 from memsim.widgets.view import (

@@ -7,7 +7,6 @@ from typing import Any
 
 import pandas as pd
 
-from memsim._support.errors import MemsimError
 from memsim.analysis.cost import uniform_chat
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
@@ -19,6 +18,7 @@ from memsim.memory.window import Window
 from memsim.pricing import Price, bill, caveats, crossover, get_price, presets
 from memsim.pricing.billing import MILLION
 from memsim.pricing.price import PriceLike
+from memsim.support.errors import MemsimError
 from memsim.widgets.markup import Html, fold, paragraph, table, text, unit
 from memsim.widgets.view import Shown, View, choice, slider, switch
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from memsim.analysis.run import Run
 from memsim.analysis.survival import from_original
-from memsim.charts.real_models import _spread_lines
+from memsim.charts.real_models import spread_lines
 from memsim.charts.style import describe, label, look, panels
 from memsim.simple import Messages
-from memsim.widgets.markup import Html, _mistake, card, columns, paragraph, scrolling
+from memsim.widgets.markup import Html, card, columns, mistake, paragraph, scrolling
 from memsim.widgets.messages import Line, column
 from memsim.widgets.view import Shown, View, slider
 
@@ -23,7 +23,7 @@ def summaries_written(run: Run, writer: str = "rules") -> View | Html:
     steps = min(6, table["age"].max())
     rows = table[(table["oldest"] >= steps) & (table["age"] <= steps)]  # the same ones throughout
     figure, (axes,) = panels(None, height=3.0, bottom=0.6)
-    _spread_lines(axes, rows.assign(line="", recording=1, step=rows["age"]), {"": look("summary")})
+    spread_lines(axes, rows.assign(line="", recording=1, step=rows["age"]), {"": look("summary")})
     title = f"{sum(rows['age'] == 0)} details, in summaries written by {writer}"
     describe(axes, label(title), "generations since it was said", "share kept")
 
@@ -48,7 +48,7 @@ def watch(app: Callable[..., Any], model: Callable[[Messages], Any], *more: Any)
     try:
         app(recording, *more)
     except Exception as error:  # the learner's code, or their server, may fail in any way
-        return _mistake(error)
+        return mistake(error)
     if not calls:
         return paragraph("Your function has not called the model yet.")
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from types import SimpleNamespace
 
-from memsim._support.errors import MemsimError
-from memsim.charts.style import GREY, WARNING, _spoken, look
+from memsim.charts.style import GREY, WARNING, look, spoken
 from memsim.diagnosis import Mystery, Reply
 from memsim.diagnosis.mystery import Reveal, small_talk
 from memsim.diagnosis.setups import PAIRS, SINGLES, available, hideable
+from memsim.support.errors import MemsimError
 from memsim.text.embeddings import default_embedder, has_embedding_model
 from memsim.text.words import says
 from memsim.widgets.markup import Html, card, paragraph, problem, scrolling, table
@@ -35,9 +35,7 @@ SIGNS = {
 
 def signs() -> Html:
     """What gives each mechanism away."""
-    return table(
-        ["Memory", "What gives it away"], [[_spoken(n), sign] for n, sign in SIGNS.items()]
-    )
+    return table(["Memory", "What gives it away"], [[spoken(n), sign] for n, sign in SIGNS.items()])
 
 
 class Game(Live):

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from memsim._support.errors import as_list
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.charts.probes import probe_map
@@ -10,6 +9,7 @@ from memsim.charts.style import Picture, look
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.message import Message
 from memsim.memory.facts import Change, Facts
+from memsim.support.errors import as_list
 from memsim.text.extractors import extract_facts, read_message
 from memsim.text.fact import Extractor
 from memsim.widgets.losses import named

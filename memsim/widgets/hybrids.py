@@ -7,24 +7,24 @@ from functools import cache
 from itertools import cycle, islice
 from typing import Any
 
-from memsim._support.errors import MemsimError
-from memsim.analysis.contest import BUDGET, YOURS, _refuse_built_in, contest
+from memsim.analysis.contest import BUDGET, YOURS, contest, refuse_built_in
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.charts.cost import parts_chart
 from memsim.charts.probes import probe_map, some_probes
-from memsim.charts.style import Picture, _spoken, look
+from memsim.charts.style import Picture, look, spoken
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.message import Message
 from memsim.chat.tokens import get_tokenizer
 from memsim.core.hybrid import Hybrid, as_memory
+from memsim.support.errors import MemsimError
 from memsim.widgets.facts import say_rules
 from memsim.widgets.losses import RECORDED, named
 from memsim.widgets.markup import (
     Html,
-    _mistake,
     card,
     columns,
+    mistake,
     paragraph,
     scrolling,
     table,
@@ -35,7 +35,7 @@ from memsim.widgets.view import Shown, View, choice, slider, switch
 
 MECHANISMS = ("window", "summary", "facts", "search")
 _ROOM_FOR_RECORDINGS = 2400  # a recorded summary cannot be made shorter to fit its share
-_CHECKED: list[tuple[Any, int, Any]] = []  # the last entry checked, with its budget and its chats
+CHECKED: list[tuple[Any, int, Any]] = []  # the last entry checked, with its budget and its chats
 
 
 def hybrid_map(
@@ -78,7 +78,7 @@ def persona_explorer(chat: Conversation, budget: int = 800) -> View:
         memory = Hybrid("window", "facts+search", shares=[recent, 100 - recent])
         run = simulate(with_persona(chat, words), memory, budget)
         parts = run.parts.iloc[-1]
-        sizes = ", ".join(f"{_spoken(str(name))} {size:,}" for name, size in parts.items())
+        sizes = ", ".join(f"{spoken(str(name))} {size:,}" for name, size in parts.items())
         last = f"The last request, in {unit(run)}: {sizes}."
         return [say_rules(parts_chart(run, figure)), paragraph(f"{last}\n{_recalled(run)}")]
 
@@ -128,7 +128,7 @@ def practice(chat: Conversation, memory: Any = None, budget: int = BUDGET) -> Ht
             memory, budget, _ = _last_entry()
         recall = simulate(chat, memory, budget).scores()["recall"]
     except Exception as error:
-        return _mistake(error)
+        return mistake(error)
     colour = look("search").colour
     said = [
         card(f"Turn {turn.number} · {message.role}", message.shown, colour, message.role != "user")
@@ -150,7 +150,7 @@ def leaderboard(memory: Any = None, budget: int = BUDGET, chats: Any = None) -> 
             memory, budget, chats = _last_entry()
         results = contest(memory, budget, chats)
     except Exception as error:
-        return _mistake(error)
+        return mistake(error)
     practised, *unseen = results.columns[:-3]
     sent = "Sent a turn, with upkeep"
     header = ["Memory", f"Practice: {practised}", *unseen, "Score", "Outdated", sent]
@@ -172,10 +172,10 @@ def leaderboard(memory: Any = None, budget: int = BUDGET, chats: Any = None) -> 
 
 
 def _last_entry() -> tuple[Any, int, Any]:
-    if not _CHECKED:
+    if not CHECKED:
         raise MemsimError("No entry has been checked yet. Run check_contest(...) first.")
-    _refuse_built_in(_CHECKED[-1][0])
-    return _CHECKED[-1]
+    refuse_built_in(CHECKED[-1][0])
+    return CHECKED[-1]
 
 
 def _recalled(run: Run) -> str:

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
-from memsim._support.errors import MemsimError
-from memsim.analysis._refusals import billed_requests
 from memsim.analysis.losses import (
     LOST,
     NO_TRACE,
@@ -14,17 +12,19 @@ from memsim.analysis.losses import (
     largest_request,
     suited_budget,
 )
+from memsim.analysis.refusals import billed_requests
 from memsim.analysis.run import Run
-from memsim.charts.style import WARNING, _spoken, look
+from memsim.charts.style import WARNING, look, spoken
 from memsim.chat.conversation import Conversation
 from memsim.chat.examples import ALL_EXAMPLES, example
-from memsim.core.hybrid import MEMORIES
+from memsim.memory.names import MEMORIES
+from memsim.support.errors import MemsimError
 from memsim.widgets.markup import Html, paragraph, scrolling, table, text, unit
 
 RECORDED = {"summary": "model_summary", "facts": "model_facts", "compact": "model_compact"}
 FOR_CHATS = ("window", "summary", "facts", "search")
 FOR_AGENTS = ("window", "clear", "compact")
-_CUT_RARELY = ("window (drop=0.5)", "clear (in_steps)")
+CUT_RARELY = ("window (drop=0.5)", "clear (in_steps)")
 MOST_ROWS = 300
 _ANY_APP_KEEPS = 8000  # tokens, or about a dozen pages
 FILLS = {SENT: look("window").colour, LOST: WARNING, NO_TRACE: WARNING, REFUSED: WARNING}
@@ -50,7 +50,7 @@ def with_recorded(memories: Iterable[str], chat: Conversation) -> list[str]:
 
 def rivals(chat: Conversation) -> list[str]:
     """The memories that are worth comparing on a chat."""
-    for_agents = sorted([*FOR_AGENTS, *_CUT_RARELY], key=lambda m: FOR_AGENTS.index(m.split()[0]))
+    for_agents = sorted([*FOR_AGENTS, *CUT_RARELY], key=lambda m: FOR_AGENTS.index(m.split()[0]))
     return with_recorded(for_agents if chat.has_tools or chat.log else FOR_CHATS, chat)
 
 
@@ -65,11 +65,11 @@ def each_run(
             runs[named(memory)] = run(memory)
         except MemsimError as error:
             why = "The recording needs a larger budget." if "a share" in str(error) else str(error)
-            refusals.setdefault(why, []).append(_spoken(memory))
+            refusals.setdefault(why, []).append(spoken(memory))
     return runs, [paragraph(f"Left out: {', '.join(m)}. {why}") for why, m in refusals.items()]
 
 
-def _least_budget(run: Callable[[str, int], Run], memory: str, budget: int, step: int) -> int:
+def least_budget(run: Callable[[str, int], Run], memory: str, budget: int, step: int) -> int:
     """The first budget, from this one up, that has room for the memory to start."""
     for enough in range(budget, budget + 2000 * step, step):
         with suppress(MemsimError):
@@ -78,13 +78,13 @@ def _least_budget(run: Callable[[str, int], Run], memory: str, budget: int, step
     return budget  # something else is wrong, which running it will report
 
 
-def _opening_budget(whole: Run) -> int:
+def opening_budget(whole: Run) -> int:
     """Too small for this run of the full history, unless that would leave no room to ask."""
     return max(suited_budget(whole), 60)
 
 
-def _small_on_purpose(whole: Run) -> str:
-    """What to say of the `_opening_budget`."""
+def small_on_purpose(whole: Run) -> str:
+    """What to say of the `opening_budget`."""
     size = largest_request(whole)
     said = "The budget starts small on purpose, to show what would be lost."
     short = f" This chat needs only {size:,} {unit(whole)}, so a real app would keep all of it."
@@ -116,7 +116,7 @@ def losses(memories: Sequence[str], run: Callable[[str], Run], height: int = 340
     notes += ["Traces in a summary are found by matching words, which can be wrong either way."]
     notes += ["Any refused calls count as if they had been sent."]
     notes += [ONE_QUESTION] * ("search" in runs)
-    grid = table(["", *map(_spoken, runs)], [*summed, *rows])
+    grid = table(["", *map(spoken, runs)], [*summed, *rows])
     # The names stay in sight while the rows scroll.
     pinned = "position:sticky;top:0;background:var(--jp-layout-color0,white);"
     grid = Html(grid.replace('<th style="', f'<th style="{pinned}'))

@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from memsim._support._notebook import _RUN_ALL
-from memsim._support.errors import MemsimError
-from memsim._support.mistakes import their_line
 from memsim.charts.style import WARNING
+from memsim.support.errors import MemsimError
+from memsim.support.mistakes import their_line
+from memsim.widgets.notebook import RUN_ALL
 
 LONGEST = 1500  # characters shown of one text
 FADED = "opacity:0.75"  # any fainter, and grey text nears the least legible contrast, 4.5:1
@@ -77,12 +77,12 @@ def problem(message: str) -> Html:
     return Html(f'<div role="alert">{card("That does not work", message, WARNING)}</div>')
 
 
-def _mistake(error: Exception) -> Html:
+def mistake(error: Exception) -> Html:
     """A learner's code may fail in any way. Show their line in place of our traceback."""
     said = str(error) if isinstance(error, MemsimError) else f"{type(error).__name__}: {error}"
     line = their_line(error)
     said = said if line in said else f"{said}\n{line}"
-    return problem(said + f"\n{_RUN_ALL}" * isinstance(error, NameError))
+    return problem(said + f"\n{RUN_ALL}" * isinstance(error, NameError))
 
 
 def scrolling(

@@ -10,29 +10,29 @@ from typing import Any
 import ipywidgets
 import pandas as pd
 
-from memsim._support.errors import MemsimError
-from memsim._support.paths import bundled
-from memsim.analysis.comparison import _refusing_none
+from memsim.analysis.comparison import refusing_none
 from memsim.analysis.run import Run
-from memsim.analysis.simulation import _not_english, simulate
-from memsim.charts.style import Picture, _spoken
+from memsim.analysis.simulation import not_english, simulate
+from memsim.charts.style import Picture, spoken
 from memsim.chat.conversation import Conversation
 from memsim.chat.examples import ALL_EXAMPLES, example
 from memsim.core.call import calls_of
 from memsim.pricing import Price, get_price, overview
-from memsim.pricing._own_terms import OwnTerms, own_terms, with_hidden_prompt
+from memsim.pricing.own_terms import OwnTerms, own_terms, with_hidden_prompt
 from memsim.readers import Loaded, read, read_text
+from memsim.support.errors import MemsimError
+from memsim.support.paths import bundled
 from memsim.text.embeddings import has_embedding_model
 from memsim.widgets import own_chats_pages as pages
 from memsim.widgets.bill import USUAL_PRICE, price_choice, small_print
 from memsim.widgets.losses import (
-    _CUT_RARELY,
-    _least_budget,
-    _opening_budget,
-    _small_on_purpose,
+    CUT_RARELY,
+    least_budget,
     losses,
     named,
+    opening_budget,
     rivals,
+    small_on_purpose,
     with_recorded,
 )
 from memsim.widgets.markup import paragraph, problem
@@ -83,7 +83,7 @@ class OwnChats(View):
             question=_box("Your question", ""),
             answer=_box("Expected answer", "Ask", "a word or two from the chat"),
         )
-        self.controls["question"]._send_with(self.controls["answer"])
+        self.controls["question"].send_with(self.controls["answer"])
         self.controls["page"].layout.width = "100%"
         self.main = "page"
         self.upload = Upload(
@@ -156,17 +156,17 @@ class OwnChats(View):
         return True
 
     def _has_usage(self) -> bool:
-        return any(chat.log and chat.log._billed for chat in self.chats)
+        return any(chat.log and chat.log.billed for chat in self.chats)
 
     def _budget_for(self, number: int) -> int:
         """An agent's memories are compared at a budget that gets none of their calls refused."""
-        chat, budget = self.chats[number], _opening_budget(self._run(number, "full", None))
+        chat, budget = self.chats[number], opening_budget(self._run(number, "full", None))
         memories = [m for m in rivals(chat) if "model_" not in m] * bool(chat.has_tools or chat.log)
-        return _refusing_none([partial(self._run, number, memory) for memory in memories], budget)
+        return refusing_none([partial(self._run, number, memory) for memory in memories], budget)
 
     def _price_all(self, price: Price) -> pd.DataFrame:
         if price is _SUITED_PRICE and self._has_usage():
-            return pages._as_logged(self.chats)
+            return pages.as_logged(self.chats)
 
         def counted() -> Iterator[Conversation]:
             for number, chat in enumerate(self.chats):
@@ -197,9 +197,9 @@ class OwnChats(View):
     def _list_memories(self) -> str:
         """Offer the memories that can run on the chat, and return the pick."""
         menu, chat = self.controls["memory"], self.chats[self.controls["chat"].value or 0]
-        offered = with_recorded([*MEMORIES, *self._slow, "clear", "compact", *_CUT_RARELY], chat)
+        offered = with_recorded([*MEMORIES, *self._slow, "clear", "compact", *CUT_RARELY], chat)
         picked = menu.value if menu.value in offered else menu.value.removeprefix("model_")
-        options = tuple((_spoken(named(memory)), memory) for memory in offered)
+        options = tuple((spoken(named(memory)), memory) for memory in offered)
         if options != tuple(menu.options):
             menu.options, menu.value = options, picked
         return str(picked)
@@ -226,11 +226,11 @@ class OwnChats(View):
             return self._run(self._number(), memory, room or budget)
 
         budget, needy = self.budget, memory if "memory" in used and memory != "full" else "window"
-        if "budget" in used and (least := _least_budget(run, needy, budget, 50)) > budget:
+        if "budget" in used and (least := least_budget(run, needy, budget, 50)) > budget:
             budget = least
             self._note.show(paragraph(f"This needs more room, so its budget is {least:,}."))
         elif "budget" in used and values["budget"] == SUITED:
-            self._note.show(paragraph(_small_on_purpose(run("full"))))
+            self._note.show(paragraph(small_on_purpose(run("full"))))
 
         def cost() -> list[Shown]:
             hybrid = [] if chat.has_tools or chat.log else ["window+facts"]
@@ -250,7 +250,7 @@ class OwnChats(View):
             "Values": lambda: pages.values_page(rivals(chat), run, memory),
             "The log": lambda: pages.log_page(chat, None if price is _SUITED_PRICE else price),
         }
-        foreign = [] if page in ("Evicted", "The log") else _not_english(chat)
+        foreign = [] if page in ("Evicted", "The log") else not_english(chat)
         return [*map(paragraph, foreign), *draw[page]()]
 
 

@@ -8,15 +8,15 @@ import pandas as pd
 from memsim.analysis.losses import evictions as evictions
 from memsim.analysis.run import Run
 from memsim.charts.bill import costliest_chart, money, totals_chart
-from memsim.charts.style import Picture, _spoken
+from memsim.charts.style import Picture, spoken
 from memsim.chat.conversation import Conversation
-from memsim.chat.log import _CHAT, Log
+from memsim.chat.log import CHAT, Log
 from memsim.chat.tokens import get_tokenizer
 from memsim.pricing import Price, beside_log, bill, caveats
-from memsim.pricing._logged import dollars_of
-from memsim.pricing._spending import sources
-from memsim.pricing.comparison import _verdict
+from memsim.pricing.comparison import cheapest_row
+from memsim.pricing.logged import dollars_of
 from memsim.pricing.small_print import price_caveats
+from memsim.pricing.spending import sources
 from memsim.text.extractors import OWN_WORDS, read_message
 from memsim.widgets.bill import small_print
 from memsim.widgets.losses import MOST_ROWS, each_run, named, values_kept
@@ -64,14 +64,14 @@ def overview_page(chats: pd.DataFrame, price: Price, top: int, figure: Picture) 
     return [paragraph(said), costliest_chart(chats, top, figure), listing, small_print(notes)]
 
 
-def _as_logged(chats: Sequence[Conversation]) -> pd.DataFrame:
+def as_logged(chats: Sequence[Conversation]) -> pd.DataFrame:
     """A table like `overview`'s, from the logs' own figures."""
     rows = []
     notes: list[str] = []
     for chat in chats:
         log = chat.log or Log("")
-        sizes = [call.usage.sent for call in log._ledger]
-        calls = len(log.calls) + sum(call.kind != _CHAT for call in log._ledger)
+        sizes = [call.usage.sent for call in log.ledger]
+        calls = len(log.calls) + sum(call.kind != CHAT for call in log.ledger)
         rows.append([chat.title, len(chat.turns), calls, sum(sizes), 0, dollars_of(log) or 0.0])
         notes += sources(log) if sizes else ["A chat that records no usage counts as nothing."]
     found = pd.DataFrame(rows, columns=["title", "turns", "calls", "sent", "largest", "dollars"])
@@ -91,9 +91,9 @@ def cost_page(
     terms = f"The budget is {limited[0]}, which the full history ignores. " if limited else ""
     warning = f"{terms}Cheaper is not better: see what each forgets under Losses."
     chart = totals_chart(bills, "This chat under each memory", figure)
-    costs = {_spoken(n): b["dollars"].sum() for n, b in bills.items() if not b["overflow"].any()}
-    if whole := costs.pop(_spoken("full"), 0):
-        warning = f"{_verdict(costs, whole)[1].replace('full', 'the full history')} {warning}"
+    costs = {spoken(n): b["dollars"].sum() for n, b in bills.items() if not b["overflow"].any()}
+    if whole := costs.pop(spoken("full"), 0):
+        warning = f"{cheapest_row(costs, whole)[1].replace('full', 'the full history')} {warning}"
     return [*refusals, chart, paragraph(warning), small_print(notes)]
 
 

@@ -5,28 +5,28 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from memsim._support.errors import MemsimError, as_list
 from memsim.analysis.losses import largest_request, look_into
 from memsim.analysis.run import Run
-from memsim.analysis.simulation import _not_english, simulate
+from memsim.analysis.simulation import not_english, simulate
 from memsim.charts.style import Picture
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.examples import ALL_EXAMPLES, example
 from memsim.chat.tokens import get_tokenizer
 from memsim.core.call import calls_of
-from memsim.core.hybrid import MEMORIES, NEED_THE_MODEL
+from memsim.memory.names import MEMORIES, NEED_THE_MODEL
 from memsim.readers import read_text
+from memsim.support.errors import MemsimError, as_list
 from memsim.text.embeddings import has_embedding_model
-from memsim.widgets import _playground_controls as controls
+from memsim.widgets import playground_layout as controls
 from memsim.widgets.bill import small_print
 from memsim.widgets.losses import (
     RECORDED,
-    _least_budget,
-    _opening_budget,
-    _small_on_purpose,
     each_run,
+    least_budget,
     losses,
+    opening_budget,
     rivals,
+    small_on_purpose,
     with_recorded,
 )
 from memsim.widgets.markup import paragraph, problem
@@ -34,9 +34,9 @@ from memsim.widgets.playground_parts import (
     ANSWERS,
     COST,
     RIVALS,
-    _in_python,
     charts,
     cost_so_far,
+    in_python,
     origins,
     python,
 )
@@ -80,10 +80,10 @@ class Playground(View):
             "turn": slider("Turn", 1, 1, 2),
             "call": slider("Call of that turn", 1, 1, 2),
         }
-        self._moves = row(
+        self.moves = row(
             [picks["probe"], picks["turn"], controls.Player(self._step), picks["call"]]
         )
-        self._agents = controls.memories("agents", ticks)
+        self.agent_memories = controls.memories("agents", ticks)
         self.presets = controls.failures(NO_PRESET)
         self.presets.observe(self._preset_chosen, "value")
         hint = "User: I live in Graz.\nAssistant: Lovely!"
@@ -91,7 +91,7 @@ class Playground(View):
         self.question = TypingBox("Your question", self._ask, keep=True, width=440)
         self.answer = TypingBox("Its answer", self._ask, button="Ask", keep=True, width=356)
         self.answer.placeholder = "the words to look for"
-        self.question._send_with(self.answer)
+        self.question.send_with(self.answer)
         # These come before the View's own observers, so the controls are settled when it draws.
         picks["example"].observe(self._load, "value")
         for box in self.question, self.answer:  # an emptied box sends nothing
@@ -175,7 +175,7 @@ class Playground(View):
             return False
         finally:
             self._paused = False
-        self.status.show(small_print([_small_on_purpose(self._whole()), *loaded.notices]))
+        self.status.show(small_print([small_on_purpose(self._whole()), *loaded.notices]))
         ticks = {name: name == "window" for name in self.names}
         self.set(show=ANSWERS, asking=True, reserve=0, **ticks)
         return True
@@ -203,7 +203,7 @@ class Playground(View):
         top = max(step * (2 * largest // step + 1), 80 * step)
         kept = budget.value if name in ALL_EXAMPLES and step == budget.step else None
         budget.min, budget.max, budget.min, budget.step = 0, top, step, step
-        budget.value = kept or _opening_budget(full)
+        budget.value = kept or opening_budget(full)
         picks["turn"].max = len(self.chat.turns) + 1
         last = full.call_record[-1][0].turn  # a log may end on turns that made no call
         picks["turn"].value = last + (last == len(self.chat.turns))
@@ -211,7 +211,7 @@ class Playground(View):
         if self.chat.probes:  # a typed question was about the last chat
             picks["probe"].value = self.chat.probes[0].question
         self.status.show([])
-        self._opening = _in_python(self.chat)
+        self._opening = in_python(self.chat)
         self._paused = paused
 
     def _simulate(self, name: str, memory: str, *terms: Any) -> Run:
@@ -231,7 +231,7 @@ class Playground(View):
                 tick.value, self.controls[rules].value = False, True
         ticked = [name for name in self.names if self.controls[name].value]
         for_agents = self.chat.has_tools or {"clear", "compact"} & {*ticked}
-        self._agents.layout.display = None if for_agents else "none"
+        self.agent_memories.layout.display = None if for_agents else "none"
         return "+".join(ticked) or "full"
 
     def _draw(self, example: str, reserve: int, tokenizer: str, show: str, **rest: Any) -> Shown:
@@ -244,12 +244,12 @@ class Playground(View):
         def run(memory: str, room: int = 0) -> Run:
             return self._run(example, memory, room or budget.value, reserve, tokenizer)
 
-        if (least := _least_budget(run, memory, budget.value, budget.step)) > budget.value:
+        if (least := least_budget(run, memory, budget.value, budget.step)) > budget.value:
             said = f"These settings need a budget of at least {least:,}, so it has been raised."
             budget.max, budget.value = max(budget.max, least), least
         terms = f'{least}, reserve={reserve}, tokenizer="{tokenizer}")'
         code, charted, self._charted = [self._opening], self._charted, None
-        self._moves.layout.display = "none" if show == RIVALS else None
+        self.moves.layout.display = "none" if show == RIVALS else None
         if show == RIVALS:
             compared = list(dict.fromkeys([*rivals(self.chat), memory]))
             fitting = [name for name in compared if each_run([name], run)[0]]
@@ -267,7 +267,7 @@ class Playground(View):
                 self.charts.show(charts(*self._charted, self._figures))
         self.source = "\n".join(code)
         self.code.show(python(self.source))
-        return paragraph(" ".join([said, *_not_english(self.chat)])) + shown
+        return paragraph(" ".join([said, *not_english(self.chat)])) + shown
 
     def _request(self, run: Run, probe: Probe | None, cost: bool, code: list[str]) -> Any:
         """One request under its verdict or its cost, and its turn. Its Python joins `code`."""

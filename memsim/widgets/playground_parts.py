@@ -115,7 +115,7 @@ def python(source: str) -> Html:
     return fold("This view in Python", f'<pre style="{style}">{text(source, len(source))}</pre>')
 
 
-def _in_python(chat: Conversation) -> str:
+def in_python(chat: Conversation) -> str:
     """Code that makes this chat, and needs no file."""
     if name := next((name for name in ALL_EXAMPLES if example(name) is chat), None):
         return f'import memsim\nchat = memsim.example("{name}")'

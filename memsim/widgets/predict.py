@@ -9,9 +9,9 @@ from typing import Any
 
 import ipywidgets
 
-from memsim._support.errors import MemsimError
 from memsim.charts.style import Picture, look
-from memsim.widgets.markup import Html, paragraph, prose, text
+from memsim.support.errors import MemsimError
+from memsim.widgets.markup import Html, paragraph, text
 from memsim.widgets.screen import Live, Screen, Shown, as_html
 from memsim.widgets.typing_box import TypingBox
 from memsim.widgets.view import button, row
@@ -22,11 +22,9 @@ _GOES_ON = "Make a guess. The rest of the lesson appears when you have."
 
 @dataclass(frozen=True, repr=False)
 class Question:
-    """`answer` is one of the `choices`, or a number if there are none. `why` explains it."""
+    """`answer` is one of the `choices`, or a number if there are none."""
 
-    text: str
     answer: str | float
-    why: str
     choices: Sequence[str] = ()
     unit: str = ""
 
@@ -39,7 +37,7 @@ class Question:
 
 
 class Prediction(Live):
-    """Asks a question, and then shows the guess, the answer, the reason and the `results`."""
+    """Takes a guess, and then shows it with the answer and the `results`."""
 
     def __init__(self, question: Question, results: Sequence[object]) -> None:
         self.question, self.results = question, [_widget(result) for result in results]
@@ -50,13 +48,13 @@ class Prediction(Live):
         options = [button(choice, partial(self.guess, choice)) for choice in question.choices]
         super().__init__([self.screen, row([*(options or [self.box]), button(SKIP, self.guess)])])
         self.add_class("memsim-question").add_class("memsim-waiting")
-        self.screen.show(self._asked() + paragraph(_GOES_ON))
+        self.screen.show(paragraph(_GOES_ON))
 
     def guess(self, value: str | float | None = None) -> "Prediction":
         """Commit to a guess, or with none skip it. Only the first one counts."""
         if "memsim-waiting" in self._dom_classes:
             self.guessed = value
-            self.screen.show(self._asked() + self._answered(value))
+            self.screen.show(self._answered(value))
             self.children = [self.screen, *self.results]
             self.remove_class("memsim-waiting")
         return self
@@ -66,18 +64,14 @@ class Prediction(Live):
         return [self.folded("".join(map(as_html, stills)))]
 
     def folded(self, results: str) -> Html:
-        """The question, over a fold that holds the answer and this HTML of the results."""
+        """The choices, over a fold that holds the answer and this HTML of the results."""
         choices = "".join(f"<li>{text(choice)}</li>" for choice in self.question.choices)
         return Html(
-            self._asked()
-            + (f'<ul style="margin:4px 0">{choices}</ul>' if choices else "")
+            (f'<ul style="margin:4px 0">{choices}</ul>' if choices else "")
             + '<details class="memsim-answer"><summary style="cursor:pointer">'
             + "Make your guess, then click here for the answer</summary>"
             + f"{self._answered(None)}{results}</details>"
         )
-
-    def _asked(self) -> Html:
-        return prose(f"**Predict:** {self.question.text}") if self.question.text else Html()
 
     def _answered(self, guess: str | float | None) -> Html:
         question = self.question
@@ -87,13 +81,13 @@ class Prediction(Live):
             verdict = f"Your guess: {text(question.spelt(guess))}{right} &emsp; {verdict}"
         colour = look("question").colour
         style = f"border-left:5px solid {colour};background:{colour}22;padding:4px 8px;margin:4px 0"
-        return Html(f'<div style="{style};font-size:14px">{verdict}{prose(question.why)}</div>')
+        return Html(f'<div style="{style};font-size:14px">{verdict}</div>')
 
     def _typed(self, typed: str) -> bool:
-        number = _number(typed, self.question)
+        number = typed_number(typed, self.question)
         if number is None:
             wanted = f"Type a number, in {self.question.unit or 'digits'}, such as 12."
-            self.screen.show(self._asked() + paragraph(f"“{typed}” will not do here. {wanted}"))
+            self.screen.show(paragraph(f"“{typed}” will not do here. {wanted}"))
         else:
             self.guess(number)
         return number is not None
@@ -107,10 +101,10 @@ def ask(*results: object, answer: float, choices: Sequence[str] = (), unit: str 
     if choices and answer not in range(1, len(choices) + 1):
         raise MemsimError(f"answer must be the place of a choice, from 1 to {len(choices)}.")
     right = choices[int(answer) - 1] if choices else answer
-    return Prediction(Question("", right, "", choices, unit), results)
+    return Prediction(Question(right, choices, unit), results)
 
 
-def _number(typed: str, question: Question) -> float | None:
+def typed_number(typed: str, question: Question) -> float | None:
     """Reads 4200, 4,200, 4 200, 2.5 and 2,5. A sign, as in 90%, must be the question's own unit."""
     unit = question.unit.lower()
     signs = {"%": "%", "percent": "%", "per cent": "%", "times": "x×", "dollars": "$"}.get(unit, "")

@@ -1,11 +1,11 @@
 """The views that set real models beside the simulation. Each takes a `Model` to add your own."""
 
 from memsim.charts.real_models import FILLS, recall_chart
-from memsim.charts.style import Picture, _spoken, look
+from memsim.charts.style import Picture, look, spoken
 from memsim.chat.conversation import Probe
 from memsim.chat.examples import example
+from memsim.client.model import Model
 from memsim.models import recorded
-from memsim.models.model import Model
 from memsim.models.recorded import OUTCOMES, RIGHT
 from memsim.widgets.markup import Html, card, columns, marked, paragraph
 from memsim.widgets.messages import Line, column
@@ -60,4 +60,4 @@ def _answer(probe: Probe, answer: str, mark: str, memory: str, request: str) -> 
         + card("Words looked for", " or ".join(probe.answers), "#888888")
         + card(f"Answered ({mark})", answer, FILLS[mark][0])
     )
-    return columns({"The answer": cards, f"What was sent: {_spoken(memory)}": request})
+    return columns({"The answer": cards, f"What was sent: {spoken(memory)}": request})

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from memsim._support.errors import as_list
-from memsim.charts.style import _spoken, look
+from memsim.charts.style import look, spoken
 from memsim.models.recorded import Reply
+from memsim.support.errors import as_list
 from memsim.widgets.markup import FADED, Html, columns, marked, text
 from memsim.widgets.messages import Line, column
 
@@ -20,7 +20,7 @@ def _recorded(reply: Reply, words: Sequence[str]) -> str:
         part = (parts[-1] if n else "system") if message["role"] == "system" else parts[0]
         part = "question" if n == len(reply.messages) - 1 else part
         has = "<mark" in marked(message["content"], words)
-        title = _spoken(part) if message["role"] == "system" else message["role"]
+        title = spoken(part) if message["role"] == "system" else message["role"]
         lines.append(Line(n, title, message["content"], look(part).colour, has))
     holds = any("<mark" in marked(m["content"], words[:1]) for m in reply.messages)
     found = f", {'with' if holds else 'without'} “{words[0]}”" if words else ""
@@ -29,7 +29,7 @@ def _recorded(reply: Reply, words: Sequence[str]) -> str:
         f"What the model was sent{found}": column(lines, 170, words),
         "The model's reply, unedited": f'<div style="{style}">{marked(reply.text, words)}</div>',
     }
-    terms = f"{_spoken(reply.memory)}, with a budget of {reply.budget:,} tokens"
+    terms = f"{spoken(reply.memory)}, with a budget of {reply.budget:,} tokens"
     return (
         f'<div style="margin-top:10px"><b>Asked on turn {reply.turn + 1}: '
         f"“{text(reply.messages[-1]['content'])}”</b><br>"

@@ -10,7 +10,7 @@ from itertools import groupby
 
 from memsim.analysis.explanation import Explanation
 from memsim.analysis.recall import IN_REQUEST, NOT_SAID
-from memsim.charts.style import WARNING, _counted, _spoken, look
+from memsim.charts.style import WARNING, counted_as, look, spoken
 from memsim.chat.message import Message
 from memsim.core.passage import is_note
 from memsim.core.request import Request
@@ -42,12 +42,12 @@ def budget_bar(request: Request, title: str | None = None) -> Html:
         sizes["kept for the reply"] = limits.reserve
     parts = [(name, size) for name, size in sizes.items() if size]
     title = title or f"Turn {request.turn}" + f", call {request.call}" * (request.call > 1)
-    counted = text(_counted(request.unit)) * limits.tokenizer.framed
+    counted = text(counted_as(request.unit)) * limits.tokenizer.framed
     refused = "The request does not fit, so it is refused and there is no reply."
     return Html(
         f'<b>{text(title)}: {summary}</b> &ensp;<small style="{FADED}">{counted}</small>'
         + _bar(parts, 14)
-        + _key([(name, f"{_spoken(name)}: {size:,}") for name, size in parts])
+        + _key([(name, f"{spoken(name)}: {size:,}") for name, size in parts])
         + (card("Refused", refused, WARNING) if request.overflow else "")
     )
 
@@ -57,12 +57,12 @@ def chat_strip(request: Request, focus: Sequence[int] = ()) -> Html:
     chat, sent, stop = request.chat, _senders(request), _reach(request)
     length = max(len(chat.messages), stop)
     lanes = [[sent.get(place, NOT_SENT) for place in range(stop)] + [TO_COME] * (length - stop)]
-    names = {name: _spoken(name) for name in lanes[0]}
+    names = {name: spoken(name) for name in lanes[0]}
     notes = [] if request.overflow else [e.part for e in request.entries if e.place is None]
     for part in dict.fromkeys(notes):
         if sources := _sources(request, part):
             lanes.append([part + CHANGED if n in sources else "" for n in range(length)])
-            names[part + CHANGED] = f"source of {_spoken(part)}"
+            names[part + CHANGED] = f"source of {spoken(part)}"
     marks = "".join(
         f'<span style="position:absolute;left:{(place + 0.5) / length:.2%};top:-11px;'
         'transform:translateX(-50%);font-size:11px;line-height:1">▼</span>'
@@ -94,13 +94,13 @@ def request_messages(
         if part == "question":
             place, title = asked, f"{title} · the new message"
         elif place is None or (message.role == "system" and part != "system"):
-            title = _spoken(part) if message.role == "system" else f"{title} · {_spoken(part)}"
+            title = spoken(part) if message.role == "system" else f"{title} · {spoken(part)}"
             matters = bool(_sources(request, part) & {*focus})
         elif part != "system":
             changed = CHANGED * (message != chat.messages[place])
-            title = f"{title}, turn {chat.turn_of(place)} · {_spoken(part)}{changed}"
+            title = f"{title}, turn {chat.turn_of(place)} · {spoken(part)}{changed}"
         else:
-            title = _spoken(part)
+            title = spoken(part)
         if place is not None and place > following:
             lost = any(following <= n < place for n in focus)
             lost &= not any(line.matters for line in lines)

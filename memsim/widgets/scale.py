@@ -1,13 +1,13 @@
 """Where re-sending everything stops being the cheapest choice, as a chat grows."""
 
-from memsim._support.errors import MemsimError
 from memsim.analysis.simulation import simulate
 from memsim.charts.bill import bills_chart, money
-from memsim.charts.style import Picture, _spoken
+from memsim.charts.style import Picture, spoken
 from memsim.chat.conversation import Conversation
 from memsim.memory.window import Window
 from memsim.pricing import bill, crossover, get_price
 from memsim.pricing.price import PriceLike
+from memsim.support.errors import MemsimError
 from memsim.widgets.markup import Html, paragraph, table, text, unit
 from memsim.widgets.view import Shown, View, choice
 
@@ -46,7 +46,7 @@ def at_real_scale(chat: Conversation, price: PriceLike, budget: int = 4000) -> V
                 notes.append(f"The {name} never has a larger total.")
         if last < len(sizes):
             notes.append(f"After turn {last:,}, {terms.name} refuses the full history as too long.")
-        totals_table = table(["After turn", "Size of the chat", *map(_spoken, bills)], rows)
+        totals_table = table(["After turn", "Size of the chat", *map(spoken, bills)], rows)
         return [bills_chart(bills, figure), totals_table, paragraph(" ".join(notes))]
 
     return View(draw, pause=choice("Pause between turns", _PAUSES))

@@ -3,7 +3,7 @@
 from itertools import combinations
 
 from memsim.charts.style import WARNING, look
-from memsim.diagnosis._self_test import SIGNS, script, verdict
+from memsim.diagnosis.self_test import SIGNS, script, verdict
 from memsim.widgets.markup import Html, card, text
 from memsim.widgets.view import View, choice
 

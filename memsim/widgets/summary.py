@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import pandas as pd
 import regex
 
-from memsim._support.errors import MemsimError
-from memsim.charts.real_models import _spread_lines
+from memsim.charts.real_models import spread_lines
 from memsim.charts.style import GREY, Look, Picture, describe, legend, look, panels
-from memsim.models import _details, recorded
+from memsim.models import details, recorded
+from memsim.support.errors import MemsimError
 from memsim.text import recorded as stored
 from memsim.widgets.markup import (
     Html,
@@ -24,7 +24,7 @@ from memsim.widgets.markup import (
 from memsim.widgets.view import Shown, View, choice, slider
 
 _SETTINGS = {
-    "Keep what is needed, in 150 words": _details.CHAINS,
+    "Keep what is needed, in 150 words": details.CHAINS,
     "Keep what is needed, in 60 words": ["summary/needs/60"],
     "Tell the story, in 150 words": ["summary/story/150"],
     "Tell the story, in 60 words": ["summary/story/60"],
@@ -51,9 +51,9 @@ def recorded_summary(name: str, generation: int, prompt: str = "needs", words: i
         return problem(str(error))
     if generation not in range(1, len(made) + 1):
         return problem(f"The generations run from 1 to {len(made)}.")
-    who = "written by rules" if prompt == recorded.RULES else "recorded from a large model"
     shown = regex.sub(r"\n+", "\n", made[int(generation) - 1].text)
-    return card(f"Generation {generation}, {who}", shown, look("summary").colour)
+    title = f"Generation {generation}, recorded from a large model"
+    return card(title, shown, look("summary").colour)
 
 
 def follow_a_detail(name: str, *words: str) -> View:
@@ -61,13 +61,13 @@ def follow_a_detail(name: str, *words: str) -> View:
 
     Each of `words` picks the first of the example's listed details that has it.
     """
-    known, series = _details.details(name), _details.CHAINS[0]
+    known, series = details.details(name), details.CHAINS[0]
     picked = [next((one for one in known if word in one.text), None) for word in words]
     if not (listed := {one.text: one.id for one in picked if one}):
         raise MemsimError(f"No listed detail of {name} has any of these words.")
 
     def draw(detail: str, generation: int) -> Html:
-        rows = _details.marks(series)
+        rows = details.marks(series)
         rows = rows[(rows["chat"] == name) & (rows["detail"] == detail)]
         quotes, pair = rows["quote"].fillna("").tolist(), {}
         for number in range(max(generation - 1, 1), generation + 1):
@@ -105,7 +105,7 @@ def what_lasts() -> View:
     figure = Picture()
 
     def draw(setting: str) -> list[Shown]:
-        rows, across = _details.by_kind(_SETTINGS[setting]), "generations since it was said"
+        rows, across = details.by_kind(_SETTINGS[setting]), "generations since it was said"
         return _compared(
             rows, _KINDS, "Details still in the summary", across, "Kept five generations on", figure
         )
@@ -119,7 +119,7 @@ def reminded() -> View:
     across = "generation (brought up again just before 7 and 9)"
     return View(
         lambda: _compared(
-            _details.repeated(), lines, "Details of past episodes", across, "Kept in generation 10"
+            details.repeated(), lines, "Details of past episodes", across, "Kept in generation 10"
         )
     )
 
@@ -135,7 +135,7 @@ def _compared(
     """A chart of one of the comparisons, over the counts behind its last points."""
     rows = rows.assign(line=rows["line"].map(lines))
     figure, (axes,) = panels(figure, height=3.0)
-    _spread_lines(axes, rows, dict(zip(lines.values(), _STYLES, strict=False)))
+    spread_lines(axes, rows, dict(zip(lines.values(), _STYLES, strict=False)))
     describe(axes, f"{title} (a large model, recorded)", across, "share kept")
     axes.set_xticks(rows["step"].unique())
     legend(figure)

@@ -58,7 +58,7 @@ class TypingBox(anywidget.AnyWidget):
             self.value = ""
         return not (self.on_send and text.strip() and self.on_send(text.strip()) is False)
 
-    def _send_with(self, second: "TypingBox") -> None:
+    def send_with(self, second: "TypingBox") -> None:
         """From now on, Enter in either box sends both, and so does the second box's button."""
         self._second, self.button = second, ""
         self._pair = second._pair = self.model_id

@@ -7,12 +7,11 @@ from typing import Any
 import anywidget
 from traitlets import Int, Unicode
 
-from memsim._released.upload_value import SetByValue
 from memsim.chat.message import valid_text
 from memsim.readers.limits import MB
 
 
-class Upload(SetByValue, anywidget.AnyWidget):
+class Upload(anywidget.AnyWidget):
     """Calls `on_file` with a name and its bytes, or else `on_refusal` with a sentence."""
 
     _esm = Path(__file__).with_suffix(".js")

@@ -5,8 +5,7 @@ from typing import Any
 
 import ipywidgets
 
-from memsim._released.attributes import _frame
-from memsim._support.errors import MemsimError
+from memsim.support.errors import MemsimError
 from memsim.widgets.markup import problem
 from memsim.widgets.screen import Live as Live
 from memsim.widgets.screen import Screen as Screen
@@ -59,8 +58,6 @@ class View(Live):
             self._paused = False
         self.redraw()
         return self
-
-    frame = _frame
 
     def redraw(self, _change: object = None) -> None:
         if self._paused:
@@ -127,10 +124,8 @@ def switch(name: str, value: bool = False) -> Any:
     return ipywidgets.Checkbox(value, description=name, indent=False, layout=layout)
 
 
-def text_box(name: str, value: str = "", hint: str = "", live: bool = False) -> Any:
-    """A line of text that takes effect on Enter or its button, or with `live` on every key."""
-    if live:
-        return ipywidgets.Text(value, placeholder=hint, **_labelled(name, "804px"))
+def text_box(name: str, value: str = "", hint: str = "") -> Any:
+    """A line of text that takes effect on Enter or its button."""
     return TypingBox(name, value=value, hint=hint, button="Apply", keep=True)
 
 

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 import ipywidgets
 
-from memsim._released.widgets_product_guide import GUIDE
-from memsim._support.errors import MemsimError
 from memsim.account import Account
 from memsim.charts.style import GREY, WARNING
+from memsim.support.errors import MemsimError
 from memsim.widgets.markup import card, columns, paragraph, problem, prose, scrolling
 from memsim.widgets.product import pictures
 from memsim.widgets.product.chat_page import MOST, ChatPage
+from memsim.widgets.product.guide import GUIDE
 from memsim.widgets.product.import_page import ImportPage
 from memsim.widgets.product.memory_page import MemoryPage
 from memsim.widgets.product.page import Action, menu, note

@@ -31,7 +31,7 @@ class ChatPage(Page):
             for control in (menu("Project"), menu("With"), switch("Temporary"))
         ]
         self.message = self.box("Type a message", "Send", self.send)
-        self.upload = self._upload("Attach", LARGEST_FILE, self.attach)
+        self.upload = self.upload_button("Attach", LARGEST_FILE, self.attach)
         self.lines, self.heading = Lines(host), note()
         scrolling = {"height": "305px", "overflow": "hidden auto", "flex_flow": "column-reverse"}
         side = [self.titles, self.listing, self.upload, self.button("Delete chat", self.delete)]

@@ -5,10 +5,10 @@ from typing import Any
 
 import ipywidgets
 
-from memsim._support._notebook import _notices
-from memsim._support.errors import MemsimError
 from memsim.account import ImportItem, SavedMemory
 from memsim.account.importing import CATEGORIES
+from memsim.support.errors import MemsimError
+from memsim.support.notices import gathered_notices
 from memsim.widgets.product.page import Host, Page, area, field, file_text, menu, note
 from memsim.widgets.view import row, switch
 
@@ -20,7 +20,7 @@ class ImportPage(Page):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self.pasted = self.box("Paste its answer here", "Review", self.review, lines=3)
-        self.upload = self._upload("Open memories.json", LARGEST_FILE, self._open)
+        self.upload = self.upload_button("Open memories.json", LARGEST_FILE, self._open)
         self.items: list[ImportItem] = []
         self.added: list[SavedMemory] = []  # by the last import
         self.lines: list[tuple[Any, Any, Any]] = []
@@ -36,7 +36,7 @@ class ImportPage(Page):
         return self.review(file_text(uploads[0], LARGEST_FILE))
 
     def review(self, text: str = "") -> str:
-        with _notices() as notes:
+        with gathered_notices() as notes:
             self._list(items := self.account.review_import(text or self.pasted.value))
         notes += [
             f"Line {n} is unticked: {i.problem}." for n, i in enumerate(items, 1) if i.problem

@@ -5,9 +5,9 @@ from functools import partial
 
 import ipywidgets
 
-from memsim._support.errors import MemsimError
 from memsim.account import SavedMemory
 from memsim.account.schema import GLOBAL
+from memsim.support.errors import MemsimError
 from memsim.widgets.markup import paragraph
 from memsim.widgets.product.page import Host, Page, menu, note, offer
 from memsim.widgets.view import row

@@ -5,10 +5,10 @@ from typing import Any, Protocol
 
 import ipywidgets
 
-from memsim._support.errors import MemsimError
 from memsim.account import Account
 from memsim.readers.decoding import decode
 from memsim.readers.notices import Notices
+from memsim.support.errors import MemsimError
 from memsim.widgets.markup import Html, paragraph
 from memsim.widgets.typing_box import TypingBox
 from memsim.widgets.upload import Upload
@@ -50,7 +50,7 @@ class Page(ipywidgets.VBox):
         control.observe(lambda change: self.host.act(lambda: action(change.new)), "value")
         return control
 
-    def _upload(self, name: str, most: int, action: Handler) -> Upload:
+    def upload_button(self, name: str, most: int, action: Handler) -> Upload:
         """For a file of at most `most` characters, which take up to four bytes each."""
 
         def refuse(why: str) -> None:

@@ -1,0 +1,63 @@
+"""A model's replies, kept on disk so that nothing is asked twice. docs/models.md gives the format.
+
+Each reply is one small file, named by a hash of what was asked. The question itself is not stored.
+"""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from memsim.support.downloads import write_whole
+from memsim.support.notices import notify
+from memsim.support.paths import cache_folder
+
+FORMAT = 1
+
+
+def digest(value: Any) -> str:
+    """The SHA-256 of a value written as compact ASCII JSON with sorted keys."""
+    text = json.dumps(value, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(text.encode("ascii")).hexdigest()
+
+
+class ReplyCache:
+    """Where the folder cannot be written, replies last until Python exits."""
+
+    def __init__(self) -> None:
+        self.folder = cache_folder() / "replies"
+        self._in_memory: dict[Path, str] = {}
+        self._warned = False
+
+    def get(self, asked: dict[str, Any]) -> str | None:
+        """The reply, or None if there is none, or its file is damaged or of another format."""
+        path = self._path(asked)
+        if path not in self._in_memory:
+            try:
+                stored = json.loads(path.read_bytes())
+                if stored["format"] == FORMAT and isinstance(stored["reply"], str):
+                    self._in_memory[path] = stored["reply"]
+            except (OSError, ValueError, KeyError, TypeError):
+                return None
+        return self._in_memory.get(path)
+
+    def put(self, asked: dict[str, Any], reply: str, lasting: bool = True) -> None:
+        """Keep a reply: on disk too, if it is `lasting`."""
+        path = self._path(asked)
+        self._in_memory[path] = reply
+        if not lasting:
+            return
+        stored = {"format": FORMAT, "model": asked["model"], "reply": reply}
+        try:
+            self.folder.mkdir(0o700, parents=True, exist_ok=True)  # replies quote private chats
+            write_whole(path, json.dumps(stored).encode("ascii"))
+        except OSError as error:
+            if not self._warned:
+                notify(
+                    f"replies cannot be saved in {self.folder} ({error.strerror}), so an "
+                    "interrupted run will start again. Set MEMSIM_CACHE to a writable folder."
+                )
+            self._warned = True
+
+    def _path(self, asked: dict[str, Any]) -> Path:
+        return self.folder / f"{digest(asked)}.json"

@@ -1,0 +1,149 @@
+"""`memsim compare`: a row for each chat, memory and budget, and then what to choose."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from memsim.analysis import comparison
+from memsim.analysis.comparison import DEFAULT_BUDGETS, DEFAULT_MEMORIES, resends_everything
+from memsim.analysis.simulation import simulate
+from memsim.chat.conversation import Conversation
+from memsim.chat.tokens import get_tokenizer
+from memsim.commands.inputs import agent_budgets, chats_in, is_agent, memories_of, pick, price_of
+from memsim.commands.output import remarks, rows_of, show
+from memsim.commands.tables import LOST, VALUES_KEPT, lost_values, show_lost
+from memsim.pricing.comparison import cheapest_row
+from memsim.pricing.comparison import compare as compare_runs
+from memsim.pricing.logged import dollars_of, money, without_rate
+from memsim.pricing.own_terms import OWN, own_terms, with_hidden_prompt
+from memsim.pricing.price import Price
+from memsim.pricing.small_print import hidden_note, price_caveats
+from memsim.support.errors import MemsimError, whole_number
+
+AGENT_MEMORIES = ("full", "window", "clear", "compact")
+
+
+def compare(options: Namespace) -> None:
+    if options.lost and options.price is not None:
+        raise MemsimError("--lost lists values in place of the comparison: give no --price.")
+    memories, price = memories_of(options.memory or DEFAULT_MEMORIES, options), price_of(options)
+    file, number, extra = options.file, options.chat, getattr(options, "extra", None)
+    chats = list(chats_in(file)) if number is None else [pick(file, number)[0]]
+    given = [whole_number("budget", n, least=1) for n in options.budget or ()]
+    budgets = given or [budget + (extra or 0) for budget in DEFAULT_BUDGETS]
+    if all(map(is_agent, chats)):
+        if not (options.memory or options.model):
+            memories = memories_of(AGENT_MEMORIES, options)
+        budgets = given or _roomy_budgets(chats, options, extra or 0)
+    terms = budgets, options.reserve, options.tokenizer
+    if options.lost:
+        more = lambda run: {"lost": lost_values(run)}, options.rounds, extra or 0
+        runs = rows_of(comparison.tabulate(chats, memories, *terms, *more))
+        lost = [run | row for run in runs for row in run["lost"]]
+        show_lost(lost, ["conversation", "memory", "budget", *LOST], options.format)
+        return
+    prices = [price] if price else [own for c in chats if c.log and (own := own_terms(c.log))]
+
+    def table(memories: Any) -> pd.DataFrame:
+        at = price or (OWN if prices else None)
+        return compare_runs(chats, memories, *terms, at, rounds=options.rounds, extra=extra)
+
+    result = table(memories)
+    hidden = ["turns", "probes", "unit", "hidden"]
+    hidden += ["calls"] * result["calls"].equals(result["turns"])
+    hidden += ["values", "values_kept"] * (not result["values"].any())
+    columns = [name for name in result.columns if options.format != "table" or name not in hidden]
+    show(rows_of(result), columns, options.format)
+    remarks([*_meanings(result), *_terms(result, chats, prices, options)], options.format)
+    full = result[result["memory"] == "full"]
+    with redirect_stdout(sys.stdout if options.format == "table" else sys.stderr):
+        _decide(result, full if len(full) else table("full"))
+
+
+def _roomy_budgets(chats: list[Conversation], options: Namespace, extra: int) -> list[int]:
+    """The usual budgets for agents, raised where they would get a call refused."""
+    reserve, tokenizer, rounds = options.reserve, options.tokenizer, options.rounds
+    names = options.memory or AGENT_MEMORIES  # by name, so that this calls no model
+    runs = [
+        partial(simulate, chat, m, reserve=reserve, tokenizer=tokenizer, extra=extra, rounds=rounds)
+        for chat in chats
+        for m in names
+        if not resends_everything(m)
+    ]
+    small, large = agent_budgets(chats, tokenizer)
+    least = comparison.refusing_none(runs, small + extra)
+    return [least, comparison.refusing_none(runs, least + large - small)]
+
+
+def _meanings(result: pd.DataFrame) -> list[str]:
+    said = [f"Sizes are in {result.attrs['unit']}. sent is the mean of a turn."]
+    if result["probes"].any():
+        said.append("recall means that the evidence was in the request. A model can overlook it.")
+    if not result["probes"].all():
+        said.append("A chat with no probes has no recall to measure.")
+    if result["values"].any():
+        said += [VALUES_KEPT, "--lost lists the values that were lost, and why."]
+    if result["budget"].isna().any():
+        said.append("full has no budget, because refused requests would make it look cheap.")
+    if result["overflow"].any():
+        said.append("overflow counts refused calls. Sizes and dollars count them as if accepted.")
+    return said
+
+
+def _terms(
+    result: pd.DataFrame, chats: list[Conversation], prices: Sequence[Price], options: Namespace
+) -> list[str]:
+    """What the dollars rest on, and what they leave out."""
+    tokenizer = get_tokenizer(options.tokenizer)
+    said = [line for price in prices for line in price_caveats(price, tokenizer.name)]
+    logs = [(chat, chat.log) for chat in chats if chat.log and chat.log.billed]
+    if real := sum(dollars_of(log) or 0 for _, log in logs):
+        said.append(f"These are replays. By the logs, the real calls came to {money(real)}.")
+    if options.price in (None, OWN):
+        unpriced = [call for _, log in logs if not own_terms(log) for call in log.ledger]
+        said += [f"{without_rate(unpriced)}: give --price to price it."] * bool(unpriced)
+        estimates = list(filter(None, result.get("hidden", ())))
+        said += [hidden_note(estimates) + " --extra replaces it."] if estimates else []
+    elif logs and getattr(options, "extra", None) is None:
+        size = with_hidden_prompt(
+            prices[0], simulate(logs[0][0], tokenizer=tokenizer)
+        ).hidden_prompt
+        said.append(f"--extra {size} would add our estimate of {logs[0][0].title}'s hidden prompt.")
+    return list(dict.fromkeys(said))
+
+
+def _decide(result: pd.DataFrame, full: pd.DataFrame) -> None:
+    """With several chats, a row for each memory and budget. With a price, which to choose."""
+    figure = "dollars" if "dollars" in result else "total"
+    result, full = (table.dropna(subset=figure) for table in (result, full))
+    whole, rows, costs, losses = full[figure].sum(), [], {}, {}
+    for (memory, _), runs in result.groupby(["memory", "budget"], sort=False, dropna=False):
+        budget, cost = rows_of(runs)[0]["budget"], runs[figure].sum().item()
+        label = f"{memory} at a budget of {budget}" if budget else str(memory)
+        values, probes = runs["values"], runs["probes"]
+        lost = {
+            "reused values": (values * (1 - runs["values_kept"]), values),
+            "answers": (probes * (1 - runs["recall"]), probes),
+        }
+        counts = (f"{n.sum():,.0f} of {of.sum():,} {x}" for x, (n, of) in lost.items() if of.any())
+        losses[label] = ", ".join(counts)
+        against, refused = f"{cost / (whole or 1) - 1:+.0%}", int(runs["overflow"].sum())
+        if budget and not refused:
+            costs[label] = cost
+        rows.append([memory, budget, cost, against, refused, losses[label] or None])
+    if len(full) > 1:
+        columns = ["memory", "budget", figure, "against full", "overflow", "lost"]
+        print(f"\nThe {len(full):,} chats{' with a price' * (figure == 'dollars')} together:")
+        show([dict(zip(columns, row, strict=True)) for row in rows], columns, "table")
+    if figure == "dollars" and whole and result["budget"].notna().any():
+        best, verdict = cheapest_row(costs, whole)
+        loses = f" It loses {losses[best]}." if losses.get(best) else ""
+        replayed = f"With an ideal cache, full costs {money(whole)} for {len(full):,} chat(s)."
+        remarks([replayed, verdict + loses], "table")
+    elif figure != "dollars" and len(full) > 1:
+        remarks(["Give --price to choose by the bill. With caching, less can cost more."], "table")

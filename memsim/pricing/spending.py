@@ -1,0 +1,122 @@
+"""Where a log's money went, in lines of text."""
+
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from memsim.analysis.run import Run
+from memsim.chat.conversation import Conversation
+from memsim.chat.log import CHAT, COMPACTION, SUB_AGENT, UNDONE, Billed, Log
+from memsim.pricing.logged import HOUR, charges_of, misses, money, without_rate
+from memsim.pricing.own_terms import own_terms
+from memsim.pricing.price import Price
+
+MOST = 5  # turns and tools listed
+NAMES = {"input": "uncached input", "cache_read": "cache reads", "cache_write": "cache writes"}
+
+
+def spending(whole: Run, log: Log, otherwise: Price | None) -> Iterator[str]:
+    """`whole` is a run of the full history, which gives only the sizes of the tools' results."""
+    chat, calls, charges = whole.chat, log.ledger, charges_of(log, otherwise)
+    costs = [sum(each.values()) for each in charges]
+    name = chat.title + f" ({log.file})" * (log.file.rpartition("/")[2] not in chat.title)
+    if not calls:
+        yield f"{name} records no usage, so it cannot say what it cost."
+        return
+    yield f"{name} cost {money(sum(costs))}." if any(charges) else f"{name} has no known cost."
+    yield from sources(log, otherwise)
+    yield from _shares("By charge", ((NAMES.get(k, k), v) for c in charges for k, v in c.items()))
+    for title, labels in (
+        ("By what the calls were for", [call.kind for call in calls]),
+        ("By model", [call.model or "an unnamed model" for call in calls]),
+    ):
+        made = Counter(labels)
+        named = (f"{label:.80}, {made[label]:,} call(s)" for label in labels)
+        yield from _shares(title, zip(named, costs, strict=True))
+    if not log.total:
+        yield from _shares("The costliest turns", zip(_turns(chat, log), costs, strict=True), MOST)
+        yield from _tools(whole, log)
+        yield from _misses(chat, log, otherwise)
+
+
+def sources(log: Log, otherwise: Price | None = None) -> Iterator[str]:
+    """Where a log's dollars come from, and what they lack."""
+    calls = log.ledger
+    unstated = [call for call in calls if not call.usage.dollars]
+    if len(unstated) < len(calls):
+        yield "Calls that have a cost in the log are taken at that cost."
+    if unstated:
+        yield "Calls with no cost in the log are its counts, priced at each model's list prices."
+    if unpriced := without_rate(unstated):
+        used = f"it is priced as {otherwise.name}" if otherwise else "the dollars leave it out"
+        yield f"{unpriced}, so {used}."
+    if short := sum(call.placeholder for call in calls):
+        yield f"The output of {short:,} call(s) is only a placeholder, so the real bill is higher."
+    if len(log.compactions) > sum(call.kind == COMPACTION for call in calls):
+        yield "Writing a compaction is billed too, and the log may have no usage for that."
+
+
+def _shares(
+    title: str, costs: Iterable[tuple[str, float]], most: int | None = None
+) -> Iterator[str]:
+    """Dollars by label, largest first. A single label would say nothing new."""
+    sums: defaultdict[str, float] = defaultdict(float)
+    for label, dollars in costs:
+        sums[label] += dollars
+    if len(sums) > 1 and (whole := sum(sums.values())):
+        yield from ("", f"{title}:")
+        for label in sorted(filter(sums.get, sums), key=sums.__getitem__, reverse=True)[:most]:
+            yield f"{money(sums[label]):>12}{sums[label] / whole:>6.0%}  {label}"
+
+
+def _turns(chat: Conversation, log: Log) -> list[str]:
+    """For each call, a label for its turn. A sub-agent's call goes by its time."""
+    times = [turn.messages[0].time or 0 for turn in chat.turns]
+
+    def number(call: Billed) -> int:
+        if call.kind == SUB_AGENT:
+            return bisect_right(times, call.time) if call.time else 0
+        return 0 if call.kind == UNDONE else chat.turn_of(call.place - (call.kind != CHAT))
+
+    numbers = list(map(number, log.ledger))
+    labels = {0: "calls that are in none of the chat's turns"}
+    for n, made in Counter(filter(None, numbers)).items():
+        typed = " ".join(re.sub(r"</?command-\w+>", " ", chat.turns[n - 1].question[:300]).split())
+        labels[n] = f'turn {n:,}, {made:,} call(s): "{typed[:50]}{"..." * (len(typed) > 50)}"'
+    return [labels[n] for n in numbers]
+
+
+def _tools(whole: Run, log: Log) -> Iterator[str]:
+    """A result is sent with every later call, until the next compaction."""
+    messages, places = whole.chat.messages, [call.place for call in log.calls]
+    ends = [*(one.place for one in log.compactions), len(messages) + 1]
+    names: dict[str | None, str] = {}
+    sent: Counter[str] = Counter()
+    for n, message in enumerate(messages):
+        names.update((call.id, call.name) for call in message.tool_calls)
+        if message.role == "tool":
+            times = bisect_right(places, ends[bisect_right(ends, n)] - 1) - bisect_right(places, n)
+            sent[names.get(message.tool_call_id, "tool")] += whole.settings.size(n, n + 1) * times
+    if +sent:
+        logged = sum(call.usage.sent for call in log.ledger if call.kind == CHAT) or 1
+        yield from ("", f"Tools' output re-sent most, in {whole.unit}, and its share of all sent:")
+        for name, size in (+sent).most_common(MOST):
+            yield f"{size:>12,}{size / logged:>6.0%}  {name:.60}"
+
+
+def _misses(chat: Conversation, log: Log, otherwise: Price | None) -> Iterator[str]:
+    terms = own_terms(log, otherwise or Price(0, 0, 0)) or Price(0, 0)
+    missed = list(misses(log, terms))
+    lifetime = HOUR if getattr(terms, "_hour", False) else terms.cache_lifetime
+    when: Counter[str] = Counter()
+    for before, call, _ in missed:
+        new_turn = chat.turn_of(before.place) != chat.turn_of(call.place)
+        when["on the first call after a message from the user"] += new_turn
+        pause = call.time - before.time if call.time and before.time else 0
+        when[f"after a pause of over {lifetime / 60:.0f} minutes"] += pause > lifetime
+        when["after a change of model"] += call.model != before.model
+    extra = sum(miss.dollars for miss in missed)
+    cost = f", which cost {money(extra)} more than hits would have" if extra > 0 else ""
+    yield from ("", f"The cache missed on {len(missed):,} of {len(log.calls):,} call(s){cost}.")
+    yield from (f"{count:>12,}  {what}" for what, count in when.items() if count)

@@ -1,0 +1,100 @@
+"""Each chart twice: as it was drawn, and laid out again for a phone."""
+
+import base64
+import copy
+import html
+import io
+import textwrap
+from collections.abc import Iterable
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
+from PIL import Image
+
+from memsim.charts.style import DPI, FONT, Picture
+from memsim.widgets.screen import Shown
+
+WIDTH = 3.75  # inches, which is 360 pixels
+SHARPER = 1.5  # pixels drawn for each one shown, since a phone's are small
+LINE = 0.17  # inches of height for a line of text
+
+
+def with_charts(items: Iterable[Shown]) -> str:
+    """Pictures and HTML as HTML, in which the browser picks the layout that suits its width."""
+    return "".join(_both(item) if isinstance(item, Picture) else item for item in items)
+
+
+def webp(png: bytes, name: str = "src", scale: float = 1) -> str:
+    """An image's attributes. WebP takes a third of the space, and the size is known beforehand."""
+    image = Image.open(io.BytesIO(png))
+    image.save(file := io.BytesIO(), "webp", lossless=True, method=1, quality=20)
+    source = f"data:image/webp;base64,{base64.b64encode(file.getvalue()).decode()}"
+    width, height = (round(pixels / scale) for pixels in image.size)
+    return f'width="{width}" height="{height}" {name}="{source}"'
+
+
+def narrow(wide: Picture) -> Picture:
+    """A copy with its panels one above another, and its words wrapped but no smaller."""
+    figure = copy.deepcopy(wide, {id(wide.renderer): None})
+    FigureCanvasAgg(figure)
+    panels, grid = figure.axes, figure.add_gridspec(len(figure.axes))
+    for place, axes in enumerate(panels):
+        if not len(axes.get_yticks()):  # it shared the names of the first panel's rows
+            axes.set_yticks(panels[0].get_yticks(), _words(panels[0].get_yticklabels()))
+            axes.grid(False)
+        axes.set_subplotspec(grid[place])
+        axes.set_in_layout(True)
+    height = sum(map(_wrap, panels))
+    notes = [t for axes in panels for t in axes.texts if t.get_transform() is figure.transFigure]
+    if old := next(iter(figure.legends), None):
+        names = _words(old.get_texts())
+        across = 2 if max(len(line) for name in names for line in name.split("\n")) < 22 else 1
+        figure.legends.clear()
+        style: dict[str, Any] = {"frameon": False, "fontsize": FONT - 1.5, "columnspacing": 1}
+        handles = filter(None, old.legend_handles)
+        figure.legend(list(handles), names, loc="outside lower center", ncols=across, **style)
+        height += 0.2 * -(-sum(name.count("\n") + 1 for name in names) // across)
+    height += LINE * len(notes)
+    for place, note in enumerate(notes):
+        note.set(x=0.01, y=1 - LINE * (place + 0.2) / height, ha="left", in_layout=False)
+    figure.set(size_inches=(WIDTH, height), dpi=DPI * SHARPER)
+    figure.set_layout_engine("constrained", rect=(0, 0, 1, 1 - LINE * len(notes) / height))
+    return figure
+
+
+def _wrap(axes: Axes) -> float:
+    """Wrap a panel's words, and return the height that it then needs."""
+    rows, columns = _words(axes.get_yticklabels()), _words(axes.get_xticklabels())
+    height, letters = 2.0, 30
+    if any(map(str.isalpha, "".join(rows))):
+        rows, letters = [_filled(row, 19) for row in rows], 21
+        axes.set_yticks(axes.get_yticks(), rows, fontsize=FONT - 2, linespacing=1.0)
+        tall = [row.count("\n") + 1 for row in rows]
+        height = len(rows) * (0.1 + LINE * (max(tall) + sum(tall) / len(tall)) * 0.42)
+    if columns and all(name[:1].isalpha() for name in columns):
+        axes.set_xticks(axes.get_xticks(), [_filled(name, 30) for name in columns], rotation=90)
+        height += 1
+    elif len(max(columns, key=len, default="")) > 3:
+        axes.locator_params(axis="x", nbins=3)
+    title = _filled(axes.get_title("left"), letters)
+    axes.set_title(title, loc="left", y=1.0, fontsize=FONT - 1, fontweight="bold")
+    axes.set_xlabel(_filled(axes.get_xlabel(), letters + 4), fontsize=FONT - 1)
+    axes.set_ylabel(_filled(axes.get_ylabel(), 26), fontsize=FONT - 1)
+    return height + 0.75 + LINE * (title + axes.get_xlabel()).count("\n")
+
+
+def _words(texts: Iterable[Text]) -> list[str]:
+    return [text.get_text() for text in texts]
+
+
+def _filled(words: str, letters: int) -> str:
+    return textwrap.fill(" ".join(words.split()), letters)
+
+
+def _both(picture: Picture) -> str:
+    small = webp(narrow(picture).png(), "srcset", SHARPER)
+    large = f'<img alt="{html.escape(repr(picture)[1:-1])}" {webp(picture.png())}>'
+    source = f'<source media="(max-width: 640px)" {small}>'
+    return f'<div class="chart"><picture>{source}{large}</picture></div>'

@@ -1,0 +1,147 @@
+"""Run a lesson's cells in this process, and turn each result into HTML."""
+
+import ast
+import contextlib
+import html
+import io
+import re
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import ipywidgets
+import nbformat
+from IPython.lib.pretty import pretty
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from memsim.charts.style import Picture
+from memsim.site import played
+from memsim.site.charts import webp, with_charts
+from memsim.site.frames import frames, packed
+from memsim.site.markdown import anchor, to_html
+from memsim.support.errors import MemsimError
+from memsim.widgets.diagnosis import Game
+from memsim.widgets.markup import Html
+from memsim.widgets.playground import Playground
+from memsim.widgets.playground_layout import WORDS
+from memsim.widgets.predict import Prediction
+from memsim.widgets.screen import Live, Screen
+from memsim.widgets.view import View
+
+HERE = Path(__file__).parent
+TEMPLATES = Environment(
+    loader=FileSystemLoader([HERE, HERE.parent / "widgets"]),
+    autoescape=True,
+    undefined=StrictUndefined,
+)
+TEMPLATES.filters["anchor"] = anchor
+
+
+class Lesson:
+    """A notebook. After `run`, `body` is its HTML and `views` holds the frames of its views."""
+
+    def __init__(self, file: Path) -> None:
+        try:
+            self.cells = nbformat.read(file, as_version=4).cells
+        except (ValueError, nbformat.ValidationError):
+            raise MemsimError(f"{file} is not a valid notebook.") from None
+        self.file, self.page = file, f"{file.stem}.html"
+        texts = "\n".join(cell.source for cell in self.cells if cell.cell_type == "markdown")
+        heading = re.search(r"^# (.+)(?:\s+\*\*(.+\?)\*\*)?", texts, re.MULTILINE)
+        self.title = heading[1].strip() if heading else file.stem.capitalize()
+        self.question, self.has_heading = heading and heading[2], bool(heading)
+        self.in_course = any("course" in _tags(cell) for cell in self.cells)
+        self.needs_notebook = any("needs-notebook" in _tags(cell) for cell in self.cells)
+        self.body = ""
+        self.views: list[dict[str, Any]] = []
+        self._parts: Any = TEMPLATES.get_template("parts.html").module
+
+    def run(self, pages: dict[str, str]) -> None:
+        """`pages` maps each notebook's name to its page, for links."""
+        names: dict[str, Any] = {"__name__": "__main__", "display": print}
+        blocks = []
+        scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        with scratch as folder, contextlib.chdir(folder):
+            for number, cell in enumerate([] if self.needs_notebook else self.cells, 1):
+                try:
+                    blocks.append(self._cell(cell, names, pages))
+                except Exception as error:
+                    raise MemsimError(
+                        f"Nothing was exported, because cell {number} of {self.file} failed: "
+                        f"{type(error).__name__}: {error}"
+                    ) from error
+        self.body = "\n".join(blocks)
+
+    def _cell(self, cell: Any, names: dict[str, Any], pages: dict[str, str]) -> str:
+        tags = _tags(cell)
+        if cell.cell_type == "markdown" and "notebook-only" not in tags:
+            words = to_html(cell.source, pages, cell.get("attachments", {}))
+            if "idea.png" in cell.get("attachments", {}):
+                words = re.sub("<p><img.*?</p>", lambda img: self._parts.idea(img[0]), words)
+            words = str(self._parts.explanation(words)) if "answer" in tags else words
+            return words + str(self._parts.cost_table()) * ("cost-table" in tags)
+        if cell.cell_type != "code" or "claims" in tags:
+            return ""
+        if "notebook-only" in tags:  # a later cell may need what it defines
+            with contextlib.redirect_stdout(io.StringIO()):
+                exec(cell.source, names)
+            return ""
+        folded = cell.metadata.get("jupyter", {}).get("source_hidden")
+        return str(self._parts.cell("" if folded else cell.source, self._run(cell.source, names)))
+
+    def _run(self, source: str, names: dict[str, Any]) -> str:
+        shown: list[str] = []
+        printed = io.StringIO()
+
+        def display(*results: object) -> None:
+            if printed.getvalue():
+                shown.append(self._parts.printed(printed.getvalue()))
+                printed.seek(printed.truncate(0))
+            shown.extend(self._html(result) for result in results if result is not None)
+
+        names["display"] = display
+        tree = ast.parse(source)
+        last: Any = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
+        with contextlib.redirect_stdout(printed):
+            exec(compile(tree, "<cell>", "exec"), names)
+            result = last and eval(compile(ast.Expression(last.value), "<cell>", "eval"), names)
+        display(None if source.rstrip().endswith(";") else result)
+        return "".join(shown)
+
+    def _keep(self, drawn: list[str]) -> int:
+        """Store some frames in the page, and return the number by which its script finds them."""
+        self.views.append(packed(drawn))
+        return len(self.views) - 1
+
+    def _html(self, result: Any) -> str:
+        parts = self._parts
+        if isinstance(result, Prediction):
+            inside = "".join(map(self._html, result.results))
+            return str(parts.prediction(result.question, inside))
+        if isinstance(result, Playground):
+            views = [parts.view(one, self._keep(one.drawn)) for one in played.presets(result)]
+            return str(parts.playground(WORDS, views))
+        if isinstance(result, Game):
+            game, requests = played.game()
+            return str(parts.game(game, self._keep(requests)))
+        if isinstance(result, View) and (found := frames(result)):
+            return str(parts.view(found, self._keep(found.drawn)))
+        if isinstance(result, Live | Screen):
+            shown = result.still() if isinstance(result, Live) else result.shown
+            return f'<div class="frame">{with_charts(shown)}</div>'
+        if isinstance(result, Picture | Html):
+            return f'<div class="frame">{with_charts([result])}</div>'
+        if isinstance(result, ipywidgets.Widget):
+            return "".join(map(self._html, getattr(result, "children", ())))
+        if markup := getattr(result, "_repr_html_", str)():
+            return re.sub("<td>(&lt;NA&gt;|NaN)</td>", "<td>–</td>", markup)
+        if hasattr(result, "savefig"):  # a figure that a lesson draws for itself
+            result.savefig(file := io.BytesIO(), format="png")
+            alt = html.escape(repr(result))
+            return f'<div class="chart"><img alt="{alt}" {webp(file.getvalue())}></div>'
+        return str(parts.printed(pretty(result)))
+
+
+def _tags(cell: Any) -> Sequence[str]:
+    return list(cell.metadata.get("tags", ()))
