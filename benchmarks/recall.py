@@ -16,23 +16,21 @@ BUDGETS = [500, 1000, 2000, 4000]
 SHARED = 1200  # a budget in which every memory runs, the recorded ones included
 RECORDED = {"model_summary": SHARED, "model_facts": 500, "window+model_facts+search": 1000}
 VERBATIM = ["window", "search", "semantic", "tuned", "window+search"]
-ALL = {
-    **{name: name for name in ["window", "summary"]},
-    "summary (specifics)": memsim.Summary(memsim.Condenser(memsim.specifics)),
-    **{name: name for name in ["facts", "search", "semantic", "tuned"]},
-    **{name: name for name in ["window+summary+facts+search", "window+facts+semantic"]},
-    **{name: name for name in RECORDED},
-}
+ALL = [
+    *["window", "summary", "facts", "search", "semantic", "tuned"],
+    *["window+summary+facts+search", "window+facts+semantic"],
+    *RECORDED,
+]
 
 
 def scores(
-    chats: list[memsim.Conversation], memories: dict[str, object], budgets: list[int]
+    chats: list[memsim.Conversation], memories: list[str], budgets: list[int]
 ) -> pd.DataFrame:
     return pd.concat(
-        memsim.simulate(chat, memory, budget, tokenizer="o200k_base")
+        memsim.simulate(chat, name, budget, tokenizer="o200k_base")
         .scores()
         .assign(memory=name, budget=budget, chat=chat.title)
-        for name, memory in memories.items()
+        for name in memories
         for budget in budgets
         if budget >= RECORDED.get(name, 0)
         for chat in chats
@@ -60,7 +58,7 @@ def main() -> None:
     show("Changed facts: outdated answer sent", changed, "budget", "outdated")
     for path in sys.argv[1:]:
         with warnings.catch_warnings(action="ignore"):
-            locomo = scores(memsim.load(path), {name: name for name in VERBATIM}, BUDGETS)
+            locomo = scores(memsim.load(path), VERBATIM, BUDGETS)
         questions = len(locomo) // len(BUDGETS) // len(VERBATIM)
         show(f"LoCoMo, {questions} questions: evidence recall by budget", locomo, "budget")
         show("LoCoMo at 2,000 tokens, by conversation", locomo[locomo["budget"] == 2000], "chat")

@@ -1,4 +1,4 @@
-"""What each summariser keeps: python benchmarks/summaries.py [FILE ...] [--show] [--speed]
+"""What the rules keep: python benchmarks/summaries.py [FILE ...] [--show] [--speed]
 
 Each chat is folded in six equal chunks into 200 tokens. The figure is the share of probes whose
 answer's words are on a line of the last summary. With no FILE, the chats are the three examples.
@@ -13,35 +13,29 @@ import pandas as pd
 
 import memsim
 from memsim.chat.generator import generate
-from memsim.text.summarisers import TOPICS, Condenser, Summariser, condense, gist, specifics
+from memsim.text.summarisers import TOPICS, condense
 from memsim.text.words import says
 
-SUMMARISERS = {
-    "condense": condense,
-    "Condenser(gist)": Condenser(gist),
-    "Condenser(specifics)": Condenser(specifics),
-}
 
-
-def last_summary(chat: memsim.Conversation, summariser: Summariser, limit: int = 200) -> str:
+def last_summary(chat: memsim.Conversation, limit: int = 200) -> str:
     count, summary, turns = memsim.get_tokenizer("o200k_base").count, "", chat.turns
     for n in range(6):
         chunk = turns[len(turns) * n // 6 : len(turns) * (n + 1) // 6]
-        summary = summariser(summary, [m for turn in chunk for m in turn.messages], limit, count)
+        summary = condense(summary, [m for turn in chunk for m in turn.messages], limit, count)
     return summary
 
 
 def trial(chats: list[memsim.Conversation]) -> pd.DataFrame:
     rows = []
     for chat in chats:
-        texts = {name: last_summary(chat, summariser) for name, summariser in SUMMARISERS.items()}
+        texts = {"condense": last_summary(chat)}
         if "--show" in sys.argv:
             print(f"{chat.title}\n{texts['condense']}\n")
         texts["condense, less its topics"] = texts["condense"].partition(TOPICS)[0]
         for name, text in texts.items():
             rows += [(name, p.kind, says(text, p.answers)) for p in chat.probes if p.answers]
     table = pd.DataFrame(rows, columns=["summariser", "kind", "kept"])
-    print(f"{len(table) // (len(SUMMARISERS) + 1)} probes")
+    print(f"{len(table) // 2} probes")
     return table.pivot_table("kept", "summariser", "kind", margins=True).astype(float).round(2)
 
 

@@ -16,8 +16,10 @@ from memsim.memory.names import MEMORIES
 from memsim.support.errors import MemsimError
 from memsim.support.notices import gathered_notices
 
-MEMORY_HELP = f"{', '.join(MEMORIES)}, or several joined by +"
-MEMORY_HELP += ". Two take settings: window:drop=0.5 and clear:in_steps"
+MEMORY_HELP = (
+    f"{', '.join(MEMORIES)}, or several joined by +. "
+    "Two take settings: window:drop=0.5 and clear:in_steps"
+)
 
 
 class Parser(argparse.ArgumentParser):

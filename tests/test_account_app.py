@@ -2,7 +2,6 @@
 
 import base64
 import re
-from datetime import UTC, datetime
 
 import pytest
 from browser import errors, jupyter_lab, open_notebook, run_all
@@ -39,8 +38,7 @@ def said(app):
 
 
 def upload(control, name, content):
-    file = {"name": name, "content": memoryview(content), "size": len(content), "type": ""}
-    control.value = ({**file, "last_modified": datetime.now(UTC)},)
+    control.on_file(name, content)
 
 
 def sources(app, word):

@@ -4,7 +4,6 @@ import re
 
 import pytest
 from lesson_runner import execute
-from memsim.exercises.agents import check_notes
 
 import memsim
 from memsim.support.paths import bundled
@@ -42,7 +41,7 @@ def test_a_run_that_never_compacts_says_so():
 
 def test_a_run_with_refused_calls_is_marked_in_every_table(full):
     runs = {"full": full, "tiny": replay("window", 200)}
-    for view in show.savings, show.losses, show.instructions:
+    for view in show.savings, show.losses:
         assert view(runs).count("calls refused") == 1
 
 
@@ -50,15 +49,6 @@ def test_the_instructions_are_the_examples_first_probes(full):
     said = {name: full.chat.probes[n].answers[0] for name, (n, _) in show.INSTRUCTIONS.items()}
     assert said == {"The rule": "existing migration", "The aside": "semicolons"}
     assert sum(len(show.details(full, role)) for role in show.SOURCES) == len(full.chat.probes) - 2
-
-
-@pytest.mark.parametrize(
-    ("notes", "hint"),
-    [(lambda message: [], "The rule is not"), (lambda message: [message], "at most a third")],
-)
-def test_the_check_refuses_too_little_and_too_much(notes, hint):
-    feedback = check_notes(notes)
-    assert not feedback.passed and hint in feedback.message
 
 
 def test_the_teaching_guides_lesson_runs():

@@ -99,7 +99,7 @@ class Reversed(memsim.Search):
         "window+search",
         Renamed(),
         memsim.Hybrid(memsim.Window(messages=2), "search", shares=[1, 9]),
-        memsim.Summary(memsim.Condenser(memsim.specifics)),
+        memsim.Summary(),
         simple.search,
         memsim.Stateful(simple.window),
         partial(simple.facts, extract=extract),
@@ -118,7 +118,7 @@ def test_a_built_in_memory_cannot_enter(entry):
         Reversed() + "window",
         memsim.Stateful(lambda messages, room: messages),
         memsim.Facts(lambda text: [text]),
-        memsim.Summary(memsim.Condenser(lambda word, notes: 1)),
+        memsim.Summary(lambda summary, messages, limit, count: ""),
         partial(simple.facts, extract=lambda text: {}),
     ],
 )

@@ -1,11 +1,33 @@
+"""The five tests of `fingerprint` tell the memories apart, as docs/diagnosis.md says."""
+
 import pytest
 
 import memsim
-from memsim import MemsimError, Mystery, Passage, Window, diagnose
-from memsim.diagnosis import CANT_TELL, Reply, confusion, script, trials
-from memsim.diagnosis.setups import LOOK_ALIKES
-from memsim.text.summarisers import Condenser, condense
+from memsim import Facts, Mystery, Passage, Summary, Window
+from memsim.diagnosis import Reply, fingerprint, script
+from memsim.diagnosis.setups import LOOK_ALIKES, PAIRS
 from memsim.text.words import keywords
+
+QUOTED, KNEW, BLANK, REFUSED = Reply.QUOTED, Reply.KNEW, Reply.BLANK, Reply.REFUSED
+# The last message; an old remark with no hint, in its own words and in others; an old statement.
+SIGNS = {
+    "full": [REFUSED] * 5,
+    "window": [QUOTED, BLANK, BLANK, BLANK, BLANK],
+    "summary": [QUOTED, KNEW, KNEW, KNEW, KNEW],
+    "facts": [BLANK, BLANK, BLANK, BLANK, KNEW],
+    "search": [BLANK, BLANK, QUOTED, BLANK, BLANK],
+    "semantic": [BLANK, BLANK, QUOTED, QUOTED, BLANK],
+}
+
+
+def replies(memory, budget=None, turns=300):
+    return list(fingerprint(Mystery(memory, budget), turns).values())
+
+
+def best_of(names):
+    """What a hybrid should reply: in each test, the best that any of its parts does."""
+    tests = zip(*(SIGNS[name] for name in names.split("+")), strict=True)
+    return [max(test, key=[BLANK, KNEW, QUOTED].index) for test in tests]
 
 
 class Outside:
@@ -31,184 +53,103 @@ class Picky(memsim.Memory):
         return [Passage(t.start, t.stop) for t in reversed(self.turns) if self.wanted(t, now)]
 
 
-class Capitals(memsim.Memory):
-    words = ()
-
-    def remember(self, turn):
-        self.words = {*self.words, *(w for w in turn.question.split() if w.istitle())}
-
-    def recall(self, question, room):
-        return [Passage(text=word) for word in sorted(self.words)]
-
-
 @pytest.mark.slow
-@pytest.mark.parametrize("budget", [150, 4000])
-@pytest.mark.parametrize("name", ["full", "window", "summary", "facts", "search", "semantic"])
-def test_each_mechanism_is_named_from_outside(name, budget, request):
+@pytest.mark.parametrize("budget", [250, 600, 4000])
+@pytest.mark.parametrize("name", SIGNS)
+def test_each_mechanism_shows_its_own_sign_from_outside(name, budget, request):
     if name == "semantic":
         request.getfixturevalue("embedder")
-    found = diagnose(Outside(Mystery(name, budget)))
-    assert (found.name, found.mechanisms) == (name, (name,))
+    assert list(fingerprint(Outside(Mystery(name, budget))).values()) == SIGNS[name]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("summariser", "budget"), [(condense, 600), (Condenser(), 250)])
-def test_a_summary_alone_is_told_from_one_with_facts(summariser, budget):
-    summary = memsim.Summary(summariser)
-    assert diagnose(summary, budget).name == "summary"
-    assert diagnose(summary, budget, turns=60).name == "summary"
-    assert diagnose(summary + memsim.Facts(), budget).name == "summary+facts"
+def test_random_single_mechanisms_show_their_sign_at_least_nine_times_in_ten():
+    mysteries = [Mystery(seed=seed) for seed in range(30)]
+    right = [list(fingerprint(one).values()) == SIGNS[one.reveal().name] for one in mysteries]
+    assert sum(right) >= 27
 
 
 @pytest.mark.slow
-def test_random_single_mechanisms_are_right_at_least_nine_times_in_ten():
-    results = trials(range(10))
-    assert results["right"].mean() >= 0.9
-    matrix = confusion(results)
-    assert list(matrix.columns[: len(matrix)]) == list(matrix.index)
-    assert matrix.columns[-1] == CANT_TELL
-    assert (matrix.sum(axis=1) == 10).all()
-    assert sum(matrix.loc[name, name] for name in matrix.index) == results["right"].sum()
+@pytest.mark.parametrize("names", [*PAIRS, "summary+facts+search"])
+def test_a_hybrid_shows_the_best_of_its_parts(names, request):
+    if "semantic" in names:
+        request.getfixturevalue("embedder")
+    assert replies(names, 1500) == best_of(names)
 
 
-@pytest.mark.slow
-def test_pairs_are_named_unless_one_part_hides_the_other():
-    results = trials([0], pairs=True)
-    assert list(results["diagnosed"]) == [LOOK_ALIKES.get(k, k) for k in results["hidden"]]
-    assert list(results["right"]) == [k not in LOOK_ALIKES for k in results["hidden"]]
+def test_one_part_can_hide_another():
+    for pair, seen in {**LOOK_ALIKES, "summary+facts": "summary"}.items():
+        assert best_of(pair) == SIGNS[seen]
 
 
-def test_a_part_that_may_be_hidden_is_mentioned():
-    assert "A window beside the summary would look the same" in str(diagnose("summary", 600))
-
-
-def test_three_mechanisms():
-    assert diagnose("summary+facts+search", 1500).name == "summary+facts+search"
-
-
-def test_the_verdict_follows_behaviour_and_not_names():
+def test_the_sign_follows_behaviour_and_not_names():
     disguised = Picky(lambda turn, now: turn.number > now - 5)
     disguised.name = "facts"
-    assert diagnose(disguised).name == "window"
+    assert replies(disguised) == SIGNS["window"]
 
 
-def test_a_summariser_and_an_extractor_of_ones_own():
+def test_a_summariser_and_an_extractor_of_ones_own_show_the_same_signs():
     def first_words(summary, messages, limit, count):
         return " ".join([summary, *(m.content[:-1] for m in messages)])
 
     def about_me(text):
-        return [text] if text.startswith(("I ", "My ")) else []
+        return [text.partition(".")[0]] if text.startswith(("I ", "My ")) else []
 
-    assert diagnose(memsim.Summary(first_words), 600).name == "summary"
-    assert diagnose(memsim.Facts(about_me), 600).name == "facts"
+    assert replies(Summary(first_words), 600) == SIGNS["summary"]
+    assert replies(Facts(about_me), 600) == SIGNS["facts"]
 
 
 @pytest.mark.slow
-def test_memories_that_the_docs_say_are_mistaken():
+def test_memories_that_can_be_mistaken_for_others():
     def only_statements(summary, messages, limit, count):
         found = [fact.text for m in messages for fact in memsim.extract_facts(m.content)]
         return "\n".join(filter(None, [summary, *found]))
 
-    notes_everything = memsim.Facts(lambda text: [text.rstrip(".")])
-    assert diagnose(Window() + notes_everything, 600).name == "summary"
-    assert diagnose(memsim.Summary(only_statements), 600).name == "window+facts"
-    assert diagnose("full+facts", 600).name == "full"
+    notes_everything = Facts(lambda text: [text.rstrip(".")])
+    assert replies(Window() + notes_everything, 600) == SIGNS["summary"]
+    assert replies(Summary(only_statements), 600) == best_of("window+facts")
+    assert replies("full+facts", 600) == SIGNS["full"]
 
 
 def test_tuned_looks_like_semantic_and_semantic_needs_a_budget(embedder):
-    assert diagnose("tuned", 600).name == "semantic"
-    assert diagnose("semantic").name == CANT_TELL
+    assert replies("tuned", 600) == SIGNS["semantic"]
+    assert replies("semantic") == replies("full")
 
 
-@pytest.mark.parametrize("every", [2, 3, 6, 17, 102])
-def test_a_window_is_found_even_when_it_has_just_been_emptied(every):
-    assert diagnose(memsim.Restart(every)).name == "window"
-
-
-def test_the_reach_of_a_window_is_bracketed():
-    found = diagnose(Window(messages=20))
-    assert "from the last 8 turns, and none from 12 or more" in found.evidence[0]
-    markers = found.table.query("test == 'remark, by age'")
-    assert list(markers["reply"] == Reply.QUOTED) == list(markers["age"] <= 10)
-
-
-def test_a_window_larger_than_the_experiment_cannot_be_told_from_full():
-    large, full = diagnose(Window(messages=700)), diagnose("full")
-    assert large == full
-    assert (full.name, full.mechanisms) == (CANT_TELL, ())
-    assert "full" in full.evidence[-1] and "larger window" in full.evidence[-1]
-    assert diagnose(Window(messages=700), turns=500).name == "window"
+def test_a_window_larger_than_the_test_cannot_be_told_from_full():
+    assert replies(Window(messages=700)) == replies("full") == [QUOTED] * 5
+    assert replies(Window(messages=700), turns=500) == SIGNS["window"]
 
 
 @pytest.mark.parametrize(
-    ("memory", "reason"),
+    "memory",
     [
-        (Window(messages=0), "no sign of any mechanism"),
-        (Picky(lambda turn, now: turn.number % 2 == 0), "other than age"),
-        (Picky(lambda turn, now: turn.number <= 3), "other than age"),
-        (Picky(lambda turn, now: turn.number == 1 or turn.number > now - 5), "other than age"),
-        (Picky(lambda turn, now: any(map(str.isdigit, turn.question))), "other than age"),
-        (Capitals(), "other way of taking notes"),
+        Window(messages=0),
+        Picky(lambda turn, now: turn.number <= 12),
+        Picky(lambda turn, now: turn.number <= 6 or turn.number > now - 5),
     ],
 )
-def test_an_odd_memory_is_not_forced_into_a_kind(memory, reason):
-    found = diagnose(memory, budget=1000)
-    assert found.name == CANT_TELL
-    assert reason in found.evidence[-1]
+def test_an_odd_memory_shows_none_of_the_signs(memory):
+    assert replies(memory, 1000) not in SIGNS.values()
 
 
-def test_a_budget_that_refuses_the_question_itself_is_not_taken_for_full():
-    found = diagnose("window", 8, tokenizer="words")
-    assert found.name == CANT_TELL and "too small" in found.evidence[-1]
-
-
-def test_diagnosing_neither_uses_nor_disturbs_a_game_in_progress():
-    mystery = Mystery("full", 300)
+def test_the_tests_neither_use_nor_disturb_a_game_in_progress():
+    mystery = Mystery("window", 300)
     mystery.wait(50)
-    assert diagnose(mystery).name == "full"
+    assert list(fingerprint(mystery).values()) == SIGNS["window"]
     assert (mystery.turns, mystery.reveal().asked) == (50, ())
 
 
 def test_the_script_tests_what_it_claims_to():
-    passing = [d.text for d in (*script.REMARKS, *script.markers())]
-    passing += [script.CHATTER, *script.flood(50)]
+    passing = [*(remark.text for remark in script.REMARKS), script.CHATTER]
     assert [text for text in passing if memsim.extract_facts(text)] == []
+    assert all(memsim.extract_facts(statement.text) for statement in script.STATEMENTS)
     assert not keywords(script.ASIDE)
-    assert len({f.key for text in script.corrections(9) for f in memsim.extract_facts(text)}) == 1
     said = {word for text in passing for word in keywords(text)}
     for remark in script.REMARKS:
         assert not said & set(keywords(remark.reworded))
         assert set(keywords(remark.text)) & set(keywords(remark.direct))
-    details = [*script.REMARKS, *script.STATEMENTS, *script.markers()]
+    details = [*script.REMARKS, *script.STATEMENTS]
     for detail in details:
-        others = [d.text for d in details if d != detail] + passing[-51:]
+        others = [other.text for other in details if other != detail] + [script.CHATTER]
         assert not any(keywords(detail.answer)[0] in keywords(text) for text in others)
-
-
-@pytest.mark.parametrize(
-    ("arguments", "settings", "cause"),
-    [
-        ((None,), {}, "needs a Mystery"),
-        ((Mystery,), {}, "needs a Mystery"),
-        ((42,), {}, "not a memory"),
-        (("windoe",), {}, "no memory called"),
-        (("window", -1), {}, "budget"),
-        (("window",), {"turns": 3}, "turns"),
-    ],
-)
-def test_refusals(arguments, settings, cause):
-    with pytest.raises(MemsimError, match=cause):
-        diagnose(*arguments, **settings)
-
-
-def test_a_second_budget_is_refused_rather_than_ignored():
-    with pytest.raises(MemsimError, match="its own budget"):
-        diagnose(Mystery("window", 300), budget=500)
-
-
-def test_an_assistant_must_give_replies():
-    assistant = Outside(Mystery("window", 300))
-    assistant.fresh = lambda: assistant
-    assistant.ask = lambda question, answer: True
-    with pytest.raises(MemsimError, match="must return a Reply"):
-        diagnose(assistant)

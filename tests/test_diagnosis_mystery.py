@@ -4,7 +4,7 @@ import pytest
 
 import memsim
 from memsim import MemsimError, Mystery
-from memsim.diagnosis import Reply, setups, trials
+from memsim.diagnosis import Reply, setups
 
 DOG, SISTER = "My dog is called Pepper.", "Anouk rang, you know how sisters are."
 
@@ -83,7 +83,7 @@ def test_random_setups_range_widely():
     assert 150 <= min(budgets) < 170 and 3500 < max(budgets) <= 4000
     assert {setup.tokenizer for setup in drawn} == {None, "words"}
     assert {setup.reserve > 0 for setup in drawn} == {True, False}
-    for option in ("as fits", "of size", "messages", "dropping", "topics"):
+    for option in ("as fits", "of size", "messages", "dropping"):
         assert any(option in setup.options for setup in drawn)
 
 
@@ -99,7 +99,6 @@ def test_without_the_embedding_model_only_semantic_is_left_out(monkeypatch):
     after = [Mystery(seed=seed).reveal().name for seed in range(40)]
     assert set(after) == set(setups.SINGLES) - {"semantic"}
     assert all(old in (new, "semantic") for old, new in zip(before, after, strict=True))
-    assert set(trials([0])["hidden"]) == set(after)
 
 
 def test_a_guess_must_be_whole_but_may_be_in_any_order():

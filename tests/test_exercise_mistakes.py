@@ -3,22 +3,20 @@
 import json
 
 import pytest
-from memsim.exercises.search import check_newest_first
 
-import memsim
+from memsim.exercises.build import check_only_user
 from memsim.exercises.diagnosis import check_identify
 
 
-class Misspelt(memsim.Search):
-    def recall(self, question, room):
-        return self.rankng(question)
+def misspelt(messages, room):
+    return messages.cpoy()
 
 
 @pytest.mark.parametrize(
     ("check", "attempt", "error", "line"),
     [
-        (check_newest_first, Misspelt(), "AttributeError", "in recall: return self.rankng("),
-        (check_newest_first, lambda messages, room: messages[99], "IndexError", "messages[99]"),
+        (check_only_user, misspelt, "AttributeError", "in misspelt: return messages.cpoy("),
+        (check_only_user, lambda messages, room: messages[99], "IndexError", "messages[99]"),
         (check_identify, lambda assistant: assistant.wait(-1), "MemsimError", "wait(-1)"),
         (check_identify, lambda assistant: json.loads("<"), "JSONDecodeError", "json.loads"),
         (check_identify, lambda assistant: {}["x" * 9999], "KeyError", "9999"),

@@ -1,12 +1,10 @@
 """Each cause is tested by its counterfactual: take it away, and the answer comes back."""
 
-import pandas as pd
 import pytest
 from chats import boxes, said
 
 import memsim
 from memsim import Facts, Probe, Summary, Window
-from memsim.analysis.comparison import frontier
 from memsim.text.words import says
 
 FILLER = [f"Tell me about railway number {n} please" for n in range(30)]
@@ -150,13 +148,6 @@ def test_compare_is_tidy_and_runs_full_with_no_limit():
     run = memsim.simulate(memsim.example("riya"), "summary", 900)
     assert (row["total"], row["recall"]) == (run.turns["sent"].sum(), run.scores()["recall"].mean())
     assert row["upkeep"] > 0
-
-
-def test_the_frontier_counts_upkeep_and_leaves_out_refusals():
-    columns = ["memory", "sent", "upkeep", "recall", "overflow"]
-    rows = [("a", 10, 0, 0.2, 0), ("b", 5, 200, 0.2, 0), ("c", 30, 0, 0.9, 0), ("d", 1, 0, 1, 3)]
-    table = pd.DataFrame(rows, columns=columns).assign(budget=50, turns=10)
-    assert frontier(table)["frontier"].tolist() == [True, False, True, False]
 
 
 @pytest.mark.parametrize(

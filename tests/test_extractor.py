@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import memsim
-from memsim.text.extractors import extract_facts, read_message, why_not_stored
+from memsim.text.extractors import extract_facts, read_message
 
 STATED = {
     "My name is Riya.": {"name": "Name is Riya"},
@@ -141,7 +141,7 @@ def test_a_statement_that_is_not_one_simple_claim_is_kept_whole(message):
 def test_pasted_text_is_not_taken_for_the_users(message):
     message = message.format("My name is Bruno. I live in Lyon.")
     assert stored(PROFILE, message) == stored(PROFILE)
-    assert "pasted" in why_not_stored(message)
+    assert any("pasted" in one.reason for one in read_message(message))
 
 
 @pytest.mark.parametrize(
@@ -154,18 +154,18 @@ def test_pasted_text_is_not_taken_for_the_users(message):
         ("Ich wohne in Berlin.", "English"),
         ("Je m'appelle Marie.", "English"),
         ("我住在北京。", "English"),
-        ("", "empty"),
     ],
 )
 def test_a_sentence_that_is_not_stored_has_a_reason(sentence, reason):
-    assert reason in why_not_stored(sentence)
+    (reading,) = read_message(sentence)
+    assert not reading.facts and reason in reading.reason
 
 
 def test_each_sentence_of_a_message_is_accounted_for():
     home, question = read_message("I live in São Paulo. Is it far?")
     assert (home.sentence, home.facts[0].key, home.reason) == ("I live in São Paulo.", "home", "")
     assert question == ("Is it far?", [], "it is a question")
-    assert why_not_stored(home.sentence) == ""
+    assert read_message("") == []
 
 
 @pytest.mark.parametrize("message", NOT_STATED)

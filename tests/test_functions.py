@@ -14,9 +14,7 @@ from langchain_core.messages import convert_to_messages, convert_to_openai_messa
 
 import memsim
 from memsim import MemsimError, Message, Stateful, simple
-from memsim.analysis.comparison import frontier
-from memsim.charts.bill import bill_chart, bills_chart, totals_chart
-from memsim.charts.comparison import frontier_chart
+from memsim.charts.bill import bills_chart, totals_chart
 from memsim.charts.cost import cost_chart
 
 UPKEEP = ["upkeep_read", "upkeep_written"]
@@ -193,9 +191,8 @@ def test_upkeep_that_is_not_known_is_never_shown_as_nothing():
 
     table = memsim.compare(riya, [folding, "window"], 900)
     assert table["upkeep"].isna().tolist() == [True, False]
-    assert frontier(table)["frontier"].tolist() == [False, True]
     bills = {"ours": bill}
-    charts = [cost_chart(run), frontier_chart(table), bill_chart(bill), bills_chart(bills)]
+    charts = [cost_chart(run), bills_chart(bills)]
     for chart in [*charts, totals_chart(bills, "Totals")]:
         texts = [one.get_text() for one in chart.findobj(lambda one: hasattr(one, "get_text"))]
         assert any("not known" in text or "unknown" in text for text in texts)
@@ -277,7 +274,6 @@ def with_attribute(base, name, value):
         (memsim.Memory, "take_over", 1),
         (memsim.Window, "tidy", False),
         (memsim.Summary, "fold", 0.5),
-        (memsim.Summary, "recent", []),
         (memsim.Search, "new_index", []),
         (object, "recall", []),
         (object, "why", "unsure"),

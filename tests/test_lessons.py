@@ -12,6 +12,7 @@ from lesson_runner import (
     execute,
     run_offline,
     tags,
+    views_in,
     work_controls,
 )
 
@@ -19,7 +20,8 @@ import memsim
 from memsim.commands.lessons import copy_lessons
 from memsim.support.paths import bundled
 from memsim.widgets.notebook import RUN_ALL
-from memsim.widgets.view import WIDGET_VIEW, View, slider, switch, views_in
+from memsim.widgets.screen import WIDGET_VIEW
+from memsim.widgets.view import View, slider, switch
 
 
 @pytest.mark.slow

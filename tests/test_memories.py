@@ -202,7 +202,7 @@ def test_a_built_in_memory_serves_many_runs_and_asking_changes_nothing(memory):
     before = copy.copy(vars(memory))
     first, second = (memsim.simulate(memsim.example("work"), memory, 600) for _ in range(2))
     first.ask("I live in Oslo. Which port?")
-    assert vars(memory) == before and first.record == second.record
+    assert vars(memory) == before and first.call_record == second.call_record
     assert first.scores().equals(second.scores())
 
 
@@ -242,9 +242,8 @@ def test_with_no_budget_a_limited_window_and_a_summary_leave_no_gap():
 @pytest.mark.parametrize(
     "slip",
     [
-        lambda: Summary(memsim.specifics),
-        lambda: Summary(memsim.Condenser),
-        lambda: memsim.Condenser("specifics"),
+        lambda: Summary(memsim.extract_facts),
+        lambda: Summary("rules"),
         lambda: Facts("rules"),
         lambda: Hybrid("window", "facts", shares=3),
         lambda: words(boxes(2), Facts(lambda text: {"home": "Paris"})),

@@ -14,7 +14,6 @@ from memsim import Conversation, Message
 from memsim.analysis.losses import suited_budget
 from memsim.chat.log import Log, LoggedCall
 from memsim.pricing import bill
-from memsim.text.extractors import why_not_stored
 from memsim.widgets.own_chats import MEMORIES, MOST_LISTED, PAGES, SAMPLE, OwnChats
 from memsim.widgets.own_chats_pages import evictions
 
@@ -99,14 +98,6 @@ def test_a_turn_is_evicted_after_the_last_request_that_carries_it(sizes, greetin
         for turn in chat.turns
     }
     assert evictions(run) == {turn: n + 1 for turn, n in last.items() if n < len(sent)}
-
-
-def test_a_program_may_set_the_upload_and_the_path():
-    app = OwnChats()
-    app.upload.value = ({"name": "a.txt", "content": memoryview(b"User: Hi\nAI: Hello")},)
-    assert (app.chat.messages[1].content, app.upload.value) == ("Hello", ())
-    app.path.value = str(SAMPLE)
-    assert (app.chats, app.path.value) == (memsim.load(SAMPLE), "")
 
 
 def test_upload_path_and_paste_each_open_chats(tmp_path):
@@ -224,7 +215,7 @@ def test_the_facts_page_says_what_was_not_stored_and_why():
     rows = [row[1:3] for row in cells(app)]
     assert ["Lives in Graz (later replaced)", "a sure form"] in rows
     assert ["I restore clocks", "your own words"] in rows
-    assert ["Is it late?", why_not_stored("Is it late?")] in rows
+    assert ["Is it late?", "it is a question"] in rows
 
 
 def test_an_agents_run_is_counted_by_call_and_its_lost_values_are_listed():

@@ -134,7 +134,7 @@ def test_an_object_that_is_no_subclass_reports_its_upkeep():
     assert turns[["upkeep_read", "upkeep_written"]].values.tolist() == [[5, 1]] * 3
 
 
-def test_packing_is_still_honoured():
+def test_a_memory_that_takes_spare_room_gets_what_the_others_leave():
     class Notes(memsim.Memory):
         def remember(self, turn):
             pass
@@ -143,19 +143,14 @@ def test_packing_is_still_honoured():
             return [Passage(text=f"note {n}") for n in range(200)]
 
     class Greedy(Notes):
-        packing = "search"
+        takes_spare = True
 
     on_itself = Notes()
-    on_itself.packing = "search"
+    on_itself.takes_spare = True
     sizes = [
         words(said("a"), "facts" + m, 101).turns["sent"][1] for m in (Notes(), Greedy(), on_itself)
     ]
     assert sizes == [50, 100, 100]
-    assert (Greedy.packing, Window.packing, Window(drop=0.5).packing) == (
-        "search",
-        "window",
-        "recent",
-    )
 
 
 def test_a_subclass_may_change_a_windows_limits_and_use_common_names():
@@ -165,7 +160,7 @@ def test_a_subclass_may_change_a_windows_limits_and_use_common_names():
 
         def remember(self, turn):
             super().remember(turn)
-            self.messages = 2 if len(self.starts) > 3 else 4
+            self.messages = 2 if turn.number > 3 else 4
 
     sizes = [len(request) for request in sent(words(boxes(6), Shrinking()))]
     assert sizes == [2, 4, 6, 6, 4, 4]
@@ -192,23 +187,6 @@ def test_a_reply_stripped_of_its_calls_keeps_its_place():
     assert [m["content"][:6] for m in request.messages[1:]] == [
         *("Do tas", "Step 2", "Step 4", "Step 6", "R3 lin")
     ]
-
-
-def test_a_window_that_keeps_its_own_books_still_works():
-    class ByHand(Window):
-        def start(self, settings):
-            fresh = self._twin(settings)
-            fresh.turns, fresh.starts, fresh.before, fresh.oldest = [], [], [], 0
-            return fresh
-
-        def remember(self, turn):
-            self.turns = [*self.turns, turn][-2:]
-            self.starts = [kept.start for kept in self.turns]
-            self.before = [self.settings.totals[start] for start in self.starts]
-
-    for budget in (14, 100):
-        own = words(boxes(6), ByHand(), budget)
-        assert sent(own) == sent(words(boxes(6), Window(messages=4), budget))
 
 
 def test_a_summary_knows_the_window_beside_it():

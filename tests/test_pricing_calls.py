@@ -97,9 +97,10 @@ def test_a_refused_call_is_billed_with_the_history_that_it_would_have_had(memory
     assert refused[14] and 517 < billed["request"][14] < in_words(chat).calls["sent"][14]
 
 
-def test_full_and_older_classes_like_it_are_billed_with_no_limit_on_every_call():
+def test_full_and_classes_like_it_are_billed_with_no_limit_on_every_call():
     class Everything(memsim.Memory):
-        packing, stop = "all or nothing", 0
+        sends_recent = never_trims = True
+        stop = 0
 
         def remember(self, turn):
             self.stop = turn.stop

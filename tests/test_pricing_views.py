@@ -6,7 +6,7 @@ import pytest
 
 import memsim
 from memsim import Conversation, MemsimError, Message
-from memsim.charts.bill import bill_chart, bills_chart, money, totals_chart
+from memsim.charts.bill import bills_chart, money, totals_chart
 from memsim.pricing import Price, bill, crossover, overview, presets
 from memsim.widgets.bill import as_a_sum, caching_explorer, money_multiple, tiers_explorer
 from memsim.widgets.scale import at_real_scale
@@ -47,9 +47,6 @@ def test_a_small_cost_never_reads_as_nothing(dollars, shown):
 def test_charts_draw_the_bill_and_mark_refusals():
     priced = bill(memsim.simulate(memsim.example("riya"), "full+facts", 3000), "claude-sonnet-4-5")
     refused = priced.index[priced["overflow"]].tolist()
-    axes = bill_chart(priced).axes[0]
-    assert axes.patches[-1].get_data().values == pytest.approx(priced["dollars"].to_numpy())
-    assert list(axes.lines[0].get_xdata()) == refused
     axes = totals_chart({"$x^$": priced}, "$_$").axes[0]
     assert sum(bar.get_width() for bar in axes.patches) == pytest.approx(priced["dollars"].sum())
     assert f"{len(refused)} refused" in axes.texts[0].get_text()
@@ -60,7 +57,7 @@ def test_charts_draw_the_bill_and_mark_refusals():
 @pytest.mark.parametrize("messages", [[], [Message("user", "Hi")]])
 def test_charts_cope_with_nothing_to_pay(messages):
     free = bill(memsim.simulate(Conversation(messages)), Price(0, 0))
-    for chart in bill_chart(free), bills_chart({"a": free}), totals_chart({"a": free}, "Free"):
+    for chart in bills_chart({"a": free}), totals_chart({"a": free}, "Free"):
         assert chart.png().startswith(b"\x89PNG")
 
 

@@ -8,14 +8,11 @@ from pathlib import Path
 
 import pytest
 from conftest import skip_or_fail_in_ci
-from memsim.charts.survival import followed
 from model_server import says
 from model_server import serve_fixture as serve_fixture
 
 import memsim
-from memsim.analysis.survival import from_original, refold
 from memsim.chat.examples import ALL_EXAMPLES
-from memsim.memory.summary import Generation
 from memsim.models import recorded
 from memsim.text.recorded import steps
 from memsim.widgets import real_models, summary
@@ -88,43 +85,6 @@ def test_the_script_repeats_the_steps_on_an_endpoint(script, serve, monkeypatch,
         script.main()
 
 
-def test_a_line_starts_from_the_original_and_keeps_the_same_details_throughout():
-    said = [memsim.Message("user", text) for text in ("Hut 4417", "Dog Rex", "Cat Tom")]
-    probes = [memsim.Probe("?", word, [n]) for n, word in enumerate(["4417", "Rex", "Tom"])]
-    chat = memsim.Conversation(said, "", probes)
-    chunks = [Generation(n + 1, n + 1, range(n, n + 1), "") for n in range(3)]
-    made = refold(chat, chunks, lambda last, new, *_: f"{new[0].content} {last}", 3)
-    assert [one.text.strip() for one in made] == ["Hut 4417", "Dog Rex Hut", "Cat Tom Dog"]
-    kept = followed(from_original(chat, made), 2).groupby("age")["kept"]
-    assert kept.count().tolist() == [2, 2, 2] and kept.mean().tolist() == [1, 1, 0]
-
-
-def drawn(axes):
-    return {line.get_label(): list(line.get_ydata()) for line in axes.lines}
-
-
-@pytest.mark.slow
-def test_the_survival_charts_draw_the_recorded_text():
-    each, control = summary.prompts_and_sizes().set(length=10).shown[0].axes
-    assert list(drawn(each)) == list(recorded.WRITERS) and "17 details" in each.get_title("left")
-    for writer in recorded.CONTROLS:  # only the first chunk can be followed for ten generations
-        assert drawn(control)[writer] == drawn(each)[writer]
-    assert drawn(control)["needs, 150, no new text"] == [1] * (len(recorded.control("riya")) + 1)
-    assert drawn(each)["needs, 150 words"][-1] == pytest.approx(14 / 17)
-    view = summary.kinds_of_detail()
-    assert drawn(view.shown[0].axes[0])["number (15 details)"][::6] == [1, pytest.approx(6 / 15)]
-    title = view.set(writer="rules, 60 words").shown[0].axes[0].get_title("left")
-    assert "rules" in title and "model" not in title
-
-
-def test_one_detail_is_followed_through_the_generations():
-    view = summary.one_detail()
-    (page,) = view.shown
-    assert [page.count(f"<br>{state}<") for state in ("not yet", "kept", "gone")] == [1, 3, 6]
-    assert page.count("<mark>") == 1 and "<mark>(GX48213).</mark>" in page
-    assert "no model" in view.set(writer="rules, 150 words").shown[0]
-
-
 @pytest.mark.parametrize(
     ("edit", "shown"),
     [
@@ -133,7 +93,7 @@ def test_one_detail_is_followed_through_the_generations():
         (("riya", 11), "from 1 to 10"),
         (("agent", 1), "no recording"),
         (("riya", 1, "story", 100), "sizes"),
-        (("riya", 1, "rules"), "written by rules"),
+        (("riya", 1, "rules"), "The recorded prompts are"),
     ],
 )
 def test_a_likely_edit_shows_a_summary_or_the_reason(edit, shown):
@@ -156,13 +116,10 @@ def test_your_own_model_takes_the_large_models_tests_in_under_400_calls(serve):
     pytest.importorskip("openai")
     mock = serve(says("<b>Biscuit</b> $x^$"))
     model = memsim.Model("<i>mine</i> $^$", mock.url)
-    chart = real_models.summaries_compared(model)
     views = real_models.recall_and_answers, real_models.answer_reader
     bars, page = (view(model).shown[0] for view in views)
-    assert 300 < len(mock.bodies) < 400 and "<b>Biscuit" not in page and bars.png() and chart.png()
-    assert len(chart.axes[0].lines) == 3
-    assert len(summary.prompts_and_sizes(model).shown[0].axes[0].lines) == len(recorded.WRITERS) + 1
+    assert 300 < len(mock.bodies) < 400 and "<b>Biscuit" not in page and bars.png()
     assert set(recorded.answers(model).query("mark == 'right'").question) == {
         "What is my dog called?"
     }
-    assert mock.bodies[30]["messages"][:-1] == recorded.history("riya", "window")
+    assert mock.bodies[0]["messages"][:-1] == recorded.history("riya", "window")

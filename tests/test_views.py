@@ -1,28 +1,24 @@
 """The shared machinery of charts and widgets, and the data that the first lessons draw."""
 
 import html
-import inspect
 import io
-import re
-import textwrap
-from dataclasses import replace
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from chats import said
+from lesson_runner import views_in
 from matplotlib.text import Text
-from memsim.widgets.source import source
 from PIL import Image
 
 import memsim
 from memsim.charts.cost import cost_chart, parts_chart
 from memsim.charts.probes import probe_map, some_probes
 from memsim.charts.style import Picture, counted_as
-from memsim.widgets import basics, summary
-from memsim.widgets.predict import Question, ask, predict
+from memsim.widgets import basics
+from memsim.widgets.predict import ask
 from memsim.widgets.request import chat_messages, request_messages, side_by_side
-from memsim.widgets.view import View, slider, views_in
+from memsim.widgets.view import View, slider
 
 RIYA = memsim.example("riya")
 SNACK = memsim.Probe("Suggest a snack for the train.", "peanuts")
@@ -149,13 +145,6 @@ def test_remembered_text_is_drawn_as_matplotlib_draws_it():
     assert abs(plain - np.asarray(Image.open(io.BytesIO(png)))).max() <= 2
 
 
-def test_a_frame_needs_no_browser():
-    view = basics.request_explorer(RIYA)
-    assert view.main == "turn" and "Turn 30:" in view.frame(30)
-    view.main = "budget"
-    assert "budget of 900" in view.frame(900)
-
-
 @pytest.mark.parametrize(
     ("typed", "read"),
     [
@@ -178,10 +167,11 @@ def test_a_frame_needs_no_browser():
 )
 def test_a_guess_is_read_as_people_write_numbers(typed, read):
     view = basics.turn_by_turn(memsim.simulate(RIYA))
-    asked = predict(Question("How many?", 4200, "Because.", unit="words"), view)
+    asked = ask(view, answer=4200, unit="words")
     asked.box.submit(typed)
     assert asked.guessed == read and list(views_in(asked)) == [view]
-    assert (view in asked.children) == ("Because" in asked.screen.shown[0]) == (read is not None)
+    assert (view in asked.children) == (read is not None)
+    assert ("Answer: 4,200 words" in asked.screen.shown[0]) == (read is not None)
 
 
 @pytest.mark.parametrize(
@@ -198,14 +188,6 @@ def test_the_right_choice_is_given_by_its_place():
     for answer in (0, 3, "Right"):
         with pytest.raises(memsim.MemsimError, match="from 1 to 2"):
             ask(choices=["Left", "Right"], answer=answer)
-
-
-def test_source_is_the_code_that_runs():
-    shown = html.unescape(re.sub("<[^>]+>", "", source(memsim.Window.recall)))
-    assert "memsim/memory/window.py" in shown
-    assert textwrap.dedent(inspect.getsource(memsim.Window.recall)) in shown
-    with pytest.raises(memsim.MemsimError, match="no module, class or function"):
-        source(memsim.Window())
 
 
 def test_an_agents_request_is_shown_as_sent_and_stays_small():
@@ -279,23 +261,3 @@ def test_a_refused_message_does_not_fail_the_next():
         assert "Refused" in view.shown[0] and view.problem is None
     view.box.submit("hi")
     assert view.problem is None and "What the model is sent: 2 messages" in view.shown[0]
-
-
-def test_the_generation_viewer_strikes_out_just_what_was_lost():
-    chat = said("Booked hut 4417", "next", "more", reply="ok")
-    run = memsim.simulate(chat, memsim.Summary(lambda *_: "hut Paris"), 9, tokenizer="words")
-    generation = run.state("summary").generations[0]
-    shown = summary.generation_step(chat, [replace(generation, text="hut Paris")], 1)
-    assert f'{summary.STRUCK}">4417<' in shown and f'{summary.ADDED}">Paris<' in shown
-    assert '">hut</span>' not in shown
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("budget", [400, 1400])
-def test_the_survival_chart_draws_the_table(budget):
-    name = next(iter(summary.LIVE))
-    chats = map(memsim.example, memsim.EXAMPLES)
-    table = summary.survival_table((c, summary.generations_of(c, name, budget)) for c in chats)
-    first = table[(table["kind"] == "gist") & (table["age"] == 1)].groupby("chat")["kept"].mean()
-    gist, *_ = summary.survival_by_kind().set(budget=budget).shown[0].axes[0].lines
-    assert gist.get_ydata()[0] == pytest.approx(first.mean())

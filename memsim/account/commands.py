@@ -63,7 +63,6 @@ class Commands(NamedTuple):
     recite: bool
     forget: list[str]
     rest: str
-    set_aside: list[str]  # what followed a "forget" that may be only a figure of speech
     unclear: bool = False  # something else in it sounds like a request to forget
 
 
@@ -82,11 +81,11 @@ def read_commands(message: str) -> Commands:
     besides = without_filler(_without(plain, orders))
     meant = [found for found in orders if _is_meant(found, besides, orders[-1].end())]
     forget = [what for found in meant for what in found["what"].strip().split(" and that ")]
-    set_aside = [found["what"].strip() for found in orders if found not in meant]
+    set_aside = any(found not in meant for found in orders)  # it may be only a figure of speech
     rest = _without(message, meant)
     remember = any(sentence.requested for sentence in sentences(rest))
     unclear = bool(set_aside or LIKE_FORGET.search(_without(own_words, meant)))
-    return Commands(remember, bool(RECITE.search(plain)), forget, rest, set_aside, unclear)
+    return Commands(remember, bool(RECITE.search(plain)), forget, rest, unclear)
 
 
 def _is_meant(order: re.Match[str], besides: str, end: int) -> bool:

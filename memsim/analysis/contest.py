@@ -16,7 +16,7 @@ from memsim.memory.names import NEED_THE_MODEL
 from memsim.support.errors import MemsimError, as_list
 from memsim.text.embeddings import has_embedding_model
 
-PRACTICE, UNSEEN = "riya", tuple(chat.title for chat in contest_chats())
+PRACTICE = "riya"
 BUDGET = 300
 LEAD = 0.05  # a smaller gap is three probes or fewer of the 75, which could be luck
 YOURS = "yours"

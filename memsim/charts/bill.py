@@ -90,7 +90,7 @@ def totals_chart(
                 label=name,
             )
             totals = [total + width for total, width in zip(totals, widths, strict=True)]
-    refused = [bill.attrs.get("_refused", int(bill["overflow"].sum())) for bill in bills.values()]
+    refused = [bill.attrs.get("refused", int(bill["overflow"].sum())) for bill in bills.values()]
     names = [label(spoken(name), 26) + f"\n{_sent(bill)}" * sizes for name, bill in bills.items()]
     _name_bars(axes, names, totals, refused)
     terms += max(map(_unknown, bills.values()))
@@ -109,7 +109,7 @@ def costliest_chart(
     axes.barh(range(len(top)), top["dollars"], color=looks(["full"])[0].colour)
     names = [label(title, 32) for title in top["title"]]
     _name_bars(axes, names, list(top["dollars"]), [0] * len(top))
-    title = top.attrs.get("_title", "The costliest chats, re-sending everything")
+    title = top.attrs.get("title", "The costliest chats, re-sending everything")
     describe(axes, title, f"dollars, {_terms(top)}", "")
     name_the_unit(axes, top.attrs["unit"])
     return figure

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from memsim.charts.bill import money
 from memsim.charts.style import FONT, Picture, describe, label, look, panels, spoken
+from memsim.pricing.logged import money
 
 
 def three_measures(table: pd.DataFrame) -> Picture:

@@ -32,10 +32,10 @@ class Settings:
     budget: int | None
     share: int
     totals: Sequence[int] = field(repr=False)
-    cleared_totals: Sequence[int] = field(default=(), repr=False)
-    fixed: int = 0
+    cleared_totals: Sequence[int] = field(repr=False)
+    fixed: int
+    chat: Conversation = field(repr=False)  # without its probes
     own_part: float = 1  # its fraction of `share`, when it is one part of a `Chain`
-    chat: Conversation = field(default=Conversation([]), repr=False)  # without its probes
     _line_sizes: dict[str, int] = field(default_factory=dict, repr=False, compare=False)
 
     def count(self, text: str) -> int:

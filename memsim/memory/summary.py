@@ -20,19 +20,18 @@ FOLD = 0.5  # of the recent turns' room is emptied at each fold
 class Summary(Folding):
     """A summary plus the turns not yet folded into it. Without a budget it never folds."""
 
-    text_share = TEXT
     window: Window | None = None  # in a hybrid, the one that sends the recent turns
 
     def __init__(self, summariser: Summariser = condense) -> None:
         super().__init__(summariser)
 
     def tidy(self) -> None:
-        room = int(self.settings.share * (self.text_share * self.settings.own_part))
+        room = int(self.settings.share * (TEXT * self.settings.own_part))
         self.fold(self.oldest_unfolded(), room)
 
     def oldest_unfolded(self) -> int:
         recent, share = self.transcript, self.settings.share
-        room = int(share * (1 - SLACK - self.text_share * self.settings.own_part))
+        room = int(share * (1 - SLACK - TEXT * self.settings.own_part))
         if recent.in_rounds:  # the newest tool round is sent too, and can be large
             room -= recent.pinned_size()
         # Beside a window that has limits of its own, it folds just what that window drops.

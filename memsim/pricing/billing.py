@@ -72,7 +72,7 @@ def bill(
         for column in ("upkeep_read", "upkeep_written", "upkeep_dollars"):
             table[column] = table[column].mask(rows)
     table = calls[["turn", "call"]].join(table) if by == "call" else table
-    table.attrs.update(unit=run.unit, price=price.name, _refused=int(calls["overflow"].sum()))
+    table.attrs.update(unit=run.unit, price=price.name, refused=int(calls["overflow"].sum()))
     return table
 
 

@@ -17,16 +17,16 @@ OWN = "log"  # in place of a price
 
 @dataclass(frozen=True)
 class OwnTerms(Price):
-    """The price of a log's main model, which gives way to each call's own unless it is `_fixed`."""
+    """The price of a log's main model, which gives way to each call's own unless it is `chosen`."""
 
-    _fixed: bool = False
-    _hour: bool = False  # the agent asks for a cache that lasts an hour
+    chosen: bool = False
+    hour_cache: bool = False  # the agent asks for a cache that lasts an hour
     hidden_prompt: int = 0  # the estimated size of what each request had, and the log does not show
     unpriced: str = ""  # what to say of models with no rate
 
     def for_model(self, model: str | None, simulated: bool = False) -> Price:
-        price = self if self._fixed else of_model(model or "") or self
-        return _for_an_hour(price) if simulated and self._hour else price
+        price = self if self.chosen else of_model(model or "") or self
+        return _for_an_hour(price) if simulated and self.hour_cache else price
 
 
 def own_terms(log: Log, otherwise: Price | None = None) -> OwnTerms | None:
@@ -39,7 +39,8 @@ def own_terms(log: Log, otherwise: Price | None = None) -> OwnTerms | None:
     unpriced = without_rate(calls)
     own: dict[str, Any] = {
         "name": " and ".join(price.name for price, _ in used.most_common()) or main.name,
-        "_hour": 2 * sum(call.hour for call in calls) > sum(c.usage.cache_write for c in calls),
+        "hour_cache": 2 * sum(call.hour for call in calls)
+        > sum(c.usage.cache_write for c in calls),
         "unpriced": unpriced and f"{unpriced}, so the simulation uses {main.name}'s.",
     }
     return OwnTerms(**(vars(main) | own))
@@ -47,7 +48,7 @@ def own_terms(log: Log, otherwise: Price | None = None) -> OwnTerms | None:
 
 def with_hidden_prompt(price: Price, whole: Run) -> OwnTerms:
     """`whole` is a run of the full history. A price other than a log's own is for every call."""
-    terms = price if isinstance(price, OwnTerms) else OwnTerms(**vars(price), _fixed=True)
+    terms = price if isinstance(price, OwnTerms) else OwnTerms(**vars(price), chosen=True)
     return replace(terms, hidden_prompt=int(roughly(lined_up(whole, Price(0, 0)).hidden_prompt())))
 
 

@@ -59,6 +59,8 @@ class Price:
     # A log's own terms, in own_terms.py, have these too.
     hidden_prompt = 0
     unpriced = ""
+    chosen = True
+    hour_cache = False
 
     def __post_init__(self) -> None:
         given = [name for name in ("cache_read", "cache_write") if getattr(self, name) is not None]

@@ -49,7 +49,7 @@ def price_caveats(price: Price, tokenizer: str) -> list[str]:
             f"That {price.name}'s cache matches only where an earlier request ended is our reading "
             "of its documentation. If it matches anywhere, clearing costs far less than this."
         )
-    if price.retires and getattr(price, "_fixed", True):  # a log's own model was not chosen
+    if price.retires and price.chosen:  # a log's own model was not chosen
         tense = "was" if price.retires <= date.today().isoformat() else "is to be"
         said.append(f"{price.name} {tense} retired on {price.retires}: choose a current model.")
     if tokenizer == "words":

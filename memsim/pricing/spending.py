@@ -108,7 +108,7 @@ def _tools(whole: Run, log: Log) -> Iterator[str]:
 def _misses(chat: Conversation, log: Log, otherwise: Price | None) -> Iterator[str]:
     terms = own_terms(log, otherwise or Price(0, 0, 0)) or Price(0, 0)
     missed = list(misses(log, terms))
-    lifetime = HOUR if getattr(terms, "_hour", False) else terms.cache_lifetime
+    lifetime = HOUR if terms.hour_cache else terms.cache_lifetime
     when: Counter[str] = Counter()
     for before, call, _ in missed:
         new_turn = chat.turn_of(before.place) != chat.turn_of(call.place)

@@ -16,6 +16,8 @@ from memsim.widgets.losses import named
 from memsim.widgets.markup import Html, card, columns, paragraph, scrolling
 from memsim.widgets.view import Shown, TypedView, button, row, text_box
 
+HEIGHT = 280  # of each column, in pixels
+
 
 def say_rules(figure: Picture) -> Picture:
     """Make a chart's legend say which of its mechanisms run on rules."""
@@ -30,11 +32,11 @@ def facts_map(run: Run, probes: Sequence[Probe]) -> Picture:
     return say_rules(probe_map(run, probes))
 
 
-def said_and_stored(run: Run, turn: int | None = None, height: int = 280) -> Html:
-    """Each user message with what it changed, beside the facts as they stand after `turn`."""
-    facts, colour = run.state("facts", turn), look("facts").colour
+def said_and_stored(run: Run) -> Html:
+    """Each user message with what it changed, beside the facts that are stored."""
+    facts, colour = run.state("facts"), look("facts").colour
     by_rules, said = facts.extractor is extract_facts, []
-    for number, _, _, messages in run.chat.turns[:turn]:
+    for number, _, _, messages in run.chat.turns:
         changes = [_described(change) for change in facts.changes if change.turn == number]
         notes = changes + (_left_out(messages[0].content) if by_rules else [])
         title = f"Turn {number} · " + ("; ".join(notes) or "nothing new stored")
@@ -46,8 +48,8 @@ def said_and_stored(run: Run, turn: int | None = None, height: int = 280) -> Htm
     title = f"Facts in the store: {len(stored)}" + " (rules)" * by_rules
     return columns(
         {
-            "What the user said": scrolling(said, height, at_end=True),
-            title: scrolling(stored, height, at_end=True),
+            "What the user said": scrolling(said, HEIGHT, at_end=True),
+            title: scrolling(stored, HEIGHT, at_end=True),
         }
     )
 

@@ -91,7 +91,6 @@ class OwnChats(View):
         )
         hint = "a zip, a file, a folder, or the word agent"
         self.path = TypingBox("or a path", self.open_path, hint=hint, button="Open", width=630)
-        self.path.observe(lambda set_to: self.path.submit(set_to.new), "value")  # by a program
         hint = "User: Hello\nAssistant: Hi!"
         self.pasted = TypingBox("or paste", self._pasted, hint=hint, button="Read", lines=2)
         sources = row([self.upload, self.path, self.pasted])

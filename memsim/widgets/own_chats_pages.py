@@ -76,7 +76,7 @@ def as_logged(chats: Sequence[Conversation]) -> pd.DataFrame:
         notes += sources(log) if sizes else ["A chat that records no usage counts as nothing."]
     found = pd.DataFrame(rows, columns=["title", "turns", "calls", "sent", "largest", "dollars"])
     found.attrs.update(unit="the provider's tokens", price="each model's own", _notes=notes)
-    found.attrs["_title"] = "The costliest logs"
+    found.attrs["title"] = "The costliest logs"
     return found.sort_values("dollars", ascending=False, kind="stable")
 
 

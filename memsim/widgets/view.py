@@ -79,10 +79,12 @@ class View(Live):
 class TypedView(View):
     """A view of the lines `typed` so far. Enter in its `box` adds one, and `clear` drops them."""
 
-    def __init__(self, draw: Callable[..., Shown], typed: list[str], box: Any, **controls: Any):
+    def __init__(
+        self, draw: Callable[..., Shown], typed: list[str], box: TypingBox, **controls: Any
+    ):
         self.typed, self.box = typed, box
-        if isinstance(box, TypingBox):
-            box.keep, box.button = False, "Send"
+        box.keep = False
+        box.button = "Send"
         super().__init__(draw, **controls)
         box.observe(self._enter, "value")
 
