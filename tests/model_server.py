@@ -2,18 +2,27 @@
 
 import json
 import os
+import select
 import threading
 import traceback
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 import memsim
 from memsim import MemsimError
-from memsim.client import model as model_module
 
 KEY = "sk-made-up-0123456789wxyz"
 HELLO = [memsim.Message("user", "I keep bees.")]
+
+
+# A server that never finishes: what it sends first, and what it then sends again and again.
+STALLS = {
+    "silence": (b"", b""),
+    "blank lines": (b"HTTP/1.0 200 OK\r\ncontent-type: application/json\r\n\r\n", b"\n"),
+    "dripped headers": (b"HTTP/1.0 200 OK\r\nx-padding: ", b"a"),
+}
 
 
 def says(content, finish="stop", **more):
@@ -31,18 +40,34 @@ class Handler(BaseHTTPRequestHandler):
         mock.bodies.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
         mock.headers.append({name.lower(): value for name, value in self.headers.items()})
         step = mock.script.pop(0) if len(mock.script) > 1 else mock.script[0]
-        if step == "hang":
-            mock.released.wait(10)
-        if step in ("hang", "hang up"):
+        mock.asked.set()
+        if step == "hang up":
+            return
+        if isinstance(step, str):
+            self.stall(*STALLS[step])
             return
         status, body, headers = step
         content = body if isinstance(body, bytes) else json.dumps(body).encode()
         self.send_response_only(status)
         usual = {"content-type": "application/json", "content-length": len(content)}
+        if "retry-after" not in headers:
+            usual["retry-after-ms"] = 1  # so that no test waits for the client's usual pause
         for name, value in (usual | headers).items():
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(content)
+
+    def stall(self, opening, drip):
+        """Go on until the test ends or the client hangs up."""
+        mock = self.server
+        with suppress(OSError):
+            self.wfile.write(opening)
+            while not mock.released.is_set():
+                closed, _, _ = select.select([self.connection], [], [], mock.drip_every)
+                if closed:
+                    break
+                self.wfile.write(drip)
+        mock.dropped.set()
 
     def log_message(self, *args):
         pass
@@ -55,13 +80,18 @@ def serve_fixture(monkeypatch, tmp_path):
         if name.startswith(("OPENAI_", "MEMSIM_API")) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("MEMSIM_CACHE", str(tmp_path))
-    monkeypatch.setattr(model_module, "PAUSE", 0.001)
     started = []
 
     def start(*script):
         mock = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        mock.script, mock.bodies, mock.headers = list(script), [], []
-        mock.released, mock.url = threading.Event(), f"http://127.0.0.1:{mock.server_port}/v1"
+        mock.url = f"http://127.0.0.1:{mock.server_port}/v1"
+        mock.script = list(script)
+        mock.bodies = []
+        mock.headers = []
+        mock.drip_every = 0.05  # seconds
+        mock.asked = threading.Event()
+        mock.dropped = threading.Event()
+        mock.released = threading.Event()
         threading.Thread(target=mock.serve_forever, args=[0.01], daemon=True).start()
         started.append(mock)
         return mock

@@ -1,7 +1,6 @@
 """The habits of real servers, played by a mock: strict templates, cut requests and reasoning."""
 
 import json
-from email.utils import formatdate
 
 import pytest
 from hypothesis import given
@@ -13,7 +12,6 @@ import memsim
 from memsim import Fact, Message, Model
 from memsim.chat.message import ToolCall
 from memsim.chat.tokens import PREFERRED, cached_tokenizer
-from memsim.client import model as model_module
 from memsim.client.reply_cache import ReplyCache, digest
 from memsim.client.wire import merged, without_reasoning
 
@@ -90,14 +88,30 @@ def test_parameters_that_a_server_rejects_are_left_out(serve):
     assert mock.bodies[-1]["max_completion_tokens"] == 900
 
 
-def test_a_busy_server_is_given_the_time_that_it_asks_for(serve, monkeypatch):
-    waits = []
-    monkeypatch.setattr(model_module.time, "sleep", waits.append)
-    dated = {"date": formatdate(1000, usegmt=True), "retry-after": formatdate(1012, usegmt=True)}
-    for headers in ({"retry-after": "7"}, dated, {"retry-after": formatdate(0, usegmt=True)}):
-        mock = serve(fails(429, headers=headers), fails(503, "", {"retry-after": "x"}), says("Ok"))
-        assert summarise(Model("m", mock.url)) == "Ok"
-    assert waits == [7, 0.002, 12, 0.002, 0, 0.002]
+@pytest.mark.parametrize(
+    ("rejection", "calls"),
+    [
+        ([fails(500, "Conversation roles must alternate")] * 3, 4),  # the client retries a 500
+        ([(400, [{"error": {"message": "Developer instruction is not enabled"}}], {})], 2),
+        ([fails(200, "System role not supported")], 2),
+    ],
+)
+def test_a_rejected_role_is_noticed_in_any_kind_of_error_and_remembered(serve, rejection, calls):
+    mock = serve(*rejection, says("Yes."))
+    model = Model("m", mock.url)
+    run = memsim.simulate(memsim.Conversation(TOOL_ROUND), tokenizer="words")
+    assert model.reply(run.ask("Sure?")) == "Yes."
+    assert model.calls == calls
+    model.reply(run.ask("Really?"))
+    assert model.calls == calls + 1
+    assert alternates([m["role"] for m in mock.bodies[-1]["messages"]])
+
+
+def test_a_busy_server_is_asked_again(serve):
+    mock = serve(fails(429), fails(503), says("Bees."))
+    model = Model("m", mock.url)
+    assert summarise(model) == "Bees."
+    assert model.calls == len(mock.bodies) == 3
 
 
 @pytest.mark.parametrize(

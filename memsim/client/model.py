@@ -6,7 +6,6 @@ fails is a MemsimError: the built-in summariser and extractor never step in.
 
 import math
 import sys
-import time
 from collections.abc import Callable, Sequence
 from typing import Any, Self
 
@@ -14,7 +13,9 @@ from tqdm import tqdm
 
 from memsim.chat.message import Message, valid_text
 from memsim.chat.tokens import PREFERRED, cached_tokenizer, cut
-from memsim.client.endpoint import Completion, Endpoint, TryAgain, Unwelcome
+from memsim.client.address import Address
+from memsim.client.deadline import Deadline
+from memsim.client.endpoint import Completion, Endpoint, Unwelcome
 from memsim.client.reply_cache import ReplyCache
 from memsim.client.wire import merged, without_reasoning
 from memsim.core.hybrid import Hybrid, as_memory
@@ -28,9 +29,6 @@ from memsim.support.errors import MemsimError, optional_number, whole_number
 from memsim.support.notices import notebook_shell
 from memsim.text.fact import Fact
 
-ATTEMPTS = 3
-PAUSE = 1.0  # seconds before the second attempt, and twice that before the third
-LONGEST_WAIT = 30.0  # seconds; if a server asks for more, the user decides
 REPORT_EVERY = 25  # calls
 # A request was cut if the server read less than this share of it, by the unit that we can count.
 # Tokenizers differ, but hardly any takes a third fewer tokens than o200k_base, or fewer than words.
@@ -38,13 +36,17 @@ LEAST_READ = {PREFERRED[0]: 0.7, "words": 0.9}
 SHORT_REQUEST = 500  # in that unit; no server cuts one so short
 
 # The most that a model may write, in its own tokens.
-FACT_TOKENS, ANSWER_TOKENS, REPLY_TOKENS, SUMMARY_TOKENS = 200, 100, 600, 4000
+FACT_TOKENS = 200
+ANSWER_TOKENS = 100
+REPLY_TOKENS = 600
+SUMMARY_TOKENS = 4000
 
 
 class Model:
     """`Model("llama3.2", "http://localhost:11434/v1")`. Nothing is sent until it is used.
 
-    `max_calls` caps `calls`, in which cached replies are not counted. `timeout` is in seconds.
+    `max_calls` caps `calls`, which counts retries but not cached replies.
+    `timeout` is the seconds allowed for a whole reply, retries included.
     `max_tokens` replaces each job's own limit on output, for models that think before they write.
     """
 
@@ -66,7 +68,8 @@ class Model:
         self.max_tokens = optional_number("max_tokens", max_tokens, least=1)
         self.calls = 0
         self.skipped_lines = 0  # written by the extractor, and not usable as facts
-        self._endpoint = Endpoint(base_url, timeout)
+        self._timeout = timeout
+        self._endpoint = Endpoint(Address(base_url), self.name, self._count_call)
         self._cache = ReplyCache()
         self._said_cut = False
 
@@ -110,7 +113,9 @@ class Model:
 
     def reply(self, request: Request) -> str:
         """The reply to `request.messages`, cut to the reserve if there is one."""
-        text, limits = self._ask(_sendable(request), REPLY_TOKENS, request.limits), request.limits
+        messages = _sendable(request)
+        limits = request.limits
+        text = self._ask(messages, REPLY_TOKENS, limits)
         return cut(text, limits.reserve, limits.tokenizer.count) if limits.reserve else text
 
     def answer(self, request: Request) -> str:
@@ -138,7 +143,7 @@ class Model:
         if text or cached == "":  # one that was all reasoning is asked for again
             return text
         given = list(map(Message.from_dict, messages))
-        text, cut_short = self._call(given, tokens, limits)
+        text, cut_short, tokens_read = self._call(given, tokens, limits)
         if not text and (cut_short or not is_list):
             raise MemsimError(
                 f"{self.name} gave an empty reply. If it thinks before it writes, it may need "
@@ -146,34 +151,31 @@ class Model:
             )
         if is_list and cut_short:
             text = text.rpartition("\n")[0] or "(cut short)"  # half a fact may be a wrong one
-        self._cache.put(asked, text, lasting=self._was_all_read(given))
+        self._cache.put(asked, text, lasting=self._was_all_read(given, tokens_read))
         return text
 
     def _call(self, messages: list[Message], tokens: int, limits: Limits | None) -> Completion:
-        attempt = 0
+        """Call the server, and call it again without anything that it rejects."""
+        deadline = Deadline(self._timeout)
         while True:
             sent = merged(messages, two_roles="other roles" in self._endpoint.unwelcome)
             if limits and limits.budget and limits.tokenizer.request_size(sent) > limits.budget:
                 raise MemsimError(
                     f"Merged for {self.name}, the request is over its budget. Give a reserve."
                 )
-            self._count_call()
+            dicts = [message.to_dict() for message in sent]
+            calls_before = self.calls
             try:
-                return self._endpoint.complete(self.name, [m.to_dict() for m in sent], tokens)
+                return self._endpoint.complete(dicts, tokens, deadline, self._calls_left())
             except Unwelcome:
                 continue
-            except TryAgain as error:
-                attempt += 1
-                wait = PAUSE * attempt if error.wait is None else error.wait
-                if attempt == ATTEMPTS or wait > LONGEST_WAIT:
-                    raise MemsimError(f"{error} Try later: the replies so far are kept.") from None
-                if wait > PAUSE * ATTEMPTS:
-                    _say(f"{error} Trying again in {wait:g} s.")
-                time.sleep(wait)
+            finally:
+                if self.calls // REPORT_EVERY > calls_before // REPORT_EVERY:
+                    _say(f"call {self.calls} of at most {self.max_calls} to {self.name}")
 
-    def _was_all_read(self, messages: list[Message]) -> bool:
+    def _was_all_read(self, messages: list[Message], read: int) -> bool:
         """Ollama drops what its context cannot hold. The only sign is the usage that it reports."""
-        if (read := self._endpoint.prompt_tokens) < 1:
+        if read < 1:
             return True
         tokenizer = next(filter(None, map(cached_tokenizer, LEAST_READ)))
         sent = sum(tokenizer.count(message.shown) for message in messages)
@@ -189,17 +191,20 @@ class Model:
         self._said_cut = True
         return False
 
-    def _count_call(self) -> None:
-        if self.calls >= whole_number("max_calls", self.max_calls):
+    def _calls_left(self) -> int:
+        left = whole_number("max_calls", self.max_calls) - self.calls
+        if left < 1:
             raise MemsimError(
                 f"{self.name} has reached its cap of {self.max_calls} calls. Raise max_calls "
                 "(--max-calls) and run again: the replies so far are kept."
             )
+        return left
+
+    def _count_call(self) -> None:
         self.calls += 1
-        if self.calls % REPORT_EVERY == 0:
-            _say(f"call {self.calls} of at most {self.max_calls} to {self.name}")
 
     def __deepcopy__(self, memo: object) -> Self:
+        """A run copies its memory. The copy must share this model's cap and its count."""
         return self
 
     def __repr__(self) -> str:

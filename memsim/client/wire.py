@@ -31,7 +31,10 @@ def merged(messages: list[Message], two_roles: bool = False) -> list[Message]:
     sent: list[Message] = []
     for role, group in groupby(ordered, lambda message: message.role):
         run = list(group)
-        sent += run if role == "tool" or len(run) == 1 else [_joined(run)]
+        if role == "tool" or len(run) == 1:
+            sent += run
+        else:
+            sent.append(_joined(run))
     return sent
 
 
@@ -64,7 +67,9 @@ def block_text(content: Any) -> str:
 def without_reasoning(reply: str) -> str:
     """A reply, fresh or cached, less what the model thought before it wrote."""
     reply = "\n".join(line for line in reply.split("\n") if not _is_reasoning_block(line))
-    return UNOPENED.sub("", OPENED.sub("", UNOPENED.sub("", reply))).strip()
+    for reasoning in (UNOPENED, OPENED, UNOPENED):  # taking out a pair may uncover a lone tag
+        reply = reasoning.sub("", reply)
+    return reply.strip()
 
 
 def _is_reasoning_block(line: str) -> bool:

@@ -1,0 +1,57 @@
+"""A time limit on a whole call to a server.
+
+An HTTP client's own time-out starts again with each byte that arrives, so a server that drips
+bytes outlasts it. Here the call is a coroutine, which can be cancelled at any point. It runs on a
+thread of its own, because a notebook's thread is already running an event loop.
+"""
+
+import asyncio
+import time
+from collections.abc import Coroutine
+from concurrent.futures import wait
+from threading import Thread
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+
+TICK = 0.1  # seconds; on Windows, Ctrl-C is noticed only between waits
+TIME_TO_STOP = 1.0  # seconds that cancelled work is given to close its connection
+
+
+class Deadline:
+    """A number of seconds, shared by everything that is run within it."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self._spent = 0.0
+
+    def run(self, work: Coroutine[Any, Any, Result]) -> Result:
+        """The result of `work`, or a TimeoutError. A time-out or Ctrl-C cancels the work."""
+        started = time.monotonic()
+        end = started + self.seconds - self._spent
+        loop = asyncio.SelectorEventLoop()  # Windows' default loop would take over the signals
+        future = asyncio.run_coroutine_threadsafe(work, loop)
+        thread = Thread(target=_run_until_stopped, args=[loop], name="memsim call", daemon=True)
+        try:
+            thread.start()
+            while not future.done():
+                left = end - time.monotonic()
+                if left <= 0:
+                    raise TimeoutError
+                wait([future], min(left, TICK))
+            return future.result()
+        finally:
+            loop.call_soon_threadsafe(loop.stop)
+            if thread.is_alive():
+                thread.join(TIME_TO_STOP)
+            self._spent += time.monotonic() - started
+
+
+def _run_until_stopped(loop: asyncio.AbstractEventLoop) -> None:
+    with asyncio.Runner(loop_factory=lambda: loop):  # which closes the loop at the end
+        loop.run_forever()
+        # A cancellation can be lost if it comes just as a connection opens, so we repeat it.
+        while unfinished := asyncio.all_tasks(loop):
+            for task in unfinished:
+                task.cancel()
+            loop.run_until_complete(asyncio.wait(unfinished, timeout=TICK))
