@@ -173,11 +173,6 @@ def test_encodings(encoding, form):
     assert bool(result.notices) == (encoding == "cp1252")
 
 
-def test_a_stray_byte_does_not_spoil_other_scripts():
-    result = read("User: привет caf".encode() + b"\xe9!")
-    assert result.chats[0].messages[0].content == "привет café!"
-
-
 @pytest.mark.parametrize("label", ["Bot", "Chatbot", "GPT", "GPT-4o", "Gemini 2.5", "Grok", "Bing"])
 def test_common_assistant_labels(label):
     assert said(f"Me: Café?\n{label}: Oui.") == PAIR

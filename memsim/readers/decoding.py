@@ -1,4 +1,4 @@
-"""Bytes to text, a chunk at a time, in the encodings that editors and spreadsheets save."""
+"""Bytes to text, a block at a time. chardet names the encoding."""
 
 import codecs
 import io
@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from charset_normalizer import from_bytes
-from charset_normalizer.utils import identify_sig_or_bom
+import chardet
 
 from memsim.readers.notices import Notices
 from memsim.support.errors import MemsimError
@@ -21,15 +20,17 @@ OTHER_FILES = {
     b"\xd0\xcf\x11\xe0": "an Office document: save it as CSV or plain text",
 }
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-STRAY = re.compile("[\udc80-\udcff]")  # how the `surrogateescape` handler keeps a bad byte
-WINDOWS = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
 
-# Left free, charset_normalizer takes a few accented letters for almost any script. So it chooses
-# among these, and only if there are zero bytes, or whole words that are not UTF-8.
-_WIDE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-_CODE_PAGES = ["cp1252", "cp1251", "cp932"]  # Western, Russian and Japanese
-_WORD = re.compile(rb"(?:[\x80-\xff][@-~]?){2}[\x80-\xff]{2}")
-_GUESSED = "Took text that is not UTF-8 as Windows-{}: if letters look wrong, save it as UTF-8"
+# Left free, chardet takes a quarter of short Western files for a rare code page, such as Mac's.
+ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be
+    cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp932 cp949 cp866
+    gb18030 big5hkscs euc-jp koi8-r iso8859-2 iso8859-7""".split()
+OPENING = 4096  # this much of a file shows whether it is text
+SAMPLE_BYTES = 16_384
+# The middle of a long run of ASCII, which would outvote the letters that show the encoding.
+FILLER = re.compile(rb"(?<=[\0-\x7f]{24})[\0-\x7f]+(?=[\0-\x7f]{24})")
+GUESSED = "Took text that is not UTF-8 as {}: if letters look wrong, save it as UTF-8"
+UNREADABLE = "Some characters cannot be read: check the text, and save it as UTF-8"
 
 
 def decode(blocks: Iterable[bytes], notices: Notices) -> Iterator[str]:
@@ -39,33 +40,46 @@ def decode(blocks: Iterable[bytes], notices: Notices) -> Iterator[str]:
     for start, kind in OTHER_FILES.items():
         if head.startswith(start):
             raise MemsimError(f"it is {kind}")
-    encoding = _encoding(head)
-    # Padding at the end is what an interrupted download leaves, so it is no sign of a binary file.
-    sample = head[:4096].decode(encoding, "replace")
-    if len(CONTROL.findall(sample := sample.rstrip("\0") or sample)) > max(2, len(sample) // 50):
+    texts = _texts(head, blocks, notices)
+    first = next(texts)
+    if _is_binary(first[:OPENING]):
         raise MemsimError("it is a binary file, not JSON, CSV, text or a zip")
-    if encoding.startswith("cp"):
-        notices.add(_GUESSED.format(encoding[2:]))
-    errors = "surrogateescape" if encoding == "utf_8_sig" else "replace"
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
-    for block in chain([head], blocks):
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    for text in chain([first], texts):
+        yield newlines.decode(text)
+    yield newlines.decode("", final=True)
+
+
+def _is_binary(text: str) -> bool:
+    # Padding at the end is what an interrupted download leaves, so it is no sign of a binary file.
+    text = text.rstrip("\0") or text
+    return len(CONTROL.findall(text)) > max(2, len(text) // 50)
+
+
+def _texts(block: bytes, rest: Iterator[bytes], notices: Notices) -> Iterator[str]:
+    """Plain ASCII shows no encoding, so the first block that holds anything else decides."""
+    # chardet knows UTF-16 by where its zero bytes fall, so it must see those as they are.
+    has_zeros = b"\0" in block[:OPENING].rstrip(b"\0")
+    while block.isascii() and not has_zeros:
+        yield block.decode("ascii")
+        if not (block := next(rest, b"")):
+            return
+    start = block + next(rest, b"")  # the block may end in the middle of a character
+    encoding = _encoding(start if has_zeros else FILLER.sub(b"", start))
+    decoder = codecs.getincrementaldecoder(encoding)("replace")
+    for block in chain([start], rest):
         text = decoder.decode(block)
-        if not text.isascii() and STRAY.search(text):
-            notices.add(_GUESSED.format(1252))
-            text = text.translate(WINDOWS)
         yield text
-    yield STRAY.sub("\ufffd", decoder.decode(b"", final=True))
+        if "\ufffd" in text:
+            notices.add(UNREADABLE)
+    if not encoding.startswith("utf"):
+        notices.add(GUESSED.format(encoding.replace("cp", "Windows-")))
+    yield decoder.decode(b"", final=True)
 
 
-def _encoding(head: bytes) -> str:
-    kept = head.decode("utf-8", "ignore")
-    is_utf_8 = len(head) - len(kept.encode()) <= len(kept) - len(kept.encode("ascii", "ignore"))
-    found = identify_sig_or_bom(head)[0]
-    wide = b"\0" in head[:4096].rstrip(b"\0")
-    if not found and (wide or (not is_utf_8 and _WORD.search(head))):
-        sample = (
-            head[:4096] if wide else b" ".join(re.findall(rb"[\x80-\xff][@-\xff]*", head)[:500])
-        )
-        best = from_bytes(sample, cp_isolation=_WIDE if wide else _CODE_PAGES, threshold=1).best()
-        found = best.encoding if best else None
-    return found if found and found != "utf_8" else "utf_8_sig"  # any strays are Windows-1252
+def _encoding(sample: bytes) -> str:
+    found = chardet.detect(
+        sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS, compat_names=False
+    )["encoding"]
+    # chardet names no encoding for text with many control codes, such as a terminal's colours.
+    return "utf-8" if found in (None, "ascii") else found

@@ -1,7 +1,8 @@
 """JSON text to records, one at a time, carrying on after a record that is broken.
 
 Python's own parser reads each record. This module only finds where the next one starts, which a
-streaming parser cannot do once it has met an error.
+streaming parser such as ijson cannot do once it has met an error. For ijson, a NaN, a raw tab or
+half an emoji is an error too, so any of those would cost all the later chats in an export.
 """
 
 import json
