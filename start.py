@@ -29,6 +29,8 @@ STEPS = VENV / "memsim-steps"  # a file for each step of the set-up, saying how 
 KIT = ROOT / "kit"
 STARTED = "started"
 OPTIONAL = "onnxruntime=="  # only search by meaning needs it, and older systems have no wheel
+# pip's settings are obeyed, since they may name a mirror, but not on where to install.
+INTO_VENV = ["--no-user", "--target=", f"--prefix={VENV}"]
 # A file's tests stay together, since a notebook's cells must run in one kernel, in order.
 IN_PARALLEL = ["--numprocesses=logical", "--maxprocesses=4", "--dist=loadfile"]
 
@@ -112,20 +114,22 @@ def make_venv() -> None:
 
 def pip(*arguments: object) -> bool:
     """Install from the kit if it has all that is needed, and otherwise from the network."""
-    install = ["-m", "pip", "install", "--no-deps", "--disable-pip-version-check", *arguments]
+    install = ["-m", "pip", "install", "--no-deps", "--disable-pip-version-check"]
+    command = [*install, *INTO_VENV, *arguments]
     if not run("-c", "import pip", quiet=True):  # a .venv that another tool made
         run("-m", "ensurepip", quiet=True)
     if (KIT / "wheels").is_dir():
-        install += ["--find-links", (KIT / "wheels").as_uri()]
-        if run(*install, "--no-index"):
+        command += ["--find-links", (KIT / "wheels").as_uri()]
+        if run(*command, "--no-index"):
             return True
         say("the kit lacks a package for this computer, so the network is tried")
-    return run(*install)
+    return run(*command)
 
 
 def install(step: str, pins: list[str]) -> bool:
     """Install pinned packages, unless exactly these were installed before."""
-    text, before = "\n".join(pins), state(step)
+    text = "\n".join(pins)
+    before = state(step)
     if before == digest(text):
         return True
     say(f"installing the {step}")

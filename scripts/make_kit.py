@@ -12,8 +12,7 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from memsim.support.downloads import write_whole
-from memsim.support.paths import cache_folder
+from memsim.support.paths import cache_folder, write_whole
 
 ROOT = Path(__file__).resolve().parents[1]
 KIT = ROOT / "kit"

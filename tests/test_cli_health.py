@@ -10,9 +10,8 @@ import requests
 
 from memsim.cli import main
 from memsim.commands import health
-from memsim.support import downloads
 from memsim.support.errors import MemsimError
-from memsim.support.paths import cache_folder
+from memsim.support.paths import cache_folder, write_whole
 from memsim.text import embeddings
 
 # A process of its own, since tiktoken keeps for good any vocabulary that it has loaded.
@@ -92,7 +91,7 @@ def test_fetch_falls_back_to_gpt2(monkeypatch, capsys):
 )
 def test_copying_a_cache_mends_downloads_and_takes_nothing_else(tmp_path, monkeypatch, works, kept):
     for name in ("stick/tiktoken/a", "stick/models/b/c", "stick/replies/d", "home/tiktoken/a"):
-        downloads.write_whole(tmp_path / name, name.encode())
+        write_whole(tmp_path / name, name.encode())
     monkeypatch.setenv("MEMSIM_CACHE", str(tmp_path / "home"))
     monkeypatch.setattr(health, "_is_cached", lambda _: works)
     assert main(["fetch", "--from", str(tmp_path / "stick"), "--tokenizer", "words"]) == 0
@@ -103,7 +102,7 @@ def test_copying_a_cache_mends_downloads_and_takes_nothing_else(tmp_path, monkey
 @pytest.mark.slow
 def test_doctor_downloads_nothing_and_says_how_to_mend(tmp_path):
     other = {"argv": ["no-such-python"], "display_name": "Old", "language": "python"}
-    downloads.write_whole(tmp_path / "kernels/python3/kernel.json", json.dumps(other).encode())
+    write_whole(tmp_path / "kernels/python3/kernel.json", json.dumps(other).encode())
     done = offline(tmp_path / "cache", "doctor", JUPYTER_PATH=str(tmp_path))
     assert (done.returncode, done.stderr) == (0, "")
     assert verdicts(done.stdout) == {

@@ -71,6 +71,19 @@ def test_a_real_start_from_a_kit_survives_a_move_and_an_interruption(tmp_path):
     assert start(moved)[0] == ["lab"]
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("setting", ["user = true", "target = {}", "prefix = {}"])
+def test_pips_settings_cannot_send_the_packages_elsewhere(tmp_path, setting):
+    tiny_project(root := tmp_path / "project")
+    elsewhere, settings = tmp_path / "elsewhere", tmp_path / "pip.conf"
+    settings.write_text(f"[global]\n{setting.format(elsewhere)}\n", encoding="utf-8")
+    variables = {"PIP_NO_INDEX": "1", "PYTHONPATH": "", "PIP_CONFIG_FILE": str(settings)}
+    command = [sys.executable, root / "start.py", "table"]
+    done = subprocess.run(command, capture_output=True, env=os.environ | variables, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)[1:] == ["table"] and not elsewhere.exists()
+
+
 @pytest.fixture
 def start(tmp_path, monkeypatch):
     """The script in a folder of its own. It logs commands, and fails any that match `failing`."""

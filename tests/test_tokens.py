@@ -2,15 +2,23 @@ import hashlib
 import io
 import json
 import os
+import stat
 import subprocess
 import sys
+import threading
+from contextlib import suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-import requests
+import tiktoken.load
+from tiktoken_ext import openai_public
 
 import memsim
+from memsim.chat import vocabularies
 from memsim.chat.tokens import cut
 from memsim.support import downloads, progress
+from memsim.support.paths import write_whole
 from memsim.text.embeddings import has_runtime
 
 
@@ -135,27 +143,75 @@ def test_progress_is_shown_only_where_someone_watches(where, monkeypatch):
     assert shown == [where == "notebook", where == "terminal"]
 
 
-class Reply:
-    def __init__(self, content):
-        self.iter_content = lambda size: [content]
-        self.raise_for_status = lambda: None
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *error):
-        pass
-
-
-def test_a_download_is_kept_only_if_it_is_the_expected_file(tmp_path, monkeypatch):
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    """A folder that a server on this computer offers, and its address."""
+    folder = tmp_path / "served"
+    folder.mkdir()
     monkeypatch.delenv("MEMSIM_OFFLINE", raising=False)
-    right, path = hashlib.sha256(b"vocabulary").hexdigest(), tmp_path / "file"
-    monkeypatch.setattr(requests, "get", lambda url, **options: Reply(b"<html>Sign in</html>"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "log_message", lambda *_: None)
+    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield folder, f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_a_download_is_kept_only_if_it_is_the_expected_file(served, tmp_path, capfd):
+    folder, address = served
+    right, path = hashlib.sha256(b"vocabulary").hexdigest(), tmp_path / "cache" / "file"
+    with pytest.raises(memsim.MemsimError, match=r"download failed \(HTTPError"):
+        downloads.download(f"{address}/file", path, right)
+    (folder / "file").write_bytes(b"<html>Sign in</html>")
     with pytest.raises(memsim.MemsimError, match="not the expected file"):
-        downloads.download("mocked", path, right)
-    assert not list(tmp_path.iterdir())
-    monkeypatch.setattr(requests, "get", lambda url, **options: Reply(b"vocabulary"))
-    downloads.download("mocked", path, right)
-    assert downloads.read_if_intact(path, right) == b"vocabulary"
+        downloads.download(f"{address}/file", path, right)
+    assert not list(path.parent.iterdir())
+
+    (folder / "file").write_bytes(b"vocabulary")
     path.write_bytes(b"vocab")
-    assert downloads.read_if_intact(path, right) is None
+    assert not downloads.is_intact(path, right)
+    downloads.download(f"{address}/file", path, right)
+    assert path.read_bytes() == b"vocabulary" and downloads.is_intact(path, right)
+    assert capfd.readouterr() == ("", "") and path.stat().st_mode & stat.S_IROTH
+    with pytest.raises(memsim.MemsimError, match="cannot be written"):
+        downloads.download(f"{address}/file", path / "inside a file", right)
+
+
+def test_the_files_that_we_fetch_are_those_that_tiktoken_asks_for(monkeypatch):
+    asked = []
+
+    def read(url, expected_hash):
+        asked.append((url, expected_hash))
+        return b"{}" if url.endswith(".json") else b""
+
+    monkeypatch.setattr(tiktoken.load, "read_file_cached", read)
+    assert set(vocabularies.ENCODINGS) == set(openai_public.ENCODING_CONSTRUCTORS)
+    for name, files in vocabularies.ENCODINGS.items():
+        asked.clear()
+        with suppress(AssertionError):  # gpt2 checks the empty files against each other
+            openai_public.ENCODING_CONSTRUCTORS[name]()
+        assert asked == [(file.url, file.sha256) for file in files]
+
+
+def test_a_damaged_file_of_the_users_is_left_alone_and_so_is_the_environment(
+    served, tmp_path, monkeypatch
+):
+    folder, address = served
+    file = vocabularies.File("tiny", hashlib.sha256(b"tokens").hexdigest(), on_the_hub="tiny")
+    on_the_hub = folder / vocabularies.GPT2 / "resolve" / vocabularies.GPT2_REVISION / "tiny"
+    write_whole(on_the_hub, b"tokens")
+    write_whole(theirs := tmp_path / "theirs" / file.cached_as, b"tok")
+    monkeypatch.setitem(vocabularies.ENCODINGS, "tiny", [file])
+    monkeypatch.setattr(
+        tiktoken, "get_encoding", lambda _: tiktoken.load.read_file_cached(file.url)
+    )
+    monkeypatch.setattr(tiktoken.load, "read_file", lambda url: pytest.fail("tiktoken downloaded"))
+    monkeypatch.setenv("HF_ENDPOINT", address)
+    monkeypatch.setenv("MEMSIM_CACHE", str(tmp_path / "ours"))
+    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(theirs.parent))
+    assert vocabularies.load_encoding("tiny") == b"tokens"
+    assert theirs.read_bytes() == b"tok" and os.environ["TIKTOKEN_CACHE_DIR"] == str(theirs.parent)
+    monkeypatch.delenv("TIKTOKEN_CACHE_DIR")
+    assert vocabularies.load_encoding("tiny", fetch=False) == b"tokens"
+    assert "TIKTOKEN_CACHE_DIR" not in os.environ

@@ -42,7 +42,8 @@ def reach(store: Store, scope: str, name: str) -> Reach:
         return Reach(limited, limited, no_reading=limited)
     own = tuple(dict.fromkeys([desktop.home, scope]))
     linked = (desktop.link,) if desktop.link else ()
-    facts, history = store.setting("use_facts", True), store.setting("index_history", True)
+    facts = store.setting("use_facts", True)
+    history = store.setting("index_history", True)
     return Reach(
         no_saving=limited or why_no_saving(store, scope),
         no_forgetting=limited,
@@ -92,7 +93,8 @@ def find_assistant(store: Store, name: object) -> Assistant:
 def add_assistant(
     store: Store, name: str, local: bool = False, paired_with: str | None = None
 ) -> None:
-    name, home = checked_name("assistant", name), GLOBAL
+    name = checked_name("assistant", name)
+    home = GLOBAL
     if any(assistant.name == name for assistant in assistants(store)):
         raise MemsimError(f"There is already an assistant called {name!r}.")
     if checked_switch("local", local) and paired_with is not None:

@@ -35,7 +35,8 @@ class Setting(Generic[T]):
     """An attribute that lives in the database."""
 
     def __init__(self, default: T, check: Callable[[str, Any], T]) -> None:
-        self.default, self.check = default, check
+        self.default = default
+        self.check = check
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name

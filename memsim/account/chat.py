@@ -101,8 +101,10 @@ class Chat:
 
     def attach(self, name: str, text: str, *, wait: bool = True) -> None:
         """Give this chat, and no other, a file's text. `wait=False` leaves it to `reindex`."""
-        name, text = rules.checked_name("file", name), rules.checked_text("A file", text)
-        store, chunks = self._finder.store, self._finder.models.chunks(split(text), wait)
+        name = rules.checked_name("file", name)
+        text = rules.checked_text("A file", text)
+        store = self._finder.store
+        chunks = self._finder.models.chunks(split(text), wait)
         with store.transaction():
             self.check_exists()
             store.erase("DELETE FROM files WHERE chat = ? AND name = ?", self.id, name)
@@ -118,9 +120,11 @@ class Chat:
 
     def send(self, text: str) -> Exchange:
         """Send a message. If anything fails, no part of the turn is stored."""
-        product, store = self._product, self._finder.store
+        product = self._product
+        store = self._finder.store
         text = rules.checked_text("A message", text)
-        budget, count = product.limits.budget, product.limits.tokenizer.count
+        budget = product.limits.budget
+        count = product.limits.tokenizer.count
         if budget and len(text) > 20 * budget and count(text[: 20 * budget]) > budget:
             raise MemsimError(f"Not sent: the message alone is over the budget of {budget:,}.")
         said = read_commands(text)
@@ -169,11 +173,13 @@ class Chat:
 
     def _prepare(self, text: str, said: Commands) -> tuple[Request, list[tuple[str, str]]]:
         """The request, and the steps taken to make it, each as a kind and a note."""
-        product, finder = self._product, self._product.finder
+        product = self._product
+        finder = self._product.finder
         as_tool = finder.store.setting("mode", "always") == "tool"
         looks = not as_tool or _call("The search rule", product.should_search, text)
         with finder.store.transaction(writes=False):
-            reach, offered = self._reach(), [layers.files(self._finder, self.id)]
+            reach = self._reach()
+            offered = [layers.files(self._finder, self.id)]
             if looks := looks and bool(reach.facts or reach.history):
                 # Asked what it remembers, it lists its memories and searches for nothing.
                 history = () if said.recite else reach.history
@@ -227,10 +233,11 @@ class Chat:
         """A chat deletes only where it saves, so a project's chat spares the global memories."""
         if reach.no_forgetting:
             return [("decline", f"Nothing forgotten: {reach.no_forgetting}")]
-        store, sql = self._finder.store, "SELECT id, key, text FROM memories WHERE scope = ?"
+        store = self._finder.store
+        sql = "SELECT id, key, text FROM memories WHERE scope = ?"
         chosen, why_not = to_forget(what, rows := store.rows(sql, reach.own[-1]))
         spared = to_forget(what, store.rows(sql, reach.own[0]))[0] if reach.own[1:] else []
-        kept = [("decline", _SPARED)] * bool(spared)
+        kept = [("decline", _SPARED)] if spared else []
         if why_not:
             return kept or [("decline", f"Nothing forgotten: {why_not}")]
         memories.delete(store, chosen)

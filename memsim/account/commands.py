@@ -97,7 +97,8 @@ def _is_meant(order: re.Match[str], besides: str, end: int) -> bool:
 
 
 def _without(message: str, orders: Sequence[re.Match[str]]) -> str:
-    starts, ends = [*(x.start() for x in orders), len(message)], [0, *(x.end() for x in orders)]
+    starts = [*(x.start() for x in orders), len(message)]
+    ends = [0, *(x.end() for x in orders)]
     return "".join(message[end:start] for end, start in zip(ends, starts, strict=True)).strip()
 
 

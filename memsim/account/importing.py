@@ -88,7 +88,8 @@ def review(pasted: str) -> list[ImportItem]:
         if text and items.setdefault(text.casefold(), item) is item:
             chatter = listed and not BULLET.match(line) and not own  # "Hope that helps!"
             wanted = not (item.problem or chatter)
-            item.ticked, ticked = wanted and ticked < MOST_ITEMS, ticked + wanted
+            item.ticked = wanted and ticked < MOST_ITEMS
+            ticked = ticked + wanted
     if not items:
         raise MemsimError("The pasted answer has no lines to import, only headings or marks.")
     if ticked > MOST_ITEMS:
@@ -102,8 +103,11 @@ def _exported(text: str) -> list[ImportItem]:
     try:
         export = json.loads(text)
         for row in {1: export["memories"]}[export["version"]]:
-            words, scope, tags = row["text"], row["scope"], tuple(row["tags"])
-            ticked, local = not broken_rule(words), scope in export.get("local", ())
+            words = row["text"]
+            scope = row["scope"]
+            tags = tuple(row["tags"])
+            ticked = not broken_rule(words)
+            local = scope in export.get("local", ())
             item = ImportItem(words, row["category"], ticked, scope, tags, row["verified"], local)
             items.append(item)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):

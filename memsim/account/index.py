@@ -51,7 +51,8 @@ class Models:
     """The embedding models on this computer, and the one that the account is set to."""
 
     def __init__(self, store: Store, others: Mapping[str, Embedder], threshold: float | None):
-        self.store, self._threshold = store, threshold
+        self.store = store
+        self._threshold = threshold
         # An account that was indexed with topics stays with them, so that it opens at once.
         with_topics = store.value("SELECT 1 FROM chunks WHERE model = ? LIMIT 1", topics.NAME)
         self.default = topics.NAME if with_topics else PLAIN
@@ -105,7 +106,8 @@ class Finder:
     """
 
     def __init__(self, store: Store, models: Models) -> None:
-        self.store, self.models = store, models
+        self.store = store
+        self.models = models
         self._reset(KEYWORDS)
 
     def _reset(self, model: str) -> None:

@@ -40,7 +40,10 @@ class Layer(Memory):
     not_copied = ("finder", "rows")
 
     def __init__(self, name: str, finder: Finder, rows: Rows, related: int | None = None) -> None:
-        self.name, self.finder, self.rows, self.related = name, finder, rows, related
+        self.name = name
+        self.finder = finder
+        self.rows = rows
+        self.related = related
 
     def remember(self, turn: Turn) -> None:
         """The database remembers."""

@@ -37,7 +37,8 @@ class MemoryScreen:
 
         `scope` is "global", a project, or a local assistant for its own list of preferences.
         """
-        query, store = rules.checked_text("A search", query, True).strip(), self._store
+        query = rules.checked_text("A search", query, True).strip()
+        store = self._store
         with store.transaction(writes=False):
             found = self.memories
             if scope is not None:
@@ -56,7 +57,8 @@ class MemoryScreen:
         self, text: str, *, scope: str = GLOBAL, tags: Iterable[str] = ()
     ) -> SavedMemory:
         """Save a text word for word. It replaces nothing."""
-        item, tags = ImportItem(rules.checked_memory(text), None), rules.checked_tags(tags)
+        item = ImportItem(rules.checked_memory(text), None)
+        tags = rules.checked_tags(tags)
         with self._store.transaction():
             (memory,) = self._add_all([item], scope, "added")
             return self.edit_memory(memory, tags=[*memory.tags, *tags])
@@ -139,7 +141,8 @@ class MemoryScreen:
         self, items: list[ImportItem], scope: str, origin: str, wait: bool = True
     ) -> list[SavedMemory]:
         """A text that is there already is left as it is."""
-        store, stored = self._store, []
+        store = self._store
+        stored = []
         chunks = self._finder.models.chunks([item.text for item in items], wait)
         with store.transaction():
             # A memory that a chat saved may have another key than its text alone would get.

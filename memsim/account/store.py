@@ -175,7 +175,8 @@ def _checked_path(given: str | os.PathLike[str]) -> Path:
     except (OSError, ValueError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or error
         raise MemsimError(f"{path} cannot be opened: {cause}.") from None
-    version, owner = int.from_bytes(header[60:64]), int.from_bytes(header[68:72])
+    version = int.from_bytes(header[60:64])
+    owner = int.from_bytes(header[68:72])
     ours = header.startswith(b"SQLite format 3\0") and owner == schema.APPLICATION_ID and version
     if header and not ours:
         raise MemsimError(f"{path} is not a memsim account, or is damaged. It was left as it is.")

@@ -48,7 +48,8 @@ business: marketing, sales, customers""".splitlines()
 def embed_with_topic(text: str) -> Vector:
     """The text's embedding, plus a share of the direction of its nearest topics."""
     embedder = default_embedder()
-    vector, directions = embedder(text), _directions(embedder)
+    vector = embedder(text)
+    directions = _directions(embedder)
     weights = np.exp(directions @ vector / SOFTNESS)
     return np.asarray(vector + PULL * (weights / weights.sum()) @ directions, np.float32)
 

@@ -81,7 +81,8 @@ def cost_a_turn(table: "pd.DataFrame") -> "pd.Series[float]":
 
 
 def _measure(run: Run) -> dict[str, Any]:
-    turns, scores = run.turns, run.scores()
+    turns = run.turns
+    scores = run.scores()
     sizes = [packed.size for packed in billed_requests(run)]
     return {
         "recall": scores["recall"].mean(),
@@ -103,7 +104,8 @@ def distinct(names: Iterable[Any]) -> list[str]:
     """Number any name that repeats, so that two windows are never averaged as one."""
     labels: dict[str, None] = {}
     for name in map(str, names):
-        label, number = name, 1
+        label = name
+        number = 1
         while label in labels:
             number += 1
             label = f"{name} ({number})"

@@ -107,7 +107,8 @@ class _Answer:
 
 def _saying(chat: Conversation, question: str, answers: Sequence[str]) -> list[int]:
     """The best matches there are: the very phrase, the phrase after a "not", or just its words."""
-    answer, messages = _Answer(question, answers), chat.messages
+    answer = _Answer(question, answers)
+    messages = chat.messages
     matches = [answer.match(message.content, loosely=False) for message in messages]
     matches = matches if any(matches) else [answer.match(message.content) for message in messages]
     best = max(matches, default=NONE)

@@ -92,7 +92,7 @@ def _cause(
                 return Cause("not needed", f"was not needed, as {other.name} sent it")
     if cause.code == "evicted":
         turn = _eviction_turn(member.name, lacking[-1], session, record)
-        now = ", to make room for this question" * (turn >= request.turn)
+        now = ", to make room for this question" if turn >= request.turn else ""
         return replace(cause, text=f"evicted it at turn {turn}{now}", turn=turn)
     if cause.rank is not None and not cause.text:
         fitted = sum(passage.mechanism == member.name for passage in request.passages)
@@ -117,10 +117,12 @@ def _covers(packed: Packed | Request, place: int, mechanism: str | None = None) 
 
 def _eviction_turn(name: str, place: int, session: Session, record: Sequence[Packed]) -> int:
     """The turn of the call after the last one on which this mechanism sent that message."""
-    update, evicted = session.update, session.finished + 1
+    update = session.update
+    evicted = session.finished + 1
     updated = update.turn if update and update.turn <= evicted else 0
     for n in reversed(range(session.made)):
-        call, packed = session.calls[n], record[n]
+        call = session.calls[n]
+        packed = record[n]
         pinned = call.question == place or _covers(packed, place, ROUNDS)
         if (
             call.stop <= place

@@ -17,7 +17,10 @@ from memsim.core.passage import Passage, is_note
 from memsim.core.request import Request
 from memsim.text.words import keywords, sentences
 
-SENT, LOST, REFUSED, NO_TRACE = "sent", "lost", "refused", "no trace found"
+SENT = "sent"
+LOST = "lost"
+REFUSED = "refused"
+NO_TRACE = "no trace found"
 NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 
 
@@ -27,7 +30,8 @@ def largest_request(run: Run) -> int:
 
 def suited_budget(full: Run) -> int:
     """Room for what is pinned and a third of the rest, from a run that re-sent everything."""
-    fixed, whole = full.settings.fixed, largest_request(full)
+    fixed = full.settings.fixed
+    whole = largest_request(full)
     pinned = [fixed + full.settings.pinned_size(call) for call, _ in full.call_record] or [fixed]
     # To make room for one huge message would hide every other loss, so that call is refused.
     needed = max(pinned) if max(pinned) < whole * 0.75 else int(median(pinned))
@@ -39,11 +43,13 @@ def evictions(run: Run) -> dict[int, int]:
     """For each turn whose message a window lost, the turn from which no request carried it."""
     starts = [turn.start for turn in run.chat.turns]
     gone: dict[int, int] = {}
-    oldest, following = len(starts) + 1, 0  # the oldest turn that a later call carries
+    oldest = len(starts) + 1  # the oldest turn that a later call carries
+    following = 0
     for call, packed in reversed(run.call_record):
         first = min([call.turn, *(bisect_left(starts, p.start) + 1 for p in packed.passages)])
         gone.update(dict.fromkeys(range(first, oldest), following))
-        oldest, following = min(oldest, first), call.turn
+        oldest = min(oldest, first)
+        following = call.turn
     gone.update(dict.fromkeys(range(1, oldest), following))
     return {turn: when for turn, when in sorted(gone.items()) if when}
 

@@ -44,7 +44,8 @@ def score(probe: Probe, request: Request) -> Score:
     pinned = Passage(0, request.limits.pinned(request.chat), mechanism="system")
     parts: dict[str, list[int]] = {}
     sent: set[int] = set()
-    via, outdated_via = {}, {}
+    via = {}
+    outdated_via = {}
     for passage in (pinned, *request.passages):
         found: Sequence[int] = ()
         if passage.text is None:

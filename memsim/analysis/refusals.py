@@ -13,8 +13,10 @@ from memsim.memory.compact import Compact
 
 def billed_requests(run: Run) -> list[Packed]:
     """Each call's request. A refused one is billed as if accepted, and `full` as if unlimited."""
-    record, update = [packed for _, packed in as_run(run).call_record], run.update
-    before, after = _never_trim(run.memory), _never_trim(update.memory) if update else []
+    record = [packed for _, packed in as_run(run).call_record]
+    update = run.update
+    before = _never_trim(run.memory)
+    after = _never_trim(update.memory) if update else []
     unlimited, with_history = None, None
     for place, (call, packed) in enumerate(run.call_record):
         parts = after if update and call.turn >= update.turn else before

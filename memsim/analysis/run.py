@@ -30,8 +30,11 @@ class Run:
     """Made by `simulate`. Where a method takes `turn`, it means once that turn has finished."""
 
     def __init__(self, memory: Memory, session: Session, record: Record) -> None:
-        self.chat, self.limits, self.memory = session.chat, session.limits, memory
-        self.unit, self.update = self.limits.tokenizer.unit, session.update
+        self.chat = session.chat
+        self.limits = session.limits
+        self.memory = memory
+        self.unit = self.limits.tokenizer.unit
+        self.update = session.update
         self.settings = session.settings
         self._calls, self._requests, self._upkeep = record
         self._final = self._cursor = session

@@ -122,7 +122,8 @@ def _as_update(update: tuple[int, Any] | None, turns: int) -> Update | None:
 
 
 def _check_room(session: Session) -> None:
-    limits, size = session.limits, session.settings.size
+    limits = session.limits
+    size = session.settings.size
     shortest_question = min((size(t.start, t.start + 1) for t in session.chat.turns), default=0)
     if session.room < shortest_question:
         extra = f", the extra size {limits.extra}" if limits.extra else ""

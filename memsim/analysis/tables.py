@@ -41,8 +41,11 @@ def turns(
     record: Iterable[tuple[Call, Packed]],
     upkeep: Sequence[tuple[int, int]],
 ) -> "pd.DataFrame":
-    length, first = len(chat.turns), limits.pinned(chat)
-    sent, made, left_out = [0] * length, [0] * length, [0] * length
+    length = len(chat.turns)
+    first = limits.pinned(chat)
+    sent = [0] * length
+    made = [0] * length
+    left_out = [0] * length
     overflow = np.zeros(length, bool)
     for call, (passages, size, refused) in record:
         n = call.turn - 1
@@ -80,19 +83,23 @@ def parts(
 ) -> "pd.DataFrame":
     def tool_totals(totals: Sequence[int]) -> list[int]:
         sizes = (
-            (totals[n + 1] - totals[n]) * (m.role == "tool") for n, m in enumerate(chat.messages)
+            (totals[n + 1] - totals[n] if m.role == "tool" else 0)
+            for n, m in enumerate(chat.messages)
         )
         return list(accumulate(sizes, initial=0))
 
-    whole, cleared = tool_totals(settings.totals), tool_totals(settings.cleared_totals)
+    whole = tool_totals(settings.totals)
+    cleared = tool_totals(settings.cleared_totals)
     fixed = {"system": settings.size(0, limits.pinned(chat))}
     if limits.extra:
         fixed["extra"] = limits.extra
     rows: list[Counter[str]] = [Counter() for _ in chat.turns]
     for call, packed in record:
-        row, blocks = Counter(fixed), set()
+        row = Counter(fixed)
+        blocks = set()
         for p in packed.passages:
-            size, output = settings.size_of(p), 0
+            size = settings.size_of(p)
+            output = 0
             if p.text is None:
                 tools = cleared if isinstance(p, Cleared) else whole
                 output = tools[p.stop] - tools[p.start]

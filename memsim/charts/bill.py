@@ -91,7 +91,10 @@ def totals_chart(
             )
             totals = [total + width for total, width in zip(totals, widths, strict=True)]
     refused = [bill.attrs.get("refused", int(bill["overflow"].sum())) for bill in bills.values()]
-    names = [label(spoken(name), 26) + f"\n{_sent(bill)}" * sizes for name, bill in bills.items()]
+    names = [
+        label(spoken(name), 26) + (f"\n{_sent(bill)}" if sizes else "")
+        for name, bill in bills.items()
+    ]
     _name_bars(axes, names, totals, refused)
     terms += max(map(_unknown, bills.values()))
     describe(axes, label(title), f"dollars, {terms}", "")

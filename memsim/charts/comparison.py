@@ -12,7 +12,8 @@ from memsim.pricing.logged import money
 def three_measures(table: pd.DataFrame) -> Picture:
     """A bar for each memory of a priced comparison: what it remembers, sends and costs."""
     runs = table.assign(found=table["recall"] * table["probes"]).groupby("memory", sort=False)
-    found, unit = runs["found"].sum(), table["unit"].iloc[0]
+    found = runs["found"].sum()
+    unit = table["unit"].iloc[0]
     measures: list[tuple[str, str, Any, Callable[[float], str]]] = [
         ("It remembers", f"answers sent, of {runs['probes'].sum().max()}", found, "{:.0f}".format),
         ("It sends", f"{unit} in a chat", runs["total"].mean(), "{:,.0f}".format),

@@ -48,7 +48,8 @@ def cost_chart(
                 linestyle=style.dash,
                 linewidth=2.2,
                 marker=style.marker if len(turns) == 1 else "",
-                label=label(spoken(name), 30) + ", upkeep not known" * bool(run.unknown_upkeep),
+                label=label(spoken(name), 30)
+                + (", upkeep not known" if run.unknown_upkeep else ""),
             )
         mark_refusals(each, turns)
     first = named[0][1]

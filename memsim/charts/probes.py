@@ -31,7 +31,8 @@ from memsim.support.errors import MemsimError
 
 ROWS = 10  # probes shown unless others are given
 MOST_TURNS = 400  # about one for each pixel. A longer chat is sampled, and its axis says so.
-MISSING, OUTDATED = "missing", "outdated sent"
+MISSING = "missing"
+OUTDATED = "outdated sent"
 MARKS = [("evidence", INK, "answer said"), ("outdated_evidence", "white", "old answer")]
 THICKNESS = 0.62  # of a bar, in rows
 HATCHES = {"summary": "////", "facts": "....", "search": "\\\\\\\\", "semantic": "xxxx"}
@@ -75,7 +76,8 @@ def probe_map(
     for middle, spans in zip(middles, _spans(run, found), strict=True):
         for first, stop, state in spans:
             for name, low, high in _lanes(state):
-                x, y = (first - 0.5, stop - 0.5), (middle + low * 0.23, middle + high * 0.23)
+                x = (first - 0.5, stop - 0.5)
+                y = (middle + low * 0.23, middle + high * 0.23)
                 shapes[name].append([(x[0], y[0]), (x[1], y[0]), (x[1], y[1]), (x[0], y[1])])
 
     across = 5 if wide else 3
@@ -93,7 +95,7 @@ def probe_map(
             linewidth=0,
             gid=name,
             hatch=HATCHES.get(name.removeprefix("model_")),
-            label=name if plain else "sent by " * wide + label(spoken(name), 24),
+            label=name if plain else ("sent by " if wide else "") + label(spoken(name), 24),
         )
         if name == MISSING:  # its key must be a thin line too
             bars.set_label(None)

@@ -20,7 +20,8 @@ def recall_chart(answers: pd.DataFrame, reader: str, figure: Picture | None = No
         (-0.2, "recall", "recall: evidence in the request", ("#6699CC", "//")),
         (0.2, "right", "answered right", FILLS[RIGHT]),
     ]:
-        shares, rows = table[column].mean(), [row + shift for row in range(len(table))]
+        shares = table[column].mean()
+        rows = [row + shift for row in range(len(table))]
         bars = axes.barh(rows, shares, 0.38, fc=colour, hatch=hatch, ec="white", label=name)
         axes.bar_label(bars, [f"{share:.0%}" for share in shares], padding=3, size=FONT - 1)
     title = f"Recall, and what {label(reader, 30)} answered"

@@ -19,7 +19,9 @@ from memsim.charts.renderer import Renderer
 
 WIDTH, DPI = 9.0, 96  # fits a notebook on a 1280x720 screen
 FONT = 11
-INK, GREY, WARNING = "#222222", "#767676", "#B2182B"
+INK = "#222222"
+GREY = "#767676"
+WARNING = "#B2182B"
 TOKENIZER = re.compile(r"\b(gpt2|\w+k_[a-z]+) (?=tokens)")
 
 
@@ -119,7 +121,7 @@ def label(text: str, longest: int = 60) -> str:
     if len(text) > longest:
         text = text[: longest - 1].rstrip() + "…"
     # A legend skips a label that starts with "_", so put a space of no width before it.
-    return "\u200b" * text.startswith("_") + drawable(text).replace("$", r"\$")
+    return ("\u200b" if text.startswith("_") else "") + drawable(text).replace("$", r"\$")
 
 
 class Picture(Figure):

@@ -75,7 +75,8 @@ def generate(turns: int, seed: int = 0, *, repeat_every: int | None = None) -> C
     A short chat has room for fewer probes. With `repeat_every`, the user says each detail again
     every so many turns (an outdated one only until it changes), and nothing else differs.
     """
-    turns, seed = whole_number("turns", turns), whole_number("seed", seed)
+    turns = whole_number("turns", turns)
+    seed = whole_number("seed", seed)
     every = turns + 1 if repeat_every is None else whole_number("repeat_every", repeat_every, 1)
     rng = Random(seed)
     planted: dict[int, list[str]] = {}
@@ -88,7 +89,8 @@ def generate(turns: int, seed: int = 0, *, repeat_every: int | None = None) -> C
             planted.setdefault(turn, []).append(sentence)
         return [1 + 2 * turn for turn in said]
 
-    names, numbers = NAMES.split(), [str(number) for number in range(2100, 10_000)]
+    names = NAMES.split()
+    numbers = [str(number) for number in range(2100, 10_000)]
     probes = []
     for row, starts in _schedule(turns, rng).items():
         kind, question, statement, *options = row.split("|")

@@ -4,8 +4,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 # What a billed call was for. Only the first kind has its reply in the chat.
-CHAT, SUB_AGENT, UNDONE = "the chat itself", "sub-agents", "undone turns"
-COMPACTION, OTHER = "compactions", "other work (such as keeping the cache warm)"
+CHAT = "the chat itself"
+SUB_AGENT = "sub-agents"
+UNDONE = "undone turns"
+COMPACTION = "compactions"
+OTHER = "other work (such as keeping the cache warm)"
 
 
 class Usage(NamedTuple):

@@ -101,7 +101,8 @@ def split_message(raw: Mapping[str, Any], note: Note = _warn) -> list[Message]:
         for key in raw:
             if str(key).lower() in ("content", "text", "message", "value", "parts"):
                 raise MemsimError(f"its text must be under 'content', not {key!r}")
-    content, stamp = raw.get("content") or raw.get("refusal") or raw.get("content"), raw.get("time")
+    content = raw.get("content") or raw.get("refusal") or raw.get("content")
+    stamp = raw.get("time")
     time = float(stamp) if isinstance(stamp, int | float) else None
     name, answers = (text_of(raw.get(key), note) or None for key in ("name", "tool_call_id"))
     listed = [
@@ -137,11 +138,14 @@ def _rounds(
         stepped = kind == "mark" and block.get("type") == "step-start"
         if role == "assistant" and results and (kind == "text" or stepped):
             yield text_of(said, note), calls, results
-            said, calls, results = [], [], []
+            said = []
+            calls = []
+            results = []
         if kind not in ("call", "result"):
             said.append(block)
             continue
-        body, call = _body(block), _call(block, note)
+        body = _body(block)
+        call = _call(block, note)
         output = first(body, "output", "result", "response", "errorText", "content")
         if kind == "call":
             calls.append(call)

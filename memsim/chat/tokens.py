@@ -15,7 +15,7 @@ from uuid import uuid4
 import regex
 
 from memsim.chat.message import Message
-from memsim.chat.vocabularies import load_encoding
+from memsim.chat.vocabularies import ENCODINGS, load_encoding
 from memsim.support.errors import MemsimError
 from memsim.support.notices import notify
 from memsim.support.packages import package_problem, require
@@ -91,11 +91,10 @@ def cached_tokenizer(name: str) -> Tokenizer | None:
 def _named(name: str, fetch: bool = True) -> Tokenizer:
     if name == "words":
         return Tokenizer(name, lambda text: len(text.split()))
+    if name not in ENCODINGS:
+        known = ", ".join(["words", *ENCODINGS])
+        raise MemsimError(f"There is no tokenizer called {name!r}. Choose from {known}.")
     require("tiktoken")
-    import tiktoken
-
-    if name not in (known := ["words", *tiktoken.list_encoding_names()]):
-        raise MemsimError(f"There is no tokenizer called {name!r}. Choose from {', '.join(known)}.")
     try:
         return Tokenizer(name, partial(_count_tokens, load_encoding(name, fetch)))
     except MemsimError as error:

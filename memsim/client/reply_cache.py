@@ -8,9 +8,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from memsim.support.downloads import write_whole
 from memsim.support.notices import notify
-from memsim.support.paths import cache_folder
+from memsim.support.paths import cache_folder, write_whole
 
 FORMAT = 1
 

@@ -31,8 +31,11 @@ AGENT_MEMORIES = ("full", "window", "clear", "compact")
 def compare(options: Namespace) -> None:
     if options.lost and options.price is not None:
         raise MemsimError("--lost lists values in place of the comparison: give no --price.")
-    memories, price = memories_of(options.memory or DEFAULT_MEMORIES, options), price_of(options)
-    file, number, extra = options.file, options.chat, getattr(options, "extra", None)
+    memories = memories_of(options.memory or DEFAULT_MEMORIES, options)
+    price = price_of(options)
+    file = options.file
+    number = options.chat
+    extra = getattr(options, "extra", None)
     chats = list(chats_in(file)) if number is None else [pick(file, number)[0]]
     given = [whole_number("budget", n, least=1) for n in options.budget or ()]
     budgets = given or [budget + (extra or 0) for budget in DEFAULT_BUDGETS]
@@ -55,8 +58,10 @@ def compare(options: Namespace) -> None:
 
     result = table(memories)
     hidden = ["turns", "probes", "unit", "hidden"]
-    hidden += ["calls"] * result["calls"].equals(result["turns"])
-    hidden += ["values", "values_kept"] * (not result["values"].any())
+    if result["calls"].equals(result["turns"]):
+        hidden.append("calls")
+    if not result["values"].any():
+        hidden += ["values", "values_kept"]
     columns = [name for name in result.columns if options.format != "table" or name not in hidden]
     show(rows_of(result), columns, options.format)
     remarks([*_meanings(result), *_terms(result, chats, prices, options)], options.format)
@@ -67,7 +72,9 @@ def compare(options: Namespace) -> None:
 
 def _roomy_budgets(chats: list[Conversation], options: Namespace, extra: int) -> list[int]:
     """The usual budgets for agents, raised where they would get a call refused."""
-    reserve, tokenizer, rounds = options.reserve, options.tokenizer, options.rounds
+    reserve = options.reserve
+    tokenizer = options.tokenizer
+    rounds = options.rounds
     names = options.memory or AGENT_MEMORIES  # by name, so that this calls no model
     runs = [
         partial(simulate, chat, m, reserve=reserve, tokenizer=tokenizer, extra=extra, rounds=rounds)
@@ -106,7 +113,8 @@ def _terms(
         said.append(f"These are replays. By the logs, the real calls came to {money(real)}.")
     if options.price in (None, OWN):
         unpriced = [call for _, log in logs if not own_terms(log) for call in log.ledger]
-        said += [f"{without_rate(unpriced)}: give --price to price it."] * bool(unpriced)
+        if unpriced:
+            said.append(f"{without_rate(unpriced)}: give --price to price it.")
         estimates = list(filter(None, result.get("hidden", ())))
         said += [hidden_note(estimates) + " --extra replaces it."] if estimates else []
     elif logs and getattr(options, "extra", None) is None:
@@ -121,9 +129,13 @@ def _decide(result: pd.DataFrame, full: pd.DataFrame) -> None:
     """With several chats, a row for each memory and budget. With a price, which to choose."""
     figure = "dollars" if "dollars" in result else "total"
     result, full = (table.dropna(subset=figure) for table in (result, full))
-    whole, rows, costs, losses = full[figure].sum(), [], {}, {}
+    whole = full[figure].sum()
+    rows = []
+    costs = {}
+    losses = {}
     for (memory, _), runs in result.groupby(["memory", "budget"], sort=False, dropna=False):
-        budget, cost = rows_of(runs)[0]["budget"], runs[figure].sum().item()
+        budget = rows_of(runs)[0]["budget"]
+        cost = runs[figure].sum().item()
         label = f"{memory} at a budget of {budget}" if budget else str(memory)
         values, probes = runs["values"], runs["probes"]
         lost = {
@@ -132,13 +144,15 @@ def _decide(result: pd.DataFrame, full: pd.DataFrame) -> None:
         }
         counts = (f"{n.sum():,.0f} of {of.sum():,} {x}" for x, (n, of) in lost.items() if of.any())
         losses[label] = ", ".join(counts)
-        against, refused = f"{cost / (whole or 1) - 1:+.0%}", int(runs["overflow"].sum())
+        against = f"{cost / (whole or 1) - 1:+.0%}"
+        refused = int(runs["overflow"].sum())
         if budget and not refused:
             costs[label] = cost
         rows.append([memory, budget, cost, against, refused, losses[label] or None])
     if len(full) > 1:
         columns = ["memory", "budget", figure, "against full", "overflow", "lost"]
-        print(f"\nThe {len(full):,} chats{' with a price' * (figure == 'dollars')} together:")
+        which = "chats with a price" if figure == "dollars" else "chats"
+        print(f"\nThe {len(full):,} {which} together:")
         show([dict(zip(columns, row, strict=True)) for row in rows], columns, "table")
     if figure == "dollars" and whole and result["budget"].notna().any():
         best, verdict = cheapest_row(costs, whole)

@@ -10,9 +10,8 @@ from typing import Any
 from memsim.commands.lessons import lesson_files
 from memsim.commands.output import note, one_line
 from memsim.site.lesson import HERE, TEMPLATES, Lesson
-from memsim.support.downloads import write_whole
 from memsim.support.errors import MemsimError
-from memsim.support.paths import bundled
+from memsim.support.paths import bundled, write_whole
 
 MARK = '<meta content="memsim" name="generator"/>'  # only a page that has it is ever replaced
 

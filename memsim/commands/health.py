@@ -11,10 +11,10 @@ from memsim.chat.tokens import PREFERRED, cached_tokenizer, get_tokenizer
 from memsim.chat.vocabularies import load_encoding
 from memsim.commands.lessons import jupyter_settings, lesson_files
 from memsim.commands.output import one_line
-from memsim.support.downloads import is_offline, write_whole
+from memsim.support.downloads import is_offline
 from memsim.support.errors import MemsimError
 from memsim.support.packages import made_by_start, mend, package_problem
-from memsim.support.paths import bundled, cache_folder
+from memsim.support.paths import bundled, cache_folder, write_whole
 from memsim.text import embeddings
 
 KERNEL_TIMEOUT = 60  # seconds; a first start on a slow laptop compiles a great deal
@@ -92,12 +92,15 @@ def doctor(options: Namespace) -> None:
     broken = []
     for name, check, packages in checks:
         try:
-            verdict, found = "ok", check()
+            verdict = "ok"
+            found = check()
         except Lacking as error:
-            verdict, found = "missing", str(error)
+            verdict = "missing"
+            found = str(error)
         except Exception as error:  # a broken installation can fail in any way at all
             advice = mend(packages, error) if packages else "Install or download memsim again."
-            verdict, found = "BROKEN", f"{str(error).rstrip('.') or type(error).__name__}. {advice}"
+            verdict = "BROKEN"
+            found = f"{str(error).rstrip('.') or type(error).__name__}. {advice}"
             broken.append(name)
         print(f"{verdict:8} {name:11} {one_line(found)}", flush=True)
     print(f"{'':8} {'cache':11} {one_line(str(cache_folder()))}")

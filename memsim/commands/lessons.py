@@ -12,9 +12,8 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 from memsim.commands.output import note
-from memsim.support.downloads import write_whole
 from memsim.support.errors import MemsimError
-from memsim.support.paths import bundled
+from memsim.support.paths import bundled, write_whole
 
 PLAYGROUND = "playground.ipynb"
 

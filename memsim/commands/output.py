@@ -87,7 +87,8 @@ def _show_table(rows: Sequence[Row], columns: Sequence[str], limit: int) -> None
     for name in columns:
         cells = [name, *(_cell(name, row[name], limit) for row in rows)]
         widths = [wcswidth(cell) for cell in cells]
-        widest, is_text = max(widths), any(isinstance(row[name], str) for row in rows)
+        widest = max(widths)
+        is_text = any(isinstance(row[name], str) for row in rows)
         gaps = [" " * (widest - width) for width in widths]
         padded.append([c + gap if is_text else gap + c for c, gap in zip(cells, gaps, strict=True)])
     for line in zip(*padded, strict=True):

@@ -16,9 +16,8 @@ from memsim.commands.lessons import (
     trust_lessons,
 )
 from memsim.commands.output import note
-from memsim.support.downloads import write_whole
 from memsim.support.errors import MemsimError
-from memsim.support.paths import bundled
+from memsim.support.paths import bundled, write_whole
 
 LOOPBACK = "127.0.0.1"
 WORKING_FOLDER = "memsim-lessons"
@@ -26,7 +25,8 @@ WORKING_FOLDER = "memsim-lessons"
 
 def lab(options: Namespace) -> None:
     arguments = _address(options, "ServerApp")
-    folder, first = bundled("docs").parent, f"notebooks/{lesson_files()[0].name}"
+    folder = bundled("docs").parent
+    first = f"notebooks/{lesson_files()[0].name}"
     if options.folder is not None or options.copy_only or not in_checkout():
         # Someone who is already in their folder does not want another inside it.
         default = "." if Path.cwd().name == WORKING_FOLDER else WORKING_FOLDER

@@ -44,7 +44,7 @@ def list_chats(options: Namespace) -> None:
         said += sources(chat.log) if chat.log else []
     costs = [row["dollars"] for row in rows if row["dollars"] is not None]
     show(rows, [name for name in rows[0] if name != "dollars" or costs], options.format)
-    total = [f"{len(costs):,} log(s) cost {money(sum(costs))} in all."] * bool(costs)
+    total = [f"{len(costs):,} log(s) cost {money(sum(costs))} in all."] if costs else []
     if said:
         remarks([*total, *dict.fromkeys(said)], options.format)
 
@@ -56,7 +56,8 @@ def replay(options: Namespace) -> None:
         raise MemsimError("--ask prints one request and --price bills the whole chat: give one.")
     if options.lost and (options.ask is not None or options.price is not None):
         raise MemsimError("--lost lists values in place of the turns: give no --ask or --price.")
-    (memory,), price = memories_of([options.memory], options), price_of(options)
+    (memory,) = memories_of([options.memory], options)
+    price = price_of(options)
     chat, count = pick(options.file, 1 if options.chat is None else options.chat)
     budget = options.budget
     if price and budget and resends_everything(memory):
@@ -76,15 +77,19 @@ def replay(options: Namespace) -> None:
 
 
 def _show_run(run: Run, price: Price | None, by: str, form: str) -> None:
-    rows, said = run.calls if by == "call" else run.turns.reset_index(), _totals(run)
+    rows = run.calls if by == "call" else run.turns.reset_index()
+    said = _totals(run)
     rows = rows.assign(unit=run.unit)
     if by == "call":
-        brief = ["turn", "call", "sent"] + ["logged"] * bool(rows["logged"].notna().any())
+        brief = ["turn", "call", "sent"] + (["logged"] if rows["logged"].notna().any() else [])
     else:
         brief = (
-            ["turn"] + ["calls"] * bool((rows["calls"] != 1).any()) + ["sent", "total", "left_out"]
+            ["turn"]
+            + (["calls"] if (rows["calls"] != 1).any() else [])
+            + ["sent", "total", "left_out"]
         )
-        brief += ["upkeep_read", "upkeep_written"] * bool(rows["upkeep_read"].any())
+        if rows["upkeep_read"].any():
+            brief += ["upkeep_read", "upkeep_written"]
     if price:
         charges = bill(run, price, by=by)
         rows["dollars"], rows["total_dollars"] = charges[["dollars", "total"]].to_numpy().T
@@ -111,7 +116,8 @@ def show_lost(rows: list[dict[str, Any]], columns: list[str], form: str) -> None
 
 
 def _totals(run: Run) -> list[str]:
-    sums, limits = run.turns.sum(), run.limits
+    sums = run.turns.sum()
+    limits = run.limits
     budget = f"a budget of {limits.budget}" if limits.budget else "no budget"
     reserve = f", {limits.reserve} reserved" if limits.reserve else ""
     calls = f" and {sums['calls']} call(s)" if (run.turns["calls"] != 1).any() else ""

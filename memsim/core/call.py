@@ -32,14 +32,16 @@ def calls_of(chat: Conversation, rounds: bool = True) -> list[Call]:
     billed = {call.place for call in chat.log.calls} if chat.log else None
     calls = []
     for turn in chat.turns:
-        newest, after_results = turn.start + 1, False
+        newest = turn.start + 1
+        after_results = False
         if billed is None:
             calls.append(Call(turn.number, turn.start, newest, newest))
         for place, message in enumerate(turn.messages, turn.start):
             if message.role == "assistant":
                 if after_results if billed is None else place in billed:
                     calls.append(Call(turn.number, turn.start, newest, place))
-                newest, after_results = place, False
+                newest = place
+                after_results = False
             elif message.role == "tool":
                 after_results = True
     return calls

@@ -22,7 +22,8 @@ class Chain(Memory):
 
     def __init__(self, parts: Sequence[tuple[Recent, float]]) -> None:
         parts = sorted(parts, key=lambda part: part[0].stage)
-        self.stages, self.fractions = [m for m, _ in parts], [fraction for _, fraction in parts]
+        self.stages = [m for m, _ in parts]
+        self.fractions = [fraction for _, fraction in parts]
         self.name = self.stages[-1].name
         self.never_trims = all(memory.never_trims for memory in self.stages)
         self.takes_spare = not self.never_trims and all(

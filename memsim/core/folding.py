@@ -43,7 +43,9 @@ class Folding(Recent):
 
     def start(self, settings: Settings) -> Self:
         fresh = super().start(settings)
-        fresh.generations, fresh._cleared, fresh._folded = [], [], 0
+        fresh.generations = []
+        fresh._cleared = []
+        fresh._folded = 0
         fresh.heading_size = heading_size(settings.tokenizer, HEADING)
         return fresh
 
@@ -57,7 +59,8 @@ class Folding(Recent):
 
     def fold(self, oldest: int, room: int) -> None:
         """Summarise the pieces before index `oldest`. The summary and its heading fit `room`."""
-        recent, count = self.transcript, self.settings.count
+        recent = self.transcript
+        count = self.settings.count
         if oldest <= self._folded:
             return
         span = range(recent.start_of(self._folded), recent.start_of(oldest))

@@ -33,14 +33,19 @@ class FunctionMemory(Memory):
     def __init__(self, function: Function) -> None:
         name = getattr(getattr(function, "func", function), "__name__", type(function).__name__)
         self.name = "function" if name == "<lambda>" else name.lower()
-        self.function, self._asks_for = function, _asks_for(function, self.name)
+        self.function = function
+        self._asks_for = _asks_for(function, self.name)
         self.history: list[int] = []  # the positions of the finished turns' messages
         self.call: Call | None = None
 
     def start(self, settings: Settings) -> Self:
         fresh = twin(self, settings)
-        fresh.function, fresh.history = own_copy(self.function), []
-        fresh._sizes, fresh._left_out, fresh.overfull_on, fresh.wrote_on = {}, [], [], set()
+        fresh.function = own_copy(self.function)
+        fresh.history = []
+        fresh._sizes = {}
+        fresh._left_out = []
+        fresh.overfull_on = []
+        fresh.wrote_on = set()
         return fresh
 
     def remember(self, turn: Turn) -> None:
@@ -85,7 +90,8 @@ class FunctionMemory(Memory):
 
     def history_to_give(self) -> tuple[list[Placed], list[dict[str, Any]]]:
         """The history, as messages with their positions, and as fresh dicts for the function."""
-        call, chat = self.call, self.settings.chat.messages
+        call = self.call
+        chat = self.settings.chat.messages
         places = [*self.history, *(range(call.question + 1, call.stop) if call else ())]
         return [(n, chat[n]) for n in places], [chat[n].to_dict() for n in places]
 
@@ -128,7 +134,8 @@ class FunctionMemory(Memory):
 
     def _rounds(self, returned: list[Placed]) -> Iterator[list[Passage]]:
         """Each message with its tool results. A round that lacks any part is left out."""
-        chat, places = self.settings.chat.messages, dict(returned)
+        chat = self.settings.chat.messages
+        places = dict(returned)
         after = self.history[0] if self.history else self.call.question + 1 if self.call else 0
         for place, message in returned:
             if message.role == "tool" or (place is not None and continues_round(chat, place)):

@@ -19,7 +19,10 @@ class Packer:
     __slots__ = ("_sent", "_texts", "first", "messages", "passages", "settings", "stop", "used")
 
     def __init__(self, messages: Sequence[Message], first: int, stop: int, settings: Settings):
-        self.messages, self.first, self.stop, self.settings = messages, first, stop, settings
+        self.messages = messages
+        self.first = first
+        self.stop = stop
+        self.settings = settings
         self.passages: list[Passage] = []
         self.used = 0
         self._sent: list[int] = []  # start, stop, start, stop... of the spans sent, in order
@@ -27,7 +30,8 @@ class Packer:
 
     def pin(self, question: int, stop: int) -> None:
         """For a call in the middle of a turn: extend the history, and mark the question as sent."""
-        self._sent, self.stop = [question, question + 1], stop
+        self._sent = [question, question + 1]
+        self.stop = stop
 
     def pack(self, parts: Sequence[Part], question: str, room: int) -> None:
         """Give each part its share. What is left over goes to search, and then to the window."""
@@ -35,13 +39,15 @@ class Packer:
             self.passages += parts[0].memory.recall(question, room)
             self.used = sum(map(self.settings.size_of, self.passages))
             return
-        shared, promised = room, 0  # the room to divide, and how much has been handed out so far
+        shared = room  # the room to divide
+        promised = 0  # how much of it has been handed out so far
         windows = []
         for part in parts:
             memory = part.memory
             if memory.never_trims:
                 self._take(part, question, UNLIMITED)
-                shared, promised = room - self.used, self.used
+                shared = room - self.used
+                promised = self.used
                 if shared < 0:
                     return
                 continue
@@ -58,7 +64,8 @@ class Packer:
 
     def _take(self, part: Part, question: str, room: int, already: int = 0) -> int:
         """Add what fits of a part's offer, best first, and return its size."""
-        name, before = part.memory.name, self.used
+        name = part.memory.name
+        before = self.used
         offered = part.memory.recall(question, room + already)
         if type(offered) is not list and (
             isinstance(offered, Passage | str) or not isinstance(offered, Iterable)
@@ -115,7 +122,8 @@ class Packer:
         # if an odd number of edges come at or before it.
         sent = self._sent
         low, high = bisect_right(sent, start), bisect_right(sent, stop)
-        start_is_free, stop_is_free = low % 2 == 0, high % 2 == 0
+        start_is_free = low % 2 == 0
+        stop_is_free = high % 2 == 0
         is_all_new = start_is_free and low == high and start < stop
         if is_all_new and start == passage.start and stop == passage.stop:  # the usual, quick case
             if (size := self.settings.size_of(passage)) <= room:

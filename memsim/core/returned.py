@@ -60,7 +60,8 @@ def _keys(message: Message) -> list[Any]:
 
 def newly_written(returned: list[Placed], given: list[Placed]) -> list[Placed]:
     """Those that may have taken a model to write. A cut or a [placeholder] takes none."""
-    texts, originals = {message.content for _, message in given}, dict(given)
+    texts = {message.content for _, message in given}
+    originals = dict(given)
     written = []
     for place, message in returned:
         if place is None:

@@ -36,7 +36,9 @@ class Session:
     def __init__(
         self, chat: Conversation, memory: Memory, limits: Limits, update: Update | None = None
     ) -> None:
-        self.chat, self.limits, self.update = chat, limits, update
+        self.chat = chat
+        self.limits = limits
+        self.update = update
         tokenizer = limits.tokenizer
         totals = running_sizes(chat, tokenizer)
         self.first = limits.pinned(chat)
@@ -56,7 +58,8 @@ class Session:
         self.made = 0  # how many of those calls have been made
         self.billed: list[Memory] = []  # the memories at work, and any that an update retired
         self._start(memory)
-        self.finished, self.stop = 0, chat.length_after(0)
+        self.finished = 0
+        self.stop = chat.length_after(0)
         opening = Turn(0, self.first, self.stop, tuple(chat.messages[self.first : self.stop]))
         self.opening = [opening] if opening.messages else []
         for part in self.parts if opening.messages else []:

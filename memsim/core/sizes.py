@@ -26,7 +26,8 @@ def running_sizes(chat: Conversation, tokenizer: Tokenizer) -> list[int]:
 
 def cleared_sizes(chat: Conversation, tokenizer: Tokenizer) -> list[int]:
     """The same, with every tool result cleared."""
-    totals, key = running_sizes(chat, tokenizer), f"{tokenizer.identity}, cleared"
+    totals = running_sizes(chat, tokenizer)
+    key = f"{tokenizer.identity}, cleared"
     if chat.has_tools and key not in chat.worked_out:
         sizes = (
             tokenizer.message_size(cleared(m)) if m.role == "tool" else totals[n + 1] - totals[n]

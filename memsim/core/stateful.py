@@ -31,7 +31,9 @@ class Stateful(FunctionMemory):
 
     def start(self, settings: Settings) -> Self:
         fresh = super().start(settings)
-        fresh.generations, fresh._kept, fresh._seen = [], [], 0
+        fresh.generations = []
+        fresh._kept = []
+        fresh._seen = 0
         return fresh
 
     def remember(self, turn: Turn) -> None:
@@ -43,7 +45,8 @@ class Stateful(FunctionMemory):
         super().remember(turn)
 
     def history_to_give(self) -> tuple[list[Placed], list[dict[str, Any]]]:
-        call, chat = self.call, self.settings.chat.messages
+        call = self.call
+        chat = self.settings.chat.messages
         stop = call.stop if call else self.history[-1] + 1 if self.history else 0
         first = self.history[0] if self.history else call.question if call else 0
         since = [n for n in range(max(first, self._seen), stop) if not call or n != call.question]

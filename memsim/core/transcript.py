@@ -67,7 +67,8 @@ class Transcript:
 
     def sent_size(self, start: int, stop: int) -> int:
         """The size of those messages as they would be sent."""
-        totals, cleared = self.settings.totals, self.settings.cleared_totals
+        totals = self.settings.totals
+        cleared = self.settings.cleared_totals
         middle = min(max(start, self.cleared), stop)
         size = totals[stop] - totals[middle]
         return size + cleared[middle] - cleared[start] if middle > start else size
@@ -102,7 +103,8 @@ class Transcript:
 
     def oldest_within(self, size: float, messages: float = UNLIMITED) -> int:
         """The index of the oldest piece to send, given limits on size and on messages."""
-        stop, totals = self.stop, self.settings.totals
+        stop = self.stop
+        totals = self.settings.totals
         has_question = self.call is not None and self.call.question < stop
         if self.cleared or has_question:
             start = bisect_left(range(stop), True, key=lambda n: self.size(n, stop) <= size)
@@ -118,7 +120,8 @@ class Transcript:
 
         On overflow, evict an extra `drop` fraction, so that the prefix stays cacheable for longer.
         """
-        size, messages = min(room, self.limits.size), self.limits.messages
+        size = min(room, self.limits.size)
+        messages = self.limits.messages
         oldest = self.oldest_within(size, messages)
         if drop and oldest > self.oldest:
             return self.oldest_within(size * (1 - drop), messages * (1 - drop))
@@ -126,7 +129,8 @@ class Transcript:
 
     def passages(self, oldest: int, mechanism: str) -> list[Passage]:
         """The passages that send every piece from index `oldest` to the newest."""
-        start, stop = self.start_of(oldest), self.stop
+        start = self.start_of(oldest)
+        stop = self.stop
         if start < self.cleared:
             rest = Passage(self.cleared, stop, None, "", mechanism)
             return [Cleared(start, self.cleared, None, "", mechanism), rest]

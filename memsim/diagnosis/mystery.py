@@ -146,7 +146,8 @@ class Mystery:
 
     def ask(self, question: str, answer: str) -> Reply:
         """Whether it could give `answer`, a word or two that you told it. This takes no turn."""
-        question, answer = _text("A question", question), _text("An answer", answer)
+        question = _text("A question", question)
+        answer = _text("An answer", answer)
         told = {n: self._messages[n].content for n in self._told}
         giving = {text for text in set(told.values()) if says(text, [answer])}
         if not giving:
@@ -176,7 +177,8 @@ class Mystery:
 
     def reveal(self) -> Reveal:
         """The hidden memory, and the request behind each question that you asked."""
-        limits, budget = self._limits, "no budget"
+        limits = self._limits
+        budget = "no budget"
         if limits.budget is not None:
             budget = f"a budget of {limits.budget:,} {limits.tokenizer.unit}"
             budget += f" ({limits.reserve:,} reserved for the reply)" if limits.reserve else ""

@@ -50,7 +50,7 @@ def exercise(check: Callable[Arguments, str | Feedback]) -> Callable[Arguments, 
             return Feedback(False, str(hint))
         except Exception as error:  # the learner's code may fail in any way
             said = f"Your code raised {type(error).__name__}: {error!s:.400}"
-            unrun = RUN_ALL * isinstance(error, NameError)
+            unrun = RUN_ALL if isinstance(error, NameError) else ""
             return Feedback(False, f"{said}\n{their_line(error)}\n{unrun}".strip())
         result = result if isinstance(result, Feedback) else Feedback(True, result)
         notes = [

@@ -13,7 +13,8 @@ def check_window_total(window_total: Callable[[int, int], int]) -> str:
     for turns, kept in [(1, 3), (3, 5), (20, 0), (20, 4), (50, 10)]:
         window = Window(messages=2 * kept)
         run = simulate(uniform_chat(turns), window, tokenizer="words")
-        got, wanted = window_total(turns, kept), run.turns["total"].iloc[-1]
+        got = window_total(turns, kept)
+        wanted = run.turns["total"].iloc[-1]
         expect(
             got == wanted,
             f"For {turns} turns keeping {kept}, the simulator sends {wanted} words and you say "

@@ -20,7 +20,8 @@ CASES = {
 def check_input_cost(input_cost: Callable[[int, int], float]) -> str:
     for (size, shared), hint in CASES.items():
         read = TERMS.cacheable(shared)
-        got, wanted = input_cost(size, shared), size - read + read * TERMS.rates["cache_read"]
+        got = input_cost(size, shared)
+        wanted = size - read + read * TERMS.rates["cache_read"]
         expect(isinstance(got, Real), f"Return a number, not {got!r:.40}.")
         expect(
             abs(got - wanted) < 1e-6,

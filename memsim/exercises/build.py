@@ -72,16 +72,15 @@ def check_first_and_latest(memory: _Memory) -> str:
 
 @exercise
 def check_pinned(memory: _Memory) -> str:
-    pinned, small_talk = (
-        sample_chat("Remember that my code is 5526.", "I will."),
-        sample_chat("Hi", "Hello"),
-    )
+    pinned = sample_chat("Remember that my code is 5526.", "I will.")
+    small_talk = sample_chat("Hi", "Hello")
     history = small_talk + pinned
     for which in ("first", "second"):
         history = what_is_sent(
             memory, history + small_talk * 30, 40, _words, lambda *_: "They chatted."
         )
-        texts, when = [message["content"] for message in history], f"After the {which} summary"
+        texts = [message["content"] for message in history]
+        when = f"After the {which} summary"
         times = history.count(pinned[0])
         expect(
             times == 1,

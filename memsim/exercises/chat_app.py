@@ -72,7 +72,8 @@ def check_dollars(dollars: Callable[[Sequence[Any]], float]) -> str:
     for response, read, written in zip(responses, (1000, 3000, 6000), (100, 300, 200), strict=True):
         counts = {"prompt_tokens": read, "completion_tokens": written}
         response.usage = SimpleNamespace(**counts, total_tokens=read + written)
-    got, wanted = dollars(responses), (10_000 * 2 + 600 * 8) / 1e6
+    got = dollars(responses)
+    wanted = (10_000 * 2 + 600 * 8) / 1e6
     expect(isinstance(got, int | float), f"Return a number of dollars. Yours returned {got!r:.60}.")
     expect(
         abs(got - wanted) < 1e-9,
@@ -87,7 +88,8 @@ def check_dollars(dollars: Callable[[Sequence[Any]], float]) -> str:
 def check_trim(trim: Callable[..., Messages]) -> str:
     history = _riya(8)
     for room in (size(history[-7:]), size(history[-2:]), size(history), size(history[-2:]) - 1):
-        sent, wanted = what_is_sent(trim, history, room), window(history, room, size)
+        sent = what_is_sent(trim, history, room)
+        wanted = window(history, room, size)
         said = f"Given 8 turns and a room of {room}, yours kept {len(sent)} messages."
         expect(size(sent) <= room, f"{said} Their size is {size(sent)}, which is too much.")
         expect(sent == history[len(history) - len(sent) :], f"{said} Keep the latest, in order.")
@@ -139,12 +141,14 @@ def check_note(note: Callable[[Messages], Messages]) -> str:
 
 @exercise
 def check_app(app: Callable[..., Any]) -> str:
-    script, budget = _riya(30), 500
+    script = _riya(30)
+    budget = 500
     requests = _play(app, script, budget)
     chat = Conversation.from_messages([requests[0][0], *script])
     run = simulate(chat, "window+facts", budget + get_tokenizer().request_overhead)
     for turn, yours in enumerate(requests, 1):
-        ours, when = run.request(turn).messages, f"On turn {turn} of Riya's chat"
+        ours = run.request(turn).messages
+        when = f"On turn {turn} of Riya's chat"
         notes = [[m for m in one[1:] if m["role"] == "system"] for one in (yours, ours)]
         hint = "Send what `note` returns straight after SYSTEM. Make it from the whole history."
         expect_sent(notes[0], notes[1], f"{when}, as its note of facts", hint)

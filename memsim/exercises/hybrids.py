@@ -27,8 +27,10 @@ def check_contest(memory: Any, budget: int = BUDGET, chats: Any = None) -> Feedb
     except MemsimError as refusal:
         return Feedback(False, str(refusal))
     scores = contest(memory, budget, chats)["score"]
-    mine, rivals = float(scores[YOURS]), scores.drop(YOURS)
-    best, name = str(scores[list(TO_BEAT)].idxmax()), as_memory(memory).name
+    mine = float(scores[YOURS])
+    rivals = scores.drop(YOURS)
+    best = str(scores[list(TO_BEAT)].idxmax())
+    name = as_memory(memory).name
     said = f"On the unseen chats, {name} recalls {mine:.0%} and {best} recalls {scores[best]:.0%}."
     if mine - scores[best] < LEAD:
         hint = "Who says most of what is worth keeping? Could the question tell you what to send?"

@@ -31,11 +31,13 @@ class ClearTools(Recent):
     _trigger: int
 
     def __init__(self, keep: int = 3, trigger: int | None = None, in_steps: bool = False) -> None:
-        self.keep, self.in_steps = whole_number("keep", keep), in_steps
+        self.keep = whole_number("keep", keep)
+        self.in_steps = in_steps
         self.trigger = optional_number("trigger", trigger)
 
     def tidy(self) -> None:
-        recent, chat = self.transcript, self.settings.chat.messages
+        recent = self.transcript
+        chat = self.settings.chat.messages
         stop = recent.call.stop if recent.call else recent.stop
         self.results += [n for n in range(self.seen, stop) if chat[n].role == "tool"]
         self.seen = stop
@@ -53,5 +55,6 @@ class ClearTools(Recent):
         fresh = super().start(settings)
         default = settings.fixed + settings.share // 2 if settings.budget else TRIGGER
         fresh._trigger = default if self.trigger is None else self.trigger
-        fresh.results, fresh.seen = [], 0
+        fresh.results = []
+        fresh.seen = 0
         return fresh

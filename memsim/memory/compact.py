@@ -35,7 +35,8 @@ class Compact(Folding):
         summariser: Summariser = condense,
     ) -> None:
         self.trigger = optional_number("trigger", trigger, least=1)
-        self.keep, self.size = optional_number("keep", keep), optional_number("size", size)
+        self.keep = optional_number("keep", keep)
+        self.size = optional_number("size", size)
         super().__init__(summariser)
 
     def tidy(self) -> None:

@@ -118,6 +118,8 @@ class Facts(Memory):
 
     def start(self, settings: Settings) -> Self:
         fresh = super().start(settings)
-        fresh.fact_store, fresh.stored, fresh.changes = FactStore(), {}, []
+        fresh.fact_store = FactStore()
+        fresh.stored = {}
+        fresh.changes = []
         fresh._size = heading_size(settings.tokenizer, HEADING)
         return fresh

@@ -41,14 +41,16 @@ class Replayed(Memory):
     chat: Conversation  # the whole example, of which a run may be just the start
 
     def start(self, settings: Settings) -> Self:
-        fresh, said = super().start(settings), settings.chat.messages
+        fresh = super().start(settings)
+        said = settings.chat.messages
         name = next((n for n in self.examples if _opens(example(n).messages, said)), None)
         if name is None:
             raise MemsimError(
                 f"{self.name} has no recording of this chat, only of {', '.join(self.examples)}. "
                 f"Use {self.instead}, with its rules or with a memsim.Model."
             )
-        fresh.chat, fresh.recording = example(name), self.recording or steps(name)
+        fresh.chat = example(name)
+        fresh.recording = self.recording or steps(name)
         if settings.share < (needed := fresh.least_share()):
             raise MemsimError(
                 f"{self.name} needs a share of {needed:,} {settings.tokenizer.unit} on this chat, "
@@ -76,7 +78,8 @@ def _opens(whole: Sequence[Message], start: Sequence[Message]) -> bool:
 class ModelSummary(Replayed, Summary):
     """`prompt` is "needs" (what the assistant will need) or "story". `words` is 150 or 60."""
 
-    name, instead = "model_summary", "summary"
+    name = "model_summary"
+    instead = "summary"
 
     def __init__(self, prompt: str = "needs", words: int = 150) -> None:
         if prompt not in PROMPTS or words not in SIZES:
@@ -100,8 +103,10 @@ class ModelSummary(Replayed, Summary):
 
     def least_share(self) -> int:
         """The most that a generation takes, with the turns that pile up before the next one."""
-        tokenizer, turns = self.settings.tokenizer, len(self.chat.turns)
-        totals, after = running_sizes(self.chat, tokenizer), self.chat.length_after
+        tokenizer = self.settings.tokenizer
+        turns = len(self.chat.turns)
+        totals = running_sizes(self.chat, tokenizer)
+        after = self.chat.length_after
         ends = chunk_ends(turns - UNFOLDED)
         sizes = [
             text_size(tokenizer, text) + totals[after(end + UNFOLDED - 1)] - totals[after(folded)]
@@ -115,7 +120,9 @@ class ModelSummary(Replayed, Summary):
 class ModelCompact(Replayed, Compact):
     """Compactions of the agent example. `prompt` is "needs" or "story", as for a summary."""
 
-    name, instead, examples = "model_compact", "compact", ("agent",)
+    name = "model_compact"
+    instead = "compact"
+    examples = ("agent",)
 
     def __init__(self, prompt: str = "needs") -> None:
         if prompt not in PROMPTS:
@@ -124,7 +131,8 @@ class ModelCompact(Replayed, Compact):
         self.series = f"compaction/{prompt}"
 
     def tidy(self) -> None:
-        step, call = self._next_step(), self.transcript.call
+        step = self._next_step()
+        call = self.transcript.call
         if step and call and call.stop >= step["call"]:
             if call.stop > step["call"]:
                 raise MemsimError(f"{self.name} needs every call. With rounds=False, use compact.")
@@ -142,14 +150,16 @@ class ModelCompact(Replayed, Compact):
 class ModelFacts(Replayed, Facts):
     """The model read a chunk of turns and the facts so far, and added, replaced or deleted some."""
 
-    name, instead = "model_facts", "facts"
+    name = "model_facts"
+    instead = "facts"
     read_to = 0  # the position at which the last chunk ended
 
     def remember(self, turn: Turn) -> None:
         if turn.number not in (ends := chunk_ends(len(self.chat.turns))):
             return
         reply = replies(self.recording, "facts")[ends.index(turn.number)]
-        first, count = self.chat.system_length, self.settings.count
+        first = self.chat.system_length
+        count = self.settings.count
         self.upkeep_read += self.settings.size(max(self.read_to, first), turn.stop)
         self.upkeep_read += sum(map(count, self.fact_store.texts.values()))
         self.upkeep_written += count(reply)

@@ -32,7 +32,8 @@ class Search(Memory):
 
     def start(self, settings: Settings) -> Self:
         fresh = super().start(settings)
-        fresh.passages, fresh.index = [], self.new_index()
+        fresh.passages = []
+        fresh.index = self.new_index()
         return fresh
 
     def remember(self, turn: Turn) -> None:

@@ -30,7 +30,8 @@ class Summary(Folding):
         self.fold(self.oldest_unfolded(), room)
 
     def oldest_unfolded(self) -> int:
-        recent, share = self.transcript, self.settings.share
+        recent = self.transcript
+        share = self.settings.share
         room = int(share * (1 - SLACK - TEXT * self.settings.own_part))
         if recent.in_rounds:  # the newest tool round is sent too, and can be large
             room -= recent.pinned_size()

@@ -22,7 +22,10 @@ class Window(Recent):
 
     stage = 3
     takes_spare = True
-    size, messages, drop, split_turns = UNLIMITED, UNLIMITED, 0.0, False
+    size = UNLIMITED
+    messages = UNLIMITED
+    drop = 0.0
+    split_turns = False
 
     def __init__(
         self,
@@ -35,7 +38,8 @@ class Window(Recent):
         self.messages = UNLIMITED if messages is None else whole_number("messages", messages)
         if not isinstance(drop, int | float) or not 0 <= drop <= 1:
             raise MemsimError(f"drop is a share of the window, from 0 to 1, not {drop!r}.")
-        self.drop, self.split_turns = drop, split_turns
+        self.drop = drop
+        self.split_turns = split_turns
         if drop:
             self.takes_spare = False  # spare room would move its start on every turn again
 
@@ -63,14 +67,16 @@ class Window(Recent):
             self.transcript.oldest = self.oldest_kept(room, self.drop)
 
     def why(self, probe: Probe) -> Cause:
-        place, recent = probe.evidence[-1], self.transcript
+        place = probe.evidence[-1]
+        recent = self.transcript
         if self.is_cleared(place) and place >= recent.start_of(recent.oldest):
             return Cause("cleared", "could send only its placeholder")
         return Cause("evicted")  # the record knows on which turn
 
     def use(self, transcript: Transcript) -> None:
         super().use(transcript)
-        transcript.limits, transcript.whole_turns = self, not self.split_turns
+        transcript.limits = self
+        transcript.whole_turns = not self.split_turns
         self.fits_itself = type(self) is Window and not self.settings.chat.has_tools
 
 

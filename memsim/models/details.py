@@ -13,7 +13,8 @@ from memsim.text.recorded import PROMPTS, SIZES, STEPS, UNFOLDED, chunk_ends, js
 
 CHAINS = ("summary/needs/150", "rerun/2", "rerun/3")  # the default setting, recorded three times
 REWORD_AFTER = 3  # reword/N retells this generation of chain N, again and again
-REPEAT_AFTER, REPEATED_IN = 6, (7, 9)  # repeat/N goes on from there, with reminders in these chunks
+REPEAT_AFTER = 6  # repeat/N goes on from this generation
+REPEATED_IN = (7, 9)  # with reminders in these chunks
 REMINDERS = {"repeat": "", "repeat/asked": " Please remember that."}  # how each reminder ends
 FOLLOWED = 5  # generations, which every detail in the list is said early enough to reach
 # Each series of summaries that was marked, and its length.
@@ -55,7 +56,8 @@ def marks(series: str) -> pd.DataFrame:
 
     `age` is 1 in the generation that first read the detail's turn.
     """
-    rows, skipped = [], STEPS - MARKED[series]
+    rows = []
+    skipped = STEPS - MARKED[series]
     for name in EXAMPLES:
         ends = chunk_ends(len(example(name).turns) - UNFOLDED)
         for number, quotes in json_in(steps(name)[f"kept/{series}"]["reply"]).items():

@@ -87,9 +87,11 @@ def answers(model: Reader | None = None) -> pd.DataFrame:
     if not model:
         return table
     table = table[table["question"].str.endswith("?")].reset_index(drop=True)
-    given, marks = [], []
+    given = []
+    marks = []
     for row in progress(table.to_dict("records"), "Asking", unit=" questions"):
-        name, asked = row["conversation"], {"role": "user", "content": row["question"]}
+        name = row["conversation"]
+        asked = {"role": "user", "content": row["question"]}
         chat = Conversation.from_messages([*history(name, row["memory"]), asked])
         given.append(model.answer(simulate(chat, tokenizer="words").request(len(chat.turns))))
         marks.append(outcome(given[-1], example(name).probes[row["probe"]]))
@@ -107,7 +109,8 @@ def outcome(answer: str, probe: Probe) -> str:
 def _answers() -> pd.DataFrame:
     rows = []
     for name in EXAMPLES:
-        chat, steps = example(name), recorded.steps(name)
+        chat = example(name)
+        steps = recorded.steps(name)
         for memory in ANSWERED:
             given, marks = (
                 recorded.json_in(steps[f"{kind}/{memory}"]["reply"])
@@ -115,7 +118,8 @@ def _answers() -> pd.DataFrame:
             )
             recall = _recall(name, memory)
             for n, probe in enumerate(chat.probes):
-                answer, mark = given[str(n + 1)], marks[str(n + 1)]
+                answer = given[str(n + 1)]
+                mark = marks[str(n + 1)]
                 row = (probe.question, probe.kind, recall[n], answer, says(answer, probe.answers))
                 rows.append((name, memory, n, *row, mark))
     columns = "conversation memory probe question kind recall answer matches mark".split()

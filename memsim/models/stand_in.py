@@ -72,7 +72,8 @@ def _reply(request: list[Message]) -> str:
 
 def as_response(request: Messages, reply: str) -> Any:
     tokenizer = get_tokenizer()
-    read, written = size(request) + tokenizer.request_overhead, tokenizer.count(reply)
+    read = size(request) + tokenizer.request_overhead
+    written = tokenizer.count(reply)
     usage = SimpleNamespace(
         prompt_tokens=read, completion_tokens=written, total_tokens=read + written
     )

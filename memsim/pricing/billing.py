@@ -79,17 +79,19 @@ def bill(
 def billed_counts(run: Run, price: Price, caching: bool, pause: float = 0) -> dict[str, list[int]]:
     """By call, the size of the request, how it divides among the charges, and the output."""
     record = billed_requests(run)
-    chat, calls = run.chat, [call for call, _ in run.call_record]
+    chat = run.chat
+    calls = [call for call, _ in run.call_record]
     limits = replace(run.limits, extra=run.limits.extra + price.hidden_prompt)
     sizes = [packed.size + price.hidden_prompt for packed in record]
     # A request's overhead opens the reply, so it is never cached.
     cacheable = [size - limits.tokenizer.request_overhead for size in sizes]
     shared = list(prefixes(chat, limits, zip(calls, record, strict=True)))
-    reads, writes = [0] * len(sizes), [0] * len(sizes)
+    reads = [0] * len(sizes)
+    writes = [0] * len(sizes)
     if caching:
         turns = pairwise([0, *(call.turn for call in calls)])
         idle = [
-            pause * (a != b) if seconds is None else seconds
+            (pause if a != b else 0) if seconds is None else seconds
             for seconds, (a, b) in zip(idle_seconds(chat, calls), turns, strict=True)
         ]
         system = limits.extra + run.settings.size(0, limits.pinned(chat))
@@ -128,7 +130,9 @@ def charged(counts: dict[str, list[int]], price: Price | list[Price]) -> dict[st
 
 def _outputs(run: Run) -> Iterator[int]:
     """What the model wrote for each call. Framing and tools' results are not its output."""
-    chat, tokenizer, calls = run.chat, run.limits.tokenizer, [c for c, _ in run.call_record]
+    chat = run.chat
+    tokenizer = run.limits.tokenizer
+    calls = [c for c, _ in run.call_record]
     stops = [call.stop for call in calls] + [len(chat.messages)]
     for call, following in zip(calls, stops[1:], strict=True):
         # A log's other replies were not billed.
@@ -147,7 +151,7 @@ def _uploads(run: Run, sizes: list[int], shared: list[int]) -> Iterator[int]:
     """
     totals = running_sizes(run.chat, run.limits.tokenizer)
     own = (
-        (b - a) * (m.role == "assistant")
+        (b - a if m.role == "assistant" else 0)
         for m, (a, b) in zip(run.chat.messages, pairwise(totals), strict=True)
     )
     replies = list(accumulate(own, initial=0))

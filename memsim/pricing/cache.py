@@ -31,7 +31,8 @@ def cache_reads(
 
 def idle_seconds(chat: Conversation, calls: Sequence[Call]) -> list[float | None]:
     """For each call, the time since the one before. None if it is not known."""
-    times, seen = [], 0
+    times = []
+    seen = 0
     for call in calls:
         # A call is made when its last message is ready. Some chats time only the replies.
         ready = [m.time for m in chat.messages[max(seen, call.question) : call.stop]]

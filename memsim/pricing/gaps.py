@@ -14,7 +14,9 @@ from memsim.chat.log import CHAT, Billed, Log, Usage
 from memsim.pricing.logged import at_rates, misses
 from memsim.pricing.price import Price
 
-CALLS, SENT, DOLLARS = "calls", "tokens sent", "dollars"
+CALLS = "calls"
+SENT = "tokens sent"
+DOLLARS = "dollars"
 EARLY = "billed replies before any user message, for which memsim makes no call"
 PLAUSIBLE = 0.5, 3  # the provider's tokens for each of ours, or for each word
 
@@ -41,7 +43,8 @@ class LoggedRun:
     """A log, lined up with the `bill` by call of a simulation whose replies are at `places`."""
 
     def __init__(self, log: Log, bill: pd.DataFrame, places: Sequence[int]) -> None:
-        self.log, self.bill = log, bill
+        self.log = log
+        self.bill = bill
         self.by_call = any(call.usage for call in log.calls) or not log.total
         self._calls = [call for call in log.ledger if call.kind == CHAT]
         self.usages = [call.usage for call in self._calls]
@@ -90,7 +93,8 @@ class LoggedRun:
     def dollar_gaps(self, price: Price) -> list[Gap]:
         """Up to the counts of the chat's own calls, at this price."""
         charges = [self._charges(c, price) for c in self._calls if c not in self._early]
-        priced, output = self.priced(price), sum(charge["output"] for charge in charges)
+        priced = self.priced(price)
+        output = sum(charge["output"] for charge in charges)
         early = priced - sum(sum(charge.values()) for charge in charges)
         counted = "as the provider counted it, with any reasoning"
         if any(call.placeholder for call in self._calls):
@@ -103,7 +107,9 @@ class LoggedRun:
             Gap(DOLLARS, self._unlogged, -float(self.unlogged["dollars"].sum())),
         ]
         rest = priced - float(self.bill["dollars"].sum()) - sum(gap.amount for gap in gaps)
-        cause = "the other number of tokens sent" + ", none of them cached" * (not self.by_call)
+        cause = "the other number of tokens sent" + (
+            ", none of them cached" if not self.by_call else ""
+        )
         return [*gaps, Gap(DOLLARS, cause, rest)]
 
     @property
@@ -112,7 +118,8 @@ class LoggedRun:
 
     def _slope(self) -> float | None:
         """The provider's tokens for each of ours, if the log shows it."""
-        pairs, first = self.pairs, {pair.stretch: pair for pair in reversed(self.pairs)}
+        pairs = self.pairs
+        first = {pair.stretch: pair for pair in reversed(self.pairs)}
         ours = sum(pair.size - first[pair.stretch].size for pair in pairs)
         theirs = sum(pair.usage.sent - first[pair.stretch].usage.sent for pair in pairs)
         return theirs / ours if ours and PLAUSIBLE[0] <= theirs / ours <= PLAUSIBLE[1] else None
@@ -127,13 +134,15 @@ class LoggedRun:
 
         The lines go through each stretch's first call, where the hidden prompt shows best.
         """
-        pairs, first = self.pairs, {pair.stretch: pair for pair in reversed(self.pairs)}
+        pairs = self.pairs
+        first = {pair.stretch: pair for pair in reversed(self.pairs)}
         if not (slope := self._slope()):
             return []
         offsets = [first[p.stretch].usage.sent - slope * first[p.stretch].size for p in pairs]
         compacted = sum(offset - offsets[0] for offset in offsets)
         each = self.hidden_prompt()
-        simulated, hidden = sum(pair.size for pair in pairs), each * len(pairs)
+        simulated = sum(pair.size for pair in pairs)
+        hidden = each * len(pairs)
         counted = sum(pair.usage.sent for pair in pairs) - hidden - compacted
         ratio = f"{counted / simulated:.2f}"
         causes = {

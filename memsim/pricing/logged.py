@@ -33,7 +33,8 @@ def money(dollars: float) -> str:
 def at_rates(call: Billed, price: Price, one_request: bool = True) -> dict[str, float]:
     """The dollars for each charge. A whole run's total is no request, and so has no tier."""
     sent, output, read, written, _ = call.usage
-    rate, hour = price.rates_at(sent * one_request), min(call.hour, written)
+    rate = price.rates_at(sent * one_request)
+    hour = min(call.hour, written)
     read_rate = rate["input" if price.cache_read is None else "cache_read"]
     write_rate = rate["input" if price.cache_write is None else "cache_write"]
     charges = {
@@ -49,7 +50,8 @@ def charges_of(log: Log, otherwise: Price | None = None) -> list[dict[str, float
     """By billed call, the log's own cost, or its counts at its model's rates, or else nothing."""
     found = []
     for call in log.ledger:
-        price, own = of_model(call.model or "") or otherwise, call.usage.dollars
+        price = of_model(call.model or "") or otherwise
+        own = call.usage.dollars
         charges = at_rates(call, price, not log.total) if price else {}
         charges = dict(zip(CHARGES, call.costs, strict=True)) if call.costs else charges
         if own and (whole := sum(charges.values())):
@@ -76,7 +78,8 @@ def without_rate(calls: list[Billed]) -> str:
 def misses(log: Log, price: Price) -> Iterator[Miss]:
     """Calls that read under half of the request before, with no compaction to explain it."""
     for before, call in pairwise(call for call in log.ledger if call.kind == CHAT):
-        usage, terms = call.usage, price.for_model(call.model)
+        usage = call.usage
+        terms = price.for_model(call.model)
         read = terms.cacheable(min(before.usage.sent, usage.sent))
         compacted = any(before.place < one.place <= call.place for one in log.compactions)
         if usage.cache_read < read / 2 and not compacted:

@@ -16,7 +16,8 @@ from memsim.pricing.price import Price, PriceLike, get_price
 from memsim.pricing.spending import spending
 from memsim.support.errors import MemsimError
 
-LOGGED, SIMULATED = "the log says", "simulated"
+LOGGED = "the log says"
+SIMULATED = "simulated"
 ROWS = {  # a field of Usage: its row in the table, and its column in a bill
     "sent": ("tokens sent", "request"),
     "cache_read": ("cache reads", "cache_read"),
@@ -44,8 +45,10 @@ class BesideLog:
             lines += ["", f"From the simulated {figure} to the log's:"]
             for gap in (gap for gap in self.gaps if gap.figure == figure):
                 size = roughly(abs(gap.amount)) if gap.fitted else abs(gap.amount)
-                amount = "about " * gap.fitted + "+-"[gap.amount < 0] + _shown(figure, size)
-                lines.append(f"{amount:>18}  {gap.cause}{' (fitted)' * gap.fitted}")
+                amount = (
+                    ("about " if gap.fitted else "") + "+-"[gap.amount < 0] + _shown(figure, size)
+                )
+                lines.append(f"{amount:>18}  {gap.cause}{' (fitted)' if gap.fitted else ''}")
         return "\n".join([*lines, "", *self.notes])
 
 

@@ -40,7 +40,9 @@ def prefixes(
 
 class _Walker:
     def __init__(self, chat: Conversation, limits: Limits) -> None:
-        self.chat, self.limits, self.tokenizer = chat, limits, limits.tokenizer
+        self.chat = chat
+        self.limits = limits
+        self.tokenizer = limits.tokenizer
         self.totals = running_sizes(chat, limits.tokenizer)
         self.cleared_totals = cleared_sizes(chat, limits.tokenizer)
         self.texts: list[Passage] = []
@@ -53,7 +55,8 @@ class _Walker:
         if texts != self.texts:
             question = self.chat.messages[call.question]
             entries = Request(self.chat, call.turn, question, texts, self.limits).entries
-            self.texts, self.notes = texts, [e.message for e in entries[:-1] if e.place is None]
+            self.texts = texts
+            self.notes = [e.message for e in entries[:-1] if e.place is None]
         past: list[Piece] = [Passage(0, self.limits.pinned(self.chat)), *self.notes]
         rounds: list[Piece] = [Passage(call.question, call.question + 1)]
         for p in sorted((p for p in packed.passages if not is_note(p)), key=lambda p: p[:2]):
@@ -64,9 +67,11 @@ class _Walker:
     def shared(self, before: list[Piece], after: list[Piece]) -> Prefix:
         """The prefix that two requests have in common."""
         size = self.limits.extra  # tool definitions and the like open a request, and never change
-        old, new = before[::-1], after[::-1]  # the next piece is the last, so that it pops
+        old = before[::-1]
+        new = after[::-1]  # the next piece is the last, so that it pops
         while old and new:
-            a, b = old[-1], new[-1]
+            a = old[-1]
+            b = new[-1]
             if isinstance(a, Passage) and isinstance(b, Passage) and (alike := self._alike(a, b)):
                 totals = self.cleared_totals if isinstance(b, Cleared) else self.totals
                 size += totals[b.start + alike] - totals[b.start]
@@ -84,7 +89,8 @@ class _Walker:
 
     def _alike(self, a: Passage, b: Passage) -> int:
         """How many messages at the start of two spans say the same."""
-        most, distance = min(len(a.sources), len(b.sources)), b.start - a.start
+        most = min(len(a.sources), len(b.sources))
+        distance = b.start - a.start
         if distance == 0 and type(a) is type(b):
             return most
         key = distance, type(a), type(b)

@@ -14,7 +14,8 @@ NOT_AN_INVOICE = (
 
 def caveats(run: Run, price: PriceLike, *, caching: bool = True) -> list[str]:
     """What to say beside `bill(run, price)`."""
-    record, price = billed_requests(run), get_price(price)
+    record = billed_requests(run)
+    price = get_price(price)
     said = price_caveats(price, run.limits.tokenizer.name)
     if refused := sum(packed.overflow for _, packed in run.call_record):
         said.append(
@@ -42,8 +43,10 @@ def price_caveats(price: Price, tokenizer: str) -> list[str]:
     dated = f" on {price.date}" if price.date else ""
     origin = f"from {price.source}{dated}" if price.source else f"as given{dated}"
     said = [f"Prices for {price.name} are {origin}. Prices and caching terms change."]
-    said += [price.unpriced] * bool(price.unpriced)
-    said += [hidden_note([price.hidden_prompt])] * bool(price.hidden_prompt)
+    if price.unpriced:
+        said.append(price.unpriced)
+    if price.hidden_prompt:
+        said.append(hidden_note([price.hidden_prompt]))
     if price.cache_marked and price.name.startswith(("gpt", "daybreak")):
         said.append(
             f"That {price.name}'s cache matches only where an earlier request ended is our reading "

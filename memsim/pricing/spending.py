@@ -18,9 +18,11 @@ NAMES = {"input": "uncached input", "cache_read": "cache reads", "cache_write": 
 
 def spending(whole: Run, log: Log, otherwise: Price | None) -> Iterator[str]:
     """`whole` is a run of the full history, which gives only the sizes of the tools' results."""
-    chat, calls, charges = whole.chat, log.ledger, charges_of(log, otherwise)
+    chat = whole.chat
+    calls = log.ledger
+    charges = charges_of(log, otherwise)
     costs = [sum(each.values()) for each in charges]
-    name = chat.title + f" ({log.file})" * (log.file.rpartition("/")[2] not in chat.title)
+    name = chat.title + (f" ({log.file})" if log.file.rpartition("/")[2] not in chat.title else "")
     if not calls:
         yield f"{name} records no usage, so it cannot say what it cost."
         return
@@ -83,13 +85,15 @@ def _turns(chat: Conversation, log: Log) -> list[str]:
     labels = {0: "calls that are in none of the chat's turns"}
     for n, made in Counter(filter(None, numbers)).items():
         typed = " ".join(re.sub(r"</?command-\w+>", " ", chat.turns[n - 1].question[:300]).split())
-        labels[n] = f'turn {n:,}, {made:,} call(s): "{typed[:50]}{"..." * (len(typed) > 50)}"'
+        opening = f"{typed[:50]}..." if len(typed) > 50 else typed
+        labels[n] = f'turn {n:,}, {made:,} call(s): "{opening}"'
     return [labels[n] for n in numbers]
 
 
 def _tools(whole: Run, log: Log) -> Iterator[str]:
     """A result is sent with every later call, until the next compaction."""
-    messages, places = whole.chat.messages, [call.place for call in log.calls]
+    messages = whole.chat.messages
+    places = [call.place for call in log.calls]
     ends = [*(one.place for one in log.compactions), len(messages) + 1]
     names: dict[str | None, str] = {}
     sent: Counter[str] = Counter()

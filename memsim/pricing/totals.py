@@ -34,14 +34,17 @@ def overview(
     """Each chat with everything re-sent, costliest first. The index is its position in `chats`."""
     if isinstance(chats, str) or not isinstance(chats, Iterable):
         raise MemsimError("overview needs a list of conversations, as memsim.load returns.")
-    price, tokenizer = get_price(price), get_tokenizer(tokenizer)
+    price = get_price(price)
+    tokenizer = get_tokenizer(tokenizer)
     rows = []
     for number, chat in enumerate(progress(chats, "Pricing", unit=" chats")):
         # No table is built for each chat, which would take most of the time.
         counts = billed_counts(simulate(chat, "full", tokenizer=tokenizer), price, caching)
         dollars = sum(map(sum, charged(counts, price).values()))
-        sizes, output = counts["request"], sum(counts["output"])
-        sent, largest = sum(sizes), max(sizes, default=0)
+        sizes = counts["request"]
+        output = sum(counts["output"])
+        sent = sum(sizes)
+        largest = max(sizes, default=0)
         rows.append([number, chat.title, len(chat.turns), sent, largest, output, dollars])
     table = pd.DataFrame(rows, columns=OVERVIEW_COLUMNS).set_index("chat")
     table = table.sort_values("dollars", ascending=False, kind="stable")

@@ -39,7 +39,8 @@ def narrow(wide: Picture) -> Picture:
     """A copy with its panels one above another, and its words wrapped but no smaller."""
     figure = copy.deepcopy(wide, {id(wide.renderer): None})
     FigureCanvasAgg(figure)
-    panels, grid = figure.axes, figure.add_gridspec(len(figure.axes))
+    panels = figure.axes
+    grid = figure.add_gridspec(len(figure.axes))
     for place, axes in enumerate(panels):
         if not len(axes.get_yticks()):  # it shared the names of the first panel's rows
             axes.set_yticks(panels[0].get_yticks(), _words(panels[0].get_yticklabels()))
@@ -66,10 +67,12 @@ def narrow(wide: Picture) -> Picture:
 
 def _wrap(axes: Axes) -> float:
     """Wrap a panel's words, and return the height that it then needs."""
-    rows, columns = _words(axes.get_yticklabels()), _words(axes.get_xticklabels())
+    rows = _words(axes.get_yticklabels())
+    columns = _words(axes.get_xticklabels())
     height, letters = 2.0, 30
     if any(map(str.isalpha, "".join(rows))):
-        rows, letters = [_filled(row, 19) for row in rows], 21
+        rows = [_filled(row, 19) for row in rows]
+        letters = 21
         axes.set_yticks(axes.get_yticks(), rows, fontsize=FONT - 2, linespacing=1.0)
         tall = [row.count("\n") + 1 for row in rows]
         height = len(rows) * (0.1 + LINE * (max(tall) + sum(tall) / len(tall)) * 0.42)

@@ -70,7 +70,8 @@ def _positions(control: Any) -> list[tuple[str, Any]]:
     """The labels and values to draw: both ends, the present value, and round numbers between."""
     if not isinstance(control, ipywidgets.IntSlider | ipywidgets.FloatSlider):
         return _options(control)
-    span, stride = control.max - control.min, control.step
+    span = control.max - control.min
+    stride = control.step
     most = MOST if control.continuous_update else MOST // 2  # the others are slow to draw
     if span / stride > (EVERY_TURN if stride == 1 and control.continuous_update else most):
         strides = (digit * 10**power for power in count(-3) for digit in (1, 2, 5))

@@ -46,11 +46,13 @@ class Lesson:
             self.cells = nbformat.read(file, as_version=4).cells
         except (ValueError, nbformat.ValidationError):
             raise MemsimError(f"{file} is not a valid notebook.") from None
-        self.file, self.page = file, f"{file.stem}.html"
+        self.file = file
+        self.page = f"{file.stem}.html"
         texts = "\n".join(cell.source for cell in self.cells if cell.cell_type == "markdown")
         heading = re.search(r"^# (.+)(?:\s+\*\*(.+\?)\*\*)?", texts, re.MULTILINE)
         self.title = heading[1].strip() if heading else file.stem.capitalize()
-        self.question, self.has_heading = heading and heading[2], bool(heading)
+        self.question = heading and heading[2]
+        self.has_heading = bool(heading)
         self.in_course = any("course" in _tags(cell) for cell in self.cells)
         self.needs_notebook = any("needs-notebook" in _tags(cell) for cell in self.cells)
         self.body = ""
@@ -80,7 +82,7 @@ class Lesson:
             if "idea.png" in cell.get("attachments", {}):
                 words = re.sub("<p><img.*?</p>", lambda img: self._parts.idea(img[0]), words)
             words = str(self._parts.explanation(words)) if "answer" in tags else words
-            return words + str(self._parts.cost_table()) * ("cost-table" in tags)
+            return words + (str(self._parts.cost_table()) if "cost-table" in tags else "")
         if cell.cell_type != "code" or "claims" in tags:
             return ""
         if "notebook-only" in tags:  # a later cell may need what it defines

@@ -39,7 +39,8 @@ class _Renderer(IPythonRenderer):
         return str(super().link(text, url, title))
 
     def inline_math(self, body: str) -> str:
-        picture, font = io.BytesIO(), FontProperties(size=12, math_fontfamily="cm")
+        picture = io.BytesIO()
+        font = FontProperties(size=12, math_fontfamily="cm")
         try:
             depth = math_to_image(f"${' '.join(body.split())}$", picture, font, format="svg")
         except ValueError:  # more TeX than matplotlib knows

@@ -34,7 +34,8 @@ def presets(playground: Playground) -> Iterator[Frames]:
             if slider.value == budget:
                 drawn[budget] = with_charts(playground.still())
         budgets = sorted(drawn)
-        labels, start = [f"{budget:,}" for budget in budgets], budgets.index(preset.budget)
+        labels = [f"{budget:,}" for budget in budgets]
+        start = budgets.index(preset.budget)
         yield Frames("Budget", True, labels, start, [drawn[budget] for budget in budgets], [])
 
 
@@ -43,13 +44,15 @@ def game() -> tuple[dict[str, Any], list[str]]:
     mysteries = []
     requests: list[str] = []
     for kind in hideable(pair=False):
-        mystery, replies = Mystery(kind, budget=600), []
+        mystery = Mystery(kind, budget=600)
+        replies = []
         for message in TOLD:
             mystery.tell(message)
         for wait in (0, *WAITS):
             mystery.wait(wait)
             for question, answer in QUESTIONS.items():
-                reply, shown = mystery.ask(question, answer), mystery.reveal()
+                reply = mystery.ask(question, answer)
+                shown = mystery.reveal()
                 replies.append({"text": repr(reply), "kind": reply.name, "request": len(requests)})
                 said = [n for n, one in zip(shown.told, TOLD, strict=True) if answer in one]
                 requests.append(side_by_side(shown.asked[-1].request, 250, said, words=[answer]))

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-import uuid
+from contextlib import suppress
 from pathlib import Path
 
 from memsim.support.errors import MemsimError
@@ -11,60 +11,49 @@ from memsim.support.progress import progress
 TIMEOUT = 10.0  # seconds of silence before a download is given up
 
 
-def hub_url(repository: str, file: str) -> str:
+def hub_url(repository: str, revision: str, file: str) -> str:
     """Where Hugging Face, or the mirror named by `HF_ENDPOINT`, keeps a model's file."""
     hub = os.environ.get("HF_ENDPOINT") or "https://huggingface.co"
-    return f"{hub.rstrip('/')}/{repository}/resolve/main/{file}"
+    return f"{hub.rstrip('/')}/{repository}/resolve/{revision}/{file}"
 
 
-def read_if_intact(path: Path, sha256: str) -> bytes | None:
-    """The file's content, or None if it is absent, unreadable or damaged."""
+def is_intact(path: Path, sha256: str) -> bool:
+    """Whether the file is there, can be read, and is undamaged."""
     try:
-        content = path.read_bytes()
+        return hashlib.sha256(path.read_bytes()).hexdigest() == sha256
     except OSError:
-        return None
-    return content if hashlib.sha256(content).hexdigest() == sha256 else None
+        return False
 
 
 def is_offline() -> bool:
     return os.environ.get("MEMSIM_OFFLINE", "") not in ("", "0")
 
 
-def download(url: str, path: Path, sha256: str) -> bytes:
+def download(url: str, path: Path, sha256: str) -> None:
     """Fetch `url` into `path`. The file appears whole and checked, or not at all."""
     if is_offline():
         raise MemsimError("it is not in the cache, and MEMSIM_OFFLINE forbids downloads")
-    content = _get(url)
-    if hashlib.sha256(content).hexdigest() != sha256:
-        raise MemsimError("the download is not the expected file (does the wifi need a sign-in?)")
-    try:
-        write_whole(path, content)
-    except OSError as error:
-        raise MemsimError(f"the cache folder cannot be written ({error})") from None
-    return content
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Write a file so that an interruption never leaves half of it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{path.name}.{uuid.uuid4().hex}.part")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-def _get(url: str) -> bytes:
+    import pooch
     import requests
 
-    # Someone behind a slow mirror has already told Hugging Face's own tools how long to wait.
-    patience = os.environ.get("HF_HUB_DOWNLOAD_TIMEOUT", "") if "/resolve/" in url else ""
-    timeout = (TIMEOUT / 2, float(patience) if patience.isdigit() else TIMEOUT)
+    pooch.get_logger().setLevel("WARNING")
     try:
-        with requests.get(url, timeout=timeout, stream=True) as response:
-            response.raise_for_status()
-            name = url.rpartition("/")[2]
-            return b"".join(progress(response.iter_content(1000), name, unit=" kB"))
-    except OSError as error:  # requests' own errors are OSErrors
+        # pooch sets the real total, but would ignore a bar that starts without one.
+        with progress(None, url.rpartition("/")[2], total=1, unit="B", unit_scale=True) as bar:
+            downloader = pooch.HTTPDownloader(bar, timeout=(TIMEOUT / 2, _patience(url)))
+            pooch.retrieve(url, sha256, path.name, path.parent, downloader=downloader)
+    except requests.RequestException as error:
         raise MemsimError(f"the download failed ({type(error).__name__})") from None
+    except OSError as error:
+        raise MemsimError(f"the cache folder cannot be written ({error})") from None
+    except ValueError:
+        cause = "the download is not the expected file (does the wifi need a sign-in?)"
+        raise MemsimError(cause) from None
+    with suppress(OSError):  # a stick's files may have no permissions to change
+        path.chmod(0o644)  # pooch keeps it private, but a whole class may share this cache
+
+
+def _patience(url: str) -> float:
+    """Someone behind a slow mirror has already told Hugging Face's own tools how long to wait."""
+    asked = os.environ.get("HF_HUB_DOWNLOAD_TIMEOUT", "")
+    return float(asked) if asked.isdigit() and "/resolve/" in url else TIMEOUT

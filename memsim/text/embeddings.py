@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from memsim.support.downloads import download, hub_url, read_if_intact
+from memsim.support.downloads import download, hub_url, is_intact
 from memsim.support.errors import MemsimError
 from memsim.support.notices import notify
 from memsim.support.packages import package_problem
@@ -22,6 +22,7 @@ Vector = NDArray[np.float32]
 Embedder = Callable[[str], Vector]
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 WEIGHTS = "onnx/model_quantized.onnx"
 SHA256 = {
     WEIGHTS: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
@@ -62,7 +63,7 @@ def fetch_model() -> Path:
     folder = _folder()
     try:
         for file in _missing(folder):
-            download(hub_url(MODEL, file), folder / file, SHA256[file])
+            download(hub_url(MODEL, REVISION, file), folder / file, SHA256[file])
     except MemsimError as error:
         raise MemsimError(
             f"Search by meaning needs the embedding model, but {error}. Run `memsim fetch` when "
@@ -119,4 +120,4 @@ def _missing(folder: Path) -> list[str]:
 @cache
 def _intact(path: Path, sha256: str, *_version: int) -> bool:
     """Checking reads the whole file, so it is done again only when the file has changed."""
-    return read_if_intact(path, sha256) is not None
+    return is_intact(path, sha256)

@@ -80,9 +80,11 @@ def _facts_in(text: str) -> tuple[Fact, ...]:
 def read_message(text: str) -> list[Reading]:
     """What is made of each sentence of a message. Blocks of code and of quotation are left out."""
     text = text.lower() if text.isupper() else text
-    read, reader = [], _Reader(text.islower(), bool(UNSETTLED.search(text[: 4 * LONGEST])))
+    read = []
+    reader = _Reader(text.islower(), bool(UNSETTLED.search(text[: 4 * LONGEST])))
     for said, sentence in own_voice(text):
-        reader.facts, reader.said = [], said
+        reader.facts = []
+        reader.said = said
         reason = NOT_ENGLISH if not is_english(said) else reader.read(sentence)
         facts = [replace(fact, text=fact.text[0].upper() + fact.text[1:]) for fact in reader.facts]
         read.append(Reading(said, facts, "" if facts else reason))
@@ -129,7 +131,8 @@ class _Reader:
 
     def resolved(self, head: str) -> str:
         """With "she" or "he" spelt out, if it makes a sure claim about the relative just named."""
-        relative, self.relative = self.relative, None
+        relative = self.relative
+        self.relative = None
         if relative and (found := PRONOUN.match(in_full(head))) and relative.answers_to(found[1]):
             whom = f"my {relative.kind}" + ("'s" if found[2] else f" {relative.name}".rstrip())
             if self.sure(spelt_out := whom + found.string[found.end() :]):
@@ -159,7 +162,8 @@ class _Reader:
             who = Subject(found["kind"].lower(), found["being"], found["name"] or "")
             renames = own_words.SLIP.search(self.said) and "other" not in who.kind
             alias = f"{who.group()}:[^:]+" if renames and not found["says"] else ""
-            self.facts += [Fact(who.key(), who.named(), alias=alias)] * bool(who.name)
+            if who.name:
+                self.facts.append(Fact(who.key(), who.named(), alias=alias))
             if key := self.claim(who, found["says"]) if found["says"] else who.name:
                 self.relative = None if "{" in key else who
                 return True
@@ -186,7 +190,7 @@ class _Reader:
             slots = {name: says[slice(*found.span(name))] for name in found.groupdict()}
             if denial and slots.get("more"):  # "I am not a nurse at Elmfield" denies neither
                 return ""
-            how = "severely " * ("severely" in before)
+            how = "severely " if "severely" in before else ""
             self.keep(who, rule, slots | {"stem": says[: found.start("x")], "how": how}, denial)
             if slots.get("more"):
                 self.claim(who, rule.then.format_map(slots))
@@ -195,18 +199,22 @@ class _Reader:
 
     def keep(self, who: Subject, rule: rules.Rule, slots: dict[str, str], denial: str) -> None:
         """Word the fact that a rule found, and give it its key."""
-        value, text, ends = slots["x"], rule.text.format_map(slots), ""
+        value = slots["x"]
+        text = rule.text.format_map(slots)
+        ends = ""
         counted = rule.key.startswith(("likes", "allergy", "eats"))
         key = rule.key.format(x=key_of(rules.singular(value) if counted else value), being="")
         denies: tuple[str, ...] = (value,) if denial and "{" not in rule.key else ()
         denies += ("vegan",) if denies and key_of(value) == "vegetarian" else ()
         if being := slots.get("being", "").lower():
             other = Subject(being, being, value if "kind" in slots else "")
-            key, self.relative = other.key(), None if denial else other
+            key = other.key()
+            self.relative = None if denial else other
             # Having no dog ends all that is known of Max, and having one ends having none.
             ends = other.group() + (":" if denial else " = (?:Does not have|No longer has) ")
             if denial and not re.fullmatch(rf"(?i)(?:an?|any) {being}", value):
-                denies, ends = (value,), ""
+                denies = (value,)
+                ends = ""
         text = rules.deny(text, denial) if denial else text
         ends = ends or own_words.outdated(self.said, key_of(slots["stem"] + value), bool(denial))
         if who.kind:

@@ -29,7 +29,7 @@ def superseded(fact: Fact, same: str | None, others: Iterable[tuple[str, str]]) 
     if same is not None and not repeats and not fact.replaces(same):
         return None
     ended = fact.outdates(others)
-    return None if repeats and not ended else [fact.key] * (same is not None) + ended
+    return None if repeats and not ended else ([fact.key] if same is not None else []) + ended
 
 
 class FactStore:

@@ -47,8 +47,10 @@ I = rf"(?:i|we) (?:(?:{ADVERB}|do|did|not|already|only|even) )*+"  # noqa: E741
 AM = rf"{I}(?:am|are|was|feel|have been) (?:(?:{ADVERB}|not|so|quite|pretty|a bit|a little) )*+"
 CALLING = r"(?!i (?:am an?|work|play|teach|study) |.* for a living)"  # "I play table tennis"
 OURS = "|".join(map(one_or_more, (KIN, PET, OWN)))
-NO_LIFE, NOT_OWN = rf"(?!.*\b{LIFE})", rf"(?!.*\b(?:{LIFE}|{OURS}))"
-TASK, PASSING = "it seems to be about the task in hand", "it seems to be a passing matter"
+NO_LIFE = rf"(?!.*\b{LIFE})"
+NOT_OWN = rf"(?!.*\b(?:{LIFE}|{OURS}))"
+TASK = "it seems to be about the task in hand"
+PASSING = "it seems to be a passing matter"
 # The first sign that matches the start of a clause is the reason to leave it out.
 # ruff: noqa: E501
 # fmt: off

@@ -99,7 +99,8 @@ def own_voice(message: str) -> Iterator[tuple[str, Sentence | None]]:
                 yield said, None
                 continue
             pasted = bool(WORK_ON.search(text))  # from the next sentence on
-            asked, text = "?" in text[-3:], text.rstrip(".!?… ")
+            asked = "?" in text[-3:]
+            text = text.rstrip(".!?… ")
             order = REQUEST.search(text)
             if not order or order.start():
                 yield said, Sentence(text[: order.start()] if order else text, asked, False)
@@ -124,7 +125,8 @@ def statements(sentence: Sentence, is_sure: Callable[[str], bool]) -> list[tuple
         del parts[-2:]
     found: list[tuple[str, str]] = []
     for joint, part in zip(parts[::2], parts[1::2], strict=True):
-        text, (head, rest) = without_filler(part), found[-1] if found else ("", "")
+        text = without_filler(part)
+        (head, rest) = found[-1] if found else ("", "")
         if QUESTION.match(text):
             break
         subject = re.match(r"(?i)i(?=m?\b)|we\b", head)

@@ -103,7 +103,8 @@ def condense(summary: str, messages: Sequence[Message], limit: int, count: Count
     for text in faded:
         for topic, value in _topics(text):
             worth[topic] = max(value, worth.get(topic, 0))
-    topics, said = [], "\n".join(lines).lower()
+    topics = []
+    said = "\n".join(lines).lower()
     room = limit - sum(map(size, lines)) - size(TOPICS)
     for topic in sorted(worth, key=worth.__getitem__, reverse=True):
         if room > 1 and size(f" {topic}") <= room and topic.lower() not in said:
@@ -112,7 +113,9 @@ def condense(summary: str, messages: Sequence[Message], limit: int, count: Count
             room -= size(f" {topic}")
 
     # The sizes of the parts need not add up to the size of the whole.
-    while count(text := "\n".join(lines + [TOPICS + "; ".join(topics)] * bool(topics))) > limit:
+    while (
+        count(text := "\n".join(lines + ([TOPICS + "; ".join(topics)] if topics else []))) > limit
+    ):
         if not text:
             break
         (topics or lines).pop()
@@ -121,14 +124,16 @@ def condense(summary: str, messages: Sequence[Message], limit: int, count: Count
 
 def _best(lines: list[Line], first: list[Line], room: int, size: Count) -> list[Line]:
     """`first`, and then the best lines that fit and say something new. The newer wins a tie."""
-    kept, left, least = [], room, 0.0
+    kept = []
+    left = room
+    least = 0.0
     seen: set[str] = set()
     for line in dict.fromkeys(first + sorted(lines, key=attrgetter("worth"))[::-1]):
         if line.worth <= least:
             break
         if size(line.text) > left:
             # The last of the room is better spent on topics than on a much poorer line.
-            least = least or 0.8 * line.worth * (size(line.text) <= room)
+            least = least or (0.8 * line.worth if size(line.text) <= room else 0)
         elif not line.words <= seen:
             kept.append(line)
             seen |= line.words
@@ -138,7 +143,8 @@ def _best(lines: list[Line], first: list[Line], room: int, size: Count) -> list[
 
 def _lines(message: Message, agent: bool) -> Iterator[Line]:
     """What a message says, a clause at a time, each after the name of its speaker."""
-    text, speaker = message.content, SPEAKERS.get(message.role, message.role)
+    text = message.content
+    speaker = SPEAKERS.get(message.role, message.role)
     if message.name and message.role != "tool":
         speaker = " ".join(message.name.split())
     speaker = "Agent" if agent and speaker == "AI" else speaker

@@ -23,7 +23,8 @@ SOURCES = {"user": "Odile said", "tool": "a tool showed", "assistant": "the agen
 def turn_explorer(run: Run, turn: int) -> View:
     """Step through a turn's calls: the newest part of each request, and the reply to it."""
     run.request(turn)  # refuses a turn that the run does not have
-    billed, figure = bill(run, Price(0, 0), by="call"), Picture()
+    billed = bill(run, Price(0, 0), by="call")
+    figure = Picture()
     before = int((billed["turn"] < turn).sum())
     stops = [made.stop for made, _ in run.call_record if made.turn == turn]
 
@@ -51,7 +52,8 @@ def savings(runs: Runs) -> Html:
         name: [run.calls["sent"].sum(), *(bill(run, price)["dollars"].sum() for price in PRICES)]
         for name, run in runs.items()
     }
-    first, rows = next(iter(figures.values())), []
+    first = next(iter(figures.values()))
+    rows = []
     for name, run in runs.items():
         sent, *dollars = figures[name]
         cells = zip([f"{sent:,}", *map(money, dollars)], figures[name], first, strict=True)
@@ -147,4 +149,4 @@ def compactions(runs: Runs) -> View:
 
 def _named(name: str, run: Run) -> str:
     refused = int(run.calls["overflow"].sum())
-    return spoken(name) + f" ({refused} calls refused)" * bool(refused)
+    return spoken(name) + (f" ({refused} calls refused)" if refused else "")

@@ -83,7 +83,8 @@ class TypingView(TypedView):
         refused = len(self.typed) - 1 - len(accepted)
         note = paragraph(f"Refused earlier as too long, and so not in this chat: {refused}.")
         return Html(
-            side_by_side(run.ask(self.typed[-1]), height=270, strip=False) + note * bool(refused)
+            side_by_side(run.ask(self.typed[-1]), height=270, strip=False)
+            + (note if refused else "")
         )
 
 
@@ -101,7 +102,8 @@ def cost_explorer() -> View:
     def draw(turns: int, system: int, question: int, answer: int) -> list[Shown]:
         chat = uniform_chat(turns, system, question, answer)
         run = simulate(chat, "full", tokenizer="words")
-        total, naive = run.turns["total"].iloc[-1], run.turns["naive"].iloc[-1]
+        total = run.turns["total"].iloc[-1]
+        naive = run.turns["naive"].iloc[-1]
         ratio = f"{total:,} words sent for {naive:,} typed: {total / naive:.1f} times as many."
         return [cost_chart(run, figure), paragraph(ratio)]
 
@@ -141,7 +143,8 @@ def window_map(
     probes: Sequence[Probe] | None = None,
 ) -> View:
     """The probe-by-turn map of a window, limited by size or by a number of messages."""
-    figure, whole = Picture(), simulate(chat, "full").turns["sent"].sum()
+    figure = Picture()
+    whole = simulate(chat, "full").turns["sent"].sum()
 
     def draw(budget: int, messages: int | None) -> list[Shown]:
         run = simulate(chat, Window(messages=messages or None), budget)
@@ -171,7 +174,8 @@ def stay(run: Run, probe: Probe) -> tuple[int, int | None]:
 
 def probe_explorer(run: Run, probe: Probe, turn: int | None = None) -> View:
     """Ask one probe on any turn. It opens just after `turn`, or else where the answer is lost."""
-    figure, last = Picture(), len(run.turns) + 1
+    figure = Picture()
+    last = len(run.turns) + 1
 
     def draw(turn: int) -> list[Shown]:
         explanation = run.explain(probe, turn=turn - 1)

@@ -25,7 +25,10 @@ from memsim.widgets.view import Shown, View, choice, slider, switch
 USUAL_PRICE = "gpt-5.2"
 # Where the controls start, and so what the lesson's questions ask about.
 TURNS, BUDGET = 150, 2000
-TIERS_MEMORY, FREE, PAID, PAYING = "window+facts", 500, 4000, 5
+TIERS_MEMORY = "window+facts"
+FREE = 500
+PAID = 4000
+PAYING = 5
 
 
 def price_choice() -> Any:
@@ -72,13 +75,15 @@ def price_list() -> Html:
 
 def as_a_sum(run: Run, price: PriceLike) -> Html:
     """A run's whole bill, as one line of arithmetic for each charge and each rate."""
-    terms, counts = get_price(price), Counter[tuple[str, float]]()
+    terms = get_price(price)
+    counts = Counter[tuple[str, float]]()
     for call in bill(run, terms, by="call").fillna(0).to_dict("records"):
         for charge, rate in terms.rates_at(call["request"]).items():
             counts[CHARGES[f"{charge}_dollars"][0], rate] += call[charge]
         counts["upkeep, read", terms.input] += call["upkeep_read"]
         counts["upkeep, written", terms.output] += call["upkeep_written"]
-    rows, total = [], 0.0
+    rows = []
+    total = 0.0
     for (name, rate), count in (+counts).items():
         total += (dollars := count * rate / MILLION)
         rows.append([name, f"{count:,.0f} × ${rate:g} ÷ 1,000,000", f"${dollars:.9f}".rstrip("0")])
@@ -171,7 +176,9 @@ def tiers_explorer(chat: Conversation, memory: Any = TIERS_MEMORY) -> View:
         free: int, paid: int, users: int, paying: int, turns: int, price: Price
     ) -> list[Shown]:
         payers = users * paying // 100
-        rows, said, total = [], [], 0.0
+        rows = []
+        said = []
+        total = 0.0
         for tier, budget, people in ("free", free, users - payers), ("paid", paid, payers):
             recall, each, notes = measured(budget, price)
             costs = [each, each * turns, each * turns * people]

@@ -83,7 +83,9 @@ class Game(Live):
             self.mystery = mystery
             self.suspect.options = available(SINGLES + PAIRS)
         self.suspect.index = 0
-        self.message.value, self.question.value, self.answer.value = FIRST_MOVES[0], EXAMPLE, ""
+        self.message.value = FIRST_MOVES[0]
+        self.question.value = EXAMPLE
+        self.answer.value = ""
         self.cards: list[str] = [paragraph(OPENING)]
         self.revealed: Reveal | None = None
         self.children = [*self._playing, self._again, self.screen]
@@ -122,7 +124,7 @@ class Game(Live):
         ]
         self.opened.index = len(revealed.asked) - 1 if revealed.asked else None
         self.revealed = revealed
-        self.children = [self._again, *[self.opened] * bool(revealed.asked), self.screen]
+        self.children = [self._again, *([self.opened] if revealed.asked else []), self.screen]
         self._draw()
 
     def still(self) -> Sequence[Shown]:
@@ -142,7 +144,8 @@ class Game(Live):
             self.screen.show(refusal + scrolling(self.cards, 280, at_end=True))
         elif self.revealed.asked:
             asked = self.revealed.asked[self.opened.value]
-            messages, words = asked.request.chat.messages, [asked.answer]
+            messages = asked.request.chat.messages
+            words = [asked.answer]
             planted = [n for n in self.revealed.told if n < len(messages)]
             focus = [n for n in planted if says(messages[n].content, words)]
             request = side_by_side(asked.request, height=250, focus=focus, words=words)

@@ -35,7 +35,8 @@ def facts_map(run: Run, probes: Sequence[Probe]) -> Picture:
 def said_and_stored(run: Run) -> Html:
     """Each user message with what it changed, beside the facts that are stored."""
     facts, colour = run.state("facts"), look("facts").colour
-    by_rules, said = facts.extractor is extract_facts, []
+    by_rules = facts.extractor is extract_facts
+    said = []
     for number, _, _, messages in run.chat.turns:
         changes = [_described(change) for change in facts.changes if change.turn == number]
         notes = changes + (_left_out(messages[0].content) if by_rules else [])
@@ -45,7 +46,7 @@ def said_and_stored(run: Run) -> Html:
         card(f"From turn {run.chat.turn_of(passage.start)}", passage.text, colour)
         for passage in facts.stored.values()
     ]
-    title = f"Facts in the store: {len(stored)}" + " (rules)" * by_rules
+    title = f"Facts in the store: {len(stored)}" + (" (rules)" if by_rules else "")
     return columns(
         {
             "What the user said": scrolling(said, HEIGHT, at_end=True),
@@ -76,7 +77,8 @@ def _left_out(message: str) -> list[str]:
     if not (readings := read_message(message)):
         return ["not stored, as it has no sentence in the user's own voice"]
     return [
-        f"“{_start(reading.sentence)}” " * (len(readings) > 1) + f"not stored, as {reading.reason}"
+        (f"“{_start(reading.sentence)}” " if len(readings) > 1 else "")
+        + f"not stored, as {reading.reason}"
         for reading in readings
         if reading.reason
     ]

@@ -42,7 +42,8 @@ def hybrid_map(
     chat: Conversation, budget: int = 800, probes: Sequence[Probe] | None = None
 ) -> View:
     """The probe-by-turn map of any mixture of the four mechanisms."""
-    figure, least = Picture(), min(200, budget)
+    figure = Picture()
+    least = min(200, budget)
     room = slider("Budget", budget, least, max(3000, budget), 100, live=False)
 
     def draw(budget: int, recorded: bool, **ticked: bool) -> list[Shown]:

@@ -38,7 +38,7 @@ def has_rules(memory: str) -> bool:
 
 def named(memory: str) -> str:
     """A memory's name, which says so if it `has_rules`."""
-    return memory + " (rules)" * has_rules(memory)
+    return memory + (" (rules)" if has_rules(memory) else "")
 
 
 def with_recorded(memories: Iterable[str], chat: Conversation) -> list[str]:
@@ -88,7 +88,7 @@ def small_on_purpose(whole: Run) -> str:
     size = largest_request(whole)
     said = "The budget starts small on purpose, to show what would be lost."
     short = f" This chat needs only {size:,} {unit(whole)}, so a real app would keep all of it."
-    return said + short * (size <= _ANY_APP_KEEPS)
+    return said + (short if size <= _ANY_APP_KEEPS else "")
 
 
 def losses(memories: Sequence[str], run: Callable[[str], Run], height: int = 340) -> Html:
@@ -97,7 +97,8 @@ def losses(memories: Sequence[str], run: Callable[[str], Run], height: int = 340
     if not runs:
         return Html("".join(refusals))
     first = next(iter(runs.values()))
-    chat, last = first.chat, first.call_record[-1][0].turn
+    chat = first.chat
+    last = first.call_record[-1][0].turn
     calls = sum(call.turn == last for call, _ in first.call_record)
     earlier = chat.turns[: last - 1]
     places = [turn.start for turn in earlier[:MOST_ROWS]]
@@ -112,10 +113,11 @@ def losses(memories: Sequence[str], run: Callable[[str], Run], height: int = 340
         f"At a budget of {first.limits.budget:,} {unit(first)}: what the last request, on turn "
         f"{last:,}, still has of each earlier message from the user."
     )
-    notes = [f"Only the first {MOST_ROWS} are listed."] * (len(earlier) > MOST_ROWS)
+    notes = [f"Only the first {MOST_ROWS} are listed."] if len(earlier) > MOST_ROWS else []
     notes += ["Traces in a summary are found by matching words, which can be wrong either way."]
     notes += ["Any refused calls count as if they had been sent."]
-    notes += [ONE_QUESTION] * ("search" in runs)
+    if "search" in runs:
+        notes.append(ONE_QUESTION)
     grid = table(["", *map(spoken, runs)], [*summed, *rows])
     # The names stay in sight while the rows scroll.
     pinned = "position:sticky;top:0;background:var(--jp-layout-color0,white);"
@@ -132,7 +134,8 @@ def values_kept(run: Run) -> str:
 
 
 def _totals(run: Run) -> dict[str, str]:
-    calls, sent = run.calls, sum(packed.size for packed in billed_requests(run))
+    calls = run.calls
+    sent = sum(packed.size for packed in billed_requests(run))
     totals = {
         f"{unit(run)} sent in all": f"{sent:,}",
         "calls refused": f"{calls['overflow'].sum():,} of {len(calls):,}",
@@ -146,7 +149,7 @@ def _totals(run: Run) -> dict[str, str]:
 
 def _short(said: str, longest: int = 100) -> str:
     line = " ".join(said[: longest * 2].split())
-    return line[:longest] + "…" * (len(line) > longest)
+    return line[:longest] + ("…" if len(line) > longest else "")
 
 
 def _cell(fate: str) -> Html:

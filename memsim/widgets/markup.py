@@ -82,7 +82,7 @@ def mistake(error: Exception) -> Html:
     said = str(error) if isinstance(error, MemsimError) else f"{type(error).__name__}: {error}"
     line = their_line(error)
     said = said if line in said else f"{said}\n{line}"
-    return problem(said + f"\n{RUN_ALL}" * isinstance(error, NameError))
+    return problem(said + (f"\n{RUN_ALL}" if isinstance(error, NameError) else ""))
 
 
 def scrolling(

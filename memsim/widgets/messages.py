@@ -41,7 +41,7 @@ def column(lines: Sequence[Line], height: int, words: Sequence[str] = (), about:
     for before, n in zip([-1, *shown], shown, strict=False):
         gap = Line(lines[n].key, "", f"{n - before - 1:,} more messages are not shown here")
         card = _card(lines[n], whole, longest, words, opens=n == target)
-        cards.append(_card(gap, True, longest) * (n > before + 1) + card)
+        cards.append((_card(gap, True, longest) if n > before + 1 else "") + card)
     # A still cannot scroll itself, so it folds what comes first. page.js unfolds that, and scrolls.
     first = min(shown.index(target), len(cards) - 3) if lines else 0
     if first > 1 and not whole:
@@ -63,7 +63,8 @@ def _card(
     )
     title = f'<b style="font-size:85%">{text(line.title, 120)}</b> '
     if not line.title:
-        style, title = "text-align:center;font-style:italic", ""
+        style = "text-align:center;font-style:italic"
+        title = ""
     if line.matters:
         style += ";box-shadow:inset 0 0 0 2px #D55E00"
         body = title + marked(line.body, words)
@@ -76,5 +77,5 @@ def _card(
             f'<details><summary style="cursor:pointer">{title}{text(line.body[:cut])}…</summary>'
             f"{text(line.body[cut:].lstrip(), longest)}</details>"
         )
-    marks = f'data-key="{line.key}"' + " data-focus" * opens
+    marks = f'data-key="{line.key}"' + (" data-focus" if opens else "")
     return f'<div {marks} style="{style};margin:2px 0;padding:3px 6px">{body}</div>'

@@ -64,7 +64,8 @@ class OwnChats(View):
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         self.chats: list[Conversation] = []
-        self.status, self._note = Screen(), Screen()
+        self.status = Screen()
+        self._note = Screen()
         self._figures: defaultdict[str, Picture] = defaultdict(Picture)
         self._overview = lru_cache(maxsize=8)(self._price_all)
         self._run = lru_cache(maxsize=32)(self._simulate)
@@ -134,7 +135,7 @@ class OwnChats(View):
         return self._open("the pasted text", lambda: read_text(pasted))
 
     def _refuse(self, why: str) -> None:
-        kept = " The chats that were open are still shown." * bool(self.chats)
+        kept = " The chats that were open are still shown." if self.chats else ""
         self.status.show(problem(why + kept))
 
     def _open(self, name: str, load: Callable[[], Loaded]) -> bool:
@@ -147,7 +148,7 @@ class OwnChats(View):
         self.chats = loaded.chats
         for kept in self._overview, self._run, self._suited:
             kept.cache_clear()
-        opened = f"{len(self.chats):,} chat{'s' * (len(self.chats) != 1)} from {name}."
+        opened = f"{len(self.chats):,} chat{'' if len(self.chats) == 1 else 's'} from {name}."
         self.status.show([paragraph(opened), *(small_print([line]) for line in loaded.notices)])
         page = "The log" if len(self.chats) == 1 else "All chats"
         logged = {"page": page, "price": _SUITED_PRICE} if self._has_usage() else {}
@@ -159,8 +160,11 @@ class OwnChats(View):
 
     def _budget_for(self, number: int) -> int:
         """An agent's memories are compared at a budget that gets none of their calls refused."""
-        chat, budget = self.chats[number], opening_budget(self._run(number, "full", None))
-        memories = [m for m in rivals(chat) if "model_" not in m] * bool(chat.has_tools or chat.log)
+        chat = self.chats[number]
+        budget = opening_budget(self._run(number, "full", None))
+        memories = (
+            [m for m in rivals(chat) if "model_" not in m] if chat.has_tools or chat.log else []
+        )
         return refusing_none([partial(self._run, number, memory) for memory in memories], budget)
 
     def _price_all(self, price: Price) -> pd.DataFrame:
@@ -182,25 +186,31 @@ class OwnChats(View):
 
     def _list_chats(self, priced: pd.DataFrame, find: str) -> None:
         """Offer the costliest chats whose titles match, keeping the pick if it is among them."""
-        wanted, menu = find.strip().casefold(), self.controls["chat"]
+        wanted = find.strip().casefold()
+        menu = self.controls["chat"]
         numbers = [n for n in priced.index if wanted in self.chats[n].title.casefold()]
-        picked, listed = menu.value, numbers[:MOST_LISTED]
+        picked = menu.value
+        listed = numbers[:MOST_LISTED]
         if picked in numbers[MOST_LISTED:]:
             listed.append(picked)
         options = tuple((_entry(number, self.chats[number]), number) for number in listed)
         if options != tuple(menu.options):
             menu.options = options
         menu.value = picked if picked in listed else next(iter(listed), None)
-        menu.description = "Chat" + f" (the costliest {MOST_LISTED})" * (len(numbers) > MOST_LISTED)
+        menu.description = "Chat" + (
+            f" (the costliest {MOST_LISTED})" if len(numbers) > MOST_LISTED else ""
+        )
 
     def _list_memories(self) -> str:
         """Offer the memories that can run on the chat, and return the pick."""
-        menu, chat = self.controls["memory"], self.chats[self.controls["chat"].value or 0]
+        menu = self.controls["memory"]
+        chat = self.chats[self.controls["chat"].value or 0]
         offered = with_recorded([*MEMORIES, *self._slow, "clear", "compact", *CUT_RARELY], chat)
         picked = menu.value if menu.value in offered else menu.value.removeprefix("model_")
         options = tuple((spoken(named(memory)), memory) for memory in offered)
         if options != tuple(menu.options):
-            menu.options, menu.value = options, picked
+            menu.options = options
+            menu.value = picked
         return str(picked)
 
     def _draw(self, page: str, price: Price, **values: Any) -> list[Shown]:
@@ -224,7 +234,8 @@ class OwnChats(View):
         def run(memory: str, room: int = 0) -> Run:
             return self._run(self._number(), memory, room or budget)
 
-        budget, needy = self.budget, memory if "memory" in used and memory != "full" else "window"
+        budget = self.budget
+        needy = memory if "memory" in used and memory != "full" else "window"
         if "budget" in used and (least := least_budget(run, needy, budget, 50)) > budget:
             budget = least
             self._note.show(paragraph(f"This needs more room, so its budget is {least:,}."))
@@ -233,7 +244,7 @@ class OwnChats(View):
 
         def cost() -> list[Shown]:
             hybrid = [] if chat.has_tools or chat.log else ["window+facts"]
-            memories = ["full", *rivals(chat), *hybrid, *(self._slow * values["meaning"])]
+            memories = ["full", *rivals(chat), *hybrid, *(self._slow if values["meaning"] else ())]
             terms = (price is _SUITED_PRICE and chat.log and own_terms(chat.log, price)) or price
             terms = with_hidden_prompt(terms, run("full")) if chat.log else terms
             shown = pages.cost_page(memories, run, terms, self._figures[page])

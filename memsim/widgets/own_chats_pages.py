@@ -37,9 +37,10 @@ VALUES_LIMITS = (
 
 def overview_page(chats: pd.DataFrame, price: Price, top: int, figure: Picture) -> list[Shown]:
     """A whole export, from `memsim.pricing.overview`."""
-    total, counted = chats["dollars"].sum(), chats.attrs["unit"].split()[-1]
+    total = chats["dollars"].sum()
+    counted = chats.attrs["unit"].split()[-1]
     calls = chats.get("calls", chats["turns"])
-    made = f" make {calls.sum():,} calls, which" * bool((calls != chats["turns"]).any())
+    made = f" make {calls.sum():,} calls, which" if (calls != chats["turns"]).any() else ""
     how = "By their logs" if "_notes" in chats.attrs else "Re-sending everything"
     said = (
         f"{how}, {chats['turns'].sum():,} turns{made} send "
@@ -99,13 +100,16 @@ def cost_page(
 
 def evicted_page(run: Run) -> list[Shown]:
     """What a window would have left out, and from when."""
-    gone, turns = evictions(run), run.chat.turns
+    gone = evictions(run)
+    turns = run.chat.turns
     limit = f"A window of {run.limits.budget:,} {unit(run)}"
     said = f"{limit} evicts {len(gone):,} of the {len(turns):,} turns."
     if not gone:
         said = f"{limit} evicts nothing from this chat. Try a smaller budget."
     if len(refused := run.calls["turn"][run.calls["overflow"]]):
-        where = ", ".join(map(str, refused.unique()[:10])) + ", and more" * (refused.nunique() > 10)
+        where = ", ".join(map(str, refused.unique()[:10])) + (
+            ", and more" if refused.nunique() > 10 else ""
+        )
         said += (
             f" {len(refused):,} of {len(run.calls):,} calls are refused, because the newest "
             f"message is too large for the budget by itself: turn {where}."
@@ -116,7 +120,8 @@ def evicted_page(run: Run) -> list[Shown]:
 
 def facts_page(run: Run) -> list[Shown]:
     """What the extractor would store and leave out, and what the product itself stored."""
-    facts, messages = run.state("facts"), run.chat.messages
+    facts = run.state("facts")
+    messages = run.chat.messages
     latest = {change.key: change for change in facts.changes if change.key in facts.stored}
     rows = [
         [
@@ -192,5 +197,9 @@ def log_page(chat: Conversation, price: Price | None) -> list[Shown]:
 def _listing(header: Sequence[str], rows: Sequence[Sequence[object]], height: int = 280) -> str:
     if not rows:
         return ""
-    more = [paragraph(f"[{len(rows) - MOST_ROWS:,} more are not shown]")] * (len(rows) > MOST_ROWS)
+    more = (
+        [paragraph(f"[{len(rows) - MOST_ROWS:,} more are not shown]")]
+        if len(rows) > MOST_ROWS
+        else []
+    )
     return scrolling([table(header, rows[:MOST_ROWS]), *more], height)

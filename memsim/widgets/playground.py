@@ -45,7 +45,8 @@ from memsim.widgets.request import explanation_card, side_by_side
 from memsim.widgets.typing_box import TypingBox
 from memsim.widgets.view import Screen, Shown, View, choice, row, slider, switch
 
-NO_PRESET, NO_PROBE = "choose a failure…", "(no question yet)"
+NO_PRESET = "choose a failure…"
+NO_PROBE = "(no question yet)"
 NO_MODEL = "Search by meaning is left out: run `memsim fetch` to get its model."
 HEIGHT = 170  # of the request's columns, in pixels
 
@@ -57,8 +58,11 @@ class Playground(View):
     """
 
     def __init__(self, chat: Conversation | Sequence[Conversation] | str | None = None) -> None:
-        self.charts, self.code, self.status = Screen(), Screen(), Screen()
-        self.charts.layout.flex_flow, self.charts.layout.align_items = "row wrap", "flex-start"
+        self.charts = Screen()
+        self.code = Screen()
+        self.status = Screen()
+        self.charts.layout.flex_flow = "row wrap"
+        self.charts.layout.align_items = "flex-start"
         self.source = ""
         self._figures: defaultdict[str, Picture] = defaultdict(Picture)
         self._charted: object = None
@@ -116,8 +120,10 @@ class Playground(View):
         """Set every control to show one failure mode."""
         if preset not in PRESETS:
             raise MemsimError(f"There is no preset {preset!r}. Choose from {list(PRESETS)}.")
-        to, self._paused = PRESETS[preset], True
-        self._picks["example"].value, self._picks["tokenizer"].index = to.example, 0
+        to = PRESETS[preset]
+        self._paused = True
+        self._picks["example"].value = to.example
+        self._picks["tokenizer"].index = 0
         self.presets.value = preset
         turn = to.turn or len(self.chat.turns) + (not to.call)
         self._picks["call"].max = max(to.call, 1)
@@ -137,16 +143,20 @@ class Playground(View):
     def _step(self, first: bool) -> bool:
         """Move on by one call of an agent's turn, or else by one turn. Is there more to come?"""
         turn, call, asking = (self._picks[name] for name in ("turn", "call", "asking"))
-        moved, end = turn, turn.max - (not asking.value)
+        moved = turn
+        end = turn.max - (not asking.value)
         if not asking.value and call.max > 1:
-            moved, end = call, call.max
+            moved = call
+            end = call.max
         moved.value = 1 if first and moved.value >= end else moved.value + 1
         return bool(moved.value < end)
 
     def _call_chosen(self, _change: object) -> None:
         if self._picks["call"].value > 1:  # a new question has made no later call
-            paused, self._paused = self._paused, True
-            self._picks["asking"].value, self._paused = False, paused
+            paused = self._paused
+            self._paused = True
+            self._picks["asking"].value = False
+            self._paused = paused
 
     def _add(self, given: Any) -> None:
         """Offer these chats, and open the first. If any is refused, nothing changes."""
@@ -196,13 +206,20 @@ class Playground(View):
 
     def _load(self, _change: object = None) -> None:
         """Fit the controls to the chat that is picked."""
-        paused, self._paused, picks = self._paused, True, self._picks
-        name, budget, full = picks["example"].value, picks["budget"], self._whole()
+        paused = self._paused
+        self._paused = True
+        picks = self._picks
+        name = picks["example"].value
+        budget = picks["budget"]
+        full = self._whole()
         largest = largest_request(self._run(name, "full", None, 0, get_tokenizer().name))
         step = 10 ** (len(str(largest * 2 // 3)) - 2) if largest > 150 else 1
         top = max(step * (2 * largest // step + 1), 80 * step)
         kept = budget.value if name in ALL_EXAMPLES and step == budget.step else None
-        budget.min, budget.max, budget.min, budget.step = 0, top, step, step
+        budget.min = 0
+        budget.max = top
+        budget.min = step
+        budget.step = step
         budget.value = kept or opening_budget(full)
         picks["turn"].max = len(self.chat.turns) + 1
         last = full.call_record[-1][0].turn  # a log may end on turns that made no call
@@ -238,7 +255,8 @@ class Playground(View):
         if any(self.controls[name].value != value for name, value in self._preset.items()):
             self._preset = {}
         self.presets.value = self.presets.value if self._preset else NO_PRESET
-        memory, budget = self._memory(), self._picks["budget"]
+        memory = self._memory()
+        budget = self._picks["budget"]
         said = controls.WORDS["presets"].get(self.presets.value, {}).get("story", "")
 
         def run(memory: str, room: int = 0) -> Run:
@@ -246,9 +264,12 @@ class Playground(View):
 
         if (least := least_budget(run, memory, budget.value, budget.step)) > budget.value:
             said = f"These settings need a budget of at least {least:,}, so it has been raised."
-            budget.max, budget.value = max(budget.max, least), least
+            budget.max = max(budget.max, least)
+            budget.value = least
         terms = f'{least}, reserve={reserve}, tokenizer="{tokenizer}")'
-        code, charted, self._charted = [self._opening], self._charted, None
+        code = [self._opening]
+        charted = self._charted
+        self._charted = None
         self.moves.layout.display = "none" if show == RIVALS else None
         if show == RIVALS:
             compared = list(dict.fromkeys([*rivals(self.chat), memory]))
@@ -262,7 +283,7 @@ class Playground(View):
             shown, turn = self._request(run(memory), probe, show == COST, code)
             shown += small_print([origins(memory)])
             focus = probe if probe and probe.answers else None
-            self._charted = run(memory), show, focus, turn * (show != COST)
+            self._charted = run(memory), show, focus, (turn if show != COST else 0)
             if self._charted != charted:
                 self.charts.show(charts(*self._charted, self._figures))
         self.source = "\n".join(code)
@@ -271,7 +292,8 @@ class Playground(View):
 
     def _request(self, run: Run, probe: Probe | None, cost: bool, code: list[str]) -> Any:
         """One request under its verdict or its cost, and its turn. Its Python joins `code`."""
-        picks, last = self._picks, len(self.chat.turns)
+        picks = self._picks
+        last = len(self.chat.turns)
         asked = probe if picks["asking"].value else None
         turn = picks["turn"].value if asked else min(picks["turn"].value, last)
         calls = int(run.turns["calls"].get(turn, 1))

@@ -13,7 +13,9 @@ from memsim.widgets.losses import RECORDED, has_rules
 from memsim.widgets.markup import Html, card, fold, text, unit
 
 CHART_WIDTH = 4.8  # inches
-ANSWERS, COST, RIVALS = "Is the answer sent?", "The cost", "Memories side by side"
+ANSWERS = "Is the answer sent?"
+COST = "The cost"
+RIVALS = "Memories side by side"
 
 
 class Preset(NamedTuple):
@@ -28,7 +30,8 @@ class Preset(NamedTuple):
     call: int = 0
 
 
-NAME, MAREK = "What is my name?", "Export the list of customers as a CSV for Marek."
+NAME = "What is my name?"
+MAREK = "Export the list of customers as a CSV for Marek."
 PRESETS = {
     "Eviction: the allergy is lost": Preset("window", 800, "What am I allergic to?"),
     "Quadratic cost: re-send it all": Preset("full", 8000, NAME, show=COST, call=1),
@@ -72,7 +75,8 @@ def charts(
 def _calls_chart(run: Run, figure: Picture, width: float) -> Picture:
     # A turn's calls added up would tower over the budget, which limits each of them.
     figure, (axes,) = panels(figure, width=width, height=3.0)
-    calls, colour = run.calls, look(run.memory.name).colour
+    calls = run.calls
+    colour = look(run.memory.name).colour
     edges = [n + 0.5 for n in range(len(calls) + 1)]
     axes.stairs(calls["sent"], edges, fill=True, color=colour, label="sent")
     axes.axhline(run.limits.budget or 0, color=GREY, linestyle="--", label="budget")
@@ -86,8 +90,10 @@ def _calls_chart(run: Run, figure: Picture, width: float) -> Picture:
 
 def cost_so_far(run: Run, turn: int) -> Html:
     """The running total against the naive one."""
-    turns, calls = run.turns.loc[:turn], run.calls[run.calls["turn"] <= turn]
-    sent, naive = turns["sent"].sum(), turns["question"].sum()
+    turns = run.turns.loc[:turn]
+    calls = run.calls[run.calls["turn"] <= turn]
+    sent = turns["sent"].sum()
+    naive = turns["question"].sum()
     upkeep = turns["upkeep_read"].sum() + turns["upkeep_written"].sum()
     said = f"That is {sent / max(naive, 1):,.1f} times the {naive:,} that the user typed."
     if (own := turns.iloc[-1])["calls"] > 1:
@@ -128,5 +134,7 @@ def in_python(chat: Conversation) -> str:
     for one in chat.messages:
         plain = one == Message(one.role, one.content)
         code.append(f"    Message({one.role!r}, {one.content!r})," if plain else f"    {one!r},")
-    extras = f", probes={chat.probes}" * bool(chat.probes) + f", log={chat.log}" * bool(chat.log)
+    extras = (f", probes={chat.probes}" if chat.probes else "") + (
+        f", log={chat.log}" if chat.log else ""
+    )
     return "\n".join([*code, "]", f"chat = memsim.Conversation(messages{extras})"])

@@ -40,10 +40,11 @@ class Prediction(Live):
     """Takes a guess, and then shows it with the answer and the `results`."""
 
     def __init__(self, question: Question, results: Sequence[object]) -> None:
-        self.question, self.results = question, [_widget(result) for result in results]
+        self.question = question
+        self.results = [_widget(result) for result in results]
         self.guessed: str | float | None = None
         self.screen = Screen()
-        hint = "a number" + f", in {question.unit}" * bool(question.unit)
+        hint = "a number" + (f", in {question.unit}" if question.unit else "")
         self.box = TypingBox("Your guess", self._typed, hint=hint, button="Guess", width=360)
         options = [button(choice, partial(self.guess, choice)) for choice in question.choices]
         super().__init__([self.screen, row([*(options or [self.box]), button(SKIP, self.guess)])])

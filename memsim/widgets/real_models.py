@@ -21,7 +21,8 @@ CASES = {
 
 def recall_and_answers(model: Model | None = None) -> View:
     """Recall beside the share answered right, for each memory."""
-    figure, answers = Picture(), recorded.answers(model)
+    figure = Picture()
+    answers = recorded.answers(model)
 
     def draw(kind: str) -> Picture:
         chosen = answers if kind == "any" else answers[answers["kind"] == kind]
@@ -32,7 +33,8 @@ def recall_and_answers(model: Model | None = None) -> View:
 
 def answer_reader(model: Model | None = None) -> View:
     """Every answer, beside the stored request that it came from."""
-    answers, step = recorded.answers(model).to_dict("records"), slider("Example", 1, 1, 2)
+    answers = recorded.answers(model).to_dict("records")
+    step = slider("Example", 1, 1, 2)
 
     def draw(case: tuple[bool, str], number: int) -> Shown:
         alike = [row for row in answers if (row["recall"] == 1, row["mark"]) == case]

@@ -15,7 +15,8 @@ def recorded_pair(replies: Iterable[Reply], words: str | Sequence[str] = ()) -> 
 
 
 def _recorded(reply: Reply, words: Sequence[str]) -> str:
-    lines, parts = [], reply.memory.split("+")
+    lines = []
+    parts = reply.memory.split("+")
     for n, message in enumerate(reply.messages):
         part = (parts[-1] if n else "system") if message["role"] == "system" else parts[0]
         part = "question" if n == len(reply.messages) - 1 else part

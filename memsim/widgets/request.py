@@ -17,7 +17,9 @@ from memsim.core.request import Request
 from memsim.widgets.markup import FADED, Html, card, columns, text, unit
 from memsim.widgets.messages import Line, column, is_short
 
-NOT_SENT, TO_COME, CHANGED = "not sent", "still to come", ", changed"
+NOT_SENT = "not sent"
+TO_COME = "still to come"
+CHANGED = ", changed"
 _SUBJECTS = {name: f"The {name}" for name in ("system", "window", "summary", "search")} | {
     "full": "The full history",
     "facts": "The store of facts",
@@ -41,8 +43,8 @@ def budget_bar(request: Request, title: str | None = None) -> Html:
         sizes["unused"] = max(limits.budget - limits.reserve - used, 0)
         sizes["kept for the reply"] = limits.reserve
     parts = [(name, size) for name, size in sizes.items() if size]
-    title = title or f"Turn {request.turn}" + f", call {request.call}" * (request.call > 1)
-    counted = text(counted_as(request.unit)) * limits.tokenizer.framed
+    title = title or f"Turn {request.turn}" + (f", call {request.call}" if request.call > 1 else "")
+    counted = text(counted_as(request.unit)) if limits.tokenizer.framed else ""
     refused = "The request does not fit, so it is refused and there is no reply."
     return Html(
         f'<b>{text(title)}: {summary}</b> &ensp;<small style="{FADED}">{counted}</small>'
@@ -54,7 +56,9 @@ def budget_bar(request: Request, title: str | None = None) -> Html:
 
 def chat_strip(request: Request, focus: Sequence[int] = ()) -> Html:
     """Every message of the chat in a row, coloured by what sends it, over what is made from it."""
-    chat, sent, stop = request.chat, _senders(request), _reach(request)
+    chat = request.chat
+    sent = _senders(request)
+    stop = _reach(request)
     length = max(len(chat.messages), stop)
     lanes = [[sent.get(place, NOT_SENT) for place in range(stop)] + [TO_COME] * (length - stop)]
     names = {name: spoken(name) for name in lanes[0]}
@@ -74,7 +78,8 @@ def chat_strip(request: Request, focus: Sequence[int] = ()) -> Html:
         for n, lane in enumerate(lanes)
     )
     heading = f"Which of the chat's {max(len(chat.turns), request.turn):,} turns are in it"
-    heading += " (▼ is the message that we want)" * bool(marks)
+    if marks:
+        heading += " (▼ is the message that we want)"
     return Html(
         f'<div style="font-size:12px;margin-top:4px"><b>{heading}</b></div>'
         f'<div data-jump="{length}" style="position:relative;margin-top:{12 if marks else 0}px;'
@@ -86,18 +91,21 @@ def request_messages(
     request: Request, height: int = 300, focus: Sequence[int] = (), words: Sequence[str] = ()
 ) -> Html:
     """Every message of the request, coloured and labelled by the part that sent it."""
-    chat, asked = request.chat, _asked(request)
+    chat = request.chat
+    asked = _asked(request)
     lines: list[Line] = []
     following = 0
     for part, message, place in request.entries:
-        title, matters = _speaker(message), place in focus
+        title = _speaker(message)
+        matters = place in focus
         if part == "question":
-            place, title = asked, f"{title} · the new message"
+            place = asked
+            title = f"{title} · the new message"
         elif place is None or (message.role == "system" and part != "system"):
             title = spoken(part) if message.role == "system" else f"{title} · {spoken(part)}"
             matters = bool(_sources(request, part) & {*focus})
         elif part != "system":
-            changed = CHANGED * (message != chat.messages[place])
+            changed = CHANGED if message != chat.messages[place] else ""
             title = f"{title}, turn {chat.turn_of(place)} · {spoken(part)}{changed}"
         else:
             title = spoken(part)
@@ -120,7 +128,9 @@ def chat_messages(
 
     With no `focus`, it opens at the last turn that is not sent, or else at the newest message.
     """
-    chat, sent, asked = request.chat, _senders(request), _asked(request)
+    chat = request.chat
+    sent = _senders(request)
+    asked = _asked(request)
     places = range(chat.system_length, _reach(request))
     lost = [n for n in places if n < asked and n not in sent and chat.messages[n].role == "user"]
     matter = {n for n in focus if n in places} or {*(lost or places)[-1:]}
@@ -129,7 +139,7 @@ def chat_messages(
         message = request.question if place == asked else chat.messages[place]
         turn = request.turn if place >= asked else chat.turn_of(place)
         part = sent.get(place)
-        fate = " · sent changed" * part.endswith(CHANGED) if part else f" · {NOT_SENT}"
+        fate = (" · sent changed" if part.endswith(CHANGED) else "") if part else f" · {NOT_SENT}"
         title = f"{_speaker(message)}, turn {turn}{fate}"
         colour = look(part.removesuffix(CHANGED)).colour if part else None
         lines.append(Line(place, title, message.shown, colour, place in matter))
@@ -190,7 +200,7 @@ def _senders(request: Request) -> dict[int, str]:
     if request.overflow:
         return {}
     sent = {
-        place: part + CHANGED * (message != request.chat.messages[place])
+        place: part + (CHANGED if message != request.chat.messages[place] else "")
         for part, message, place in request.entries
         if place is not None
     }
@@ -234,7 +244,7 @@ def _key(names: Sequence[tuple[str, str]]) -> str:
 
 
 def _count(messages: int) -> str:
-    return f"{messages:,} message" + "s" * (messages > 1)
+    return f"{messages:,} message" + ("s" if messages > 1 else "")
 
 
 def _speaker(message: Message) -> str:

@@ -17,7 +17,8 @@ _LENGTHS = (50, 100, 300, 1000)  # turns
 
 def at_real_scale(chat: Conversation, price: PriceLike, budget: int = 4000) -> View:
     """The bills of `full` and of two windows, for as long as `full` fits in the model."""
-    terms, figure = get_price(price), Picture()
+    terms = get_price(price)
+    figure = Picture()
     runs = {
         "full": simulate(chat, "full"),
         "window that slides": simulate(chat, Window(), budget),

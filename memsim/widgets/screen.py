@@ -58,7 +58,8 @@ class Screen(ipywidgets.VBox):
 
     def show(self, result: Shown | Sequence[Shown]) -> None:
         self.shown = [result] if isinstance(result, Picture | str) else list(result)
-        spare, widgets = list(self.children), []
+        spare = list(self.children)
+        widgets = []
         for item in self.shown:
             kind: Any = ipywidgets.Image if isinstance(item, Picture) else Page
             widget = spare.pop(0) if spare and isinstance(spare[0], kind) else kind()

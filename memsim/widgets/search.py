@@ -31,7 +31,8 @@ def ranking(run: Run, question: str, turn: int | None = None, height: int = 290)
     """A search's matches, best first, with those that do not fit in the request greyed."""
     if not isinstance(run.memory, Search):
         raise MemsimError(f"Only a search has a ranking, and {run.memory.name} is not one.")
-    name, request = run.memory.name, run.ask(question, turn)
+    name = run.memory.name
+    request = run.ask(question, turn)
     matches = run.state(name, turn).ranking(question)
     if request.overflow:
         return paragraph("The question does not fit in the budget, so nothing is sent.")
@@ -40,7 +41,8 @@ def ranking(run: Run, question: str, turn: int | None = None, height: int = 290)
     sent = {place for passage in request.passages for place in passage.sources}
     cards = []
     for rank, (passage, score) in enumerate(matches, 1):
-        message, fits = run.chat.messages[passage.start], passage.start in sent
+        message = run.chat.messages[passage.start]
+        fits = passage.start in sent
         if rank <= MOST or fits:
             where = f"{message.role}, turn {run.chat.turn_of(passage.start)}"
             title = f"{rank}. {where} · score {score:.2f} · {'sent' if fits else 'no room'}"
@@ -61,7 +63,8 @@ def ranking_explorer(
     turn: int | None = None,
 ) -> View:
     """See how each kind of search ranks the history. It opens once `turn` turns have finished."""
-    memories, budget = as_list(memories), whole_number("budget", budget, least=1)
+    memories = as_list(memories)
+    budget = whole_number("budget", budget, least=1)
 
     @lru_cache(maxsize=32)
     def simulated(memory: str, budget: int) -> Run:
@@ -85,7 +88,8 @@ def ranking_explorer(
 
 def as_it_grows(chats: Sequence[Conversation], memories: Sequence[Any], budget: int) -> Html:
     """How many of the same early answers each search finds, as the chats grow longer."""
-    turns, rows = (15, 30, 45, 60), []
+    turns = (15, 30, 45, 60)
+    rows = []
     for memory in memories:
         runs = [simulate(chat, memory, budget) for chat in chats]
         counts = []

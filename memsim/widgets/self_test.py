@@ -15,7 +15,8 @@ def self_test() -> View:
 
 
 def _page(number: int) -> Html:
-    details, parts = script()["details"][number], []
+    details = script()["details"][number]
+    parts = []
     style = "user-select:all;border:1px solid #88888866;margin:3px 0;padding:2px 8px"
     for chat, messages in enumerate(script()["chats"], 1):
         parts.append(f"<b>Chat {chat}.</b> Start a new chat, and send these one at a time.")

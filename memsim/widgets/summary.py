@@ -61,7 +61,8 @@ def follow_a_detail(name: str, *words: str) -> View:
 
     Each of `words` picks the first of the example's listed details that has it.
     """
-    known, series = details.details(name), details.CHAINS[0]
+    known = details.details(name)
+    series = details.CHAINS[0]
     picked = [next((one for one in known if word in one.text), None) for word in words]
     if not (listed := {one.text: one.id for one in picked if one}):
         raise MemsimError(f"No listed detail of {name} has any of these words.")
@@ -69,7 +70,8 @@ def follow_a_detail(name: str, *words: str) -> View:
     def draw(detail: str, generation: int) -> Html:
         rows = details.marks(series)
         rows = rows[(rows["chat"] == name) & (rows["detail"] == detail)]
-        quotes, pair = rows["quote"].fillna("").tolist(), {}
+        quotes = rows["quote"].fillna("").tolist()
+        pair = {}
         for number in range(max(generation - 1, 1), generation + 1):
             step = stored.steps(name)[f"{series}/{number}"]
             pair[f"Generation {number}"] = _highlighted(step["reply"], quotes[number - 1])
@@ -105,7 +107,8 @@ def what_lasts() -> View:
     figure = Picture()
 
     def draw(setting: str) -> list[Shown]:
-        rows, across = details.by_kind(_SETTINGS[setting]), "generations since it was said"
+        rows = details.by_kind(_SETTINGS[setting])
+        across = "generations since it was said"
         return _compared(
             rows, _KINDS, "Details still in the summary", across, "Kept five generations on", figure
         )
@@ -139,7 +142,8 @@ def _compared(
     describe(axes, f"{title} (a large model, recorded)", across, "share kept")
     axes.set_xticks(rows["step"].unique())
     legend(figure)
-    last, counts = rows[rows["step"] == rows["step"].max()], []
+    last = rows[rows["step"] == rows["step"].max()]
+    counts = []
     for name in lines.values():
         own = last[last["line"] == name]
         each = [f"{kept.sum()} of {len(kept)}" for _, kept in own.groupby("recording")["kept"]]

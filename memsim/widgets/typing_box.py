@@ -60,11 +60,13 @@ class TypingBox(anywidget.AnyWidget):
 
     def send_with(self, second: "TypingBox") -> None:
         """From now on, Enter in either box sends both, and so does the second box's button."""
-        self._second, self.button = second, ""
+        self._second = second
+        self.button = ""
         self._pair = second._pair = self.model_id
 
     def _received(self, _box: object, message: dict[str, Any], _buffers: object) -> None:
-        text, accepted = valid_text(message["text"]), False
+        text = valid_text(message["text"])
+        accepted = False
         try:
             with self._second.hold_trait_notifications() if self._second else nullcontext():
                 if self._second:

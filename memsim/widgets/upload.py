@@ -25,12 +25,14 @@ class Upload(anywidget.AnyWidget):
         **traits: Any,
     ) -> None:
         super().__init__(**traits)
-        self.on_file, self.on_refusal = on_file, on_refusal
+        self.on_file = on_file
+        self.on_refusal = on_refusal
         self._content = bytearray()
         self.on_msg(self._received)
 
     def _received(self, _self: object, file: dict[str, Any], pieces: Sequence[bytes]) -> None:
-        name, size = valid_text(file["name"]), file["size"]
+        name = valid_text(file["name"])
+        size = file["size"]
         if file.get("start") == 0:
             self._content = bytearray()
         if file.get("start") != len(self._content):
@@ -42,5 +44,6 @@ class Upload(anywidget.AnyWidget):
             return
         self._content += b"".join(pieces)
         if len(self._content) == size:
-            content, self._content = bytes(self._content), bytearray()
+            content = bytes(self._content)
+            self._content = bytearray()
             self.on_file(name, content)

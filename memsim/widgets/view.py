@@ -23,7 +23,8 @@ class View(Live):
     """
 
     def __init__(self, draw: Callable[..., Shown | Sequence[Shown]], **controls: Any) -> None:
-        self.draw, self.controls = draw, controls
+        self.draw = draw
+        self.controls = controls
         sliders = (n for n, c in controls.items() if type(c).__name__.endswith("Slider"))
         menus = (n for n, c in controls.items() if isinstance(getattr(c, "index", None), int))
         self.main: str | None = next(sliders, next(menus, None))
@@ -82,7 +83,8 @@ class TypedView(View):
     def __init__(
         self, draw: Callable[..., Shown], typed: list[str], box: TypingBox, **controls: Any
     ):
-        self.typed, self.box = typed, box
+        self.typed = typed
+        self.box = box
         box.keep = False
         box.button = "Send"
         super().__init__(draw, **controls)

@@ -32,25 +32,30 @@ class App(Live):
         self.problem: str | None = None
         self.pending: Action | None = None
         self._busy = True
-        self.chat, self.memory = ChatPage(self), MemoryPage(self)
-        self.settings, self.importing = SettingsPage(self), ImportPage(self)
+        self.chat = ChatPage(self)
+        self.memory = MemoryPage(self)
+        self.settings = SettingsPage(self)
+        self.importing = ImportPage(self)
         self.pages = [self.chat, self.memory, self.settings, self.importing]
         self.tabs = ipywidgets.Tab(self.pages, titles=["Chat", "Memory", "Settings", "Import"])
         self.tabs.layout = {"flex": "5 1 0", "min_width": "0"}
         self.tabs.observe(lambda _: self.act(), "selected_index")
-        self.screen, self.status = Screen(), Screen()
+        self.screen = Screen()
+        self.status = Screen()
         self.screen.add_class("memsim-request")
-        self.screen.layout.flex, self.screen.layout.padding = "3 1 0", "0 0 0 8px"
+        self.screen.layout.flex = "3 1 0"
+        self.screen.layout.padding = "0 0 0 8px"
         self.yes = button("Yes, delete", lambda: self.act(self.pending or (lambda: None)))
         self.no = button("Cancel", self.act)
         self.yes.layout.flex = self.no.layout.flex = "none"
         self._steps = dict(guide if guide and isinstance(guide, Mapping) else GUIDE)
-        self.step, self.advice = menu("Guided step", self._steps.keys()), note()
+        self.step = menu("Guided step", self._steps.keys())
+        self.advice = note()
         self._next = button("Next step", lambda: setattr(self.step, "index", self.step.index + 1))
         self.step.observe(lambda _: self.act(), "value")
         centred = {"align_items": "center"}
         super().__init__(
-            [row([self.step, self._next]), self.advice] * bool(guide)
+            ([row([self.step, self._next]), self.advice] if guide else [])
             + [ipywidgets.HBox([self.tabs, self.screen])]
             + [ipywidgets.HBox([self.status, self.yes, self.no], layout=centred)]
         )

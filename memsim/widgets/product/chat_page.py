@@ -32,7 +32,8 @@ class ChatPage(Page):
         ]
         self.message = self.box("Type a message", "Send", self.send)
         self.upload = self.upload_button("Attach", LARGEST_FILE, self.attach)
-        self.lines, self.heading = Lines(host), note()
+        self.lines = Lines(host)
+        self.heading = note()
         scrolling = {"height": "305px", "overflow": "hidden auto", "flex_flow": "column-reverse"}
         side = [self.titles, self.listing, self.upload, self.button("Delete chat", self.delete)]
         talk = [self.heading, ipywidgets.Box([self.lines], layout=scrolling), self.message]
@@ -87,7 +88,7 @@ class ChatPage(Page):
             self.chat = self.request = None  # deleted by a cell, or by another kernel
         self._set_controls()
         chats = self.account.search_titles(self.titles.value)[::-1]
-        labels = [f"{c.id}. " + f"[{c.project}] " * bool(c.project) + c.title for c in chats]
+        labels = [f"{c.id}. " + (f"[{c.project}] " if c.project else "") + c.title for c in chats]
         offer(self.listing, zip(labels, chats, strict=True), self.chat)
         if self.chat not in chats:
             self.listing.value = None
@@ -105,9 +106,12 @@ class ChatPage(Page):
         self.heading.value = paragraph(self._describe(len(exchanges)))._repr_html_()
 
     def _set_controls(self) -> None:
-        project, assistant = self.project.value, self.assistant.value or DEFAULT_ASSISTANT
+        project = self.project.value
+        assistant = self.assistant.value or DEFAULT_ASSISTANT
         if chat := self.chat:
-            project, assistant, self.temporary.value = chat.project, chat.assistant, chat.temporary
+            project = chat.project
+            assistant = chat.assistant
+            self.temporary.value = chat.temporary
         homes = {known.name: known.home for known in self.account.assistants}
         offer(self.assistant, homes, assistant)
         projects = self.account.projects if homes[self.assistant.value] == GLOBAL else {}
@@ -121,4 +125,4 @@ class ChatPage(Page):
         if not self.chat:
             return f"{words} Your first message starts it."
         words += f" Attached: {', '.join(self.chat.files)}." if self.chat.files else ""
-        return words + f" Its last {MOST} turns are shown." * (length > MOST)
+        return words + (f" Its last {MOST} turns are shown." if length > MOST else "")

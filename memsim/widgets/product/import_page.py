@@ -61,14 +61,17 @@ class ImportPage(Page):
         self._list([])
         self.host.reindex()
         said = f"Added {len(added):,}. Already in memory: {len(stored) - len(added):,}."
-        return said + f" Left unticked: {len(items) - len(stored):,}." * (len(stored) < len(items))
+        return said + (
+            f" Left unticked: {len(items) - len(stored):,}." if len(stored) < len(items) else ""
+        )
 
     def undo(self) -> str:
         saved = self._saved()
         left = [memory for memory in self.added if memory.id in saved]
         self.account.delete_memories(same := [m for m in left if saved[m.id] == m])
-        self.added, changed = [], len(left) - len(same)
-        kept = f" Kept {changed:,} that changed since." * bool(changed)
+        self.added = []
+        changed = len(left) - len(same)
+        kept = f" Kept {changed:,} that changed since." if changed else ""
         return f"Removed {len(same):,} that the import had added.{kept}"
 
     def _saved(self) -> dict[int, SavedMemory]:
@@ -77,10 +80,12 @@ class ImportPage(Page):
 
     def _list(self, items: list[ImportItem]) -> None:
         old = [*self.listing.children, *(widget for line in self.lines for widget in line)]
-        self.items, kinds = items, ["", *CATEGORIES]
+        self.items = items
+        kinds = ["", *CATEGORIES]
         self.lines = [(switch("", i.ticked), field(""), menu("", kinds)) for i in items[:MOST]]
         for item, (tick, text, kind) in zip(items, self.lines, strict=False):
-            text.value, kind.value = item.text, item.category if item.category in kinds else ""
+            text.value = item.text
+            kind.value = item.category if item.category in kinds else ""
             tick.layout.flex = kind.layout.flex = "none"
         self.listing.children = [ipywidgets.HBox(x, layout={"flex": "none"}) for x in self.lines]
         for widget in old:

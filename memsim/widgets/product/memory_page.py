@@ -20,13 +20,15 @@ class MemoryPage(Page):
         super().__init__(host)
         self.found: dict[int, SavedMemory] = {}
         self.query = self.box("Search memories", "Search", keep=True, width=240)
-        self.scope, self.tag = self.watch(menu("Belongs to")), self.watch(menu("Tag"))
+        self.scope = self.watch(menu("Belongs to"))
+        self.tag = self.watch(menu("Tag"))
         listing = ipywidgets.SelectMultiple(rows=8, layout={"width": "98%"})
         self.listing = self.watch(listing, self._fill_editor)
         self.new = self.box("A new memory", "Add", self.add)
         self.text = self.box("The selected memory", "Save text", self._reword, keep=True)
         self.tags = self.box("Its tags, with commas", "Save tags", self._retag, keep=True)
-        self.count, self.download = note(), ipywidgets.HTML()
+        self.count = note()
+        self.download = ipywidgets.HTML()
         actions = {"Verify": self.verify, "Delete selected": self.delete, "Clear all": self.clear}
         buttons = [self.button(*named) for named in (*actions.items(), ("Export", self.export))]
         self.children = [
@@ -84,7 +86,8 @@ class MemoryPage(Page):
         self.download.value = f"<a {link}><u>Save memories.json</u></a>"
 
     def refresh(self) -> None:
-        account, chosen = self.account, self.listing.value
+        account = self.account
+        chosen = self.listing.value
         offer(self.scope, [("all", ""), *account.scopes], self.scope.value)
         scope = self.scope.value or None
         in_scope = account.search_memories(scope=scope)
@@ -93,7 +96,8 @@ class MemoryPage(Page):
         )
         found = account.search_memories(self.query.value, scope=scope, tag=self.tag.value or None)
         found = found[:MOST] if self.query.value else found[::-1][:MOST]  # best or newest first
-        before, self.found = self.found, {memory.id: memory for memory in found}
+        before = self.found
+        self.found = {memory.id: memory for memory in found}
         if self.found != before:
             self.download.value = ""
             self.listing.options = [(_label(memory), n) for n, memory in self.found.items()]
@@ -105,5 +109,6 @@ class MemoryPage(Page):
 
 def _label(memory: SavedMemory) -> str:
     details = [memory.scope, memory.category, *(f"#{tag}" for tag in memory.tags)]
-    details += ["verified"] * memory.verified
+    if memory.verified:
+        details.append("verified")
     return f"{memory.id}. {memory.text} ({', '.join(filter(None, details))})"

@@ -42,7 +42,7 @@ def layered(request: Request | None, height: int = 340) -> Html:
 
 def listing(memories: Iterable[SavedMemory]) -> Html:
     """Saved memories as a table."""
-    rows = [(m.text, m.scope, ", ".join(m.tags), "yes" * m.verified) for m in memories]
+    rows = [(m.text, m.scope, ", ".join(m.tags), ("yes" if m.verified else "")) for m in memories]
     return table(["Memory", "Belongs to", "Tags", "Verified"], rows) if rows else paragraph("None.")
 
 

@@ -28,7 +28,8 @@ class SettingsPage(Page):
             self.watch(control, partial(setattr, account, name))
         self.index = note()
         self.model = self.watch(menu("Search by"), partial(account.use_embedding_model, wait=False))
-        self.project, self.assistant = self.watch(menu("Project")), self.watch(menu("Assistant"))
+        self.project = self.watch(menu("Project"))
+        self.assistant = self.watch(menu("Assistant"))
         self.saving = self.watch(
             switch("saves memories"), lambda on: account.set_saving(self.project.value, on)
         )
