@@ -18,7 +18,7 @@ from memsim.support.notices import gathered_notices
 
 MEMORY_HELP = (
     f"{', '.join(MEMORIES)}, or several joined by +. "
-    "Two take settings: window:drop=0.5 and clear:in_steps"
+    "Two take settings: window:drop=0.5, window:split_turns and clear:in_steps"
 )
 
 

@@ -52,8 +52,8 @@ def test_lab_keeps_edits_and_restores_what_is_missing(launches, tmp_path, capsys
     (tmp_path / "mine" / second.name).unlink()
     assert main(["lab", "mine"]) == 0
     assert (tmp_path / "mine" / first.name).read_bytes() == b"my notes"
-    assert (tmp_path / "mine" / second.name).read_bytes() == lessons._as_copied(second)
-    assert "version of 1 is kept" in capsys.readouterr().err
+    assert (tmp_path / "mine" / second.name).read_bytes() == lessons.as_copied(second)
+    assert f"differ from memsim's: {first.name}. To get" in capsys.readouterr().err
 
 
 def test_only_an_unchanged_lesson_is_trusted(monkeypatch):

@@ -147,7 +147,7 @@ def test_what_an_earlier_release_stored_can_be_corrected(key, old, correction):
     account = Account()
     account.use_embedding_model("keywords")
     account.add_memory(old)
-    account._store.run("UPDATE memories SET key = ?", key)
+    account.store.run("UPDATE memories SET key = ?", key)
     say(account, correction)
     assert texts(account) == list(stored(correction).values())
 

@@ -17,7 +17,7 @@ from lesson_runner import (
 )
 
 import memsim
-from memsim.commands.lessons import copy_lessons
+from memsim.commands.copies import copy_lessons
 from memsim.support.paths import bundled
 from memsim.widgets.notebook import RUN_ALL
 from memsim.widgets.screen import WIDGET_VIEW

@@ -11,11 +11,10 @@ from hypothesis import strategies as st
 
 import memsim
 from memsim import Conversation, Message
-from memsim.analysis.losses import suited_budget
+from memsim.analysis.losses import evictions, suited_budget
 from memsim.chat.log import Log, LoggedCall
 from memsim.pricing import bill
 from memsim.widgets.own_chats import MEMORIES, MOST_LISTED, PAGES, SAMPLE, OwnChats
-from memsim.widgets.own_chats_pages import evictions
 
 NASTY = "<script>alert(1)</script> $5 and $x^_ \\frac 日本語"
 

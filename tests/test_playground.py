@@ -11,9 +11,9 @@ from memsim.charts.cost import parts_chart
 from memsim.chat.log import Log, LoggedCall, Usage
 from memsim.core.call import calls_of
 from memsim.memory.names import MEMORIES
-from memsim.widgets.playground import PRESETS, Playground
+from memsim.widgets.playground import Playground
 from memsim.widgets.playground_layout import WORDS
-from memsim.widgets.playground_parts import COST, RIVALS
+from memsim.widgets.playground_parts import COST, PRESETS, RIVALS
 
 MINE = (
     "User: I live in Graz.\nAssistant: Lovely!\n" + "User: Tell me more.\nAssistant: Gladly.\n" * 9

@@ -6,8 +6,9 @@ import pytest
 
 import memsim
 from memsim import Conversation, MemsimError, Message
-from memsim.charts.bill import bills_chart, money, totals_chart
+from memsim.charts.bill import bills_chart, totals_chart
 from memsim.pricing import Price, bill, crossover, overview, presets
+from memsim.pricing.logged import money
 from memsim.widgets.bill import as_a_sum, caching_explorer, money_multiple, tiers_explorer
 from memsim.widgets.scale import at_real_scale
 

@@ -23,8 +23,8 @@ from memsim.site.charts import narrow
 from memsim.site.frames import frames
 from memsim.site.lesson import HERE, Lesson
 from memsim.site.played import QUESTIONS, TOLD, WAITS
-from memsim.widgets.playground import PRESETS
 from memsim.widgets.playground_layout import WORDS
+from memsim.widgets.playground_parts import PRESETS
 from memsim.widgets.predict import Question, typed_number
 from memsim.widgets.view import View, choice, slider, switch
 

@@ -42,11 +42,11 @@ class Setting(Generic[T]):
         self.name = name
 
     def __get__(self, account: "Account | None", owner: type) -> T:
-        value: T = account._store.setting(self.name, self.default) if account else self.default
+        value: T = account.store.setting(self.name, self.default) if account else self.default
         return value
 
     def __set__(self, account: "Account", value: T) -> None:
-        account._store.change_setting(self.name, self.check(self.name, value))
+        account.store.change_setting(self.name, self.check(self.name, value))
 
 
 class Account(MemoryScreen):
@@ -88,9 +88,9 @@ class Account(MemoryScreen):
             raise MemsimError(f"threshold is a similarity from -1 to 1, not {threshold!r:.40}.")
         budget = None if budget is None else whole_number("budget", budget, least=1)
         limits = Limits(get_tokenizer(tokenizer), budget, whole_number("reserve", reserve))
-        self._store = Store(path)
-        self._finder = Finder(self._store, Models(self._store, dict(embedders), threshold))
-        self._product = Product(self._finder, limits, replier, extractor, should_search)
+        self.store = Store(path)
+        self.finder = Finder(self.store, Models(self.store, dict(embedders), threshold))
+        self._product = Product(self.finder, limits, replier, extractor, should_search)
         self._temporary: weakref.WeakSet[Finder] = weakref.WeakSet()
         self.reindex()  # finish what was interrupted, or was written without the model
 
@@ -105,7 +105,7 @@ class Account(MemoryScreen):
         """Start a chat. A project or an assistant comes into being when it is first named."""
         title = None if title is None else rules.checked_name("chat", title)
         who = DEFAULT_ASSISTANT if assistant is None else rules.checked_name("assistant", assistant)
-        finder = self._finder
+        finder = self.finder
         if rules.checked_switch("temporary", temporary):
             self._temporary.add(finder := Finder(Store(), finder.models))
         with finder.store.transaction():
@@ -117,22 +117,22 @@ class Account(MemoryScreen):
     @property
     def chats(self) -> list[Chat]:
         """The history, oldest first. Temporary chats are not in it."""
-        rows = self._store.rows("SELECT id, scope, assistant FROM chats ORDER BY id")
-        return [Chat(self._product, self._finder, *row) for row in rows]
+        rows = self.store.rows("SELECT id, scope, assistant FROM chats ORDER BY id")
+        return [Chat(self._product, self.finder, *row) for row in rows]
 
     def search_titles(self, query: str) -> list[Chat]:
         """The chats whose titles contain `query`. This tells no model anything."""
         wanted = rules.checked_text("A search", query, True).strip().casefold()
-        with self._store.transaction(writes=False):
+        with self.store.transaction(writes=False):
             return [chat for chat in self.chats if wanted in chat.title.casefold()]
 
     def delete_chat(self, chat: Chat) -> None:
         """Delete a chat with its files and chunks. The memories saved from it stay."""
-        if not isinstance(chat, Chat) or chat._product is not self._product:
+        if not isinstance(chat, Chat) or chat.product is not self._product:
             raise MemsimError(f"Give one of this account's chats, not {chat!r:.60}.")
         chat.check_exists()
-        with chat._finder.store.transaction():
-            chat._finder.store.erase("DELETE FROM chats WHERE id = ?", chat.id)
+        with chat.finder.store.transaction():
+            chat.finder.store.erase("DELETE FROM chats WHERE id = ?", chat.id)
             for kept in self._product.requests, self._product.forgotten:
                 for key in [key for key in kept if key[0] == chat]:
                     del kept[key]
@@ -142,38 +142,38 @@ class Account(MemoryScreen):
         if not isinstance(step, Step) or step.kind not in ("store", "update"):
             raise MemsimError("Only a step that added or updated a memory can be undone.")
         own_keys = self._product.extractor is not extract_facts
-        memories.undo(self._store, self._finder.models, step.id, own_keys)
+        memories.undo(self.store, self.finder.models, step.id, own_keys)
 
     @property
     def indexed_chunks(self) -> int:
         """How many chunks of past chats there are to recall from."""
-        return int(self._store.value("SELECT count(*) FROM chunks WHERE turn IS NOT NULL"))
+        return int(self.store.value("SELECT count(*) FROM chunks WHERE turn IS NOT NULL"))
 
     def wipe_history(self) -> None:
         """Delete those chunks, and switch `index_history` off. The chats stay."""
-        with self._store.transaction():
-            self._store.erase("DELETE FROM chunks WHERE turn IS NOT NULL")
+        with self.store.transaction():
+            self.store.erase("DELETE FROM chunks WHERE turn IS NOT NULL")
             self.index_history = False
 
     @property
     def projects(self) -> dict[str, bool]:
         """Each project, and whether it saves facts."""
-        rows = self._store.rows("SELECT name, saving FROM scopes WHERE kind = 'project'")
+        rows = self.store.rows("SELECT name, saving FROM scopes WHERE kind = 'project'")
         return {name: bool(saving) for name, saving in rows}
 
     def add_project(self, name: str) -> str:
         """Make a project, unless it is there, and return its name as stored."""
-        return access.ensure_project(self._store, name)
+        return access.ensure_project(self.store, name)
 
     def set_saving(self, project: str, saving: bool) -> None:
         """Throw one project's own switch for saving facts."""
         saving = rules.checked_switch("saving", saving)
-        project = access.known_scope(self._store, project, "project")
-        self._store.run("UPDATE scopes SET saving = ? WHERE name = ?", saving, project)
+        project = access.known_scope(self.store, project, "project")
+        self.store.run("UPDATE scopes SET saving = ? WHERE name = ?", saving, project)
 
     @property
     def assistants(self) -> list[Assistant]:
-        return access.assistants(self._store)
+        return access.assistants(self.store)
 
     @property
     def scopes(self) -> list[str]:
@@ -188,47 +188,47 @@ class Account(MemoryScreen):
 
         One that is `paired_with` another is a remote client, and has that one's memory.
         """
-        with self._store.transaction():
-            access.add_assistant(self._store, name, local, paired_with)
+        with self.store.transaction():
+            access.add_assistant(self.store, name, local, paired_with)
 
     def set_access(self, assistant: str, level: str) -> None:
         """Set an assistant's access to memories and past chats: full, read-only or off."""
-        name = access.find_assistant(self._store, assistant).name
+        name = access.find_assistant(self.store, assistant).name
         level = rules.one_of("Access", level, access.ACCESS)
-        self._store.run("UPDATE assistants SET access = ? WHERE name = ?", level, name)
+        self.store.run("UPDATE assistants SET access = ? WHERE name = ?", level, name)
 
     def link_project(self, assistant: str, project: str | None) -> None:
         """Let a local assistant read one project's memories, or with None, no project's."""
-        access.link_project(self._store, assistant, project)
+        access.link_project(self.store, assistant, project)
 
     @property
     def embedding_model(self) -> str:
         """What search goes by: one of `embedding_models`."""
-        return self._finder.models.current
+        return self.finder.models.current
 
     @property
     def embedding_models(self) -> list[str]:
         """The models on this computer, and "keywords", which needs none."""
-        return self._finder.models.names
+        return self.finder.models.names
 
     def use_embedding_model(self, name: str, *, wait: bool = True) -> None:
         """Change the model and re-index. With `wait=False`, that is left to `reindex`."""
         name = rules.one_of("The embedding model", name, self.embedding_models)
         if name != KEYWORDS:
-            self._finder.models.embed(name, "A model that fails is not chosen.")
-        self._store.change_setting("embedding_model", name)
+            self.finder.models.embed(name, "A model that fails is not chosen.")
+        self.store.change_setting("embedding_model", name)
         if wait:
             self.reindex()
 
     @property
     def awaiting_index(self) -> int:
         """How many chunks of memories, history and files search cannot see just now."""
-        return sum(len(finder.waiting()) for finder in (self._finder, *self._temporary))
+        return sum(len(finder.waiting()) for finder in (self.finder, *self._temporary))
 
     def reindex(self, most: int | None = None) -> None:
         """Embed the chunks that are waiting, or the first `most` of them."""
         left = None if most is None else whole_number("most", most)
-        for finder in (self._finder, *self._temporary):
+        for finder in (self.finder, *self._temporary):
             chunks = finder.waiting()[:left]
             left = None if left is None else left - len(chunks)
             for start in progress(range(0, len(chunks), BATCH), "Re-indexing", unit=" batches"):
@@ -236,7 +236,7 @@ class Account(MemoryScreen):
 
     def close(self) -> None:
         """Let go of the file. Everything is saved already."""
-        for finder in (self._finder, *self._temporary):
+        for finder in (self.finder, *self._temporary):
             finder.store.close()
 
     def __enter__(self) -> Self:
@@ -246,6 +246,6 @@ class Account(MemoryScreen):
         self.close()
 
     def __repr__(self) -> str:
-        if not self._store.close.alive:
+        if not self.store.close.alive:
             return "<Account, closed>"
         return f"<Account: {len(self.chats)} chats, {len(self.memories)} memories>"

@@ -50,27 +50,27 @@ class Product:
 class Chat:
     """A handle on a chat. A temporary chat has a database of its own, in memory."""
 
-    _product: Product = field(compare=False)
-    _finder: Finder
+    product: Product = field(compare=False)
+    finder: Finder
     id: int
     scope: str
     assistant: str
 
     @property
     def temporary(self) -> bool:
-        return self._finder is not self._product.finder
+        return self.finder is not self.product.finder
 
     @property
     def project(self) -> str | None:
         sql = "SELECT name FROM scopes WHERE name = ? AND kind = 'project'"
-        name: str | None = self._finder.store.value(sql, self.scope)
+        name: str | None = self.finder.store.value(sql, self.scope)
         return name
 
     @property
     def title(self) -> str:
         """The title given to it, or else the start of its first message."""
         self.check_exists()
-        store = self._finder.store
+        store = self.finder.store
         sql = "SELECT question FROM turns WHERE chat = ? ORDER BY id LIMIT 1"
         given: str | None = store.value("SELECT title FROM chats WHERE id = ?", self.id)
         opening = " ".join((store.value(sql, self.id) or "New chat").split())
@@ -79,7 +79,7 @@ class Chat:
     def rename(self, title: str) -> None:
         self.check_exists()
         title = rules.checked_name("chat", title)
-        self._finder.store.erase("UPDATE chats SET title = ? WHERE id = ?", title, self.id)
+        self.finder.store.erase("UPDATE chats SET title = ? WHERE id = ?", title, self.id)
 
     @property
     def messages(self) -> list[Message]:
@@ -96,15 +96,15 @@ class Chat:
 
     @property
     def files(self) -> list[str]:
-        rows = self._finder.store.rows("SELECT name FROM files WHERE chat = ? ORDER BY id", self.id)
+        rows = self.finder.store.rows("SELECT name FROM files WHERE chat = ? ORDER BY id", self.id)
         return [name for (name,) in rows]
 
     def attach(self, name: str, text: str, *, wait: bool = True) -> None:
         """Give this chat, and no other, a file's text. `wait=False` leaves it to `reindex`."""
         name = rules.checked_name("file", name)
         text = rules.checked_text("A file", text)
-        store = self._finder.store
-        chunks = self._finder.models.chunks(split(text), wait)
+        store = self.finder.store
+        chunks = self.finder.models.chunks(split(text), wait)
         with store.transaction():
             self.check_exists()
             store.erase("DELETE FROM files WHERE chat = ? AND name = ?", self.id, name)
@@ -120,8 +120,8 @@ class Chat:
 
     def send(self, text: str) -> Exchange:
         """Send a message. If anything fails, no part of the turn is stored."""
-        product = self._product
-        store = self._finder.store
+        product = self.product
+        store = self.finder.store
         text = rules.checked_text("A message", text)
         budget = product.limits.budget
         count = product.limits.tokenizer.count
@@ -144,7 +144,7 @@ class Chat:
         history = {}
         if reach.indexed and not said.recite and any(TEXT.findall(said.rest)):
             spoken = {"user": said.rest, "assistant": "" if said.forget else reply or ""}
-            history = {who: self._finder.models.chunks(split(spoken[who])) for who in spoken}
+            history = {who: self.finder.models.chunks(split(spoken[who])) for who in spoken}
 
         with store.transaction():
             self.check_exists()
@@ -173,13 +173,13 @@ class Chat:
 
     def _prepare(self, text: str, said: Commands) -> tuple[Request, list[tuple[str, str]]]:
         """The request, and the steps taken to make it, each as a kind and a note."""
-        product = self._product
-        finder = self._product.finder
+        product = self.product
+        finder = self.product.finder
         as_tool = finder.store.setting("mode", "always") == "tool"
         looks = not as_tool or _call("The search rule", product.should_search, text)
         with finder.store.transaction(writes=False):
             reach = self._reach()
-            offered = [layers.files(self._finder, self.id)]
+            offered = [layers.files(self.finder, self.id)]
             if looks := looks and bool(reach.facts or reach.history):
                 # Asked what it remembers, it lists its memories and searches for nothing.
                 history = () if said.recite else reach.history
@@ -217,15 +217,15 @@ class Chat:
             steps.append(
                 ("decline", f"Not saved: {reason}. The message is still part of this chat")
             )
-        if not found and self._product.extractor is extract_facts and not is_english(said.rest):
+        if not found and self.product.extractor is extract_facts and not is_english(said.rest):
             steps.append(("notice", f"Nothing was read for facts: {NOT_ENGLISH}"))
         kept = {f.key: f for f, reason in zip(found, reasons, strict=False) if not reason}
-        return [(fact, self._finder.models.chunk(fact.text)) for fact in kept.values()]
+        return [(fact, self.finder.models.chunk(fact.text)) for fact in kept.values()]
 
     def _extract(self, text: str) -> list[Fact]:
         return [
             replace(fact, key=valid_text(fact.key), text=line)
-            for fact in as_facts(self._product.extractor(text))
+            for fact in as_facts(self.product.extractor(text))
             if (line := " ".join(valid_text(fact.text).split()))
         ]
 
@@ -233,7 +233,7 @@ class Chat:
         """A chat deletes only where it saves, so a project's chat spares the global memories."""
         if reach.no_forgetting:
             return [("decline", f"Nothing forgotten: {reach.no_forgetting}")]
-        store = self._finder.store
+        store = self.finder.store
         sql = "SELECT id, key, text FROM memories WHERE scope = ?"
         chosen, why_not = to_forget(what, rows := store.rows(sql, reach.own[-1]))
         spared = to_forget(what, store.rows(sql, reach.own[0]))[0] if reach.own[1:] else []
@@ -241,7 +241,7 @@ class Chat:
         if why_not:
             return kept or [("decline", f"Nothing forgotten: {why_not}")]
         memories.delete(store, chosen)
-        named = self._product.forgotten.setdefault((self, turn), [])
+        named = self.product.forgotten.setdefault((self, turn), [])
         named += [text for memory, _, text in rows if memory in chosen]
         count = "1 memory" if len(chosen) == 1 else f"{len(chosen):,} memories"
         return [
@@ -252,27 +252,27 @@ class Chat:
     def _reach(self) -> access.Reach:
         if self.temporary:
             return access.TEMPORARY
-        return access.reach(self._finder.store, self.scope, self.assistant)
+        return access.reach(self.finder.store, self.scope, self.assistant)
 
     def _turns(self) -> list[tuple[int, str, str | None]]:
         self.check_exists()
         sql = "SELECT id, question, reply FROM turns WHERE chat = ? ORDER BY id"
-        return self._finder.store.rows(sql, self.id)
+        return self.finder.store.rows(sql, self.id)
 
     def _exchange(self, turn: int, question: str, reply: str | None) -> Exchange:
-        request = self._product.requests.get((self, turn))
+        request = self.product.requests.get((self, turn))
         shown = reply or (layers.readout(request) if request else PLACEHOLDER)
-        gone = "; ".join(self._product.forgotten.get((self, turn), ()))
+        gone = "; ".join(self.product.forgotten.get((self, turn), ()))
         steps = tuple(
             replace(step, text=f"{step.text} (was: {gone})")
             if gone and step.kind == "forget"
             else step
-            for step in memories.steps_of(self._finder.store, turn)
+            for step in memories.steps_of(self.finder.store, turn)
         )
         return Exchange(question, shown, request, steps, reply is not None)
 
     def check_exists(self) -> None:
-        if not self._finder.store.value("SELECT 1 FROM chats WHERE id = ?", self.id):
+        if not self.finder.store.value("SELECT 1 FROM chats WHERE id = ?", self.id):
             raise MemsimError("That chat has been deleted.")
 
     def __repr__(self) -> str:

@@ -18,9 +18,9 @@ SHARED = "scope IN (SELECT name FROM scopes WHERE kind != 'local')"
 class MemoryScreen:
     """The part of `Account` that lists, changes, imports and exports memories."""
 
-    __slots__ = ("_finder", "_store")
-    _finder: Finder
-    _store: Store
+    __slots__ = ("finder", "store")
+    finder: Finder
+    store: Store
 
     import_prompt = importing.IMPORT_PROMPT
     review_import = staticmethod(importing.review)
@@ -28,7 +28,7 @@ class MemoryScreen:
     @property
     def memories(self) -> list[SavedMemory]:
         """The global memories and every project's, oldest first. Local lists stand apart."""
-        return memories.select(self._store, SHARED)
+        return memories.select(self.store, SHARED)
 
     def search_memories(
         self, query: str = "", *, scope: str | None = None, tag: str | None = None
@@ -38,7 +38,7 @@ class MemoryScreen:
         `scope` is "global", a project, or a local assistant for its own list of preferences.
         """
         query = rules.checked_text("A search", query, True).strip()
-        store = self._store
+        store = self.store
         with store.transaction(writes=False):
             found = self.memories
             if scope is not None:
@@ -49,7 +49,7 @@ class MemoryScreen:
             if not query:
                 return found
             chunks = dict(store.rows("SELECT memory, id FROM chunks WHERE memory IS NOT NULL"))
-            ranked = self._finder.rank(query, [chunks.get(m.id, 0) for m in found], related=True)
+            ranked = self.finder.rank(query, [chunks.get(m.id, 0) for m in found], related=True)
         exact = [n for n, memory in enumerate(found) if query.casefold() in memory.text.casefold()]
         return [found[n] for n in dict.fromkeys(exact + ranked)]
 
@@ -59,7 +59,7 @@ class MemoryScreen:
         """Save a text word for word. It replaces nothing."""
         item = ImportItem(rules.checked_memory(text), None)
         tags = rules.checked_tags(tags)
-        with self._store.transaction():
+        with self.store.transaction():
             (memory,) = self._add_all([item], scope, "added")
             return self.edit_memory(memory, tags=[*memory.tags, *tags])
 
@@ -72,11 +72,11 @@ class MemoryScreen:
         verified: bool | None = None,
     ) -> SavedMemory:
         """Change what is given. A new text is not verified, and leaves no trace of the old one."""
-        store = self._store
+        store = self.store
         with store.transaction():
             old = memories.current(store, memory)
             if text is not None and (text := rules.checked_memory(text)) != old.text:
-                memories.reword(store, old.id, self._finder.models.chunk(text), False, old.origin)
+                memories.reword(store, old.id, self.finder.models.chunk(text), False, old.origin)
                 store.erase(
                     "UPDATE memories SET key = ? WHERE id = ?", memories.key_for(text), old.id
                 )
@@ -97,12 +97,12 @@ class MemoryScreen:
         """Delete all of these, or none."""
         if isinstance(chosen, str) or not isinstance(chosen, Iterable):
             raise MemsimError(f"Give a list of memories, not {chosen!r:.60}.")
-        with self._store.transaction():
-            memories.delete(self._store, [memories.current(self._store, m).id for m in chosen])
+        with self.store.transaction():
+            memories.delete(self.store, [memories.current(self.store, m).id for m in chosen])
 
     def clear_memories(self) -> None:
         """Delete all of `memories`. Chats and local lists stay."""
-        self._store.erase(f"DELETE FROM memories WHERE {SHARED}")
+        self.store.erase(f"DELETE FROM memories WHERE {SHARED}")
 
     def import_memories(
         self, items: Iterable[ImportItem], *, scope: str = GLOBAL, wait: bool = True
@@ -132,8 +132,8 @@ class MemoryScreen:
 
     def export_memories(self) -> str:
         """Every memory as JSON text, local lists included. `review_import` reads it back."""
-        export = {"version": 1, "memories": [*map(asdict, memories.select(self._store, "1"))]}
-        if local := self._store.rows("SELECT name FROM scopes WHERE kind = 'local'"):
+        export = {"version": 1, "memories": [*map(asdict, memories.select(self.store, "1"))]}
+        if local := self.store.rows("SELECT name FROM scopes WHERE kind = 'local'"):
             export["local"] = [name for (name,) in local]
         return json.dumps(export, ensure_ascii=False, indent=2)
 
@@ -141,9 +141,9 @@ class MemoryScreen:
         self, items: list[ImportItem], scope: str, origin: str, wait: bool = True
     ) -> list[SavedMemory]:
         """A text that is there already is left as it is."""
-        store = self._store
+        store = self.store
         stored = []
-        chunks = self._finder.models.chunks([item.text for item in items], wait)
+        chunks = self.finder.models.chunks([item.text for item in items], wait)
         with store.transaction():
             # A memory that a chat saved may have another key than its text alone would get.
             keys = {row[:2]: row[2] for row in store.rows("SELECT scope, text, key FROM memories")}
@@ -163,10 +163,10 @@ class MemoryScreen:
     def _scope_for(self, item: ImportItem, scope: str) -> str:
         """An exported memory goes back to its own project or local list, made if need be."""
         if scope != GLOBAL or item.scope in (None, GLOBAL):
-            return access.known_scope(self._store, scope)
+            return access.known_scope(self.store, scope)
         name = rules.checked_name("scope", item.scope)
-        if self._store.rows("SELECT 1 FROM scopes WHERE name = ?", name):
+        if self.store.rows("SELECT 1 FROM scopes WHERE name = ?", name):
             return name
         if item.local:
-            access.add_assistant(self._store, name, local=True)
-        return name if item.local else access.ensure_project(self._store, name)
+            access.add_assistant(self.store, name, local=True)
+        return name if item.local else access.ensure_project(self.store, name)

@@ -21,7 +21,7 @@ from memsim.charts.style import (
     panels,
     spoken,
 )
-from memsim.pricing.logged import money as money
+from memsim.pricing.logged import money
 from memsim.support.errors import MemsimError
 
 CHARGES = {  # a column of a bill: its name, colour and hatch

@@ -10,11 +10,6 @@ from matplotlib import font_manager
 NO_FONT = "no font"
 FAMILIES = ["DejaVu Sans"]  # matplotlib's own, and then each that a label has needed
 
-# A font for Chinese seldom has a bold face, and matplotlib would say so under every chart.
-logging.getLogger("matplotlib.font_manager").addFilter(
-    lambda record: "find font weight" not in str(record.msg)
-)
-
 
 def drawable(text: str) -> str:
     """The text, with a note in place of any characters that no installed font has."""
@@ -44,9 +39,15 @@ def _not_in_any_font(characters: frozenset[str]) -> str:
             missing -= found
             if font.name not in FAMILIES:
                 FAMILIES.append(font.name)
+                logging.getLogger("matplotlib.font_manager").addFilter(_is_not_about_weight)
         if not missing:
             break
     return "".join(missing)
+
+
+def _is_not_about_weight(record: logging.LogRecord) -> bool:
+    """A font for Chinese seldom has a bold face, and matplotlib would say so under every chart."""
+    return "find font weight" not in str(record.msg)
 
 
 def _script(run: str) -> str:

@@ -1,4 +1,4 @@
-"""The bundled lessons: finding, copying and trusting them, and the Jupyter that runs them."""
+"""The bundled lessons: finding and trusting them, and the Jupyter that runs them."""
 
 import json
 import os
@@ -11,7 +11,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-from memsim.commands.output import note
 from memsim.support.errors import MemsimError
 from memsim.support.paths import bundled, write_whole
 
@@ -31,23 +30,7 @@ def lesson_files() -> list[Path]:
     return files
 
 
-def copy_lessons(folder: Path) -> None:
-    """Put in `folder` each lesson and doc that it lacks. A file that is there is never touched."""
-    for doc in bundled("docs").glob("*.*"):
-        if not os.path.lexists(copy := folder / "docs" / doc.name):
-            write_whole(copy, doc.read_bytes().replace(b"](../notebooks/", b"](../"))
-    kept = 0
-    for lesson in lesson_files():
-        copy = folder / lesson.name
-        if not os.path.lexists(copy):
-            write_whole(copy, _as_copied(lesson))
-        elif not copy.is_file() or copy.read_bytes() != _as_copied(lesson):
-            kept += 1
-    own = f" Your own version of {kept} is kept: delete a lesson to get it afresh." if kept else ""
-    note(f"the lessons are in {folder}.{own}")
-
-
-def _as_copied(lesson: Path) -> bytes:
+def as_copied(lesson: Path) -> bytes:
     """JupyterLab opens nothing outside its folder, so a copy links to the docs inside that."""
     return lesson.read_bytes().replace(b"](../docs/", b"](docs/")
 
@@ -66,7 +49,7 @@ def trust_lessons() -> None:
         for lesson in lesson_files():
             if lesson.name not in changed:
                 with suppress(ValueError, nbformat.ValidationError):
-                    for content in {lesson.read_bytes(), _as_copied(lesson)}:
+                    for content in {lesson.read_bytes(), as_copied(lesson)}:
                         notary.sign(nbformat.reads(content.decode(), as_version=4))
         notary.store.close()
 

@@ -7,9 +7,9 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
+from memsim.commands.copies import copy_lessons
 from memsim.commands.lessons import (
     PLAYGROUND,
-    copy_lessons,
     in_checkout,
     jupyter_settings,
     lesson_files,

@@ -16,7 +16,7 @@ from memsim.core.passage import Passage, Rewritten
 from memsim.core.request import ROUNDS
 from memsim.core.returned import Placed, locate, newly_written, said
 from memsim.support.errors import MemsimError
-from memsim.text.answers import has_answer
+from memsim.text.words import has_answer
 
 Function = Callable[..., Iterable[Mapping[str, Any]]]
 

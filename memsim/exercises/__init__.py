@@ -6,10 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import ParamSpec
 
-from memsim.support.mistakes import their_line
 from memsim.support.notices import Notice
 from memsim.widgets.markup import paragraph
-from memsim.widgets.notebook import RUN_ALL
+from memsim.widgets.notebook import RUN_ALL, their_line
 
 Arguments = ParamSpec("Arguments")
 

@@ -7,12 +7,11 @@ from itertools import accumulate, groupby, pairwise
 
 import pandas as pd
 
-from memsim.analysis.refusals import billed_requests as billed_requests
+from memsim.analysis.refusals import billed_requests
 from memsim.analysis.run import Run
 from memsim.chat.message import Message
 from memsim.core.sizes import running_sizes
-from memsim.pricing.cache import cache_reads
-from memsim.pricing.cache import idle_seconds as idle_seconds
+from memsim.pricing.cache import cache_reads, idle_seconds
 from memsim.pricing.prefix import Prefix, prefixes
 from memsim.pricing.price import CHARGES, Price, PriceLike, amount, get_price
 from memsim.support.errors import MemsimError

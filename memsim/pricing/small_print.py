@@ -2,8 +2,9 @@
 
 from datetime import date
 
+from memsim.analysis.refusals import billed_requests
 from memsim.analysis.run import Run
-from memsim.pricing.billing import billed_requests, idle_seconds
+from memsim.pricing.cache import idle_seconds
 from memsim.pricing.price import Price, PriceLike, get_price
 
 NOT_AN_INVOICE = (

@@ -9,7 +9,8 @@ from memsim.diagnosis.setups import hideable
 from memsim.site.charts import with_charts
 from memsim.site.frames import Frames
 from memsim.widgets.diagnosis import SIGNS
-from memsim.widgets.playground import PRESETS, Playground
+from memsim.widgets.playground import Playground
+from memsim.widgets.playground_parts import PRESETS
 from memsim.widgets.request import side_by_side
 
 TOLD = ("My dog is called Pepper.", "The ferry left from pier 19. So there.")

@@ -51,9 +51,21 @@ PRESENT = any_of("""am have do need want like love hate prefer take use work liv
 UNCHANGING = any_of(
     r"(?:wou|shou|cou)ld might may must shall will can cannot did had was \w\w+[^e]ed"
 )
-SAME = {"mum": "mother", "mom": "mother", "dad": "father", "kid": "child", "puppy": "dog"}
-SAME |= {"favorite": "favourite", "neighbor": "neighbour", "gray": "grey"}
-SAME |= {"kitten": "cat", "color": "colour", "peanut": "peanuts", "nut": "nuts", "egg": "eggs"}
+SAME = {
+    "mum": "mother",
+    "mom": "mother",
+    "dad": "father",
+    "kid": "child",
+    "puppy": "dog",
+    "kitten": "cat",
+    "favorite": "favourite",
+    "neighbor": "neighbour",
+    "gray": "grey",
+    "color": "colour",
+    "peanut": "peanuts",
+    "nut": "nuts",
+    "egg": "eggs",
+}
 
 # A name is told by its capitals.
 WORD = rf"(?!{VAGUE}|(?:an?|the|for|with|in|on|at|to|from|since|during|last|every)\b)[^\W\d][^\s,]*"

@@ -7,6 +7,8 @@ from functools import lru_cache
 
 import regex
 
+from memsim.chat.conversation import Conversation, Probe
+
 # Chinese, Japanese and Thai put no spaces between words, so each character stands alone.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 WORD = regex.compile(rf"\d+(?:[.:]\d+)+|[{UNSPACED}]|[^\W{UNSPACED}]+(?:'[^\W{UNSPACED}]+)*")
@@ -188,3 +190,20 @@ def _stems(line: str) -> frozenset[str]:
     # A number inside a run, like the 2 of 我有2个孩子, is a word too.
     numbers = regex.findall(NUMBER, " ".join(filter(IN_RUN.search, found)))
     return frozenset([*map(stem, found), *numbers])
+
+
+def has_answer(text: str, probe: Probe, chat: Conversation) -> bool:
+    """Whether a summary or a fact gives the answer.
+
+    A small number turns up anywhere, so its line must also have a word of the question or of the
+    latest evidence: "2 children" counts, and "boil for 2 minutes" does not.
+    """
+    for answer in probe.answers:
+        for line in lines_saying(text, answer):
+            if len(answer) > 2 or not answer.isdigit():
+                return True
+            near = [probe.question, *(chat.messages[n].content for n in probe.evidence[-5:])]
+            others = set(keywords(line)) - {answer, "user"}
+            if not others or not others.isdisjoint(keywords(" ".join(near))):
+                return True
+    return False

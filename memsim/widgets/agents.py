@@ -4,14 +4,16 @@ from collections.abc import Mapping, Sequence
 
 from memsim.analysis.run import Run
 from memsim.charts.agents import calls_chart
-from memsim.charts.bill import money, totals_chart
+from memsim.charts.bill import totals_chart
 from memsim.charts.style import Picture, look, spoken
 from memsim.chat.conversation import Probe
 from memsim.core.folding import Generation
 from memsim.memory.compact import Compact
 from memsim.pricing import Price, bill
+from memsim.pricing.logged import money
 from memsim.widgets.markup import Html, card, columns, marked, paragraph, scrolling, table, unit
-from memsim.widgets.view import Shown, View, choice, slider, switch
+from memsim.widgets.screen import Shown
+from memsim.widgets.view import View, choice, slider, switch
 
 Runs = Mapping[str, Run]
 PRICES = ("gpt-5.2", "claude-sonnet-5-5")  # one of each style of cache

@@ -18,17 +18,8 @@ from memsim.memory.window import Restart, Window
 from memsim.support.errors import MemsimError, whole_number
 from memsim.widgets.markup import Html, paragraph, table, unit
 from memsim.widgets.request import explained, side_by_side
-from memsim.widgets.view import (
-    Shown,
-    TypedView,
-    View,
-    button,
-    choice,
-    row,
-    slider,
-    switch,
-    text_box,
-)
+from memsim.widgets.screen import Shown
+from memsim.widgets.view import TypedView, View, button, choice, row, slider, switch, text_box
 
 NO_REPLY = "(There is no model here. This line stands in for a reply.)"
 

@@ -10,17 +10,19 @@ import pandas as pd
 from memsim.analysis.cost import uniform_chat
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
-from memsim.charts.bill import CHARGES, bills_chart, money, totals_chart
+from memsim.charts.bill import CHARGES, bills_chart, totals_chart
 from memsim.charts.style import Picture
 from memsim.chat.conversation import Conversation
 from memsim.chat.tokens import get_tokenizer
 from memsim.memory.window import Window
 from memsim.pricing import Price, bill, caveats, crossover, get_price, presets
 from memsim.pricing.billing import MILLION
+from memsim.pricing.logged import money
 from memsim.pricing.price import PriceLike
 from memsim.support.errors import MemsimError
 from memsim.widgets.markup import Html, fold, paragraph, table, text, unit
-from memsim.widgets.view import Shown, View, choice, slider, switch
+from memsim.widgets.screen import Shown
+from memsim.widgets.view import View, choice, slider, switch
 
 USUAL_PRICE = "gpt-5.2"
 # Where the controls start, and so what the lesson's questions ask about.

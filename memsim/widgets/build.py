@@ -11,7 +11,8 @@ from memsim.charts.style import describe, label, look, panels
 from memsim.simple import Messages
 from memsim.widgets.markup import Html, card, columns, mistake, paragraph, scrolling
 from memsim.widgets.messages import Line, column
-from memsim.widgets.view import Shown, View, slider
+from memsim.widgets.screen import Shown
+from memsim.widgets.view import View, slider
 
 
 def summaries_written(run: Run, writer: str = "rules") -> View | Html:

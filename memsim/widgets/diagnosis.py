@@ -14,8 +14,9 @@ from memsim.text.embeddings import default_embedder, has_embedding_model
 from memsim.text.words import says
 from memsim.widgets.markup import Html, card, paragraph, problem, scrolling, table
 from memsim.widgets.request import side_by_side
+from memsim.widgets.screen import Live, Screen, Shown
 from memsim.widgets.typing_box import TypingBox
-from memsim.widgets.view import Live, Screen, Shown, button, choice, row, slider, switch
+from memsim.widgets.view import button, choice, row, slider, switch
 
 OPENING = "A new assistant is waiting. Tell it something, let time pass, and ask."
 FIRST_MOVES = ("My dog is called Pepper.", "What is my dog called?", "Pepper")

@@ -14,7 +14,8 @@ from memsim.text.extractors import extract_facts, read_message
 from memsim.text.fact import Extractor
 from memsim.widgets.losses import named
 from memsim.widgets.markup import Html, card, columns, paragraph, scrolling
-from memsim.widgets.view import Shown, TypedView, button, row, text_box
+from memsim.widgets.screen import Shown
+from memsim.widgets.view import TypedView, button, row, text_box
 
 HEIGHT = 280  # of each column, in pixels
 

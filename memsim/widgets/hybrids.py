@@ -31,7 +31,8 @@ from memsim.widgets.markup import (
     text,
     unit,
 )
-from memsim.widgets.view import Shown, View, choice, slider, switch
+from memsim.widgets.screen import Shown
+from memsim.widgets.view import View, choice, slider, switch
 
 MECHANISMS = ("window", "summary", "facts", "search")
 _ROOM_FOR_RECORDINGS = 2400  # a recorded summary cannot be made shorter to fit its share

@@ -10,8 +10,7 @@ from typing import Any
 
 from memsim.charts.style import WARNING
 from memsim.support.errors import MemsimError
-from memsim.support.mistakes import their_line
-from memsim.widgets.notebook import RUN_ALL
+from memsim.widgets.notebook import RUN_ALL, their_line
 
 LONGEST = 1500  # characters shown of one text
 FADED = "opacity:0.75"  # any fainter, and grey text nears the least legible contrast, 4.5:1

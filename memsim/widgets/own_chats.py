@@ -36,9 +36,10 @@ from memsim.widgets.losses import (
     with_recorded,
 )
 from memsim.widgets.markup import paragraph, problem
+from memsim.widgets.screen import Screen, Shown
 from memsim.widgets.typing_box import TypingBox
 from memsim.widgets.upload import Upload
-from memsim.widgets.view import Screen, Shown, View, choice, row, slider, switch
+from memsim.widgets.view import View, choice, row, slider, switch
 
 SAMPLE = bundled("data") / "sample_export.json"
 MEMORIES = ("full", "window", "summary", "facts", "search", "window+facts")

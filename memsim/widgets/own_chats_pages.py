@@ -5,16 +5,16 @@ from itertools import islice
 
 import pandas as pd
 
-from memsim.analysis.losses import evictions as evictions
+from memsim.analysis.losses import evictions
 from memsim.analysis.run import Run
-from memsim.charts.bill import costliest_chart, money, totals_chart
+from memsim.charts.bill import costliest_chart, totals_chart
 from memsim.charts.style import Picture, spoken
 from memsim.chat.conversation import Conversation
 from memsim.chat.log import CHAT, Log
 from memsim.chat.tokens import get_tokenizer
 from memsim.pricing import Price, beside_log, bill, caveats
 from memsim.pricing.comparison import cheapest_row
-from memsim.pricing.logged import dollars_of
+from memsim.pricing.logged import dollars_of, money
 from memsim.pricing.small_print import price_caveats
 from memsim.pricing.spending import sources
 from memsim.text.extractors import OWN_WORDS, read_message
@@ -22,7 +22,7 @@ from memsim.widgets.bill import small_print
 from memsim.widgets.losses import MOST_ROWS, each_run, named, values_kept
 from memsim.widgets.markup import fold, paragraph, scrolling, table, text, unit
 from memsim.widgets.request import explained, side_by_side
-from memsim.widgets.view import Shown
+from memsim.widgets.screen import Shown
 
 VALUES = (
     "Where a reply used an id, a path or a number that the user or a tool gave earlier, was that "
@@ -41,7 +41,7 @@ def overview_page(chats: pd.DataFrame, price: Price, top: int, figure: Picture) 
     counted = chats.attrs["unit"].split()[-1]
     calls = chats.get("calls", chats["turns"])
     made = f" make {calls.sum():,} calls, which" if (calls != chats["turns"]).any() else ""
-    how = "By their logs" if "_notes" in chats.attrs else "Re-sending everything"
+    how = "By their logs" if "notes" in chats.attrs else "Re-sending everything"
     said = (
         f"{how}, {chats['turns'].sum():,} turns{made} send "
         f"{chats['sent'].sum():,} {counted} and come to {money(total)}."
@@ -60,7 +60,7 @@ def overview_page(chats: pd.DataFrame, price: Price, top: int, figure: Picture) 
         [text(title, 80), *(f"{count:,}" for count in counts), money(dollars)]
         for title, *counts, dollars in zip(*columns, strict=True)
     ]
-    notes = chats.attrs.get("_notes", notes)
+    notes = chats.attrs.get("notes", notes)
     listing = _listing(["chat", "turns", "calls", f"{counted} sent", "cost"], rows, height=170)
     return [paragraph(said), costliest_chart(chats, top, figure), listing, small_print(notes)]
 
@@ -76,7 +76,7 @@ def as_logged(chats: Sequence[Conversation]) -> pd.DataFrame:
         rows.append([chat.title, len(chat.turns), calls, sum(sizes), 0, dollars_of(log) or 0.0])
         notes += sources(log) if sizes else ["A chat that records no usage counts as nothing."]
     found = pd.DataFrame(rows, columns=["title", "turns", "calls", "sent", "largest", "dollars"])
-    found.attrs.update(unit="the provider's tokens", price="each model's own", _notes=notes)
+    found.attrs.update(unit="the provider's tokens", price="each model's own", notes=notes)
     found.attrs["title"] = "The costliest logs"
     return found.sort_values("dollars", ascending=False, kind="stable")
 
@@ -107,9 +107,9 @@ def evicted_page(run: Run) -> list[Shown]:
     if not gone:
         said = f"{limit} evicts nothing from this chat. Try a smaller budget."
     if len(refused := run.calls["turn"][run.calls["overflow"]]):
-        where = ", ".join(map(str, refused.unique()[:10])) + (
-            ", and more" if refused.nunique() > 10 else ""
-        )
+        where = ", ".join(map(str, refused.unique()[:10]))
+        if refused.nunique() > 10:
+            where += ", and more"
         said += (
             f" {len(refused):,} of {len(run.calls):,} calls are refused, because the newest "
             f"message is too large for the budget by itself: turn {where}."
@@ -197,9 +197,7 @@ def log_page(chat: Conversation, price: Price | None) -> list[Shown]:
 def _listing(header: Sequence[str], rows: Sequence[Sequence[object]], height: int = 280) -> str:
     if not rows:
         return ""
-    more = (
-        [paragraph(f"[{len(rows) - MOST_ROWS:,} more are not shown]")]
-        if len(rows) > MOST_ROWS
-        else []
-    )
-    return scrolling([table(header, rows[:MOST_ROWS]), *more], height)
+    shown = [table(header, rows[:MOST_ROWS])]
+    if len(rows) > MOST_ROWS:
+        shown.append(paragraph(f"[{len(rows) - MOST_ROWS:,} more are not shown]"))
+    return scrolling(shown, height)

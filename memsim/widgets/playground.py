@@ -33,6 +33,7 @@ from memsim.widgets.markup import paragraph, problem
 from memsim.widgets.playground_parts import (
     ANSWERS,
     COST,
+    PRESETS,
     RIVALS,
     charts,
     cost_so_far,
@@ -40,10 +41,10 @@ from memsim.widgets.playground_parts import (
     origins,
     python,
 )
-from memsim.widgets.playground_parts import PRESETS as PRESETS
 from memsim.widgets.request import explanation_card, side_by_side
+from memsim.widgets.screen import Screen, Shown
 from memsim.widgets.typing_box import TypingBox
-from memsim.widgets.view import Screen, Shown, View, choice, row, slider, switch
+from memsim.widgets.view import View, choice, row, slider, switch
 
 NO_PRESET = "choose a failure…"
 NO_PROBE = "(no question yet)"
@@ -101,7 +102,7 @@ class Playground(View):
         for box in self.question, self.answer:  # an emptied box sends nothing
             box.observe(lambda change: None if change.new.strip() else self._ask(""), "value")
         picks["call"].observe(self._call_chosen, "value")
-        self._paused = True
+        self.paused = True
         self._load()
         if chat is not None:
             self._add(chat)
@@ -121,7 +122,7 @@ class Playground(View):
         if preset not in PRESETS:
             raise MemsimError(f"There is no preset {preset!r}. Choose from {list(PRESETS)}.")
         to = PRESETS[preset]
-        self._paused = True
+        self.paused = True
         self._picks["example"].value = to.example
         self._picks["tokenizer"].index = 0
         self.presets.value = preset
@@ -137,7 +138,7 @@ class Playground(View):
         return [*self.shown, *self.charts.shown, *self.code.shown]
 
     def _preset_chosen(self, _change: object) -> None:
-        if not self._paused and self.presets.value in PRESETS:
+        if not self.paused and self.presets.value in PRESETS:
             self.jump_to(self.presets.value)
 
     def _step(self, first: bool) -> bool:
@@ -153,10 +154,10 @@ class Playground(View):
 
     def _call_chosen(self, _change: object) -> None:
         if self._picks["call"].value > 1:  # a new question has made no later call
-            paused = self._paused
-            self._paused = True
+            paused = self.paused
+            self.paused = True
             self._picks["asking"].value = False
-            self._paused = paused
+            self.paused = paused
 
     def _add(self, given: Any) -> None:
         """Offer these chats, and open the first. If any is refused, nothing changes."""
@@ -176,7 +177,7 @@ class Playground(View):
         self._picks["example"].value = keys[0]
 
     def _paste(self, pasted: str) -> bool:
-        self._paused = True
+        self.paused = True
         try:
             loaded = read_text(pasted)
             self._add(loaded.chats)
@@ -184,14 +185,14 @@ class Playground(View):
             self.status.show(problem(str(error)))
             return False
         finally:
-            self._paused = False
+            self.paused = False
         self.status.show(small_print([small_on_purpose(self._whole()), *loaded.notices]))
         ticks = {name: name == "window" for name in self.names}
         self.set(show=ANSWERS, asking=True, reserve=0, **ticks)
         return True
 
     def _ask(self, _typed: str) -> None:
-        self._paused = True
+        self.paused = True
         self._list_probes()
         self.set(show=ANSWERS, asking=True)
 
@@ -206,8 +207,8 @@ class Playground(View):
 
     def _load(self, _change: object = None) -> None:
         """Fit the controls to the chat that is picked."""
-        paused = self._paused
-        self._paused = True
+        paused = self.paused
+        self.paused = True
         picks = self._picks
         name = picks["example"].value
         budget = picks["budget"]
@@ -229,7 +230,7 @@ class Playground(View):
             picks["probe"].value = self.chat.probes[0].question
         self.status.show([])
         self._opening = in_python(self.chat)
-        self._paused = paused
+        self.paused = paused
 
     def _simulate(self, name: str, memory: str, *terms: Any) -> Run:
         return simulate(self._chats[name], memory, *terms)

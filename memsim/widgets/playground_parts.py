@@ -134,7 +134,7 @@ def in_python(chat: Conversation) -> str:
     for one in chat.messages:
         plain = one == Message(one.role, one.content)
         code.append(f"    Message({one.role!r}, {one.content!r})," if plain else f"    {one!r},")
-    extras = (f", probes={chat.probes}" if chat.probes else "") + (
-        f", log={chat.log}" if chat.log else ""
-    )
+    extras = f", probes={chat.probes}" if chat.probes else ""
+    if chat.log:
+        extras += f", log={chat.log}"
     return "\n".join([*code, "]", f"chat = memsim.Conversation(messages{extras})"])

@@ -9,7 +9,8 @@ from memsim.models import recorded
 from memsim.models.recorded import OUTCOMES, RIGHT
 from memsim.widgets.markup import Html, card, columns, marked, paragraph
 from memsim.widgets.messages import Line, column
-from memsim.widgets.view import Shown, View, choice, slider
+from memsim.widgets.screen import Shown
+from memsim.widgets.view import View, choice, slider
 
 LARGE = "the large model"
 CASES = {

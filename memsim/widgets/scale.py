@@ -1,15 +1,17 @@
 """Where re-sending everything stops being the cheapest choice, as a chat grows."""
 
 from memsim.analysis.simulation import simulate
-from memsim.charts.bill import bills_chart, money
+from memsim.charts.bill import bills_chart
 from memsim.charts.style import Picture, spoken
 from memsim.chat.conversation import Conversation
 from memsim.memory.window import Window
 from memsim.pricing import bill, crossover, get_price
+from memsim.pricing.logged import money
 from memsim.pricing.price import PriceLike
 from memsim.support.errors import MemsimError
 from memsim.widgets.markup import Html, paragraph, table, text, unit
-from memsim.widgets.view import Shown, View, choice
+from memsim.widgets.screen import Shown
+from memsim.widgets.view import View, choice
 
 _PAUSES = {"1 minute": 60, "10 minutes": 600, "1 hour": 3600}
 _LENGTHS = (50, 100, 300, 1000)  # turns

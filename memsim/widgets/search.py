@@ -12,7 +12,8 @@ from memsim.memory.search import Search
 from memsim.support.errors import MemsimError, as_list, whole_number
 from memsim.text.embeddings import has_embedding_model
 from memsim.widgets.markup import Html, card, columns, paragraph, scrolling, table
-from memsim.widgets.view import Shown, View, slider, text_box
+from memsim.widgets.screen import Shown
+from memsim.widgets.view import View, slider, text_box
 
 MOST = 30  # matches shown
 TITLES = {"search": "By keyword", "semantic": "By meaning"}

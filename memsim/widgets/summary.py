@@ -21,7 +21,8 @@ from memsim.widgets.markup import (
     table,
     text,
 )
-from memsim.widgets.view import Shown, View, choice, slider
+from memsim.widgets.screen import Shown
+from memsim.widgets.view import View, choice, slider
 
 _SETTINGS = {
     "Keep what is needed, in 150 words": details.CHAINS,

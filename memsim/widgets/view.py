@@ -7,9 +7,7 @@ import ipywidgets
 
 from memsim.support.errors import MemsimError
 from memsim.widgets.markup import problem
-from memsim.widgets.screen import Live as Live
-from memsim.widgets.screen import Screen as Screen
-from memsim.widgets.screen import Shown as Shown
+from memsim.widgets.screen import Live, Screen, Shown
 from memsim.widgets.typing_box import TypingBox
 
 
@@ -30,7 +28,7 @@ class View(Live):
         self.main: str | None = next(sliders, next(menus, None))
         self.screen = Screen()
         self.problem: str | None = None
-        self._paused = False
+        self.paused = False
         self.panel = row(controls.values())
         super().__init__([self.panel, self.screen])
         for control in controls.values():
@@ -51,19 +49,19 @@ class View(Live):
 
     def set(self, **values: Any) -> "View":
         """Move several controls, and redraw once."""
-        self._paused = True
+        self.paused = True
         try:
             for name, value in values.items():
                 self.controls[name].value = value
         finally:
-            self._paused = False
+            self.paused = False
         self.redraw()
         return self
 
     def redraw(self, _change: object = None) -> None:
-        if self._paused:
+        if self.paused:
             return
-        self._paused = True  # `draw` may itself adjust a control, such as a slider's range
+        self.paused = True  # `draw` may itself adjust a control, such as a slider's range
         try:
             self.problem = None
             self.screen.show(self.draw(**{n: c.value for n, c in self.controls.items()}))
@@ -74,7 +72,7 @@ class View(Live):
             if not refusal:
                 raise
         finally:
-            self._paused = False
+            self.paused = False
 
 
 class TypedView(View):
