@@ -50,7 +50,7 @@ class Deadline:
 def _run_until_stopped(loop: asyncio.AbstractEventLoop) -> None:
     with asyncio.Runner(loop_factory=lambda: loop):  # which closes the loop at the end
         loop.run_forever()
-        # A cancellation can be lost if it comes just as a connection opens, so we repeat it.
+        # A library may swallow a cancellation and carry on, so we repeat it until all has ended.
         while unfinished := asyncio.all_tasks(loop):
             for task in unfinished:
                 task.cancel()
