@@ -85,3 +85,9 @@ def test_a_stray_byte_far_into_utf_8_costs_only_itself():
 def test_a_picture_is_refused_with_no_talk_of_encodings():
     with pytest.raises(MemsimError, match=r"a binary file, not JSON, CSV, text or a zip\.$"):
         read(b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
+
+
+@pytest.mark.parametrize("form", ["User: café\n\x1b[1mAI:\x1b[0m oui", "User: café\nAI: oui\0\0\0"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_colour_codes_and_padding_do_not_hide_the_encoding(form, encoding):
+    assert last_question(read(form.encode(encoding))) == "café"

@@ -29,6 +29,7 @@ OPENING = 4096  # this much of a file shows whether it is text
 SAMPLE_BYTES = 16_384
 # The middle of a long run of ASCII, which would outvote the letters that show the encoding.
 FILLER = re.compile(rb"(?<=[\0-\x7f]{24})[\0-\x7f]+(?=[\0-\x7f]{24})")
+NOISE = b"\0\x1b"  # padding and a terminal's colour codes, which chardet takes for a binary file
 GUESSED = "Took text that is not UTF-8 as {}: if letters look wrong, save it as UTF-8"
 UNREADABLE = "Some characters cannot be read: check the text, and save it as UTF-8"
 
@@ -65,7 +66,7 @@ def _texts(block: bytes, rest: Iterator[bytes], notices: Notices) -> Iterator[st
         if not (block := next(rest, b"")):
             return
     start = block + next(rest, b"")  # the block may end in the middle of a character
-    encoding = _encoding(start if has_zeros else FILLER.sub(b"", start))
+    encoding = _encoding(start if has_zeros else FILLER.sub(b"", start.translate(None, NOISE)))
     decoder = codecs.getincrementaldecoder(encoding)("replace")
     for block in chain([start], rest):
         text = decoder.decode(block)
@@ -81,5 +82,5 @@ def _encoding(sample: bytes) -> str:
     found = chardet.detect(
         sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS, compat_names=False
     )["encoding"]
-    # chardet names no encoding for text with many control codes, such as a terminal's colours.
+    # UTF-8 includes ASCII, so it is the safe reading of a sample that shows no encoding.
     return "utf-8" if found in (None, "ascii") else found
