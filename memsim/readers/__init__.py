@@ -5,8 +5,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
-from typing import Any
+from pathlib import Path, PurePosixPath
 
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import valid_text
@@ -67,8 +66,9 @@ def iter_chats(source: Source, notices: list[str]) -> Iterator[Conversation]:
     return _stream(path, repr(path.name or str(path)), notices)
 
 
-def _stream(source: Any, label: str, lines: list[str]) -> Iterator[Conversation]:
-    notices, count = Notices(), 0
+def _stream(source: Path | bytes, label: str, lines: list[str]) -> Iterator[Conversation]:
+    notices = Notices()
+    count = 0
     try:
         with ExitStack() as stack:
             for chat in counted_once(_chats(find_files(source, stack, notices), notices), notices):
@@ -90,7 +90,8 @@ def _chats(files: list[File], notices: Notices) -> Iterator[Conversation]:
     from memsim.support.progress import progress  # tqdm is slow to import
 
     seen: set[str] = set()
-    total, any_read = sum(file.size for file in files), False
+    total = sum(file.size for file in files)
+    any_read = False
     with progress(None, "Reading", total=total, unit="B", unit_scale=True) as bar:
 
         def counted(blocks: Iterable[bytes]) -> Iterator[bytes]:
@@ -108,17 +109,18 @@ def _chats(files: list[File], notices: Notices) -> Iterator[Conversation]:
                 if len(files) == 1 and not any_read:
                     raise
                 notices.place = ""
-                stopped = "Stopped early, and the rest is lost"
-                notices.add(
-                    "Could not read # file(s) to the end" if files[1:] else stopped, str(error)
-                )
+                if len(files) > 1:
+                    notices.add("Could not read # file(s) to the end", str(error))
+                else:
+                    notices.add("Stopped early, and the rest is lost", str(error))
 
 
 def _named(chat: Conversation, file: str, among_others: bool) -> Conversation:
     """A log notes its file. Among others, one with usage has the file's name in its title."""
     if not chat.log:
         return chat
-    file, title = valid_text(file), chat.title
+    file = valid_text(file)
+    title = chat.title
     if among_others and chat.log.ledger and title.split()[-1] != PurePosixPath(file).stem:
         title = f"{chat.log.source} {PurePosixPath(file).name}"
     return replace(chat, title=title, log=replace(chat.log, file=file))

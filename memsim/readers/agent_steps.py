@@ -87,7 +87,8 @@ def usage_of(figures: Line, names: str, cost: Any) -> Usage | None:
 def branches(lines: list[Line], key: str, link: str, notices: Notices) -> list[list[Line]]:
     """The lines on the branch of the last reply, and the others. With no link, order holds."""
     places: dict[str, int] = {}
-    parents, raws = [], [as_dict(line.get("message")) for line in lines]
+    parents = []
+    raws = [as_dict(line.get("message")) for line in lines]
     since_reply: set[int] = set()  # the last reply, and all that hangs from it
     for place, (line, raw) in enumerate(zip(lines, raws, strict=True)):
         is_root = link == "parentId" and line.get(link, "") is None  # only pi's null is sure
@@ -100,9 +101,12 @@ def branches(lines: list[Line], key: str, link: str, notices: Notices) -> list[l
     place = max((n for n in since_reply if raws[n]), default=len(lines) - 1)
     path = {place, *(n for n in range(place, len(lines)) if not raws[n])}
     while place >= 0:
-        path.add(place := parents[place])
+        place = parents[place]
+        path.add(place)
     # The pieces of one reply, and the results of calls made together, may hang side by side.
-    kept, others, ids = [], [], {as_text(raws[n].get("id")) for n in path if n >= 0}
+    kept = []
+    others = []
+    ids = {as_text(raws[n].get("id")) for n in path if n >= 0}
     for place, (line, raw) in enumerate(zip(lines, raws, strict=True)):
         blocks = [as_dict(block) for block in as_list(raw.get("content"))]
         belongs = {as_text(x) for x in (raw.get("id"), *(b.get("tool_use_id") for b in blocks))}
@@ -136,9 +140,13 @@ def chat_of(
         placed += [(None if step.billed else number, message) for message in others]
     placed = pair_calls(placed, notices, join=False)
     starts = {n: place for place, (n, m) in enumerate(placed) if m.role != "tool"}
-    logged, compactions, billed, place = [], [], [], len(placed)
+    logged = []
+    compactions = []
+    billed = []
+    place = len(placed)
     for number, step in reversed(list(enumerate(steps))):
-        place, model = starts.get(number, place), as_text(step.model) or None
+        place = starts.get(number, place)
+        model = as_text(step.model) or None
         if step.billed and step.usage:
             billed.append(Billed(step.usage, model, place, step.kind, **step.details))
         if step.billed and step.kind == CHAT:

@@ -5,22 +5,24 @@ from collections.abc import Callable, Iterator
 from memsim.chat.blocks import first, text_of
 from memsim.chat.conversation import Conversation
 from memsim.chat.log import COMPACTION, OTHER, UNDONE, LoggedCompaction, Usage
-from memsim.readers import agent_steps as common
 from memsim.readers import claude_code, codex
 from memsim.readers.agent_steps import (
     Line,
     Step,
     apart,
+    branches,
     chat_of,
     count,
     dollars,
+    report_unknown,
     said_in,
     typed_only,
+    usage_of,
 )
 from memsim.readers.fields import as_dict, as_text, time_of
 from memsim.readers.notices import Notices
 
-_PI_TYPES = """session message compaction branch_summary custom_message custom label session_info
+PI_TYPES = """session message compaction branch_summary custom_message custom label session_info
     model_change thinking_level_change usage"""
 
 
@@ -47,37 +49,43 @@ def read_run(record: Line, notices: Notices) -> Conversation:
     if "traj" in record:
         return chat_of("tau-bench", f"task {as_text(record.get('task_id'))}", steps, notices)
     stats = as_dict(as_dict(record.get("info")).get("model_stats"))
-    replies, logged = [step for step in steps if step.billed], count(stats, "api_calls")
+    replies = [step for step in steps if step.billed]
+    logged = count(stats, "api_calls")
     if replies and any(m.content.startswith("Exit due to") for m in replies[-1].messages):
         replies.pop().billed = False  # SWE-agent wrote that itself
     if logged and logged != len(replies):
         notices.add("The log counts other calls than its replies", f"{logged}, not {len(replies)}")
-    sent, output = count(stats, "tokens_sent"), count(stats, "tokens_received")
+    sent = count(stats, "tokens_sent")
+    output = count(stats, "tokens_received")
     total = Usage(sent, output, dollars=dollars(first(stats, "instance_cost", "total_cost")))
     return chat_of("SWE-agent", "run", steps, notices, total=total if sent else None)
 
 
 def _pi(lines: list[Line], notices: Notices) -> Iterator[Conversation]:
-    common.report_unknown(lines, _PI_TYPES.split(), notices)
-    sent, undone = common.branches(lines, "id", "parentId", notices)
+    report_unknown(lines, PI_TYPES.split(), notices)
+    sent, undone = branches(lines, "id", "parentId", notices)
     steps = _pi_steps(sent, notices) + apart(UNDONE, _pi_steps(undone, Notices()))
     yield chat_of("pi", "session", steps, notices)
 
 
 def _pi_steps(lines: list[Line], notices: Notices) -> list[Step]:
-    steps, model = [], None
+    steps = []
+    model = None
     for line in lines:
-        kind, raw = line.get("type"), as_dict(line.get("message"))
+        kind = line.get("type")
+        raw = as_dict(line.get("message"))
         call = _pi_call(line, raw or line, model)
         if raw.get("role") == "assistant":
-            call.messages, model = said_in(line, notices), call.model
+            call.messages = said_in(line, notices)
+            model = call.model
             call.billed |= not call.usage and raw.get("stopReason") not in ("aborted", "error")
             steps.append(call)
             continue
         if call.billed:
             steps += apart(COMPACTION if kind == "compaction" else OTHER, [call])
         if kind == "compaction":
-            summary, size = as_text(line.get("summary")), count(line, "tokensBefore") or None
+            summary = as_text(line.get("summary"))
+            size = count(line, "tokensBefore") or None
             steps.append(Step(compaction=LoggedCompaction(0, summary, size)))
         elif (added := _pi_added(line, raw, notices)) is None:
             steps.append(Step(typed_only(said_in(line, notices))))
@@ -104,7 +112,7 @@ def _pi_call(line: Line, raw: Line, model: str | None) -> Step:
     """Any line can have usage. One that names no model used that of the reply before it."""
     figures = as_dict(raw.get("usage"))
     cost = as_dict(figures.get("cost"))
-    usage = common.usage_of(figures, "input output cacheRead cacheWrite", cost.get("total"))
+    usage = usage_of(figures, "input output cacheRead cacheWrite", cost.get("total"))
     parts = [dollars(cost.get(name)) for name in ("input", "cacheRead", "cacheWrite", "output")]
     details = {
         "key": line.get("timestamp") and f"{line.get('id')} {line['timestamp']} {usage}",

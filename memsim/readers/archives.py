@@ -18,7 +18,7 @@ from memsim.support.errors import MemsimError
 BLOCK = 1 << 20
 EXPORT_FILE = re.compile(r"conversations([-_ ]?\d+| ?\(\d+\))?\.jsonl?|conversations.*\.zip", re.I)
 CHAT_FILE = re.compile(r".*\.(json|jsonl|ndjson|traj|csv|tsv|txt|md|zip)", re.I)
-_LOG_FILE = re.compile(r".*\.(jsonl|traj)", re.I)
+LOG_FILE = re.compile(r".*\.(jsonl|traj)", re.I)
 # Files of an export that hold account details and no conversation. They are never opened.
 PRIVATE_FILE = re.compile(
     r"(users?|user_settings|projects|memories|shared_conversations|message_feedback"
@@ -107,7 +107,7 @@ def _in_folder(folder: Path) -> list[File]:
             break
     else:
         chosen = _choose([path.name for path in folder.iterdir() if path.is_file()], [CHAT_FILE])
-        chosen += _choose(list(_below(folder)), [_LOG_FILE])
+        chosen += _choose(list(_below(folder)), [LOG_FILE])
     if not chosen:
         raise MemsimError("the folder holds no conversations.json and no other chat file")
     return [_on_disk(folder / name, name) for name in chosen]
@@ -148,7 +148,9 @@ class _Search:
         self.stack = stack
         self.notices = notices
         self.files: list[File] = []
-        self.count = self.size = self.zip_size = 0
+        self.count = 0
+        self.size = 0
+        self.zip_size = 0
 
     def keep(self, file: File) -> None:
         self._count()

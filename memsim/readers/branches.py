@@ -59,7 +59,8 @@ def branch(links: Sequence[Link], named: str, notices: Notices) -> Sequence[int]
 
 def _in_order(links: Sequence[Link], notices: Notices) -> Sequence[int]:
     """Undo a sort by some other column, if the speakers then take turns at least as well."""
-    as_given, numbers = range(len(links)), [link.number for link in links]
+    as_given = range(len(links))
+    numbers = [link.number for link in links]
     by_number = None not in numbers
     keys: list[Any] = numbers if by_number else [time_of(link.time) for link in links]
     if None in keys or keys == sorted(keys):
@@ -71,9 +72,11 @@ def _in_order(links: Sequence[Link], notices: Notices) -> Sequence[int]:
 
     places = sorted(as_given, key=lambda n: (keys[n], roles[n] != "system", roles[n] != "user"))
     asked = [key for key, role in zip(keys, roles, strict=True) if role == "user"]
+    better = repeats(places) < repeats(as_given)
+    as_good = repeats(places) == repeats(as_given)
     if by_number and len(set(asked)) < len(asked):
         notices.add("Turn numbers start again in # chat(s): if those are several, give each an id")
-    elif repeats(places) < repeats(as_given) + by_number:  # times alone are weaker evidence
+    elif better or (by_number and as_good):  # times alone are weaker evidence
         notices.add(f"Sorted the messages of # chat(s) by {'number' if by_number else 'time'}")
         return places
     elif asked not in (sorted(asked), sorted(asked, reverse=True)):

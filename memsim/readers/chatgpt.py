@@ -44,7 +44,9 @@ def read(record: Record, notices: Notices) -> Conversation:
         if raws[key]:
             notices.tally(LEFT_OUT, "messages on abandoned branches")
 
-    messages, notes, instructions = [], [], ""
+    messages = []
+    notes = []
+    instructions = ""
     for raw in (raws[key] for key in path):
         content = raw.get("content")
         content = {"parts": content} if isinstance(content, str | list) else as_dict(content)

@@ -5,8 +5,18 @@ from collections.abc import Iterator
 from memsim.chat.blocks import LEFT_OUT, first
 from memsim.chat.conversation import Conversation
 from memsim.chat.log import SUB_AGENT, UNDONE, LoggedCompaction, Usage
-from memsim.readers import agent_steps as common
-from memsim.readers.agent_steps import Line, Step, apart, count, said_in, typed_only
+from memsim.readers.agent_steps import (
+    Line,
+    Step,
+    apart,
+    branches,
+    chat_of,
+    count,
+    report_unknown,
+    said_in,
+    typed_only,
+    usage_of,
+)
 from memsim.readers.fields import as_dict, as_text, time_of
 from memsim.readers.notices import Notices
 
@@ -17,18 +27,22 @@ LONG_TOKEN = 6  # characters; no ordinary text averages more
 
 
 def read(lines: list[Line], notices: Notices) -> Iterator[Conversation]:
-    common.report_unknown(lines, TYPES.split(), notices)
+    report_unknown(lines, TYPES.split(), notices)
     for name, session in _sessions(lines, notices).items():
         aside = [line for line in session if _is_aside(line)]
         own = [line for line in session if not _is_aside(line)]
-        ids, parent = tuple({as_text(line.get("sessionId")) for line in session}), ""
+        ids = tuple({as_text(line.get("sessionId")) for line in session})
+        parent = ""
         if not any("message" in line for line in own):  # a sub-agent's own file
-            own, aside, ids, parent = aside, [], (), name
-        sent, undone = common.branches(own, "uuid", "parentUuid", notices)
-        if steps := agent_steps(sent, notices):
-            steps += apart(UNDONE, agent_steps(undone, Notices()))
-            steps += apart(SUB_AGENT, agent_steps(aside, Notices()))
-            yield common.chat_of("Claude Code", name[:36], steps, notices, ids=ids, parent=parent)
+            own = aside
+            aside = []
+            ids = ()
+            parent = name
+        sent, undone = branches(own, "uuid", "parentUuid", notices)
+        if steps := _steps(sent, notices):
+            steps += apart(UNDONE, _steps(undone, Notices()))
+            steps += apart(SUB_AGENT, _steps(aside, Notices()))
+            yield chat_of("Claude Code", name[:36], steps, notices, ids=ids, parent=parent)
 
 
 def _is_aside(line: Line) -> bool:
@@ -39,7 +53,8 @@ def _sessions(lines: list[Line], notices: Notices) -> dict[str, list[Line]]:
     sessions: dict[str, list[Line]] = {}
     session_of: dict[str, str] = {}
     for line in lines:
-        key, parent = as_text(line.get("uuid")), first(line, "parentUuid", "logicalParentUuid")
+        key = as_text(line.get("uuid"))
+        parent = first(line, "parentUuid", "logicalParentUuid")
         if key and key in session_of:
             notices.tally(LEFT_OUT, "repeated lines")
         elif key or line.get("type") in ("user", "assistant", "system", "attachment"):
@@ -50,16 +65,18 @@ def _sessions(lines: list[Line], notices: Notices) -> dict[str, list[Line]]:
     return sessions
 
 
-def agent_steps(lines: list[Line], notices: Notices) -> list[Step]:
+def _steps(lines: list[Line], notices: Notices) -> list[Step]:
     steps: list[Step] = []
     replies: dict[str, Step] = {}
     pieces: dict[str, list[Line]] = {}
     command = None  # a slash command, and what was typed: it is a turn only if the model answers
     for line in lines:
-        kind, raw = line.get("type"), as_dict(line.get("message"))
+        kind = line.get("type")
+        raw = as_dict(line.get("message"))
         if (queued := as_dict(line.get("attachment"))).get("type") == "queued_command":
             prompt = {"role": "user", "content": queued.get("prompt")}
-            kind, line = "user", {**line, **queued, "type": "user", "message": prompt}
+            kind = "user"
+            line = {**line, **queued, "type": "user", "message": prompt}
         said = said_in(line, notices) if kind in ("user", "assistant") else []
         if line.get("subtype") == "compact_boundary":
             size = count(as_dict(line.get("compactMetadata")), "preTokens") or None
@@ -79,10 +96,12 @@ def agent_steps(lines: list[Line], notices: Notices) -> list[Step]:
             notices.tally(LEFT_OUT, "replies that no model wrote")
         elif kind == "assistant":
             if command:
-                command[0].messages, command = command[1], None
+                command[0].messages = command[1]
+                command = None
             key = as_text(raw.get("id")) or f"#{len(steps)}"
             if key not in replies:
-                steps.append(replies.setdefault(key, Step()))
+                replies[key] = Step()
+                steps.append(replies[key])
             replies[key].messages += said
             pieces.setdefault(key, []).append({**line, "message": raw})
     for key, reply in replies.items():
@@ -91,16 +110,20 @@ def agent_steps(lines: list[Line], notices: Notices) -> list[Step]:
 
 
 def _usage(line: Line) -> Usage | None:
-    return common.usage_of(as_dict(line["message"].get("usage")), USAGE, line.get("costUSD"))
+    return usage_of(as_dict(line["message"].get("usage")), USAGE, line.get("costUSD"))
 
 
 def _note_usage(step: Step, pieces: list[Line]) -> None:
     """Each piece of a reply repeats the usage, with the output so far."""
     line = max(reversed(pieces), key=lambda piece: (_usage(piece) or ())[:2])
-    raw, usage = line["message"], _usage(line)
+    raw = line["message"]
+    usage = _usage(line)
     figures = as_dict(raw.get("usage"))
-    step.model = as_text(raw.get("model")) + "-fast" * (figures.get("speed") == "fast")
-    step.usage, step.billed = usage, not usage or any(usage)
+    step.model = as_text(raw.get("model"))
+    if figures.get("speed") == "fast":
+        step.model += "-fast"
+    step.usage = usage
+    step.billed = not usage or any(usage)
     if usage:
         written = "".join(dict.fromkeys(message.shown for message in step.messages))
         step.details = {

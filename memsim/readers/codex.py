@@ -7,8 +7,16 @@ from itertools import pairwise
 from memsim.chat.blocks import first
 from memsim.chat.conversation import Conversation
 from memsim.chat.log import COMPACTION, UNDONE, LoggedCompaction, Usage
-from memsim.readers import agent_steps as common
-from memsim.readers.agent_steps import Line, Step, apart, count, said_in, typed_only
+from memsim.readers.agent_steps import (
+    Line,
+    Step,
+    apart,
+    chat_of,
+    count,
+    report_unknown,
+    said_in,
+    typed_only,
+)
 from memsim.readers.fields import as_dict, as_text, time_of
 from memsim.readers.notices import Notices
 
@@ -18,9 +26,9 @@ AT_ONCE = 1  # seconds; lines are copied faster than this, and no model answers 
 
 
 def read(lines: list[Line], notices: Notices) -> Iterator[Conversation]:
-    common.report_unknown(lines, TYPES.split(), notices)
+    report_unknown(lines, TYPES.split(), notices)
     meta = next((as_dict(x.get("payload")) for x in lines if x["type"] == "session_meta"), {})
-    steps = agent_steps(lines, _copied(lines) if meta.get("forked_from_id") else 0, notices)
+    steps = _steps(lines, _copied(lines) if meta.get("forked_from_id") else 0, notices)
     steps = [step for step in steps if step.messages or step.usage or step.compaction]
     for one, other in pairwise(steps):
         for call, beside in (one, other), (other, one):
@@ -29,7 +37,7 @@ def read(lines: list[Line], notices: Notices) -> Iterator[Conversation]:
     started = as_dict(as_dict(meta.get("source")).get("subagent"))
     parent = as_text((as_dict(started.get("thread_spawn")) or meta).get("parent_thread_id"))
     ids = (as_text(meta.get("id")),)
-    yield common.chat_of("Codex", "session", steps, notices, ids=ids, parent=parent)
+    yield chat_of("Codex", "session", steps, notices, ids=ids, parent=parent)
 
 
 def _copied(lines: list[Line]) -> int:
@@ -39,13 +47,15 @@ def _copied(lines: list[Line]) -> int:
     return next((number for number, pause in enumerate(pauses, 1) if pause), len(lines))
 
 
-def agent_steps(lines: list[Line], copied: int, notices: Notices) -> list[Step]:
+def _steps(lines: list[Line], copied: int, notices: Notices) -> list[Step]:
     usages = _usages(lines)
     steps: list[Step] = []
     reply: Step | None = None
-    early = model = None  # `early` is a reply of which only the usage has come
+    early: Step | None = None  # a reply of which only the usage has come
+    model = None
     for number, line in enumerate(lines):
-        kind, item = line.get("type"), as_dict(line.get("payload"))
+        kind = line.get("type")
+        item = as_dict(line.get("payload"))
         if kind == "turn_context":
             model = item.get("model")
         elif kind == "session_meta" and not steps and (prompt := item.get("base_instructions")):
@@ -58,8 +68,10 @@ def agent_steps(lines: list[Line], copied: int, notices: Notices) -> list[Step]:
             reply = early = None
         elif number in usages:
             if not reply or reply.usage:
-                steps.append(reply := (early := Step(billed=True, model=model)))
-            reply.usage, time = usages[number], time_of(line.get("timestamp"))
+                reply = early = Step(billed=True, model=model)
+                steps.append(reply)
+            reply.usage = usages[number]
+            time = time_of(line.get("timestamp"))
             reply.details = {"key": time and f"{number} {time} {reply.usage}", "time": time}
             reply = None
         elif kind == "response_item" and item.get("type") != "ghost_snapshot":
@@ -72,14 +84,17 @@ def agent_steps(lines: list[Line], copied: int, notices: Notices) -> list[Step]:
                 # Calls that were made together may each be followed by their result.
                 together = reply and not reply.usage and said and said[0].tool_calls
                 if not reply or not (steps[-1] is reply or together):
-                    reply, early = early, None
+                    reply = early
+                    early = None
                     if not reply:
-                        steps.append(reply := Step(billed=True, model=model))
+                        reply = Step(billed=True, model=model)
+                        steps.append(reply)
                 reply.messages += said
         if number == copied - 1:
             reply = early = None
             for step in steps:
-                step.billed, step.details = False, {"why": "a fork's copies of its parent's calls"}
+                step.billed = False
+                step.details = {"why": "a fork's copies of its parent's calls"}
     return steps
 
 
@@ -98,7 +113,8 @@ def _usages(lines: list[Line]) -> dict[int, Usage]:
     seen = set()
     for number, line in enumerate(lines):
         item = as_dict(line.get("payload"))
-        info, is_event = as_dict(item.get("info")) or item, item.get("type") == "token_count"
+        info = as_dict(item.get("info")) or item
+        is_event = item.get("type") == "token_count"
         if is_event or line.get("type") == "token_usage_record":
             used = as_dict(first(info, "last_token_usage", "usage")) or info
             usage = Usage(*(count(used, name) for name in USAGE))

@@ -8,7 +8,6 @@ from typing import Any
 
 from memsim.chat.conversation import Conversation
 from memsim.readers import agents, chatgpt, claude, limits, locomo, openai, pasted, records, table
-from memsim.readers import fields as common
 from memsim.readers.fields import (
     as_dict,
     as_list,
@@ -17,6 +16,7 @@ from memsim.readers.fields import (
     flat,
     plain_keys,
     plain_label,
+    report_unread,
 )
 from memsim.readers.notices import Notices, quoted
 from memsim.support.errors import MemsimError
@@ -38,7 +38,8 @@ LINKS = (
 
 def chats_in(chunks: Iterable[str], seen: set[str], notices: Notices) -> Iterator[Conversation]:
     """The chats in a text of any format. `seen` holds the ids of those already read."""
-    chunks, head = iter(chunks), ""
+    chunks = iter(chunks)
+    head = ""
     for chunk in chunks:
         head += chunk
         if len(head) >= (HEAD if head.count("\n") > 3 else LONG_LINES_HEAD):
@@ -90,7 +91,8 @@ def _from_other_text(
 def _limited(text: Iterable[str]) -> Iterator[str]:
     size = 0
     for chunk in text:
-        limits.check_piece(size := size + len(chunk), "the text")
+        size += len(chunk)
+        limits.check_piece(size, "the text")
         yield chunk
 
 
@@ -116,7 +118,8 @@ def _from_records(
     found: Iterable[records.Record], seen: set[str], notices: Notices
 ) -> Iterator[Conversation]:
     # Every line of an agent's log has a type, and the first few may be only bookkeeping.
-    rest, opening = iter(found), []
+    rest = iter(found)
+    opening = []
     for place, value in rest:
         opening.append((place, value))
         if log_reader := agents.reader_for(as_dict(value)):
@@ -125,13 +128,15 @@ def _from_records(
             return
         if len(opening) > (1000 if "type" in as_dict(value) else 1):
             break
-    unknown, rows = 0, table.Table(notices)
+    unknown = 0
+    rows = table.Table(notices)
     for place, value in chain(opening, rest, [("", records.END)]):
         notices.place = place
         for record in _unwrapped(value, notices):
             reader = _reader(record)
             known = reader or record is records.END or _is_row(record)
-            if (unknown := 0 if known else unknown + 1) > limits.BAD_RECORDS:
+            unknown = 0 if known else unknown + 1
+            if unknown > limits.BAD_RECORDS:
                 yield from rows.chats()
             limits.check_bad_records(unknown)
             notices.place = "" if known and not reader else place
@@ -156,7 +161,8 @@ def _is_row(value: Any) -> bool:
     if openai.is_message(value):
         return True
     fields = fields_of(value)
-    prompt, response = fields.get("prompt"), fields.get("response", [])
+    prompt = fields.get("prompt")
+    response = fields.get("response", [])
     return bool(as_text(prompt)) and not isinstance(response, list | dict)
 
 
@@ -171,7 +177,7 @@ def _unwrapped(value: Any, notices: Notices, depth: int = 0) -> Iterator[Any]:
     elif depth > 4 or not isinstance(record, dict) or _reader(record) or _is_row(record):
         yield record
     elif inside := [x for x in record.values() if _reader(plain_keys(x)) or _lists_chats(x)]:
-        common.report_unread(fields_of(record) | {"raw": record}, "", notices, *inside)
+        report_unread(fields_of(record) | {"raw": record}, "", notices, *inside)
         if sum(any(map(_is_row, as_list(x))) for x in inside) > 1:
             notices.add("Took each list of messages as a chat of its own, in # record(s)")
         yield from _unwrapped(inside, notices, depth)

@@ -51,7 +51,8 @@ def _probes(
     questions: list[Any], places: Mapping[tuple[int, int], int], notices: Notices
 ) -> Iterator[Probe]:
     for raw in map(as_dict, questions):
-        question, answer = as_text(raw.get("question")), as_text(raw.get("answer"))
+        question = as_text(raw.get("question"))
+        answer = as_text(raw.get("answer"))
         category = as_text(raw.get("category")).strip()
         evidence = [places[turn] for turn in _turn_ids(raw.get("evidence")) if turn in places]
         if category == "5" or not evidence or not question.strip():

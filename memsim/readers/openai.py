@@ -6,9 +6,20 @@ from typing import Any
 from memsim.chat.blocks import LEFT_OUT, kind_of, text_of
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.message import Message, split_message
-from memsim.readers import fields as common
 from memsim.readers.branches import branch, link_of
-from memsim.readers.fields import as_dict, as_list, as_text, fields_of, role_of, time_of, title_of
+from memsim.readers.fields import (
+    as_dict,
+    as_list,
+    as_text,
+    fields_of,
+    is_nested,
+    parsed,
+    plain_keys,
+    report_unread,
+    role_of,
+    time_of,
+    title_of,
+)
 from memsim.readers.notices import Notices, quoted
 from memsim.readers.tool_calls import Placed, pair_calls
 from memsim.support.errors import MemsimError
@@ -27,17 +38,18 @@ def is_message(item: Mapping[str, Any]) -> bool:
 
 def messages_of(record: Mapping[str, Any]) -> list[Any]:
     """The record's list of messages, under any of the names that it goes by."""
-    found = common.is_nested(record) and fields_of(record).get("messages")
+    found = is_nested(record) and fields_of(record).get("messages")
     return found if isinstance(found, list) and any(map(is_message, found)) else []
 
 
 def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
     """Read an object with `messages`, and perhaps `title`, `system` and `probes`."""
-    chat, items = fields_of(record), [fields_of(item) for item in messages_of(record)]
+    chat = fields_of(record)
+    items = [fields_of(item) for item in messages_of(record)]
     placed: list[Placed] = []
     for place in branch(list(map(link_of, items)), as_text(chat.get("leaf")), notices):
         said = messages_in(items[place], f"message {place + 1}", notices)
-        common.report_unread(items[place], "text tool_calls", notices, *(m.content for m in said))
+        report_unread(items[place], "text tool_calls", notices, *(m.content for m in said))
         placed += [(place, message) for message in said]
     times = [message.time for _, message in placed if message.time]
     if len(set(times)) > 2 and times == sorted(times, reverse=True):
@@ -48,13 +60,13 @@ def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
     prompt = text_of(fields_of(given).get("text", given), notices.tally)
     if prompt.strip() not in ["", *(message.content.strip() for _, message in placed[:2])]:
         placed.insert(0, (None, Message("system", prompt)))
-    common.report_unread(chat, "messages", notices, given, *map(record.get, NOT_CHAT))
+    report_unread(chat, "messages", notices, given, *map(record.get, NOT_CHAT))
     placed = pair_calls(placed, notices)
     moved = {old: new for new, (old, _) in enumerate(placed) if old is not None}
     probes = []
     for number, raw in enumerate(as_list(record.get("probes")), 1):
         try:
-            probes.append(_probe(common.plain_keys(raw), moved))
+            probes.append(_probe(plain_keys(raw), moved))
         except MemsimError as error:
             notices.add("Skipped # probe(s)", f"probe {number}: {str(error).rstrip('.')}")
     title = title_of(chat.get("title"), chat.get("name"), record.get("custom_id"), chat.get("id"))
@@ -63,14 +75,20 @@ def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
 
 def messages_in(fields: Mapping[str, Any], place: str, notices: Notices) -> list[Message]:
     """One item as messages: none if it is unreadable, and several if it holds tool results."""
-    raw, speaker, content, calls = fields["raw"], *map(fields.get, ("role", "text", "tool_calls"))
+    raw = fields["raw"]
+    speaker = fields.get("role")
+    content = fields.get("text")
+    calls = fields.get("tool_calls")
     if speaker and speaker == raw.get("type") and (kind := kind_of(raw)) in ITEMS:
         if not ITEMS[kind]:
             text_of(raw, notices.tally)  # which counts what is left out
             return []
-        speaker, content = ITEMS[kind], [raw]
+        speaker = ITEMS[kind]
+        content = [raw]
     elif speaker == "function_call":  # ShareGPT's
-        speaker, content, calls = "assistant", None, content
+        speaker = "assistant"
+        calls = content
+        content = None
     elif raw.get("is_system") is True:  # SillyTavern's mark for what is kept from the model
         notices.tally(LEFT_OUT, "hidden messages")
         return []
@@ -79,7 +97,7 @@ def messages_in(fields: Mapping[str, Any], place: str, notices: Notices) -> list
     if isinstance(fields.get("files"), list):
         notices.tally(LEFT_OUT, "attachments")
     if isinstance(calls, str):  # as in ShareGPT and in a table's cell
-        listed = as_list(common.parsed(calls))
+        listed = as_list(parsed(calls))
         is_json = all(as_dict(call).keys() & {"name", "function"} for call in listed)
         calls = listed if is_json else [{"name": "tool", "arguments": calls}]
     time = time_of(fields.get("time") or fields.get("date"))

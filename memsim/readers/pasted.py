@@ -109,10 +109,14 @@ def read(text: str, notices: Notices) -> Conversation:
 
 def _labels(lines: Sequence[str], style: list[re.Pattern[str]], notices: Notices) -> list[Label]:
     """Labels outside code fences. A fence that is never closed hides nothing."""
-    labels, blocks, fence, start = [], [], "", 0
+    labels = []
+    blocks = []
+    fence = ""
+    start = 0
     for number, line in enumerate(lines):
         if found := next(filter(None, (pattern.match(line) for pattern in style)), None):
-            name, line = found["name"], line[found.end() :]
+            name = found["name"]
+            line = line[found.end() :]
             role = "user" if name.lower() in ("q", "question") else known_role(name) or "assistant"
             labels.append(Label(number, name, line, role))
         mark = FENCE.match(line)
@@ -120,7 +124,8 @@ def _labels(lines: Sequence[str], style: list[re.Pattern[str]], notices: Notices
             fence = ""
             blocks.append(range(start + 1, number))
         elif mark and (not fence or mark[1] == fence):
-            fence, start = mark[1], number
+            fence = mark[1]
+            start = number
     hidden = set().union(*blocks) & {label.line for label in labels}
     if fence and hidden:  # one fence is unpaired, so those after it have paired up wrongly
         notices.add("A code fence is never closed, so labels inside fences count too")
@@ -132,7 +137,8 @@ def _labels(lines: Sequence[str], style: list[re.Pattern[str]], notices: Notices
 
 def _certain(labels: list[Label], lines: Sequence[str], notices: Notices) -> list[Label]:
     """An indented or oddly lower-case label may be YAML, so it must fit between the others."""
-    lower, labelled = all(x.name.islower() for x in labels), {x.line for x in labels}
+    lower = all(x.name.islower() for x in labels)
+    labelled = {x.line for x in labels}
     kept: list[Label] = []
     for index, label in enumerate(labels):
         doubtful = lines[label.line][0] in " \t" or (label.name.islower() and not lower)
@@ -159,7 +165,8 @@ def _with_names(labels: list[Label], lines: Sequence[str], notices: Notices) -> 
     names = [label for label in names if not re.fullmatch(NAME, label.name, re.I)]
     if len(missing) == 2:
         return sorted(labels + _two_speakers(names, lines, notices))
-    for name, count in Counter(label.name for label in names).most_common(20 * len(missing)):
+    candidates = Counter(label.name for label in names).most_common(20) if missing else []
+    for name, count in candidates:
         merged = sorted(labels + [x._replace(role=min(missing)) for x in names if x.name == name])
         in_turn = sum(a.role != b.role for a, b in pairwise(merged)) > 0.7 * (len(merged) - 1)
         if in_turn and (count > 1 or "user" in missing):
@@ -181,7 +188,8 @@ def _two_speakers(names: list[Label], lines: Sequence[str], notices: Notices) ->
         own = [label for label in names if label.name in pair]
         changes = sum(a.name != b.name for a, b in pairwise(own))
         # Prose has a "Note:" and a "Warning:" too, so a brief chat must hold nothing else.
-        alone = own == names and own[0].line <= opening + 2 * (changes > 1)
+        title_lines = 2 if changes > 1 else 0
+        alone = own == names and own[0].line <= opening + title_lines
         if changes > 0.7 * (len(own) - 1) and (changes > 2 or alone):
             found.append(own)
     if not found:

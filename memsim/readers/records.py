@@ -99,7 +99,8 @@ class Document:
     def __iter__(self) -> Iterator[Record]:
         number = 0
         for value in self._values():
-            number += value is not END
+            if value is not END:
+                number += 1
             yield f"record {number}", value
 
     def _values(self) -> Iterator[Any]:
@@ -119,7 +120,8 @@ class Document:
     def _object(self) -> Iterator[Any]:
         """Read key by key, so that a long list inside it streams and survives damage too."""
         record: dict[str, Any] = {}
-        wrapper, breaks = False, self.breaks
+        wrapper = False
+        breaks = self.breaks
         self.at += 1
         try:
             while self._peek() != "}":
@@ -196,7 +198,8 @@ class Document:
                 if self.text.find(f'"{key}"', self.at, end) < 0:  # nor is there one inside it
                     self.at = end - 1
         self.cut = True
-        self.chunks, self.at = iter(()), len(self.text)
+        self.chunks = iter(())
+        self.at = len(self.text)
         return False
 
     def _report(self, error: Exception) -> None:
@@ -242,7 +245,8 @@ class Document:
 
     def _find(self, pattern: re.Pattern[str]) -> bool:
         """Move on to the next match, or to the end."""
-        self.at = min(self.at + (pattern is OBJECT), len(self.text))
+        if pattern is OBJECT:  # not the one that starts here
+            self.at = min(self.at + 1, len(self.text))
         while not (found := pattern.search(self.text, self.at)):
             self.at = max(self.at, len(self.text) - MARGIN)
             if not self._read_more():
@@ -255,7 +259,8 @@ class Document:
         """Drop what has been read and double what has not, so that a long record stays linear."""
         held = len(self.text) - self.at
         limits.check_piece(held, "one record")
-        added, size = [], 0
+        added = []
+        size = 0
         for chunk in self.chunks:
             added.append(chunk)
             size += len(chunk)
@@ -263,7 +268,8 @@ class Document:
                 break
         if size:
             self.line, self.column = self._line_and_column(self.at)
-            self.text, self.at = "".join([self.text[self.at :], *added]), 0
+            self.text = "".join([self.text[self.at :], *added])
+            self.at = 0
         return size > 0
 
     def _line_and_column(self, at: int) -> tuple[int, int]:

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from memsim.chat.blocks import kind_of
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
-from memsim.readers import fields as common
 from memsim.readers import limits, records
 from memsim.readers.branches import Link, branch, link_of
 from memsim.readers.fields import (
@@ -21,8 +20,10 @@ from memsim.readers.fields import (
     fields_of,
     keys_by_field,
     parsed,
+    plain_label,
     report_unread,
     time_of,
+    title_of,
 )
 from memsim.readers.notices import Notices, quoted
 from memsim.readers.openai import messages_in
@@ -73,15 +74,16 @@ def columns_found(lines: Sequence[str]) -> list[str]:
     return filled[:1] if len(filled) > 1 and re.fullmatch(r"\w{1,30}", filled[0]) else []
 
 
-def read(text: str | Iterable[str], header: Header, notices: Notices) -> Iterator[Conversation]:
-    """Read CSV, whole or in chunks."""
+def read(text: Iterable[str], header: Header, notices: Notices) -> Iterator[Conversation]:
+    """Read CSV that comes in chunks."""
     names = [f"{x} {n + 1}" if x in header.cells[:n] else x for n, x in enumerate(header.cells)]
     table = Table(notices, "line")
-    for line, cells in _rows([text] if isinstance(text, str) else text, header, notices):
+    for line, cells in _rows(text, header, notices):
         fields = fields_of(dict(zip(names, map(str.strip, cells), strict=True)))
         if _holds_blocks(fields.get("text")):
             notices.add("Took the JSON in # cell(s) as blocks of content", f"line {line}")
-            fields["text"] = fields["raw"][names[header.columns["text"]]] = parsed(fields["text"])
+            fields["text"] = parsed(fields["text"])
+            fields["raw"][names[header.columns["text"]]] = fields["text"]
         table.add(fields, line)
     if not table.rows:
         raise MemsimError("its table has no rows with a message")
@@ -92,11 +94,14 @@ class Table:
     """Gathers rows into chats, in the order in which those first appear."""
 
     def __init__(self, notices: Notices, unit: str = "row") -> None:
-        self.notices, self.unit = notices, unit
+        self.notices = notices
+        self.unit = unit
         self.rows: dict[str, list[Row]] = {}
         self.heads: dict[str, tuple[str, str]] = {}  # each chat's title and first system prompt
         self.systems: dict[str, str] = {}  # and its latest
-        self.key, self.line, self.timed = "", 0, False
+        self.key = ""
+        self.line = 0
+        self.timed = False
         self.above: list[dict[str, str]] = []  # the other columns of the last three rows
 
     def add(self, fields: dict[str, Any], line: int = 0) -> None:
@@ -112,7 +117,7 @@ class Table:
         report_unread(fields, f"system {used}", self.notices, *(m.content for m in said))
         self.key = self._chat(fields, said, system)
         if self.key not in self.heads:
-            self.heads[self.key] = common.title_of(fields.get("title"), self.key), system
+            self.heads[self.key] = title_of(fields.get("title"), self.key), system
         elif system and system != self.systems[self.key]:
             said.insert(0, Message("system", system))
         self.systems[self.key] = system or self.systems.get(self.key, "")
@@ -140,13 +145,14 @@ class Table:
 
     def _chat(self, fields: dict[str, Any], said: list[Message], system: str) -> str:
         """The chat that a row belongs to."""
-        place, raw = f"{self.unit} {self.line}", fields["raw"]
+        place = f"{self.unit} {self.line}"
+        raw = fields["raw"]
         if "chat" in fields or "title" in fields:
             named = as_text(fields.get("chat", fields.get("title"))).strip()
             if self.key and not named:
                 self.notices.add("Added # row(s) with no chat named to the chat above", place)
             return unicodedata.normalize("NFC", named) or self.key
-        is_training = "response" in fields and "instruction" in map(common.plain_label, raw)
+        is_training = "response" in fields and "instruction" in map(plain_label, raw)
         if is_training or (self.rows and system not in ("", self.systems[self.key])):
             return f"Chat {len(self.rows) + 1}"
         # A second prompt, or a column that changes only between exchanges, hints at a new chat.
@@ -201,7 +207,9 @@ def _rows(text: Iterable[str], header: Header, notices: Notices) -> Iterator[tup
             taken.append(text + "\n")
             yield taken[-1]
 
-    line, width, bad = header.line + 2, len(header.cells), 0
+    line = header.line + 2
+    width = len(header.cells)
+    bad = 0
     while True:
         try:
             cells = next(csv.reader(take(), delimiter=header.delimiter, **STRICT))
@@ -212,7 +220,8 @@ def _rows(text: Iterable[str], header: Header, notices: Notices) -> Iterator[tup
             del taken[1:]
             cells = _cells(taken[0], header.delimiter)
             notices.add("Kept only the first line of # row(s) with unpaired quotes", f"line {line}")
-            limits.check_bad_records(bad := bad + 1)
+            bad += 1
+            limits.check_bad_records(bad)
         while len(cells) > width and not cells[-1].strip():
             cells.pop()
         if len(cells) > width:
@@ -261,12 +270,18 @@ def _newest_first(chats: Sequence[Sequence[Row]]) -> bool:
     steps = set()
     for day_first in (True, False):
         times = ((_time(r.stamp, day_first) if r.line else r.stamp for r in x) for x in telling)
-        total = sum((a > b) - (a < b) for chat in times for a, b in pairwise(filter(None, chat)))
-        steps.add((total > 0) - (total < 0))
+        total = sum(_sign(a - b) for chat in times for a, b in pairwise(filter(None, chat)))
+        steps.add(_sign(total))
     if steps in ({1}, {-1}):
         return steps == {1}
     ends = [(rows[0].said[0].role, rows[-1].said[-1].role) for rows in chats]
     return ends.count(("assistant", "user")) > len(ends) / 2
+
+
+def _sign(number: float) -> int:
+    if number == 0:
+        return 0
+    return 1 if number > 0 else -1
 
 
 def _oldest_first(rows: Sequence[Row]) -> Sequence[Row]:

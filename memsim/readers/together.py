@@ -39,9 +39,11 @@ def counted_once(chats: Iterable[Conversation], notices: Notices) -> Iterator[Co
         for _ in range(len(logs[n].billed) - len(own)):
             notices.tally(NOT_CALLS, "copies of calls that another of these logs has")
         folder, inside, _ = logs[n].file.partition("/subagents/")
-        run, above = homes.get(folder, n) if inside else n, {n}
+        run = homes.get(folder, n) if inside else n
+        above = {n}
         while (parent := homes.get(logs[run].parent, run)) not in above:
-            above.add(run := parent)
+            run = parent
+            above.add(run)
         own = own if run == n else [call._replace(kind=SUB_AGENT) for call in own]
         billed.setdefault(run, []).extend(own)
     for n, chat in enumerate(held):

@@ -48,7 +48,8 @@ def pair_calls(placed: list[Placed], notices: Notices, join: bool = True) -> lis
         if key not in waiting and not unanswered and last.role == "assistant":
             # The reply asked for the tool in its own words, as in gptme.
             notices.add("Added an empty call for # tool result(s) that had none")
-            add_calls((ToolCall(key := next(fresh), message.name or "tool", ""),))
+            key = next(fresh)
+            add_calls((ToolCall(key, message.name or "tool", ""),))
         unanswered.pop(key, None)
         if key in waiting:
             waiting.pop(key).append((place, replace(message, tool_call_id=key, tool_calls=())))
