@@ -14,7 +14,8 @@ from memsim.account.commands import UNWANTED, Commands, read_commands, to_forget
 from memsim.account.index import Chunk, Finder, failure, split
 from memsim.account.records import Exchange
 from memsim.account.schema import GLOBAL
-from memsim.chat.message import Message, valid_text
+from memsim.chat.blocks import valid_text
+from memsim.chat.message import Message
 from memsim.core.request import Limits, Request
 from memsim.support.errors import MemsimError
 from memsim.text.extractors import NOT_ENGLISH, extract_facts

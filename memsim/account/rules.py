@@ -7,7 +7,7 @@ only advise against telling it secrets.
 import re
 from collections.abc import Iterable, Sequence
 
-from memsim.chat.message import valid_text
+from memsim.chat.blocks import valid_text
 from memsim.support.errors import MemsimError
 from memsim.text.fact import Fact
 from memsim.text.statements import pattern

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from memsim.chat.blocks import Note, as_json, first, kind_of, output_of, text_of
-from memsim.chat.blocks import valid_text as valid_text
+from memsim.chat.blocks import Note, as_json, first, kind_of, output_of, text_of, valid_text
 from memsim.support.errors import MemsimError
 from memsim.support.notices import Notice
 

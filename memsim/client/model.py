@@ -11,7 +11,8 @@ from typing import Any, Self
 
 from tqdm import tqdm
 
-from memsim.chat.message import Message, valid_text
+from memsim.chat.blocks import valid_text
+from memsim.chat.message import Message
 from memsim.chat.tokens import PREFERRED, cached_tokenizer, cut
 from memsim.client.address import Address
 from memsim.client.deadline import Deadline

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from memsim.chat.blocks import valid_text
 from memsim.chat.conversation import Conversation, Turn
-from memsim.chat.message import Message, valid_text
+from memsim.chat.message import Message
 from memsim.core.call import Call, calls_of
 from memsim.core.hybrid import Hybrid
 from memsim.core.memory import UNLIMITED, Memory, Settings

@@ -14,9 +14,10 @@ from typing import Any, NamedTuple, Self
 
 from memsim.analysis.recall import score
 from memsim.analysis.simulation import simulate
+from memsim.chat.blocks import valid_text
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.generator import generate
-from memsim.chat.message import Message, valid_text
+from memsim.chat.message import Message
 from memsim.core.hybrid import as_memory
 from memsim.core.request import Request
 from memsim.core.session import Session

@@ -6,7 +6,8 @@ from typing import Any
 
 import regex
 
-from memsim.chat.message import Message, valid_text
+from memsim.chat.blocks import valid_text
+from memsim.chat.message import Message
 from memsim.text.fact import Fact, as_fact
 from memsim.text.words import words
 

@@ -7,8 +7,8 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
+from memsim.chat.blocks import valid_text
 from memsim.chat.conversation import Conversation
-from memsim.chat.message import valid_text
 from memsim.readers.archives import File, clean_path, find_files
 from memsim.readers.decoding import decode
 from memsim.readers.detection import chats_in

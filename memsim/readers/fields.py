@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
-from memsim.chat.blocks import plain
-from memsim.chat.message import ROLES, valid_text
+from memsim.chat.blocks import plain, valid_text
+from memsim.chat.message import ROLES
 from memsim.readers.notices import Notices, quoted
 
 Record = Mapping[str, Any]

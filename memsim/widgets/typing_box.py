@@ -8,7 +8,7 @@ from typing import Any
 import anywidget
 from traitlets import Bool, Int, Unicode
 
-from memsim.chat.message import valid_text
+from memsim.chat.blocks import valid_text
 
 
 class TypingBox(anywidget.AnyWidget):

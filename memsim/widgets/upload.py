@@ -7,7 +7,7 @@ from typing import Any
 import anywidget
 from traitlets import Int, Unicode
 
-from memsim.chat.message import valid_text
+from memsim.chat.blocks import valid_text
 from memsim.readers.limits import MB
 
 

@@ -1,7 +1,6 @@
 """The list of chats, and the conversation with its chips."""
 
 from functools import partial
-from typing import Any
 
 import ipywidgets
 
@@ -67,10 +66,9 @@ class ChatPage(Page):
             self.request = (self.chat or self.start()).send(text).request
             self.message.value = ""
 
-    def attach(self, uploads: Any) -> None:
-        for upload in uploads:
-            text = file_text(upload, LARGEST_FILE)
-            (self.chat or self.start()).attach(upload["name"], text, wait=False)
+    def attach(self, name: str, content: bytes) -> None:
+        text = file_text(name, content, LARGEST_FILE)
+        (self.chat or self.start()).attach(name, text, wait=False)
         self.host.reindex()
 
     def delete(self) -> None:

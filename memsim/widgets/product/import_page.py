@@ -32,8 +32,8 @@ class ImportPage(Page):
             *(self.pasted, self.listing, row([*buttons, self.upload])),
         ]
 
-    def _open(self, uploads: Any) -> str:
-        return self.review(file_text(uploads[0], LARGEST_FILE))
+    def _open(self, name: str, content: bytes) -> str:
+        return self.review(file_text(name, content, LARGEST_FILE))
 
     def review(self, text: str = "") -> str:
         with gathered_notices() as notes:

@@ -50,16 +50,14 @@ class Page(ipywidgets.VBox):
         control.observe(lambda change: self.host.act(lambda: action(change.new)), "value")
         return control
 
-    def upload_button(self, name: str, most: int, action: Handler) -> Upload:
+    def upload_button(self, name: str, most: int, action: Callable[[str, bytes], object]) -> Upload:
         """For a file of at most `most` characters, which take up to four bytes each."""
 
         def refuse(why: str) -> None:
             raise MemsimError(why)
 
         return Upload(
-            lambda file, content: self.host.act(
-                lambda: action([{"name": file, "content": content}])
-            ),
+            lambda file, content: self.host.act(lambda: action(file, content)),
             lambda why: self.host.act(lambda: refuse(why)),
             limit=4 * most,
             label=name,
@@ -103,14 +101,14 @@ class Lines(ipywidgets.VBox):
         return ipywidgets.HBox([content, press], layout={"align_items": "center", "flex": "none"})
 
 
-def file_text(upload: Any, most: int) -> str:
+def file_text(name: str, content: bytes, most: int) -> str:
     """An uploaded file's text, in any usual encoding, if it has at most `most` characters."""
     try:
-        text = "".join(decode([bytes(upload["content"][: 4 * most])], Notices()))
+        text = "".join(decode([content[: 4 * most]], Notices()))
     except MemsimError:
-        raise MemsimError(f"{upload['name']} is not a text file. Save it as plain text.") from None
-    if len(text) > most or len(upload["content"]) > 4 * most:
-        raise MemsimError(f"{upload['name']} is too long: the limit is {most:,} characters.")
+        raise MemsimError(f"{name} is not a text file. Save it as plain text.") from None
+    if len(text) > most or len(content) > 4 * most:
+        raise MemsimError(f"{name} is too long: the limit is {most:,} characters.")
     return text
 
 
