@@ -73,6 +73,8 @@ class Conversation:
     probes: Sequence[Probe] = ()
     saved_memories: Sequence[str] = ()
     log: Log | None = None  # for an agent's log: which replies were billed, and for what
+    product: str = ""  # for an export: the product that made it, such as "Claude"
+    unclear_times: str = ""  # if its file's dates can be read in two ways: why it cannot be billed
     # What has been worked out from the messages, such as their sizes, for every run to share.
     worked_out: dict[str, Any] = field(default_factory=dict, init=False, compare=False)
 
