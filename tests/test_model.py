@@ -13,6 +13,7 @@ import memsim
 from memsim import Fact, Model
 from memsim.client.reply_cache import digest
 from memsim.models.prompts import read_facts
+from memsim.support.privacy import private
 
 pytest.importorskip("openai")
 
@@ -162,3 +163,16 @@ def test_the_prompts_own_examples_do_not_become_facts():
     reply = "parrot: called Kiwi\nhome: Ghent"
     assert read_facts(reply, "I am a vegetarian.") == ([], 2)
     assert read_facts(reply, "Ghent is home.") == ([Fact("home", "home: Ghent")], 1)
+
+
+def test_a_private_reply_is_kept_neither_on_disk_nor_in_memory(serve, tmp_path):
+    model = Model("m", serve(says("First."), says("Second."), says("Third.")).url)
+    with private():
+        with private():
+            assert summarise(model) == "First."
+        assert summarise(model) == "Second."
+    assert not list(tmp_path.rglob("*.json"))
+    assert summarise(model) == "Third."
+    with private():
+        assert summarise(model) == "Third."
+    assert model.calls == 3

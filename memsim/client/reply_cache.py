@@ -10,6 +10,7 @@ from typing import Any
 
 from memsim.support.notices import notify
 from memsim.support.paths import cache_folder, write_whole
+from memsim.support.privacy import is_private
 
 FORMAT = 1
 
@@ -31,17 +32,20 @@ class ReplyCache:
     def get(self, asked: dict[str, Any]) -> str | None:
         """The reply, or None if there is none, or its file is damaged or of another format."""
         path = self._path(asked)
-        if path not in self._in_memory:
-            try:
-                stored = json.loads(path.read_bytes())
-                if stored["format"] == FORMAT and isinstance(stored["reply"], str):
-                    self._in_memory[path] = stored["reply"]
-            except (OSError, ValueError, KeyError, TypeError):
-                return None
-        return self._in_memory.get(path)
+        if path in self._in_memory:
+            return self._in_memory[path]
+        try:
+            stored = json.loads(path.read_bytes())
+            if stored["format"] == FORMAT and isinstance(stored["reply"], str):
+                return stored["reply"]
+        except (OSError, ValueError, KeyError, TypeError):
+            pass
+        return None
 
     def put(self, asked: dict[str, Any], reply: str, lasting: bool = True) -> None:
-        """Keep a reply: on disk too, if it is `lasting`."""
+        """Keep a reply: on disk too, if it is `lasting`. A private one is not kept at all."""
+        if is_private():
+            return
         path = self._path(asked)
         self._in_memory[path] = reply
         if not lasting:
