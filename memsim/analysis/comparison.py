@@ -54,8 +54,9 @@ def tabulate(
     rows = []
     for title, chat, label, memory, budget in progress(jobs, "Comparing", unit=" runs"):
         run = simulate(chat, memory, budget, reserve, tokenizer, extra=extra, rounds=rounds)
-        rows.append({"conversation": title, "memory": label, "budget": budget, **_measure(run)})
-        rows[-1].update(more(run))
+        row = {"conversation": title, "memory": label, "budget": budget}
+        written_by = "rules" if run.by_rules else ""
+        rows.append({**row, "written_by": written_by, **_measure(run), **more(run)})
     table = pd.DataFrame(rows).astype({"budget": "Int64"})
     table.attrs["unit"] = rows[0]["unit"]
     return table

@@ -69,6 +69,8 @@ def _cause(
     record: Sequence[Packed],
 ) -> Cause:
     if request.overflow:
+        if member.sent_whole and any(p.mechanism == member.name for p in request.passages):
+            return Cause("too much", "returned more than fits, so the request is refused")
         return Cause("refused", "sent nothing, as the request is over the budget and is refused")
     if member.name in found.via and found.recall == 1:
         return Cause("sent", "sent it")

@@ -80,6 +80,16 @@ class Run:
         """Each id, path or number that a reply took from an earlier message, and if it was sent."""
         return reused(self.chat, self.limits.pinned(self.chat), self.call_record)
 
+    @property
+    def by_rules(self) -> set[str]:
+        """The names of the mechanisms whose summaries or facts were written by rules."""
+        return {memory.name for memory in self._final.billed if memory.by_rules}
+
+    def label(self, name: str = "") -> str:
+        """The memory's name, or one mechanism's, with "(rules)" if rules wrote its text."""
+        name = name or self.memory.name
+        return name if self.by_rules.isdisjoint(name.split("+")) else f"{name} (rules)"
+
     def request(self, turn: int, call: int = 1) -> Request:
         """What was sent on `turn`. In a turn that used tools, `call` picks a later request."""
         turn = self._checked(turn, least=1)
@@ -167,7 +177,7 @@ class Run:
         length = f"{turns} turns" + (f", {calls} calls" if calls != turns else "")
         length += f" ({refused} refused)" if refused else ""
         upkeep = ", upkeep not known" if self.unknown_upkeep else ""
-        return f"<Run of {self.memory.name}: {length}, {total:,} {self.unit} sent{upkeep}>"
+        return f"<Run of {self.label()}: {length}, {total:,} {self.unit} sent{upkeep}>"
 
 
 def as_run(run: object) -> Run:

@@ -1,7 +1,6 @@
 """`simulate`: check what was asked for, run the loop in core/loop.py, and wrap its record."""
 
 import warnings
-from collections.abc import Iterator
 from copy import copy
 from typing import Any
 
@@ -13,14 +12,12 @@ from memsim.core.clashes import naming_clashes
 from memsim.core.function import FunctionMemory
 from memsim.core.hybrid import Hybrid, as_memory
 from memsim.core.loop import replay
-from memsim.core.memory import UNLIMITED, own_copy
+from memsim.core.memory import own_copy
 from memsim.core.request import Limits
 from memsim.core.session import Session, Update
 from memsim.memory.facts import Facts
-from memsim.memory.summary import Summary
 from memsim.support.errors import MemsimError, whole_number
 from memsim.support.notices import Notice
-from memsim.text.extractors import extract_facts
 from memsim.text.words import is_english
 
 
@@ -63,8 +60,9 @@ def simulate(
         _check_room(session)
         with naming_clashes(session.billed):
             record = replay(session, f"Simulating {memory.name}")
-    for notice in _notices_of(session):
-        warnings.warn(notice, Notice, stacklevel=2)
+    if any(isinstance(one, Facts) and one.by_rules for one in session.billed):
+        for notice in not_english(chat):
+            warnings.warn(notice, Notice, stacklevel=2)
     return Run(memory, session, record)
 
 
@@ -82,26 +80,6 @@ def _as_it_stands(memory: Any) -> Any:
     elif isinstance(kept, Adapted):
         kept.inner = _as_it_stands(kept.inner)
     return kept
-
-
-def _notices_of(session: Session) -> Iterator[str]:
-    """What a memory did not do, and its user would expect it to."""
-    for memory in session.billed:
-        if isinstance(memory, FunctionMemory) and (turns := memory.overfull_on):
-            yield (
-                f"{memory.name} returned more than fits in its room on {len(turns):,} of "
-                f"{len(session.calls):,} requests, first on turn {turns[0]:,}. memsim left out "
-                "messages from the start of its list. To choose for yourself, add a parameter "
-                "called `size`, and keep size(your_list) within `room`."
-            )
-        if isinstance(memory, Facts) and memory.extractor is extract_facts:
-            yield from not_english(session.chat)
-        window = memory.window if isinstance(memory, Summary) else None
-        if window and not session.limits.budget and min(window.size, window.messages) < UNLIMITED:
-            yield (
-                "With no budget a summary never folds, so the window beside it ignores its own "
-                "limit, and the whole chat is sent. Give a budget."
-            )
 
 
 def not_english(chat: Conversation) -> list[str]:

@@ -19,6 +19,7 @@ from memsim.charts.style import (
     looks,
     panels,
     spoken,
+    with_writer,
 )
 from memsim.support.errors import MemsimError, as_list
 
@@ -28,9 +29,9 @@ def cost_chart(
 ) -> Picture:
     """The cost of one run, or of several in the same unit. A dict gives them labels."""
     if isinstance(runs, Mapping):
-        named = [(name, as_run(run)) for name, run in runs.items()]
+        named = [(with_writer(name, as_run(run).by_rules), run) for name, run in runs.items()]
     else:
-        named = [(run.memory.name, run) for run in map(as_run, as_list(runs))]
+        named = [(run.label(), run) for run in map(as_run, as_list(runs))]
     if len({run.unit for _, run in named}) != 1:
         raise MemsimError("A cost chart needs at least one run, and all its runs in the same unit.")
     crowded = len(named) > 3 or any(run.turns["overflow"].any() for _, run in named[1:])
@@ -48,7 +49,7 @@ def cost_chart(
                 linestyle=style.dash,
                 linewidth=2.2,
                 marker=style.marker if len(turns) == 1 else "",
-                label=label(spoken(name), 30)
+                label=label(spoken(name), 40)
                 + (", upkeep not known" if run.unknown_upkeep else ""),
             )
         mark_refusals(each, turns)
@@ -81,7 +82,7 @@ def parts_chart(run: Run, figure: Picture | None = None, width: float = 9.0) -> 
             hatch=hatch,
             edgecolor="white",
             linewidth=0,
-            label=label(spoken(name), 22),
+            label=label(spoken(run.label(name)), 22),
         )
         below = above
     if (budget := run.limits.budget) is not None:

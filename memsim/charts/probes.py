@@ -88,6 +88,7 @@ def probe_map(
     )
     for name in sorted(in_order(shapes), key=lambda name: (name == OUTDATED, name == MISSING)):
         plain = {MISSING: "#AAAAAA", OUTDATED: WARNING}.get(name)
+        sender = ("sent by " if wide else "") + label(spoken(run.label(name)), 24)
         bars = PolyCollection(
             shapes[name],
             facecolor=plain or look(name).colour,
@@ -95,7 +96,7 @@ def probe_map(
             linewidth=0,
             gid=name,
             hatch=HATCHES.get(name.removeprefix("model_")),
-            label=name if plain else ("sent by " if wide else "") + label(spoken(name), 24),
+            label=name if plain else sender,
         )
         if name == MISSING:  # its key must be a thin line too
             bars.set_label(None)

@@ -89,6 +89,11 @@ def spoken(name: str) -> str:
     return _SPOKEN.get(name, name)
 
 
+def with_writer(name: str, by_rules: object) -> str:
+    """A label that the user may have chosen, saying so if rules wrote the summaries or facts."""
+    return f"{name} (rules)" if by_rules and "rules" not in name else name
+
+
 def counted_as(unit: str) -> str:
     """Small print for a unit, such as "o200k_base tokens"."""
     when = _COUNTED_BY.get(unit.removesuffix(" tokens"))

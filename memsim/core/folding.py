@@ -12,6 +12,7 @@ from memsim.core.passage import Passage, heading_size, text_size
 from memsim.core.sizes import cleared
 from memsim.core.transcript import Recent, Transcript
 from memsim.support.errors import MemsimError, function_of
+from memsim.text.summarisers import condense
 from memsim.text.words import has_answer
 
 HEADING = "Summary of the earlier conversation:"
@@ -52,6 +53,10 @@ class Folding(Recent):
     def use(self, transcript: Transcript) -> None:
         super().use(transcript)
         transcript.whole_turns = False
+
+    @property
+    def by_rules(self) -> bool:
+        return type(self).write is Folding.write and self.summariser is condense
 
     def write(self, last: str, messages: Sequence[Message], limit: int) -> str:
         """The next summary, from the last one and the messages being folded in."""

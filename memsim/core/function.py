@@ -16,18 +16,16 @@ from memsim.core.passage import Passage, Rewritten
 from memsim.core.request import ROUNDS
 from memsim.core.returned import Placed, locate, newly_written, said
 from memsim.support.errors import MemsimError
-from memsim.text.words import has_answer
 
 Function = Callable[..., Iterable[Mapping[str, Any]]]
 
 
 class FunctionMemory(Memory):
-    """Sends what a function returns. If that is too much, its oldest messages are left out."""
+    """Sends what a function returns. If that is too much, the call overflows, as in an API."""
 
     takes_spare = sees_rounds = True  # in a hybrid it is called once, with the room that is left
+    sent_whole = True
     _sizes: dict[Message, int]  # so that each message is counted once
-    _left_out: list[Passage]  # what did not fit, of the last thing that the function returned
-    overfull_on: list[int]  # the turn of each call on which it returned more than fits
     wrote_on: set[int]  # the turns on which it wrote new text, at a cost that is not known
 
     def __init__(self, function: Function) -> None:
@@ -43,8 +41,6 @@ class FunctionMemory(Memory):
         fresh.function = own_copy(self.function)
         fresh.history = []
         fresh._sizes = {}
-        fresh._left_out = []
-        fresh.overfull_on = []
         fresh.wrote_on = set()
         return fresh
 
@@ -70,22 +66,13 @@ class FunctionMemory(Memory):
         except MemsimError as error:
             raise MemsimError(f"{self.name} returned something else: {error}.") from None
         returned = locate(returned, given, self.settings.chat.messages)
-        restated, growth = self._restated([one for one in returned if one[0] in pinned], room)
-        rounds = list(self._rounds([one for one in returned if one[0] not in pinned]))
-        offered = restated + self._fitting(rounds, room - growth)
+        restated = self._restated([one for one in returned if one[0] in pinned])
+        others = list(self._passages([one for one in returned if one[0] not in pinned]))
         if call:
-            self.overfull_on += [call.turn] if self._left_out else []
             self.after_call(call, given, returned, result)
-        return offered
+        return restated + _joined(others)
 
     def why(self, probe: Probe) -> Cause:
-        for passage in self._left_out:
-            if passage.text is None:
-                has_it = passage.start in probe.evidence
-            else:
-                has_it = has_answer(passage.text, probe, self.settings.chat)
-            if has_it:
-                return Cause("too much", "returned it, but with more than fits, so it was left out")
         return Cause("not sent", "did not return it, or any text that has the answer's words")
 
     def history_to_give(self) -> tuple[list[Placed], list[dict[str, Any]]]:
@@ -119,20 +106,17 @@ class FunctionMemory(Memory):
             self._sizes[message] = self.settings.tokenizer.message_size(message)
         return self._sizes[message]
 
-    def _restated(self, pinned: list[Placed], room: int) -> tuple[list[Passage], int]:
-        """The pinned round's messages whose form alone has changed, and how much that adds.
+    def _restated(self, pinned: list[Placed]) -> list[Passage]:
+        """The pinned round's messages whose form alone has changed.
 
         A library may respace a tool call's JSON, say. If this request had the original and the
         next had the library's form, they would differ, and the cached prefix would be lost.
         """
         chat = self.settings.chat.messages
         changed = {n: m for n, m in pinned if n is not None and _only_reformed(m, chat[n])}
-        growth = sum(self.message_size(m) - self.message_size(chat[n]) for n, m in changed.items())
-        if growth > room:
-            return [], 0
-        return [Rewritten.of(m, n, n + 1, ROUNDS) for n, m in changed.items()], growth
+        return [Rewritten.of(m, n, n + 1, ROUNDS) for n, m in changed.items()]
 
-    def _rounds(self, returned: list[Placed]) -> Iterator[list[Passage]]:
+    def _passages(self, returned: list[Placed]) -> Iterator[Passage]:
         """Each message with its tool results. A round that lacks any part is left out."""
         chat = self.settings.chat.messages
         places = dict(returned)
@@ -143,41 +127,31 @@ class FunctionMemory(Memory):
             if place is not None and places.get(place) is not message:  # returned twice
                 continue
             if place is None:
-                yield [Rewritten.of(message, after, after, self.name)]
+                yield Rewritten.of(message, after, after, self.name)
                 continue
             after = place + 1
             lost_its_calls = chat[place].tool_calls and not message.tool_calls
             while not lost_its_calls and continues_round(chat, after):
                 after += 1
             if all(n in places for n in range(place, after)):
-                yield [
+                yield from [
                     Passage(n, n + 1, mechanism=self.name)
                     if said(places[n]) == said(chat[n])
                     else Rewritten.of(places[n], n, n + 1, self.name)
                     for n in range(place, after)
                 ]
 
-    def _fitting(self, rounds: list[list[Passage]], room: int) -> list[Passage]:
-        """The system messages that the function wrote, and then the latest rounds that fit."""
-        is_note = [isinstance(p, Rewritten) and p.message.role == "system" for p, *_ in rounds]
-        kept = set()
-        for n in sorted(range(len(rounds)), key=lambda n: (is_note[n], n), reverse=True):
-            size = sum(map(self.settings.size_of, rounds[n]))
-            if size <= room:
-                room -= size
-                kept.add(n)
-            elif not is_note[n]:
-                break
-        self._left_out = [p for n, each in enumerate(rounds) if n not in kept for p in each]
-        passages = [passage for n in sorted(kept) for passage in rounds[n]]
-        # Rewritten messages go first, or the packer would send the originals with their round.
-        rewritten = [passage for passage in passages if passage.text is not None]
-        spans: list[Passage] = []  # the others, with neighbours joined to keep the record small
-        for passage in sorted(passage for passage in passages if passage.text is None):
-            if spans and spans[-1].stop == passage.start:
-                passage = passage._replace(start=spans.pop().start)
-            spans.append(passage)
-        return rewritten + spans
+
+def _joined(passages: list[Passage]) -> list[Passage]:
+    """The same messages, with neighbours joined into spans to keep the record small."""
+    # Rewritten messages go first, or the packer would send the originals with their round.
+    rewritten = [passage for passage in passages if passage.text is not None]
+    spans: list[Passage] = []
+    for passage in sorted(passage for passage in passages if passage.text is None):
+        if spans and spans[-1].stop == passage.start:
+            passage = passage._replace(start=spans.pop().start)
+        spans.append(passage)
+    return rewritten + spans
 
 
 def _asks_for(function: Function, name: str) -> list[str]:

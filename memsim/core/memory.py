@@ -85,6 +85,7 @@ class Memory:
     sends_recent = False  # it sends the latest turns, so in a hybrid it is packed first
     takes_spare = False  # in a hybrid, it also gets the room that the others leave
     never_trims = False  # all that it offers is sent, or else the request overflows
+    sent_whole = False  # likewise, but it is told its room, and is packed in its turn
     sees_rounds = False  # it may leave out this turn's earlier tool rounds; else all are sent
     fits_itself = False  # it offers one whole span that fits, so alone it needs no packing
     asked_again = False  # with the room that is left, since it offers only its best that fit
@@ -124,6 +125,11 @@ class Memory:
     def take_over(self, turns: Sequence[Turn]) -> None:
         """Join a chat after `turns`, as in an app update. By default, with nothing from them."""
         self.first_seen = turns[-1].stop
+
+    @property
+    def by_rules(self) -> bool:
+        """Whether memsim's rules write its text, in place of the model that a product would use."""
+        return False
 
     @property
     def members(self) -> tuple["Memory", ...]:

@@ -66,7 +66,7 @@ class Packer:
         """Add what fits of a part's offer, best first, and return its size."""
         name = part.memory.name
         before = self.used
-        offered = part.memory.recall(question, room + already)
+        offered = part.memory.recall(question, max(room + already, 0))
         if type(offered) is not list and (
             isinstance(offered, Passage | str) or not isinstance(offered, Iterable)
         ):
@@ -79,7 +79,7 @@ class Packer:
                 continue
             if passage.mechanism not in part.names:
                 passage = passage._replace(mechanism=name)
-            left = room + before - self.used
+            left = UNLIMITED if part.memory.sent_whole else room + before - self.used
             if passage.text is None:
                 self._add_messages(passage, *self._whole(passage), left)
             elif not isinstance(passage, Rewritten):

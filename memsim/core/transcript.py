@@ -34,6 +34,11 @@ class Transcript:
         """The position at which the last piece ends."""
         return self.turns[-1].stop if self.turns else 0
 
+    @property
+    def is_limited(self) -> bool:
+        """Whether a window limits its size or its number of messages, apart from the budget."""
+        return bool(min(self.limits.size, self.limits.messages) < UNLIMITED)
+
     def add(self, turn: Turn) -> None:
         """Take in a finished turn. Memories that share a transcript may each add the same one."""
         self.call = None

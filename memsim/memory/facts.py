@@ -44,6 +44,10 @@ class Facts(Memory):
     def __init__(self, extractor: Extractor = extract_facts) -> None:
         self.extractor = function_of(1, extractor, "An extractor is a function of one message")
 
+    @property
+    def by_rules(self) -> bool:
+        return getattr(self, "extractor", None) is extract_facts  # a subclass may have none
+
     def remember(self, turn: Turn) -> None:
         if turn.question:
             self.upkeep_read += self.settings.size(turn.start, turn.start + 1)
@@ -103,7 +107,7 @@ class Facts(Memory):
 
     def _why_the_rules_missed(self, probe: Probe) -> str:
         """Why the built-in rules stored nothing from the sentence that has the answer."""
-        if self.extractor is not extract_facts:
+        if not self.by_rules:
             return ""
         said = [self.settings.chat.messages[place] for place in probe.evidence]
         own = [message.content for message in said if message.role == "user"]

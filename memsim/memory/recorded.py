@@ -13,7 +13,7 @@ from memsim.chat.message import Message
 from memsim.core.memory import UNLIMITED, Cause, Memory, Settings
 from memsim.core.passage import heading_size, text_size
 from memsim.core.sizes import running_sizes
-from memsim.core.transcript import NO_LIMITS, Transcript
+from memsim.core.transcript import Transcript
 from memsim.memory.compact import Compact
 from memsim.memory.facts import HEADING, Facts
 from memsim.memory.summary import Summary
@@ -95,8 +95,12 @@ class ModelSummary(Replayed, Summary):
         """Only the recording decides when to fold."""
 
     def use(self, transcript: Transcript) -> None:
+        if transcript.is_limited:
+            raise MemsimError(
+                f"{self.name} folds at the turns that were recorded, so a window beside it cannot "
+                f"have a limit of its own. Remove the limit, or use {self.instead}."
+            )
         super().use(transcript)
-        transcript.limits = NO_LIMITS  # a window's own limits would leave a gap
 
     def write(self, last: str, messages: Sequence[Message], limit: int) -> str:
         return replies(self.recording, self.series)[len(self.generations)]
@@ -153,6 +157,7 @@ class ModelFacts(Replayed, Facts):
     name = "model_facts"
     instead = "facts"
     read_to = 0  # the position at which the last chunk ended
+    by_rules = False
 
     def remember(self, turn: Turn) -> None:
         if turn.number not in (ends := chunk_ends(len(self.chat.turns))):

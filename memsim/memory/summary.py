@@ -6,10 +6,9 @@ one generation drops, no later one can restore. Real products ask a language mod
 """
 
 from memsim.core.folding import Folding
-from memsim.core.memory import UNLIMITED
 from memsim.core.passage import Passage
-from memsim.core.transcript import NO_LIMITS, Transcript
-from memsim.memory.window import Window
+from memsim.core.transcript import Transcript
+from memsim.support.errors import MemsimError
 from memsim.text.summarisers import Summariser, condense
 
 TEXT = 0.4  # of its share, for the summary
@@ -19,8 +18,6 @@ FOLD = 0.5  # of the recent turns' room is emptied at each fold
 
 class Summary(Folding):
     """A summary plus the turns not yet folded into it. Without a budget it never folds."""
-
-    window: Window | None = None  # in a hybrid, the one that sends the recent turns
 
     def __init__(self, summariser: Summariser = condense) -> None:
         super().__init__(summariser)
@@ -36,9 +33,8 @@ class Summary(Folding):
         if recent.in_rounds:  # the newest tool round is sent too, and can be large
             room -= recent.pinned_size()
         # Beside a window that has limits of its own, it folds just what that window drops.
-        limits = recent.limits
-        has_limits = limits.drop or min(limits.size, limits.messages) < UNLIMITED
-        return recent.oldest_kept(room, limits.drop if has_limits else FOLD)
+        drop = recent.limits.drop
+        return recent.oldest_kept(room, drop if drop or recent.is_limited else FOLD)
 
     def recall(self, question: str, room: int) -> list[Passage]:
         oldest = self.transcript.oldest_kept(room)
@@ -48,6 +44,8 @@ class Summary(Folding):
     def use(self, transcript: Transcript) -> None:
         super().use(transcript)
         transcript.folds = True
-        self.window = transcript.limits if isinstance(transcript.limits, Window) else None
-        if self.settings.budget is None:  # nothing is folded, so a window's limit would leave a gap
-            transcript.limits = NO_LIMITS
+        if self.settings.budget is None and transcript.is_limited:
+            raise MemsimError(
+                f"{self.name} needs a budget to work beside a window that has a limit of its own, "
+                "since the budget sets the size of the summary. Give one, such as budget=2000."
+            )

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memsim.text.embeddings import Embedder, Vector
-from memsim.text.words import keywords
+from memsim.text.words import search_terms
 
 Scores = NDArray[np.float64]
 
@@ -33,14 +33,14 @@ class KeywordIndex:
         self.postings: dict[str, array[int]] = {}  # keyword -> text, count, text, count...
 
     def add(self, text: str) -> None:
-        found = keywords(text)
+        found = search_terms(text)
         for word, count in Counter(found).items():
             self.postings.setdefault(word, array("q")).extend((len(self.lengths), count))
         self.lengths.append(len(found))
 
     def scores(self, query: str) -> Scores:
         scores = np.zeros(len(self.lengths))
-        shared = [word for word in dict.fromkeys(keywords(query)) if word in self.postings]
+        shared = [word for word in dict.fromkeys(search_terms(query)) if word in self.postings]
         if shared:
             lengths = np.array(self.lengths)
             damping = K1 * (1 - B + B * lengths / lengths.mean())

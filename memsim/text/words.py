@@ -25,7 +25,10 @@ NEGATION = regex.compile(
     r"|(?:do|does|did|is|are|was|were|has|have|could|would|should)nt)\b"
 )
 
-# What follows is for matching an answer. Search has no use for it.
+# Korean joins particles to a word, and these other scripts join whole words.
+JOINED = regex.compile(r"([\p{Hangul}\p{Lao}\p{Khmer}\p{Myanmar}]+)")
+
+# What follows is for matching an answer.
 # Scripts in which no space marks a word's end. Korean joins its particles to the word.
 RUN = rf"{UNSPACED}ー\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}\p{{Hangul}}"
 # A run in such a script, a number with all its parts (2.5, 1/2, 2024-03-02), or a word.
@@ -117,6 +120,20 @@ def keywords(text: str) -> list[str]:
 @lru_cache(maxsize=2048)  # a slider replays the same chat, and asks the same questions of it
 def _keywords(text: str) -> tuple[str, ...]:
     return tuple(stem(word) for word in words(text) if word not in STOP_WORDS)
+
+
+@lru_cache(maxsize=2048)
+def search_terms(text: str) -> tuple[str, ...]:
+    """What a search matches: keywords without their accents, and the pieces of Korean words."""
+    if text.isascii():
+        return _keywords(text)
+    found = []
+    for n, part in enumerate(JOINED.split(unicodedata.normalize("NFKC", text))):
+        if n % 2:  # its first letter and each pair of letters, so that any ending still matches
+            found += [part[0], *(part[at : at + 2] for at in range(len(part) - 1))]
+        else:
+            found += [stem(unaccented(word)) for word in words(part) if word not in STOP_WORDS]
+    return tuple(found)
 
 
 def says(text: str, answers: Iterable[str]) -> bool:
