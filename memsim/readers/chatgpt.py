@@ -65,7 +65,10 @@ def read(record: Record, notices: Notices) -> Conversation:
                 messages.append(Message(role, text, time=time_of(raw.get("create_time"))))
     system = [Message("system", instructions)] if instructions else []
     title = title_of(record.get("title"))
-    return Conversation(system + messages, title, saved_memories=[note for note in notes if note])
+    saved = [note for note in notes if note]
+    is_deepseek = any("fragments" in as_dict(node.get("message")) for node in nodes.values())
+    product = "DeepSeek" if is_deepseek else "ChatGPT"
+    return Conversation(system + messages, title, saved_memories=saved, product=product)
 
 
 def _message(node: Record) -> Record:

@@ -26,7 +26,7 @@ def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
         role = role_of(item.get("role"), notices, f"message {place + 1}")
         if role in ("user", "assistant", "system") and (text := _text(item["raw"], notices)):
             messages.append(Message(role, text, time=time_of(item.get("time"))))
-    return Conversation(messages, title_of(record.get("name")))
+    return Conversation(messages, title_of(record.get("name")), product="Claude")
 
 
 def _text(raw: Mapping[str, Any], notices: Notices) -> str:

@@ -196,7 +196,8 @@ def _converted(record: dict[str, Any]) -> Any:
     if "safehtmlitem" in record or ("header" in record and asked != record.get("title", "")):
         page = "".join(as_text(as_dict(x).get("html")) for x in as_list(record.get("safehtmlitem")))
         reply = re.sub(r"<[^<>]*>", "", re.sub(r"</(p|li|h\d|tr|td|pre)>\n*|<br ?/?>", "\n", page))
-        return {"prompt": asked, "reply": html.unescape(reply).strip(), "time": record.get("time")}
+        row = {"prompt": asked, "reply": html.unescape(reply).strip(), "time": record.get("time")}
+        return {**row, table.PRODUCT: "Gemini"}
     if sessions := as_list(record.get("haystack_sessions")):  # LongMemEval
         dated = zip_longest(sessions, as_list(record.get("haystack_dates")))
         said = [{**as_dict(m), "time": date} for session, date in dated for m in as_list(session)]

@@ -34,6 +34,7 @@ DELIMITERS = ",;\t|"
 HEADER_WITHIN = 50  # lines
 DAYS_TO_1970 = 25_569  # from the day that spreadsheets count from
 NUMERIC_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.]\d\d")
+PRODUCT = "memsim_product"  # in a row made from an export: the product that wrote it
 ONE_CHAT = "Took the rows as one chat: if they are separate chats, add a conversation column"
 STRICT: dict[str, Any] = {"skipinitialspace": True, "strict": True}
 
@@ -102,10 +103,12 @@ class Table:
         self.key = ""
         self.line = 0
         self.timed = False
+        self.product = ""
         self.above: list[dict[str, str]] = []  # the other columns of the last three rows
 
     def add(self, fields: dict[str, Any], line: int = 0) -> None:
         self.line = line or self.line + 1
+        self.product = as_text(fields["raw"].get(PRODUCT)) or self.product
         time, date, system = map(as_text, map(fields.get, ("time", "date", "system")))
         stamp = time if len(time) > 12 or not date else f"{date} {time}".strip()
         self.timed |= "time" in fields or "date" in fields
@@ -181,7 +184,7 @@ class Table:
             for row in (rows[place] for place in branch(links, "", self.notices)):
                 said += [replace(m, time=times[row.stamp]) if row.line else m for m in row.said]
             paired = pair_calls([(None, message) for message in said], self.notices)
-            yield Conversation([message for _, message in paired], title)
+            yield Conversation([message for _, message in paired], title, product=self.product)
 
 
 def _holds_blocks(cell: str | None) -> bool:
