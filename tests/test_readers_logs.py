@@ -75,7 +75,7 @@ def test_claude_code_lines_that_are_not_the_chat():
         {"type": "system", "subtype": "compact_boundary", "uuid": "k", "parentUuid": None, **size},
         claude("l", "k", "user", "So far", isCompactSummary=True),
         claude("o", None, "user", "Another chat", sessionId="other"),
-        claude("b", "l", "assistant", "Done", "r2", sessionId="resumed"),
+        claude("b", "l", "assistant", "Done", "r2"),
     )
     main, other = found.chats
     assert outline(main) == ["u Go", "a*", "t x", "s Injected", "a Done"]
@@ -83,6 +83,34 @@ def test_claude_code_lines_that_are_not_the_chat():
     assert main.log.compactions == (LoggedCompaction(4, "So far", 900),)
     assert (outline(other), other.log.calls) == (["u Another chat"], ())
     assert all(word in " ".join(found.notices) for word in ("repeated", "sub-agents", "undone"))
+
+
+EARLIER = [claude("u", None, "user", "Go"), claude("a", "u", "assistant", "Gone", "r1")]
+RESUMED = [
+    *EARLIER,
+    claude("v", "a", "user", "Again", sessionId="new"),
+    claude("b", "v", "assistant", "Done", "r2", sessionId="new"),
+]
+
+
+@pytest.mark.parametrize(
+    ("files", "places"),
+    [
+        ({"new": RESUMED}, [[3]]),
+        ({"renamed": RESUMED}, [[3]]),
+        ({"new": RESUMED[:3]}, [[]]),
+        ({"new": RESUMED, "s": EARLIER}, [[3], [1]]),
+        ({"s": RESUMED}, [[1, 3]]),  # the earlier run's own file, which the later one added to
+        ({"joined": EARLIER + RESUMED}, [[1, 3]]),
+    ],
+)
+def test_a_resumed_log_does_not_count_the_earlier_runs_calls(tmp_path, files, places):
+    for name, lines in files.items():
+        (tmp_path / f"{name}.jsonl").write_text("\n".join(map(json.dumps, lines)), encoding="utf-8")
+    chats = read(tmp_path).chats
+    assert [[call.place for call in chat.log.calls] for chat in chats] == places
+    assert [[call.place for call in chat.log.ledger] for chat in chats] == places
+    assert outline(chats[0])[:3] == ["u Go", "a Gone", "u Again"]
 
 
 def test_a_sub_agents_own_file_is_read():

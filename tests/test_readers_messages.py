@@ -168,12 +168,12 @@ def test_probes_follow_their_messages_when_others_are_skipped():
         {"question": "Where?", "evidence": [9]},
         {"answers": ["x"]},
     ]
-    messages = [{"role": "narrator", "content": "Dawn."}, ASK, REPLY]
+    messages = [{"type": "item_reference", "id": "x"}, ASK, REPLY]
     result = loaded({"title": "Harbour", "system": "Hi", "messages": messages, "probes": probes})
     [chat] = result.chats
     assert chat.probes == (Probe("When?", ["six"], [2], "time", ["5"]),)
     assert texts(chat) == ["Hi", "Tide?", "High at six."]
-    assert "'narrator'" in result.notices[0]
+    assert "'item_reference'" in result.notices[0]
     assert "Skipped 2 probes" in result.notices[1]
 
 
@@ -189,11 +189,10 @@ def test_example_files_load_as_the_examples(name):
     assert (result.chats, result.notices) == ([memsim.example(name)], [])
 
 
-def test_sharegpt_keeps_markup_and_reports_unknown_speakers():
-    turns = [{"from": "gpt", "value": "<p>Hi</p>"}, {"from": "owl", "value": "Hoo"}]
-    result = loaded([{"id": 7, "system": "Be wise.", "conversations": turns}])
-    assert (result.chats[0].title, texts(result.chats[0])) == ("7", ["Be wise.", "<p>Hi</p>"])
-    assert "'owl'" in result.notices[0]
+def test_sharegpt_keeps_markup():
+    turns = [{"from": "gpt", "value": "<p>Hi</p>"}, {"from": "human", "value": "Hoo"}]
+    [chat] = loaded([{"id": 7, "system": "Be wise.", "conversations": turns}]).chats
+    assert (chat.title, texts(chat)) == ("7", ["Be wise.", "<p>Hi</p>", "Hoo"])
 
 
 TALK = {

@@ -164,6 +164,27 @@ SHAPES = [
     ("[10:01] User: a\n**AI (10:02):** b\n\tUser: c", "UAU", "abc"),
     ("User: a\nModel: b\nUser: c\nModel: d", "UAUA", "abcd"),
     ("User: a\nNote: b\nUser: c", "UU", ["a\nNote: b", "c"]),
+    ("case,role,text\n1,me,a\n1,ai,b\n2,me,c", "UA U", "abc"),
+    ({"messages": [reply(time=20), user(time=10)]}, "UA", "ab"),
+    ({"messages": [user()], "completion": "b"}, "UA", "ab"),
+    (
+        {"request": {"messages": [user()]}, "response": {"choices": [{"message": reply()}]}},
+        "UA",
+        "ab",
+    ),
+    ({"query": "c", "response": "d", "history": [["a", "b"]]}, "UAUA", "abcd"),
+    ({"instruction": "c", "output": "d", "history": [user(), reply()]}, "UAUA", "abcd"),
+    ({"question": "c", "answer": "d", "chat_history": [{"human": "a", "ai": "b"}]}, "UAUA", "abcd"),
+    ('query,response,history\na,b,[]\ne,f,"[[""c"",""d""]]"', "UA UAUA", "abcdef"),
+    ("time,role,text\n2026-03-01 09:00,ai,a\n2026-03-01 09:00,me,b", "AU", "ab"),
+    (
+        "date,role,text\n2026-03-01,ai,a\n2026-03-01,me,b\n2026-03-02,ai,c\n2026-03-02,me,d",
+        "AUAU",
+        "abcd",
+    ),
+    ("Platform: Web\nRegion: North West\n\nrole,text\nme,a\nai,b", "UA", "ab"),
+    ("Customer: Dana Smith\nAgent: Ines\n\nrole,text\ncustomer,a\nagent,b", "UA", "ab"),
+    ("Tom: Sort this.\nrole,text\nAnn: b", "UA", ["Sort this.\nrole,text", "b"]),
 ]
 
 
@@ -174,23 +195,34 @@ def test_shapes(value, order, said):
 
 
 @pytest.mark.parametrize(
+    ("value", "cause"),
+    [
+        ([user(children=[reply()])], "flat list"),
+        ("turn,role,text\n1,me,a\n2,ai,b\n1,me,c\n2,ai,d", "numbers start again"),
+        ("id,parent,role,text\n1,,me,a\n2,1,ai,b\n4,3,ai,d\n5,4,me,e", "broken link"),
+        ({"query": "c", "response": "d", "history": ["a", "b"]}, "who said 'a'"),
+        ('id;log\n1;"Customer: a\nAgent: b"\n2;"Customer: c\nAgent: d"', "transcript in a cell"),
+        ('log,id\n"Tom: a\nAnn: b\nTom: c\nAnn: d\nTom: e",1', "transcript in a cell"),
+        ("You\nMake a card\nChatGPT\nHere it is.\nQ: a\nA: b", "like 'User: Hi'"),
+        ("Why?\nChatGPT said:\nb\nYou said:\nc", "Put 'You said:'"),
+    ],
+)
+def test_what_would_take_a_guess_is_refused(value, cause):
+    with pytest.raises(MemsimError, match=cause):
+        loaded(value)
+
+
+@pytest.mark.parametrize(
     ("value", "notice"),
     [
         ("role,content,remark\nuser,a,two words", "'remark'"),
         ("prompt,response,response_b\na,b,c", "'response_b'"),
-        ({"messages": [user()], "completion": "two words"}, "'completion'"),
-        ([user(children=[reply("two words")])], "'children'"),
-        ("case,role,text\n1,me,a\n1,ai,b\n2,me,c", "as one chat"),
+        ({"messages": [user()], "remark": "two words"}, "'remark'"),
+        ("batch,role,text\n1,me,a\n1,ai,b\n2,me,c", "as one chat"),
         ("prompt,response\na,b\nc,d", "as one chat"),
-        ("turn,role,text\n1,me,a\n2,ai,b\n1,me,c\n2,ai,d", "numbers start again"),
         ([{"prompt": "a", "reply": "b", "time": f"200{n}-01-01"} for n in "21435"], "file's order"),
         ([user(images=["AAAA"])], "attachments"),
-        (
-            {"request": {"messages": [user()]}, "response": {"choices": [{"message": reply()}]}},
-            "'choices'",
-        ),
         ({"chosen": [user(), reply()], "rejected": [user(), reply("c")]}, "a chat of its own"),
-        ("User: a\nAI: b\nUser: c\nCursor: d", "Cursor"),
         ("User: a\n```\nAI: b\nUser: c\n```\nAI: d", "code fence"),
     ],
 )

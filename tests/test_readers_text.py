@@ -84,7 +84,7 @@ def test_a_copied_page():
         (" \n", "empty"),
         ("fruit,price\nfig,2", "columns are 'fruit', 'price'"),
         ("role,content\n", "no rows"),
-        ("speaker,text\nNoor,Hi", "unknown speaker .line 2: 'Noor'"),
+        ("speaker,text\nNoor,Hi", "cannot tell who 'Noor' is"),
         ("<!DOCTYPE html><p>", "web page"),
         ("[{'role': 'user'}]", "double quotes"),
     ],
@@ -142,7 +142,7 @@ def test_one_tied_exchange_is_reversed_but_an_untimed_greeting_is_not():
 def test_the_column_settles_the_order_of_day_and_month(first, second, time):
     result = read_text(f"date,role,text\n{first},me,a\n{second},ai,b")
     assert result.chats[0].messages[0].time == time
-    assert ("line 2: '01/02/2025'" in "".join(result.notices)) == (time is None)
+    assert ("'01/02/2025'" in "".join(result.notices)) == (time is None)
 
 
 def test_rows_are_grouped_by_chat():
@@ -154,10 +154,10 @@ def test_rows_are_grouped_by_chat():
 
 
 def test_a_bad_row_costs_no_other_row():
-    text = 'role,text\nme,"open\nai,"two\nlines"\nowl,hoo\nme,one, two\nai,end'
+    text = 'role,text\nme,"open\nai,"two\nlines"\nme,\nme,one, two\nai,end'
     assert [content for _, content in said(text)] == ["open", "two\nlines", "one, two", "end"]
     places = [notice[notice.index("(") :] for notice in read_text(text).notices]
-    assert places == ["(line 2).", "(line 5: 'owl').", "(line 6)."]
+    assert places == ["(line 2).", "(line 5).", "(line 6)."]
 
 
 @pytest.mark.parametrize(
@@ -179,7 +179,7 @@ def test_common_assistant_labels(label):
 
 
 def test_a_paste_with_no_reply_gives_a_notice():
-    [notice] = read_text("Me: hi\nHal: yo").notices
+    [notice] = read_text("Me: hi\nHal - yo").notices
     assert "no reply" in notice and not read_text("Me: hi\nBot: yo").notices
 
 
@@ -196,7 +196,7 @@ def test_any_two_labels_that_take_turns_are_a_chat(user, other, form, count):
     assert [(m.role, m.content) for m in loaded.chats[0].messages] == list(
         zip(roles, said, strict=False)
     )
-    assert f"Took '{user}' as the user and '{other}' as the assistant" in loaded.notices[0]
+    assert f"'{user}' is the user and '{other}' the assistant" in loaded.notices[0]
 
 
 @pytest.mark.parametrize(

@@ -25,11 +25,16 @@ NAMES = {
     "websearchtoolresult webfetchtoolresult codeexecutiontoolresult codeinterpretercall "
     "bashcodeexecutiontoolresult executablecode codeexecutionresult search",
     "reasoning": "thinking redactedthinking reasoning reasoningcontent reasoningtext think",
-    "mark": "stepstart stepfinish cachepoint sourceurl sourcedocument thoughtsignature",
+    "mark": "stepstart stepfinish cachepoint sourceurl sourcedocument thoughtsignature tokenbudget",
+    "injected": "injectedpromptblock",
     "image": "image imageurl",
     "audio": "audio inputaudio",
     "video": "video",
     "file": "file document inlinedata filedata blob uri containerupload",
+}
+NOT_SAID = {
+    "hosted tool": "tools that the provider ran",
+    "injected": "memories and other text that the product injected",
 }
 KINDS = {name: kind for kind, names in NAMES.items() for name in names.split()}
 
@@ -66,9 +71,9 @@ def text_of(content: Any, note: Note) -> str:
         return text_of(first(content, *TEXT_KEYS), note)
     if kind in MEDIA:
         return f"[{kind}]"
-    if kind == "hosted tool":
-        note(LEFT_OUT, "tools that the provider ran")
-    if kind in ("hosted tool", "reasoning", "mark") or content in ({}, {"type": "text"}):
+    if kind in NOT_SAID:
+        note(LEFT_OUT, NOT_SAID[kind])
+    if kind in (*NOT_SAID, "reasoning", "mark") or content in ({}, {"type": "text"}):
         return ""
     note(UNKNOWN, repr(str(_type(content) or next(iter(content)))[:40]))
     return "[unknown content]"

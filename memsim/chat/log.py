@@ -49,6 +49,7 @@ class Billed(NamedTuple):
     hour: int = 0  # how many of its cache writes last an hour
     costs: tuple[float, ...] = ()  # the log's dollars for input, reads, writes and output
     placeholder: bool = False  # its output is only the count with which the stream opened
+    earlier_run: str = ""  # in a resumed log, the id of the run that first made this call
 
 
 @dataclass(frozen=True)

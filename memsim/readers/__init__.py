@@ -13,6 +13,7 @@ from memsim.readers.archives import File, clean_path, find_files
 from memsim.readers.decoding import decode
 from memsim.readers.detection import chats_in
 from memsim.readers.notices import LoadNotice, Notices
+from memsim.readers.speakers import no_turns
 from memsim.readers.together import counted_once
 from memsim.support.errors import MemsimError
 
@@ -71,7 +72,8 @@ def _stream(source: Path | bytes, label: str, lines: list[str]) -> Iterator[Conv
     count = 0
     try:
         with ExitStack() as stack:
-            for chat in counted_once(_chats(find_files(source, stack, notices), notices), notices):
+            chats = counted_once(_chats(find_files(source, stack, notices), notices), notices)
+            for chat in _unless_no_turns(chats):
                 count += 1
                 yield chat
     except MemoryError as error:
@@ -82,8 +84,23 @@ def _stream(source: Path | bytes, label: str, lines: list[str]) -> Iterator[Conv
         raise MemsimError(f"Cannot read {label}: {' '.join(causes)}") from None
     finally:
         lines += notices.lines()
+    if not count and notices.refusal:
+        raise MemsimError(f"Cannot read {label}: {notices.refusal}.")
     if not count:
         raise MemsimError(" ".join([f"Found no conversation in {label}.", *lines[:3], SIMPLEST]))
+
+
+def _unless_no_turns(chats: Iterator[Conversation]) -> Iterator[Conversation]:
+    """A data set may have an example with no user. A file that has nothing else is refused."""
+    held = []
+    for chat in chats:
+        held.append(chat)
+        if chat.turns or (chat.log and chat.log.calls + chat.log.billed):
+            yield from held
+            yield from chats
+            return
+    if held:
+        raise no_turns(message.role for message in held[0].messages)
 
 
 def _chats(files: list[File], notices: Notices) -> Iterator[Conversation]:

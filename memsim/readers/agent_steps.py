@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from memsim.chat.blocks import LEFT_OUT
+from memsim.chat.blocks import LEFT_OUT, first, kind_of
 from memsim.chat.conversation import Conversation
 from memsim.chat.log import CHAT, Billed, Log, LoggedCall, LoggedCompaction, Usage
 from memsim.chat.message import Message
@@ -89,10 +89,12 @@ def branches(lines: list[Line], key: str, link: str, notices: Notices) -> list[l
     places: dict[str, int] = {}
     parents = []
     raws = [as_dict(line.get("message")) for line in lines]
+    is_linked = any(line.get(link) for line in lines)
     since_reply: set[int] = set()  # the last reply, and all that hangs from it
     for place, (line, raw) in enumerate(zip(lines, raws, strict=True)):
-        is_root = link == "parentId" and line.get(link, "") is None  # only pi's null is sure
-        parents.append(-1 if is_root else places.get(as_text(line.get(link)), place - 1))
+        parent = as_text(first(line, link, "logicalParentUuid"))
+        is_root = is_linked and not parent and link in line and _can_open(line, raw)
+        parents.append(-1 if is_root else places.get(parent, place - 1))
         places[as_text(line.get(key)) or "#"] = place
         if raw.get("role") == "assistant" and raw.get("model") != "<synthetic>":
             since_reply = {place}
@@ -118,6 +120,13 @@ def branches(lines: list[Line], key: str, link: str, notices: Notices) -> list[l
             if raw:
                 notices.tally(LEFT_OUT, "lines on abandoned branches")
     return [kept, others]
+
+
+def _can_open(line: Line, raw: Line) -> bool:
+    """Whether a line with no parent starts the chat again, as an edit of its first message does."""
+    is_compaction = line.get("subtype") == "compact_boundary" or line.get("isCompactSummary")
+    is_result = "result" in map(kind_of, as_list(raw.get("content")))
+    return not (is_compaction or is_result or raw.get("role") == "assistant")
 
 
 def chat_of(

@@ -19,8 +19,9 @@ from memsim.readers.agent_steps import (
     typed_only,
     usage_of,
 )
-from memsim.readers.fields import as_dict, as_text, time_of
+from memsim.readers.fields import as_dict, as_text
 from memsim.readers.notices import Notices
+from memsim.readers.times import time_of
 
 PI_TYPES = """session message compaction branch_summary custom_message custom label session_info
     model_change thinking_level_change usage"""

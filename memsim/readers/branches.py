@@ -1,12 +1,15 @@
 """The order of a chat's messages: one path if edits and retries have made a tree."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from memsim.chat.blocks import LEFT_OUT
-from memsim.readers.fields import as_text, known_role, parsed, time_of
-from memsim.readers.notices import Notices
+from memsim.readers.fields import as_text, parsed
+from memsim.readers.notices import Notices, UnusableChat
+from memsim.readers.speakers import known_role
+from memsim.readers.times import time_of
 
 
 class Link(NamedTuple):
@@ -49,7 +52,7 @@ def branch(links: Sequence[Link], named: str, notices: Notices) -> Sequence[int]
         parents[key] = "" if is_root else link.parent or before
     newest = newest_leaf(parents, lambda key: time_of(links[places[key]].time))
     leaf = named if named in places else newest
-    path = path_to(leaf, parents, notices)
+    path = path_to(leaf, parents, places, notices)
     if leaf != named and len(path) < len(places):
         notices.add("Guessed that the newest branch is the one last shown, in # chat(s)")
     for _ in range(len(links) - len(path)):
@@ -65,7 +68,7 @@ def _in_order(links: Sequence[Link], notices: Notices) -> Sequence[int]:
     keys: list[Any] = numbers if by_number else [time_of(link.time) for link in links]
     if None in keys or keys == sorted(keys):
         return as_given
-    roles = [known_role(link.speaker[:100]) for link in links]
+    roles = [known_role(link.speaker) for link in links]
 
     def repeats(places: Sequence[int]) -> int:
         return sum(roles[a] == roles[b] for a, b in pairwise(places))
@@ -75,11 +78,14 @@ def _in_order(links: Sequence[Link], notices: Notices) -> Sequence[int]:
     better = repeats(places) < repeats(as_given)
     as_good = repeats(places) == repeats(as_given)
     if by_number and len(set(asked)) < len(asked):
-        notices.add("Turn numbers start again in # chat(s): if those are several, give each an id")
-    elif better or (by_number and as_good):  # times alone are weaker evidence
+        raise UnusableChat(
+            "its turn numbers start again, so it may be several chats. Give each chat's messages "
+            "a conversation_id, or remove the numbers"
+        )
+    if better or (by_number and as_good):  # times alone are weaker evidence
         notices.add(f"Sorted the messages of # chat(s) by {'number' if by_number else 'time'}")
         return places
-    elif asked not in (sorted(asked), sorted(asked, reverse=True)):
+    if asked not in (sorted(asked), sorted(asked, reverse=True)):
         notices.add("Kept the file's order in # chat(s) whose times or numbers disagree with it")
     return as_given
 
@@ -91,8 +97,10 @@ def newest_leaf(parents: Mapping[str, str], time: Callable[[str], float | None])
     return max(reversed(leaves), key=lambda node: time(node) or 0.0, default="")
 
 
-def path_to(leaf: str, parents: Mapping[str, str], notices: Notices) -> list[str]:
-    """The nodes from the root down to `leaf`. A root's parent is "".
+def path_to(
+    leaf: str, parents: Mapping[str, str], spoken: Collection[str], notices: Notices
+) -> list[str]:
+    """The nodes from the root down to `leaf`. A root's parent is "". `spoken` hold messages.
 
     Links alone give the order: a reply can be stamped earlier than its question.
     """
@@ -101,6 +109,21 @@ def path_to(leaf: str, parents: Mapping[str, str], notices: Notices) -> list[str
     while node in parents and node not in path:
         path[node] = None
         node = parents[node]
+    if node and not _below({node, *path}, parents).issuperset(spoken):
+        raise UnusableChat(
+            "a broken link cuts off some of its messages. Export it again, without changing it"
+        )
     if node:
-        notices.add("Found a broken link in # chat(s), so earlier messages may be missing")
+        notices.add("Found a broken link in # chat(s), so the file may lack earlier messages")
     return list(reversed(path))
+
+
+def _below(tops: set[str], parents: Mapping[str, str]) -> set[str]:
+    """Those nodes, and all that hang from them."""
+    children = defaultdict(list)
+    for node, parent in parents.items():
+        children[parent].append(node)
+    found = list(tops)
+    for node in found:
+        found += children.pop(node, [])
+    return set(found)

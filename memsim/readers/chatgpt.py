@@ -12,11 +12,11 @@ from memsim.readers.fields import (
     as_list,
     as_text,
     parsed,
-    plain_label,
-    time_of,
     title_of,
 )
 from memsim.readers.notices import Notices, quoted
+from memsim.readers.speakers import role_of
+from memsim.readers.times import time_of
 
 SPEECH = ("text", "multimodal_text")
 REASONING = ("thoughts", "reasoning_recap")
@@ -39,7 +39,8 @@ def read(record: Record, notices: Notices) -> Conversation:
     if nodes and leaf not in nodes:
         leaf = newest_leaf(parents, lambda key: time_of(raws[key].get("create_time")))
         notices.add("Took the newest branch of # chat(s) with no usable current_node")
-    path = path_to(leaf, parents, notices) if nodes else []
+    spoken = [key for key, raw in raws.items() if raw]
+    path = path_to(leaf, parents, spoken, notices) if nodes else []
     for key in raws.keys() - path:
         if raws[key]:
             notices.tally(LEFT_OUT, "messages on abandoned branches")
@@ -50,7 +51,7 @@ def read(record: Record, notices: Notices) -> Conversation:
     for raw in (raws[key] for key in path):
         content = raw.get("content")
         content = {"parts": content} if isinstance(content, str | list) else as_dict(content)
-        role = plain_label(as_dict(raw.get("author")).get("role"))
+        role = role_of(as_dict(raw.get("author")).get("role")) if content else ""
         if content.get("content_type") == "user_editable_context":
             instructions = _instructions(content) or instructions
         elif role == "assistant" and raw.get("recipient") == "bio":
@@ -92,11 +93,9 @@ def _is_speech(raw: Record, role: str, content: Record, notices: Notices) -> boo
     if role == "tool" or kind == "code" or (as_text(raw.get("recipient")) or "all") != "all":
         if as_dict(raw.get("author")).get("name") != "bio":  # which only acknowledges a note
             notices.tally(LEFT_OUT, "tool calls and results")
-    elif role not in ("user", "assistant"):
-        notices.add("Skipped # message(s) from an unknown speaker", quoted(role))
     elif kind in REASONING or raw.get("channel") == "analysis":
         notices.tally(LEFT_OUT, "reasoning steps")
-    elif kind not in SPEECH:
+    elif kind not in SPEECH and role != "user":  # whatever the user sent, it is a turn
         notices.tally("Skipped content of unknown kinds", quoted(kind))
     else:
         return True
@@ -104,7 +103,8 @@ def _is_speech(raw: Record, role: str, content: Record, notices: Notices) -> boo
 
 
 def _text(content: Record, notices: Notices) -> str:
-    parts = as_list(content.get("parts", content.get("text")))
+    kind = as_text(content.get("content_type")).strip().lower() or "text"
+    parts = as_list(content.get("parts", content.get("text", None if kind in SPEECH else content)))
     # The words of a recording are in the transcription beside it.
     spoken = [part for part in parts if kind_of(part) != "audio"]
     return text_of(spoken or parts, notices.tally)

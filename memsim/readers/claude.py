@@ -8,8 +8,10 @@ from memsim.chat.blocks import LEFT_OUT, kind_of, text_of
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
 from memsim.readers.branches import branch, link_of
-from memsim.readers.fields import as_dict, as_list, as_text, fields_of, role_of, time_of, title_of
-from memsim.readers.notices import Notices
+from memsim.readers.fields import as_dict, as_list, as_text, fields_of, title_of
+from memsim.readers.notices import Notices, quoted
+from memsim.readers.speakers import role_of
+from memsim.readers.times import time_of
 
 TOOLS = "tool calls and results"
 NOT_SPEECH = {"reasoning": "reasoning steps", "call": TOOLS, "result": TOOLS}
@@ -23,8 +25,8 @@ def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
     items = [fields_of(raw) for raw in as_list(record.get("chat_messages"))]
     for place in branch(list(map(link_of, items)), as_text(fields_of(record).get("leaf")), notices):
         item = items[place]
-        role = role_of(item.get("role"), notices, f"message {place + 1}")
-        if role in ("user", "assistant", "system") and (text := _text(item["raw"], notices)):
+        text = _text(item["raw"], notices)
+        if text and (role := role_of(item.get("role"))) != "tool":
             messages.append(Message(role, text, time=time_of(item.get("time"))))
     return Conversation(messages, title_of(record.get("name")), product="Claude")
 
@@ -33,9 +35,12 @@ def _text(raw: Mapping[str, Any], notices: Notices) -> str:
     """`text` and `content` are two renderings of one message, so only one is used."""
     blocks = as_list(raw.get("content") or None)
     pieces = [] if blocks else [STAND_IN.sub("", as_text(raw.get("text")))]
+    has_speech = "text" in map(kind_of, blocks)
     for block in blocks:
         if (kind := kind_of(block)) in NOT_SPEECH:
             notices.tally(LEFT_OUT, NOT_SPEECH[kind])
+        elif kind == "unknown" and has_speech and not block.get("text"):  # bookkeeping
+            notices.tally(LEFT_OUT, f"blocks of the kind {quoted(block.get('type'))}")
         else:
             pieces.append(text_of(block, notices.tally))
     for attachment in as_list(raw.get("attachments")):

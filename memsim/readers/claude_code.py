@@ -1,5 +1,6 @@
 """Claude Code's logs. One file can hold several sessions, and the lines of their sub-agents."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from memsim.chat.blocks import LEFT_OUT, first
@@ -17,8 +18,9 @@ from memsim.readers.agent_steps import (
     typed_only,
     usage_of,
 )
-from memsim.readers.fields import as_dict, as_text, time_of
+from memsim.readers.fields import as_dict, as_text
 from memsim.readers.notices import Notices
+from memsim.readers.times import time_of
 
 TYPES = """user assistant system attachment summary progress queue-operation file-history-snapshot
     last-prompt custom-title ai-title agent-name permission-mode mode pr-link tag"""
@@ -28,6 +30,9 @@ LONG_TOKEN = 6  # characters; no ordinary text averages more
 
 def read(lines: list[Line], notices: Notices) -> Iterator[Conversation]:
     report_unknown(lines, TYPES.split(), notices)
+    copies = Counter(as_text(line.get("uuid")) for line in lines if line.get("uuid"))
+    # If a run's lines are here twice, then its own log was joined to the one that resumed it.
+    joined = {_run_of(line) for line in lines if copies[as_text(line.get("uuid"))] > 1}
     for name, session in _sessions(lines, notices).items():
         aside = [line for line in session if _is_aside(line)]
         own = [line for line in session if not _is_aside(line)]
@@ -42,7 +47,15 @@ def read(lines: list[Line], notices: Notices) -> Iterator[Conversation]:
         if steps := _steps(sent, notices):
             steps += apart(UNDONE, _steps(undone, Notices()))
             steps += apart(SUB_AGENT, _steps(aside, Notices()))
-            yield chat_of("Claude Code", name[:36], steps, notices, ids=ids, parent=parent)
+            latest = next(filter(None, map(_run_of, reversed(own))), name)
+            for step in steps:
+                if step.details.get("earlier_run") in (latest, *joined):
+                    del step.details["earlier_run"]
+            yield chat_of("Claude Code", latest[:36], steps, notices, ids=ids, parent=parent)
+
+
+def _run_of(line: Line) -> str:
+    return as_text(first(line, "sessionId", "session_id"))
 
 
 def _is_aside(line: Line) -> bool:
@@ -59,7 +72,7 @@ def _sessions(lines: list[Line], notices: Notices) -> dict[str, list[Line]]:
             notices.tally(LEFT_OUT, "repeated lines")
         elif key or line.get("type") in ("user", "assistant", "system", "attachment"):
             # A resumed session has a new id, and carries on from a line of the old one.
-            own = as_text(first(line, "sessionId", "session_id")) or next(reversed(sessions), "")
+            own = _run_of(line) or next(reversed(sessions), "")
             session_of[key] = (parent and session_of.get(as_text(parent))) or own
             sessions.setdefault(session_of[key], []).append(line)
     return sessions
@@ -129,6 +142,7 @@ def _note_usage(step: Step, pieces: list[Line]) -> None:
         step.details = {
             "key": raw.get("id") and f"{raw['id']} {usage.sent} {hash(written)}",
             "time": time_of(line.get("timestamp")),
+            "earlier_run": _run_of(line),  # unless it turns out to be the latest
             "hour": count(as_dict(figures.get("cache_creation")), "ephemeral_1h_input_tokens"),
             "placeholder": not raw.get("stop_reason") and usage.output * LONG_TOKEN < len(written),
         }

@@ -17,8 +17,9 @@ from memsim.readers.agent_steps import (
     said_in,
     typed_only,
 )
-from memsim.readers.fields import as_dict, as_text, time_of
+from memsim.readers.fields import as_dict, as_text
 from memsim.readers.notices import Notices
+from memsim.readers.times import time_of
 
 TYPES = "session_meta turn_context response_item event_msg compacted token_usage_record"
 USAGE = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")

@@ -2,12 +2,24 @@
 
 import html
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, zip_longest
 from typing import Any
 
 from memsim.chat.conversation import Conversation
-from memsim.readers import agents, chatgpt, claude, limits, locomo, openai, pasted, records, table
+from memsim.readers import (
+    agents,
+    chatgpt,
+    claude,
+    csv_rows,
+    limits,
+    locomo,
+    messenger,
+    openai,
+    pasted,
+    records,
+    table,
+)
 from memsim.readers.fields import (
     as_dict,
     as_list,
@@ -18,7 +30,11 @@ from memsim.readers.fields import (
     plain_label,
     report_unread,
 )
-from memsim.readers.notices import Notices, quoted
+from memsim.readers.labels import Label
+from memsim.readers.names import A_NAME
+from memsim.readers.notices import Notices, UnusableChat, quoted
+from memsim.readers.reasoning import without_reasoning
+from memsim.readers.speakers import known_role
 from memsim.support.errors import MemsimError
 
 Reader = Callable[[Mapping[str, Any], Notices], Conversation]
@@ -29,6 +45,11 @@ JSON_START = re.compile(
     r"""[\s\ufeff]*(```\w*\s*)?(\{\s*(["'}]|$)|\[\s*([\[\]{"]|null|[\d.]+\s*[,\]]\s*[\d{]|$))"""
 )
 HTML_START = re.compile(r"\s*<(!doctype html|html)", re.I)
+A_DETAIL = re.compile(r"(\S+ ){0,4}\S*(?<![.!?:])")  # as in "Region: North West"
+IN_A_CELL = (
+    "it is a table with a whole transcript in a cell. Paste one transcript without its quotation "
+    "marks, or give each message a row, with the columns conversation, role and content"
+)
 UNKNOWN = "Skipped # record(s) in a format that memsim does not read"
 LINKS = (
     "it is a list of download links, not the chats: download the zip whose name begins with "
@@ -46,14 +67,14 @@ def chats_in(chunks: Iterable[str], seen: set[str], notices: Notices) -> Iterato
             break
     head = head.lstrip("\ufeff")
     text = chain([head], chunks)
-    if JSON_START.match(head):
+    if JSON_START.match(head) and not messenger.starts_an_entry(head):
         found: Iterable[Conversation] = _from_json(head, text, seen, notices)
     else:
         found = _from_other_text(head, text, seen, notices)
     for chat in found:
         billed = chat.log and chat.log.billed  # all of its turns may have been undone
         if billed or any(m.shown for m in chat.messages if m.role != "system"):
-            yield chat
+            yield without_reasoning(chat, notices)
         else:
             notices.add("Skipped # chat(s) with no text")
         notices.place = ""
@@ -64,28 +85,40 @@ def _from_other_text(
 ) -> Iterable[Conversation]:
     lines = pasted.split_lines(head)
     labels = pasted.find_labels(lines)
-    header = table.find_header(lines)
-    # A transcript may quote a table, and a table's cells may quote a transcript.
-    above = [label for label in labels if header and label.line <= header.line]
-    is_title = len(labels) == 1 and re.fullmatch(r" ?[A-Z]\w*( [A-Z]\w*)?", labels[0].rest[:30])
-    if header and (not above or is_title):  # such as "User: Noor"
-        if above:
-            notices.add("Took a label above the table for its title", quoted(lines[above[0].line]))
+    header = csv_rows.find_header(lines)
+    is_messenger = messenger.is_export(lines[: header.line] if header else lines)
+    if header and not is_messenger and _is_table(header.line, labels):
         return table.read(_limited(text), header, notices)
     if HTML_START.match(head):
         raise MemsimError("it is a web page: load the export's zip or its conversations.json")
+    if labels and csv_rows.is_inside_a_cell(lines, labels[0].line):
+        raise MemsimError(IN_A_CELL)
+    if is_messenger:
+        return [messenger.read(pasted.split_lines("".join(_limited(text))), notices)]
     if labels:
         return [pasted.read("".join(_limited(text)), notices)]
     if any(line.startswith(('{"', "[{")) or line in ("[", "{") for line in lines[:20]):
         return _from_json(head, text, seen, notices)  # its first lines are damaged, or a title
     if not head.strip():
         raise MemsimError("it is empty")
-    if columns := table.columns_found(lines):
+    if columns := csv_rows.columns_found(lines):
         raise MemsimError(
             f"its columns are {', '.join(map(quoted, columns[:12]))}, but a table needs role and "
             f"content, or prompt and response; and {pasted.SHAPE}"
         )
     raise MemsimError(f"memsim does not read this format, and {pasted.SHAPE}")
+
+
+def _is_table(header: int, labels: Sequence[Label]) -> bool:
+    """A transcript may quote a table. A table may quote a transcript, and have details above it."""
+    above = [label for label in labels if label.line <= header]
+    below = {label.name for label in labels if label.line > header}
+    return all(
+        label.line < header
+        and label.name not in below
+        and (A_NAME if known_role(label.name) else A_DETAIL).fullmatch(label.rest.strip(" ,;\t"))
+        for label in above
+    )
 
 
 def _limited(text: Iterable[str]) -> Iterator[str]:
@@ -152,6 +185,8 @@ def _from_records(
                     notices.add("Skipped # repeated chat(s)")
                 elif (chat := reader(record, notices)).messages or not openai.messages_of(record):
                     yield chat
+            except UnusableChat as error:
+                notices.refuse(error)
             except RecursionError:
                 notices.add("Skipped # record(s) nested deeper than the limit")
         notices.place = ""
@@ -227,7 +262,11 @@ def _reader(value: Any) -> Reader | None:
         return claude.read
     if "speaker_a" in record or "speaker_a" in as_dict(record.get("conversation")):
         return locomo.read
-    return openai.read if openai.messages_of(record) or record.get("messages") == [] else None
+    if not openai.messages_of(record):
+        return openai.read if record.get("messages") == [] else None
+    fields = fields_of(record)
+    is_last_exchange = fields.get("history") is fields["messages"] and _is_row(record)
+    return None if is_last_exchange else openai.read
 
 
 def _is_repeat(record: Mapping[str, Any], seen: set[str]) -> bool:

@@ -5,19 +5,18 @@ import math
 import re
 import unicodedata
 from collections.abc import Mapping
-from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
 from memsim.chat.blocks import plain, valid_text
-from memsim.chat.message import ROLES
 from memsim.readers.notices import Notices, quoted
 
 Record = Mapping[str, Any]
 
 # The names of each field, as a JSON key or a CSV heading: best first, and spelled as by `plain`.
 FIELDS = {
-    "role": "role speaker author sender from authorrole who type",
+    "role": "role speakerrole senderrole authorrole speakertype sendertype authortype speaker "
+    "author sender from who type",
     "text": "parts content text message mes messagetext messagecontent body value utterance",
     "by_user": "isuser iscreatedbyuser",
     "name": "name",
@@ -37,9 +36,12 @@ FIELDS = {
     "response": "response answer assistant completion reply output ai bot assistantmessage "
     "assistantresponse airesponse botresponse",
     "messages": "messages conversations contents history chathistory responses conversation input",
+    "choices": "choices",
+    "history": "history chathistory",
     "system": "system systemprompt systeminstruction systemmessage instructions",
     "chat": "conversationid conversationuuid convid chatid threadid sessionid dialogueid dialogid "
-    "messagetreeid conversation chat thread session dialogue dialog conv",
+    "messagetreeid ticketid caseid conversation chat thread session dialogue dialog conv ticket "
+    "case",
     "title": "title conversationtitle chattitle conversationname conversation chat",
     "leaf": "currentleafmessageuuid currentid currentnode leafresponseid",
 }
@@ -49,19 +51,6 @@ PROSE = re.compile(r"[^\W\d] [^\W\d]|[\u0e00-\ud7ff]{4}")  # two words, or a scr
 WORDY = re.compile(
     r"(?i)(text|content|message|prompt|question|response|answer|put|choices|history)(.?\d|_.)?$"
 )
-# Not "Model", which in a paste more often opens a line inside a message.
-ASSISTANT = (
-    r"(?:ai )?assistant|ai|(?:chat)?bot|bing|bard|(?:github )?copilot|perplexity|meta ai|le chat"
-    r"|(?:(?:chat ?)?gpt|claude|gemini|grok|llama|mistral|deepseek|qwen)(?:[- ]?\d[\d.]{0,3}o?)?"
-)
-SPEAKERS = {
-    **ROLES,
-    **dict.fromkeys("human you me prompter prompt humanmessage".split(), "user"),
-    **dict.fromkeys("model response aimessage aimessagechunk".split(), "assistant"),
-    **dict.fromkeys("observation toolresult toolmessage ipython".split(), "tool"),
-    "systemmessage": "system",
-}
-YEAR_2200 = 7_258_118_400
 
 
 def as_dict(value: Any) -> Mapping[str, Any]:
@@ -161,77 +150,3 @@ def report_unread(fields: Mapping[str, Any], used: str, notices: Notices, *more:
 def title_of(*choices: Any) -> str:
     """The first choice that has text, on one line."""
     return next(filter(None, (" ".join(as_text(c).split()) for c in choices)), "Untitled")
-
-
-@lru_cache(maxsize=256)
-def known_role(speaker: str) -> str | None:
-    """The role that a speaker's label stands for, if it is a known one."""
-    label = plain_label(speaker)
-    return "assistant" if re.fullmatch(ASSISTANT, label) else SPEAKERS.get(plain(label))
-
-
-def role_of(speaker: Any, notices: Notices, place: str) -> str | None:
-    """The role that a speaker's label stands for. An unknown one is reported."""
-    role = known_role(as_text(speaker)[:100])
-    if role is None:
-        label = quoted(speaker) if as_text(speaker) else "none given"
-        notices.add("Skipped # message(s) from an unknown speaker", f"{place}: {label}")
-    return role
-
-
-def time_of(value: Any, day_first: bool | None = None) -> float | None:
-    """Unix seconds, from a number or a written date. With no zone, the date is in UTC.
-
-    A date such as 01/02/2024 is read only if `day_first` says which way round it is.
-    """
-    while isinstance(value, dict) and len(value) == 1:  # MongoDB's {"$date": ...}
-        [value] = value.values()
-    if isinstance(value, str):
-        value = value.strip()
-        if not re.fullmatch(r"\d{9,19}([.,]\d+)?", value):
-            return _written_time(value, day_first) if 6 <= len(value) <= 60 else None
-        value = float(value.replace(",", "."))
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return None
-    units = (1, 10**3, 10**6, 10**9)  # logs also count milli-, micro- and nanoseconds
-    return next((value / unit for unit in units if 0 <= value < YEAR_2200 * unit), None)
-
-
-def _written_time(text: str, day_first: bool | None) -> float | None:
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
-        if re.match(r"\d{4}", text):  # after a year, the month always comes before the day
-            day_first = False
-        elif re.match(r"\d\d?\.\d\d?\.\d\d", text):  # and with dots, the day comes first
-            day_first = True
-        orders = (True, False) if day_first is None else (day_first,)
-        readings = {_parse(text, order) for order in orders}
-        return readings.pop() if len(readings) == 1 else None
-    return _seconds(moment)
-
-
-def _parse(text: str, day_first: bool) -> float | None:
-    from dateutil import parser  # type: ignore[import-untyped, unused-ignore]
-
-    def zone(name: str | None, offset: int | None) -> int:
-        if name and offset is None:
-            raise ValueError("zone names such as IST are ambiguous")
-        return offset or 0
-
-    # In "GMT+2" people mean two hours ahead; dateutil reads it the POSIX way, as behind.
-    text = re.sub(r"(GMT|UTC)(?=[+-]\d)|\(.*\)", " ", text)
-    try:
-        # The parser fills in a missing day or year from its default: two defaults show that up.
-        one, other = (
-            parser.parse(text, default=datetime(n + 2000, n, n), dayfirst=day_first, tzinfos=zone)
-            for n in (1, 3)
-        )
-        return _seconds(one) if one == other else None
-    except (ValueError, ArithmeticError):
-        return None
-
-
-def _seconds(moment: datetime) -> float | None:
-    seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    return seconds if 0 <= seconds < YEAR_2200 else None

@@ -9,8 +9,10 @@ from typing import Any
 
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.message import Message
-from memsim.readers.fields import as_dict, as_list, as_text, plain_label, role_of, time_of, title_of
+from memsim.readers.fields import as_dict, as_list, as_text, plain_label, title_of
 from memsim.readers.notices import Notices
+from memsim.readers.speakers import role_of
+from memsim.readers.times import time_of
 
 KINDS = {"1": "multi-hop", "2": "temporal", "3": "open-domain", "4": "single-hop"}
 SESSION = re.compile(r"session_(\d{1,9})")
@@ -31,9 +33,7 @@ def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
         time = time_of(talk.get(f"{session}_date_time"))
         for turn in map(as_dict, as_list(talk[session])):
             name = as_text(turn.get("speaker")).strip()
-            role = (name and roles.get(plain_label(name))) or role_of(name, notices, session)
-            if not role:
-                continue
+            role = (name and roles.get(plain_label(name))) or role_of(name)
             caption = as_text(turn.get("blip_caption"))
             pieces = (as_text(turn.get("text")), caption and f"[image: {caption}]")
             places.update(dict.fromkeys(_turn_ids(turn.get("dia_id")), len(messages)))

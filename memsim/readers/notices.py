@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from memsim.support.errors import MemsimError
 from memsim.support.notices import Notice
 
 EXAMPLES = 5  # places named in one line
@@ -11,12 +12,17 @@ class LoadNotice(Notice):
     """Something in a file was skipped or guessed."""
 
 
+class UnusableChat(MemsimError):
+    """One chat cannot be read without a guess. Others in the same file still can."""
+
+
 class Notices:
     """Counts of each kind of event, with the first few places where it happened."""
 
     def __init__(self) -> None:
         self.file = ""  # set while reading one file of several
         self.place = ""  # the record being read
+        self.refusal = ""  # why the first chat that was refused could not be read
         self._counts: Counter[str] = Counter()
         self._places: dict[str, list[str]] = {}
         self._tallies: dict[str, Counter[str]] = {}
@@ -28,6 +34,13 @@ class Notices:
         place = " ".join(", ".join(filter(None, (self.file, self.place, detail))).split())
         if place and place not in places and len(places) <= EXAMPLES:
             places.append(place)
+
+    def refuse(self, error: UnusableChat, title: str = "") -> None:
+        """Count a chat that was left out whole. If no other loads, this is the file's refusal."""
+        self.refusal = self.refusal or str(error)
+        cause, _, remedy = str(error).rpartition(". ")
+        detail = f"{quoted(title)}: {cause}" if title else cause
+        self.add(f"Skipped # chat(s) that cannot be read as they are. {remedy}", detail)
 
     def tally(self, heading: str, kind: str) -> None:
         """Count something routine, whose place does not matter, by its kind."""

@@ -16,11 +16,11 @@ from memsim.readers.fields import (
     parsed,
     plain_keys,
     report_unread,
-    role_of,
-    time_of,
     title_of,
 )
-from memsim.readers.notices import Notices, quoted
+from memsim.readers.notices import Notices, UnusableChat, quoted
+from memsim.readers.speakers import known_role, roles_of, side_of
+from memsim.readers.times import Dates, stamp_of, time_of
 from memsim.readers.tool_calls import Placed, pair_calls
 from memsim.support.errors import MemsimError
 
@@ -33,7 +33,18 @@ def is_message(item: Mapping[str, Any]) -> bool:
     """Whether this is one message."""
     fields = fields_of(item)
     says = "text" in fields or "role" in fields["raw"] or kind_of(fields["raw"]) in ITEMS
-    return says and isinstance(fields.get("role"), str)
+    is_unnamed = "role" in fields and bool(as_text(fields.get("text")))
+    return is_unnamed or (says and isinstance(fields.get("role"), str))
+
+
+def speaker_of(fields: Mapping[str, Any]) -> str | None:
+    """The label of whoever wrote an item, which may be empty. None if the item is not speech."""
+    raw = fields["raw"]
+    speaker = as_text(fields.get("role")).strip()
+    is_block = speaker == raw.get("type") and kind_of(raw) in ITEMS
+    if is_block or speaker == "function_call" or raw.get("is_system") is True:
+        return None
+    return speaker if side_of(speaker) or fields.get("text") else None
 
 
 def messages_of(record: Mapping[str, Any]) -> list[Any]:
@@ -45,14 +56,22 @@ def messages_of(record: Mapping[str, Any]) -> list[Any]:
 def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
     """Read an object with `messages`, and perhaps `title`, `system` and `probes`."""
     chat = fields_of(record)
-    items = [fields_of(item) for item in messages_of(record)]
+    last_reply = _reply_beside(chat)
+    items = [fields_of(item) for item in [*messages_of(record), *last_reply]]
+    speakers = [speaker_of(item) for item in items]
+    roles = roles_of([speaker for speaker in speakers if speaker is not None], notices)
+    stamps = [stamp_of(item) for item in items]
+    dates = Dates(stamps)
+    settled = [
+        item | {"role": roles.get(speaker or "", item.get("role")), "time": dates.seconds(stamp)}
+        for item, speaker, stamp in zip(items, speakers, stamps, strict=True)
+    ]
     placed: list[Placed] = []
-    for place in branch(list(map(link_of, items)), as_text(chat.get("leaf")), notices):
-        said = messages_in(items[place], f"message {place + 1}", notices)
+    for place in branch(list(map(link_of, settled)), as_text(chat.get("leaf")), notices):
+        said = messages_in(settled[place], f"message {place + 1}", notices)
         report_unread(items[place], "text tool_calls", notices, *(m.content for m in said))
         placed += [(place, message) for message in said]
-    times = [message.time for _, message in placed if message.time]
-    if len(set(times)) > 2 and times == sorted(times, reverse=True):
+    if _is_newest_first([message for _, message in placed]):
         notices.add("The messages of # chat(s) are newest first, and were reversed")
         placed.reverse()
     # Chatbot UI calls its system prompt `prompt`, where data sets repeat the first question.
@@ -60,7 +79,8 @@ def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
     prompt = text_of(fields_of(given).get("text", given), notices.tally)
     if prompt.strip() not in ["", *(message.content.strip() for _, message in placed[:2])]:
         placed.insert(0, (None, Message("system", prompt)))
-    report_unread(chat, "messages", notices, given, *map(record.get, NOT_CHAT))
+    used = "messages response choices" if last_reply else "messages"
+    report_unread(chat, used, notices, given, *map(record.get, NOT_CHAT))
     placed = pair_calls(placed, notices)
     moved = {old: new for new, (old, _) in enumerate(placed) if old is not None}
     probes = []
@@ -70,7 +90,28 @@ def read(record: Mapping[str, Any], notices: Notices) -> Conversation:
         except MemsimError as error:
             notices.add("Skipped # probe(s)", f"probe {number}: {str(error).rstrip('.')}")
     title = title_of(chat.get("title"), chat.get("name"), record.get("custom_id"), chat.get("id"))
-    return Conversation([message for _, message in placed], title, probes)
+    unclear = dates.unclear(stamps, notices)
+    return Conversation([message for _, message in placed], title, probes, unclear_times=unclear)
+
+
+def _reply_beside(chat: Mapping[str, Any]) -> list[Any]:
+    """The reply to the last question, which a logged request keeps outside its list."""
+    last = fields_of(next(reversed(as_list(chat.get("messages"))), None))
+    if side_of(as_text(last.get("role"))) not in ("user", "tool"):
+        return []
+    if choices := as_list(chat.get("choices")):
+        return choices[:1] if is_message(choices[0]) else []
+    reply = chat.get("response")
+    if isinstance(reply, str):
+        return [{"role": "assistant", "content": reply}]
+    return [item for item in as_list(reply) if is_message(item)]
+
+
+def _is_newest_first(messages: list[Message]) -> bool:
+    """Two times alone prove little, since a reply can be stamped earlier than its question."""
+    times = [message.time for message in messages if message.time]
+    least = 2 if messages and messages[0].role == "assistant" else 3
+    return len(set(times)) >= least and times == sorted(times, reverse=True)
 
 
 def messages_in(fields: Mapping[str, Any], place: str, notices: Notices) -> list[Message]:
@@ -79,6 +120,8 @@ def messages_in(fields: Mapping[str, Any], place: str, notices: Notices) -> list
     speaker = fields.get("role")
     content = fields.get("text")
     calls = fields.get("tool_calls")
+    if any(map(is_message, as_list(fields.get("children")))):
+        raise UnusableChat("its messages lie inside one another. Export them as a flat list")
     if speaker and speaker == raw.get("type") and (kind := kind_of(raw)) in ITEMS:
         if not ITEMS[kind]:
             text_of(raw, notices.tally)  # which counts what is left out
@@ -92,7 +135,8 @@ def messages_in(fields: Mapping[str, Any], place: str, notices: Notices) -> list
     elif raw.get("is_system") is True:  # SillyTavern's mark for what is kept from the model
         notices.tally(LEFT_OUT, "hidden messages")
         return []
-    if not (role := role_of(speaker, notices, place)):
+    if not (role := known_role(as_text(speaker))):  # it has no text, or is a log's bookkeeping
+        notices.add("Skipped # item(s) with no known role", f"{place}: {quoted(speaker or '')}")
         return []
     if isinstance(fields.get("files"), list):
         notices.tally(LEFT_OUT, "attachments")
@@ -100,7 +144,7 @@ def messages_in(fields: Mapping[str, Any], place: str, notices: Notices) -> list
         listed = as_list(parsed(calls))
         is_json = all(as_dict(call).keys() & {"name", "function"} for call in listed)
         calls = listed if is_json else [{"name": "tool", "arguments": calls}]
-    time = time_of(fields.get("time") or fields.get("date"))
+    time = time_of(fields.get("time"))
     named = {key: fields[key] for key in ("name", "tool_call_id") if fields.get(key)}
     if content and isinstance(content, str) and not calls and not named:  # by far the most common
         return [Message(role, as_text(content), time=time)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from memsim.chat.conversation import Conversation
 from memsim.chat.log import CHAT, SUB_AGENT, Billed, Log
@@ -34,9 +35,10 @@ def counted_once(chats: Iterable[Conversation], notices: Notices) -> Iterator[Co
     billed: dict[int, list[Billed]] = {}
     seen: set[str] = set()
     for n in order:
-        own = [call for call in logs[n].billed if call.key not in seen]
+        made = _made_in(logs[n], notices)
+        own = [call for call in made if call.key not in seen]
         seen.update(call.key for call in own if call.key)
-        for _ in range(len(logs[n].billed) - len(own)):
+        for _ in range(len(made) - len(own)):
             notices.tally(NOT_CALLS, "copies of calls that another of these logs has")
         folder, inside, _ = logs[n].file.partition("/subagents/")
         run = homes.get(folder, n) if inside else n
@@ -51,6 +53,14 @@ def counted_once(chats: Iterable[Conversation], notices: Notices) -> Iterator[Co
             yield _billed_for(chat, logs[n], billed[n], notices)
         elif n not in logs:
             yield chat
+
+
+def _made_in(log: Log, notices: Notices) -> list[Billed]:
+    """The calls without those that a resumed log repeats. A run's own file is named after it."""
+    made = [call for call in log.billed if call.earlier_run in ("", PurePosixPath(log.file).stem)]
+    for _ in range(len(log.billed) - len(made)):
+        notices.tally(NOT_CALLS, "copies of an earlier run's calls")
+    return made
 
 
 def _billed_for(
