@@ -41,6 +41,8 @@ class Handler(BaseHTTPRequestHandler):
         mock.headers.append({name.lower(): value for name, value in self.headers.items()})
         step = mock.script.pop(0) if len(mock.script) > 1 else mock.script[0]
         mock.asked.set()
+        if callable(step):
+            step = step(mock.bodies[-1])
         if step == "hang up":
             return
         if isinstance(step, str):
@@ -75,7 +77,10 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture(name="serve")
 def serve_fixture(monkeypatch, tmp_path):
-    """Start a server that plays a script of responses, and then repeats the last."""
+    """Start a server that plays a script of responses, and then repeats the last.
+
+    A step that is a function makes its response from the request's body.
+    """
     for name in list(os.environ):
         if name.startswith(("OPENAI_", "MEMSIM_API")) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)

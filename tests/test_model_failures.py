@@ -24,7 +24,7 @@ pytest.importorskip("openai")
     [
         (says(""), "empty reply", 1),
         (says(None), "empty reply", 1),
-        (says("<think>Let me see", "length"), "max_tokens", 1),
+        (says("<think>Let me see", "length"), "max_tokens", 2),
         ((200, b"<html>Sign in</html>", {"content-type": "text/html"}), "not a chat completion", 1),
         ((200, b'{"choices": [', {}), "not a chat completion", 1),
         ((200, {"choices": []}, {}), "not a chat completion", 1),
@@ -41,6 +41,9 @@ pytest.importorskip("openai")
         ((200, {"object": "error", "message": "Too long"}, {}), "Too long", 1),
         ((200, {"choices": [{"error": {"message": "Cut off"}, "message": {}}]}, {}), "Cut off", 1),
         (says("Half a", "error"), "broke off", 1),
+        (says("Half a", "abort"), "broke off", 1),
+        (says("Half a", "insufficient_system_resource"), "broke off", 1),
+        (says("Half a", "RECITATION"), "refused to reply", 1),
         ((400, [{"error": {"message": "Bad field"}}], {}), "Bad field", 1),
         (fails(400, "temperature is too low"), "temperature is too low", 2),
         ((200, b"", {}), "not a chat completion (it is empty)", 1),

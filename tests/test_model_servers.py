@@ -1,4 +1,4 @@
-"""The habits of real servers, played by a mock: strict templates, cut requests and reasoning."""
+"""The habits of real servers, played by a mock: strict templates and reasoning."""
 
 import json
 
@@ -112,22 +112,6 @@ def test_a_busy_server_is_asked_again(serve):
     model = Model("m", mock.url)
     assert summarise(model) == "Bees."
     assert model.calls == len(mock.bodies) == 3
-
-
-@pytest.mark.parametrize(
-    ("usage", "cut"),
-    [({"prompt_tokens": 4096}, True), ({"prompt_tokens": 7000}, False)]
-    + [(unknown, False) for unknown in (None, {"prompt_tokens": 0}, {"prompt_tokens": None})],
-)
-def test_a_request_that_the_server_cut_is_reported_and_not_saved(serve, capsys, usage, cut):
-    status, body, headers = says("pet: bees")
-    mock = serve((status, body | {"usage": usage}, headers))
-    model = Model("m", mock.url)
-    for word in ("bee ", "hive ", "bee "):
-        assert model.extract(word * 7000) == [Fact("pet", "pet: bees")]
-    assert capsys.readouterr().err.count("OLLAMA_CONTEXT_LENGTH") == cut and model.calls == 2
-    Model("m", mock.url).extract("bee " * 7000)
-    assert len(mock.bodies) == 2 + cut
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ import regex
 
 from memsim.client.address import Address
 from memsim.client.deadline import Deadline
+from memsim.client.reading import Usage, count_in, usage_in
 from memsim.client.wire import block_text, without_reasoning
 from memsim.support.errors import MemsimError
 
@@ -33,14 +34,17 @@ UNWELCOME = {
     "temperature": r"\btemperature\b",
     "other roles": r"must alternate|system role|developer instruction",
 }
-REFUSED = regex.compile(r"content_filter|refusal|safety", regex.IGNORECASE)  # as a finish_reason
+# How servers name the ways in which a reply can end before it is complete.
+REFUSED = regex.compile(r"content_filter|refusal|safety|recitation|prohibited|blocklist")
+OUT_OF_TOKENS = regex.compile(r"length|max_.*tokens|context_window|incomplete")
+BROKE_OFF = regex.compile(r"error|abort|cancel|time_?out|insufficient")
 TRY_LATER = "Try later: the replies so far are kept."
 
 
 class Completion(NamedTuple):
-    text: str
+    text: str | None  # None if the server sent no content, or nothing but reasoning or tool calls
     cut_short: bool
-    prompt_tokens: int  # what the server says that it read, or 0 if it does not say
+    usage: Usage
 
 
 class Unwelcome(MemsimError):
@@ -87,7 +91,7 @@ class Endpoint:
         except openai.APIStatusError as error:
             raise self._failure(error) from None
         try:
-            return self._completion(response.json())
+            return self._completion(response.json(), max_tokens)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise MemsimError(
                 f"The reply from {self.url} is not a chat completion "
@@ -144,23 +148,22 @@ class Endpoint:
                 f"The proxy or certificate settings are unusable ({cause})."
             ) from None
 
-    def _completion(self, body: Any) -> Completion:
+    def _completion(self, body: Any, max_tokens: int) -> Completion:
         """Read a response whose status is 200. Gateways send errors with that status too."""
         if body.get("error"):
             raise self._error_in_reply(body["error"])
         choice = body["choices"][0]
-        ending = str(choice.get("finish_reason"))
-        if choice.get("error") or ending == "error":
+        if choice.get("error") or BROKE_OFF.search(_ending(choice)):
             raise self._error_in_reply(choice.get("error") or "the reply broke off")
         if refusal := _refusal(choice):
             reason = self.address.quote(refusal)
             raise MemsimError(f"{self.model} refused to reply ({reason}). Try another model.")
-        text = without_reasoning(block_text(choice["message"].get("content")))
-        read = _get(body.get("usage"), "prompt_tokens")
+        text = _text(choice["message"])
+        used_all = count_in(body, "usage", "completion_tokens") == max_tokens
         return Completion(
-            text=self.address.without_key(text),
-            cut_short=ending == "length",
-            prompt_tokens=read if isinstance(read, int) else 0,
+            text=text and self.address.without_key(text),
+            cut_short=used_all or bool(OUT_OF_TOKENS.search(_ending(choice))),
+            usage=usage_in(body),
         )
 
     def _timed_out(self, seconds: float) -> MemsimError:
@@ -229,8 +232,21 @@ def _refusal(choice: dict[str, Any]) -> object:
     for part in [message, *blocks]:
         if refusal := _get(part, "refusal"):
             return refusal
-    ending = str(choice.get("finish_reason"))
-    return ending if REFUSED.match(ending) else None
+    return _ending(choice) if REFUSED.match(_ending(choice)) else None
+
+
+def _ending(choice: dict[str, Any]) -> str:
+    return str(choice.get("finish_reason")).lower()
+
+
+def _text(message: dict[str, Any]) -> str | None:
+    """What the model wrote. It is "" only if the model plainly wrote nothing at all."""
+    content = message.get("content")
+    if text := without_reasoning(block_text(content)):
+        return text
+    is_blank = isinstance(content, str) and not content.strip()
+    has_more = any(map(message.get, ("reasoning", "reasoning_content", "tool_calls")))
+    return "" if is_blank and not has_more else None
 
 
 def _get(value: object, name: str) -> Any:

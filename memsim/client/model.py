@@ -13,11 +13,12 @@ from tqdm import tqdm
 
 from memsim.chat.blocks import valid_text
 from memsim.chat.message import Message
-from memsim.chat.tokens import PREFERRED, cached_tokenizer, cut
 from memsim.client.address import Address
 from memsim.client.deadline import Deadline
 from memsim.client.endpoint import Completion, Endpoint, Unwelcome
+from memsim.client.reading import ReadingCheck, Usage
 from memsim.client.reply_cache import ReplyCache
+from memsim.client.shortening import whole_sentences
 from memsim.client.wire import merged, without_reasoning
 from memsim.core.hybrid import Hybrid, as_memory
 from memsim.core.memory import Memory
@@ -31,16 +32,16 @@ from memsim.support.notices import notebook_shell
 from memsim.text.fact import Fact
 
 REPORT_EVERY = 25  # calls
-# A request was cut if the server read less than this share of it, by the unit that we can count.
-# Tokenizers differ, but hardly any takes a third fewer tokens than o200k_base, or fewer than words.
-LEAST_READ = {PREFERRED[0]: 0.7, "words": 0.9}
-SHORT_REQUEST = 500  # in that unit; no server cuts one so short
 
 # The most that a model may write, in its own tokens.
 FACT_TOKENS = 200
 ANSWER_TOKENS = 100
 REPLY_TOKENS = 600
 SUMMARY_TOKENS = 4000
+MORE_TOKENS = 4000  # added for a second try, if the model was cut off at one of those limits
+MEASURING_TOKENS = 16  # for a call that is made only to see its usage
+
+UNUSABLE = ("", "(cut short)")  # a stored cache may hold these in place of a reply that failed
 
 
 class Model:
@@ -72,7 +73,7 @@ class Model:
         self._timeout = timeout
         self._endpoint = Endpoint(Address(base_url), self.name, self._count_call)
         self._cache = ReplyCache()
-        self._said_cut = False
+        self._reading = ReadingCheck(self.name)
 
     def memory(self, memory: str | Memory) -> Memory:
         """A memory such as "window+summary+facts", with this model summarising and extracting."""
@@ -89,7 +90,7 @@ class Model:
     def summarise(
         self, summary: str, messages: Sequence[Message], limit: int, count: Callable[[str], int]
     ) -> str:
-        """The next summary. The model is asked to keep within `limit`; `Summary` enforces it."""
+        """The next summary. If the model writes more than `limit`, its last sentences go."""
         new = prompts.transcript(messages)
         given = f"{summary}\n{new}".strip()
         if limit < 1 or not given:
@@ -99,13 +100,19 @@ class Model:
         prompt = prompts.SUMMARISE.format(
             summary=summary or "(none)", messages=new or "(none)", words=words
         )
-        return self._ask([_user(prompt)], min(2 * limit + 32, SUMMARY_TOKENS))
+        written = self._ask([_user(prompt)], min(2 * limit + 32, SUMMARY_TOKENS))
+        if not (fitted := whole_sentences(written, limit, count)):
+            raise MemsimError(
+                f"Not even the first sentence of {self.name}'s summary fits in its room of "
+                f"{limit:,}. Raise the budget, or try another model."
+            )
+        return fitted
 
     def extract(self, message: str) -> list[Fact]:
         """The facts in one user message. Lines that are not facts are skipped, with a notice."""
         if not message.strip():
             return []
-        reply = self._ask(prompts.extraction(message), FACT_TOKENS, is_list=True)
+        reply = self._ask(prompts.extraction(message), FACT_TOKENS, if_blank=prompts.NO_FACTS)
         facts, skipped = prompts.read_facts(reply, message)
         if skipped and not self.skipped_lines:
             _say(f"{self.name} wrote lines that are not facts from the message. They are skipped.")
@@ -113,11 +120,18 @@ class Model:
         return facts
 
     def reply(self, request: Request) -> str:
-        """The reply to `request.messages`, cut to the reserve if there is one."""
+        """The reply to `request.messages`, less any sentences that overrun the reserve."""
         messages = _sendable(request)
         limits = request.limits
         text = self._ask(messages, REPLY_TOKENS, limits)
-        return cut(text, limits.reserve, limits.tokenizer.count) if limits.reserve else text
+        if not limits.reserve:
+            return text
+        if not (fitted := whole_sentences(text, limits.reserve, limits.tokenizer.count)):
+            raise MemsimError(
+                f"Not even the first sentence of {self.name}'s reply fits in the reserve of "
+                f"{limits.reserve:,} {limits.tokenizer.unit}. Give a larger reserve."
+            )
+        return fitted
 
     def answer(self, request: Request) -> str:
         """A short answer to the request's question: `model.answer(run.ask(probe.question))`."""
@@ -130,36 +144,49 @@ class Model:
         messages: list[dict[str, Any]],
         tokens: int,
         limits: Limits | None = None,
-        is_list: bool = False,
+        if_blank: str = "",
     ) -> str:
-        tokens = self.max_tokens or tokens
-        asked = {
-            "url": self._endpoint.url,
-            "model": self.name,
-            "messages": messages,
-            "max_tokens": tokens,
-        }
-        cached = self._cache.get(asked)
-        text = without_reasoning(cached or "")
-        if text or cached == "":  # one that was all reasoning is asked for again
-            return text
+        """A complete reply to the complete request, from the cache or the server."""
+        allowances = [self.max_tokens] if self.max_tokens else [tokens, tokens + MORE_TOKENS]
+        for allowed in allowances:
+            stored = without_reasoning(self._cache.get(self._key(messages, allowed)) or "")
+            if stored not in UNUSABLE:
+                return stored
         given = list(map(Message.from_dict, messages))
-        text, cut_short, tokens_read = self._call(given, tokens, limits)
-        if not text and (cut_short or not is_list):
-            raise MemsimError(
-                f"{self.name} gave an empty reply. If it thinks before it writes, it may need "
-                f"a max_tokens above {tokens}; otherwise try another model."
-            )
-        if is_list and cut_short:
-            text = text.rpartition("\n")[0] or "(cut short)"  # half a fact may be a wrong one
-        self._cache.put(asked, text, lasting=self._was_all_read(given, tokens_read))
-        return text
+        for allowed in allowances:
+            completion = self._call(given, allowed, limits)
+            self._reading.require_whole(self._as_sent(given), completion.usage, self._measure)
+            if completion.cut_short:
+                continue
+            text = if_blank if completion.text == "" else completion.text
+            if not text:
+                raise MemsimError(
+                    f"{self.name} gave an empty reply. If it thinks before it writes, it may need "
+                    f"a max_tokens above {allowed}; otherwise try another model."
+                )
+            self._cache.put(self._key(messages, allowed), text)
+            return text
+        raise MemsimError(
+            f"{self.name} was cut off before it finished, so its reply is not used. Give a "
+            f"max_tokens above {allowances[-1]}, lengthen the server's context, or try another "
+            "model."
+        )
+
+    def _key(self, messages: list[dict[str, Any]], tokens: int) -> dict[str, Any]:
+        url = self._endpoint.url
+        return {"url": url, "model": self.name, "messages": messages, "max_tokens": tokens}
+
+    def _as_sent(self, messages: list[Message]) -> list[Message]:
+        return merged(messages, two_roles="other roles" in self._endpoint.unwelcome)
+
+    def _measure(self, messages: list[Message]) -> Usage:
+        return self._call(messages, MEASURING_TOKENS, None).usage
 
     def _call(self, messages: list[Message], tokens: int, limits: Limits | None) -> Completion:
         """Call the server, and call it again without anything that it rejects."""
         deadline = Deadline(self._timeout)
         while True:
-            sent = merged(messages, two_roles="other roles" in self._endpoint.unwelcome)
+            sent = self._as_sent(messages)
             if limits and limits.budget and limits.tokenizer.request_size(sent) > limits.budget:
                 raise MemsimError(
                     f"Merged for {self.name}, the request is over its budget. Give a reserve."
@@ -173,24 +200,6 @@ class Model:
             finally:
                 if self.calls // REPORT_EVERY > calls_before // REPORT_EVERY:
                     _say(f"call {self.calls} of at most {self.max_calls} to {self.name}")
-
-    def _was_all_read(self, messages: list[Message], read: int) -> bool:
-        """Ollama drops what its context cannot hold. The only sign is the usage that it reports."""
-        if read < 1:
-            return True
-        tokenizer = next(filter(None, map(cached_tokenizer, LEAST_READ)))
-        sent = sum(tokenizer.count(message.shown) for message in messages)
-        if sent < SHORT_REQUEST or read >= sent * LEAST_READ[tokenizer.name]:
-            return True
-        if not self._said_cut:
-            _say(
-                f"the server read only {read:,} tokens of a request of {sent:,} {tokenizer.unit}, "
-                f"so it seems to have cut it, and {self.name} missed the rest. Lower the budget, "
-                "or lengthen the server's context (for Ollama, set OLLAMA_CONTEXT_LENGTH) and make "
-                "a new Model. Such replies are not saved."
-            )
-        self._said_cut = True
-        return False
 
     def _calls_left(self) -> int:
         left = whole_number("max_calls", self.max_calls) - self.calls

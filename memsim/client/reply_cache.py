@@ -42,19 +42,17 @@ class ReplyCache:
             pass
         return None
 
-    def put(self, asked: dict[str, Any], reply: str, lasting: bool = True) -> None:
-        """Keep a reply: on disk too, if it is `lasting`. A private one is not kept at all."""
+    def put(self, asked: dict[str, Any], reply: str) -> None:
+        """Keep a reply, unless it is private."""
         if is_private():
             return
         path = self._path(asked)
-        self._in_memory[path] = reply
-        if not lasting:
-            return
         stored = {"format": FORMAT, "model": asked["model"], "reply": reply}
         try:
             self.folder.mkdir(0o700, parents=True, exist_ok=True)  # replies quote private chats
             write_whole(path, json.dumps(stored).encode("ascii"))
         except OSError as error:
+            self._in_memory[path] = reply
             if not self._warned:
                 notify(
                     f"replies cannot be saved in {self.folder} ({error.strerror}), so an "

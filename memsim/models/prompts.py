@@ -42,6 +42,7 @@ ANSWER = """\
 
 Answer in a few words, from the conversation above. If it is not there, say "I don't know"."""
 
+NO_FACTS = "NONE"
 NOTHING = regex.compile(r"\W*(?:none|n/a|no facts?)?\W*", regex.IGNORECASE)
 BULLET_OR_FENCE = regex.compile(r"^[ \t]*(?:[-*•] |\d+[.)] |```\w*)|\*\*", regex.MULTILINE)
 FACT_LINE = regex.compile(r"(\w[\w '’:/-]{0,60}?)(?::\s+|：)(\S.*)")
