@@ -36,9 +36,10 @@ ask(basics.turn_by_turn(run, 3), answer=6)""",
     "foot": "print('\\n' * 60)",
 }
 MISTAKES = [
-    "import memsim\nmemsim.load('nowhere.zip')",
+    "import memsim, memsim.widgets.basics\nmemsim.load('nowhere.zip')",
     "memsim.simulate(chat, window)",
-    "run = memsim.simulate(memsim.example('riya'), lambda messages, room: messages, 200)",
+    "chat = memsim.Conversation([memsim.Message('user', 'Ich wohne in Köln.')])\n"
+    "run = memsim.simulate(chat, 'facts')",
 ]
 IN_VIEW = """item => {
     const own = item.getBoundingClientRect();
@@ -227,7 +228,7 @@ def test_a_mistake_in_a_cell_says_what_to_do_and_a_notice_is_not_an_error(page, 
         expect(page.locator(".jp-InputPrompt").nth(n)).to_have_text(f"[{n + 1}]:")
     assert "nowhere.zip" in refusal.inner_text() and len(refusal.inner_text().splitlines()) == 1
     expect(unrun).to_contain_text(RUN_ALL)
-    expect(notice.locator("[data-mime-type$=stdout]")).to_contain_text("more than fits")
+    expect(notice.locator("[data-mime-type$=stdout]")).to_contain_text("English")
     expect(notice.locator("[data-mime-type$=stderr]")).to_have_count(0)
     stop_kernel(page)
 

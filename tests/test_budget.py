@@ -33,7 +33,6 @@ agent_memories = st.lists(
     min_size=1,
     max_size=4,
 ).map(lambda parts: Hybrid(*parts))
-pytestmark = pytest.mark.filterwarnings("ignore:.* returned more than fits")
 tokenizers = st.sampled_from(["words", None])
 
 

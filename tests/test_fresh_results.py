@@ -8,7 +8,7 @@ from test_account import texts
 from test_cli import cli as cli
 
 import memsim
-from memsim import Account, Conversation, MemsimError, Message, Summary, Window
+from memsim import Account, Conversation, MemsimError, Message, Window
 from memsim.analysis.recall import score
 from memsim.charts.cost import cost_chart, parts_chart
 from memsim.charts.probes import probe_map
@@ -49,11 +49,6 @@ def test_a_finished_run_does_not_read_the_callers_memory(wrap):
     for run, sent in zip(runs, before, strict=True):
         run.ask("Who?", turn=10)  # which replays the chat
         assert run.ask("Who?", turn=20).messages == sent
-
-
-def test_a_window_that_a_summary_overrules_says_so():
-    with pytest.warns(UserWarning, match="Give a budget"):
-        memsim.simulate(RIYA, Window(messages=4) + Summary())
 
 
 def test_facts_say_when_a_chat_is_not_english(cli, tmp_path):

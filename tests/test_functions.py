@@ -182,12 +182,10 @@ def test_upkeep_that_is_not_known_is_never_shown_as_nothing():
     run = memsim.simulate(riya, folding + memsim.Facts(), 900)
     assert run.turns[UPKEEP].isna().all(axis=1).tolist() == [False] * 4 + [True] * 75
     assert "upkeep not known" in repr(run)
-    with pytest.warns(UserWarning, match="leaves out what that cost"):
+    with pytest.warns(UserWarning, match="bill is unknown"):
         bill, by_call = (memsim.bill(run, "gpt-5.2", by=by) for by in ("turn", "call"))
     assert bill["upkeep_dollars"].isna().sum() == by_call["upkeep_read"].isna().sum() == 75
-    facts = memsim.bill(memsim.simulate(riya, "facts"), "gpt-5.2")["upkeep_dollars"].sum()
-    others = bill.filter(like="_dollars").drop(columns="upkeep_dollars").sum(axis=None)
-    assert bill["dollars"].sum() == pytest.approx(others + facts)
+    assert bill["total"].isna().iloc[-1]
 
     table = memsim.compare(riya, [folding, "window"], 900)
     assert table["upkeep"].isna().tolist() == [True, False]
@@ -218,28 +216,12 @@ def test_converting_every_message_keeps_the_cached_prefix(wrap):
     assert run.parts.sum(axis=1).equals(run.turns["sent"])
 
 
-@pytest.mark.filterwarnings("ignore:converted returned more")
-def test_a_pinned_round_that_would_grow_past_the_budget_is_sent_as_it_was():
-    chat = tightly_spaced()
-    budget = words(chat, "full").request(1, call=2).size
-    run = words(chat, converted, budget)
-    assert sent(run)[1] == sent(words(chat, "full"))[1] and run.calls["sent"].max() <= budget
-
-
 @pytest.mark.slow
 def test_converting_costs_about_what_full_costs_on_a_real_log(shared):
     chats = memsim.load(shared / "agent_logs" / "tau_airline.json")
     table = memsim.compare(chats, ["full", converted], None, price="claude-sonnet-5-5")
     dollars = table.groupby("memory")["dollars"].sum()
     assert dollars["converted"] == pytest.approx(dollars["full"], rel=0.02)
-
-
-def test_returning_too_much_is_said_once_and_explained():
-    with pytest.warns(UserWarning, match="on 6 of 9 requests, first on turn 4") as caught:
-        run = words(boxes(9), simple.full, 20)
-    assert len(caught) == 1 and caught[0].filename.endswith("chats.py")
-    assert run.explain("Box 2?", "14").causes[0].code == "too much"
-    assert words(boxes(9), simple.window, 20).explain("Box 2?", "14").causes[0].code == "not sent"
 
 
 def with_attribute(base, name, value):
@@ -299,3 +281,31 @@ def test_a_harmless_clash_still_runs_and_is_not_blamed_for_another_mistake():
     assert len(words(boxes(4), Late()).turns) == 4
     with pytest.raises(TypeError, match="has no len"):
         words(boxes(5), Late())
+
+
+def test_a_pinned_round_that_a_function_grows_past_the_budget_overflows():
+    chat = tightly_spaced()
+    budget = words(chat, "full").request(1, call=2).size
+    assert words(chat, converted, budget).calls["overflow"].tolist()[:2] == [False, True]
+
+
+@pytest.mark.parametrize("memory", [simple.full, lambda messages, room: messages[::-1]])
+@pytest.mark.parametrize("wrapped", [memsim.Stateful, lambda function: function])
+def test_returning_too_much_overflows_in_any_order_as_full_does(memory, wrapped):
+    run, full = words(boxes(9), wrapped(memory), 20), words(boxes(9), "full", 20)
+    assert run.turns["overflow"].tolist() == [False] * 3 + [True] * 6
+    assert run.turns["sent"].equals(full.turns["sent"])
+    assert run.request(9).size == full.request(9).size > 20
+    found = run.explain("Box 9?", "63")
+    assert (found.recall, found.causes[0].code) == (0, "too much")
+
+
+def test_a_function_that_keeps_within_its_room_is_never_refused():
+    for memory in simple.window, memsim.Hybrid(simple.window, simple.search, "facts"):
+        assert not words(boxes(9), memory, 20).turns["overflow"].any()
+    assert words(boxes(9), simple.window, 20).explain("Box 2?", "14").causes[0].code == "not sent"
+
+
+def test_in_a_hybrid_it_is_the_whole_request_that_must_fit():
+    run = words(boxes(9), memsim.Hybrid(simple.full, "search"), 20)
+    assert run.turns["overflow"].tolist() == [False] * 3 + [True] * 6

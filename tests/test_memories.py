@@ -235,10 +235,6 @@ def test_recent_turns_outlive_an_update_and_older_ones_are_not_summarised(memory
         assert run.explain("Box 39?", "273").causes[-1].code != "update"
 
 
-def test_with_no_budget_a_limited_window_and_a_summary_leave_no_gap():
-    assert not words(boxes(9), Window(messages=2) + Summary()).turns["left_out"].any()
-
-
 @pytest.mark.parametrize(
     "slip",
     [
@@ -257,3 +253,36 @@ def test_with_no_budget_a_limited_window_and_a_summary_leave_no_gap():
 def test_a_slip_is_refused_in_one_line(slip):
     with pytest.raises(memsim.MemsimError, match=r"^[^\n]+$"):
         slip()
+
+
+@pytest.mark.parametrize("window", [Window(messages=4), Window(size=30)])
+def test_a_windows_own_limit_is_kept_beside_a_summary_or_else_refused(window):
+    request = words(boxes(40), window + Summary(), 2000).request(40)
+    assert 2 <= sum(entry.part == "window" for entry in request.entries) <= 10
+    for memory in window + Summary(), Summary() + window + Facts():
+        with pytest.raises(memsim.MemsimError, match="summary needs a budget"):
+            words(boxes(9), memory)
+    with pytest.raises(memsim.MemsimError, match="cannot have a limit of its own"):
+        memsim.simulate(memsim.example("riya"), window + memsim.ModelSummary(), 4000)
+
+
+@pytest.mark.parametrize(
+    ("message", "question"),
+    [
+        ("The café in Málaga is called Luna.", "Which cafe in Malaga?"),
+        ("We went to Lodz.", "Was it Łódź?"),
+        ("Zoe\u0308 phoned.", "And ZOË?"),
+        ("Ζω στην Αθήνα.", "αθηνα;"),
+        ("제 고양이는 이름이 보리예요.", "고양이 이름은 뭐였죠?"),
+        ("우리 개는 작아요.", "개가 커요?"),
+        ("Python을 배워요.", "Python?"),
+        ("ខ្ញុំមានឆ្មាមួយ", "ឆ្មា?"),
+        ("我住在北京。", "北京?"),
+    ],
+)
+def test_search_ignores_accents_and_word_endings_in_any_script(message, question):
+    run = words(
+        said("Give me a tip for sleep.", message, "주말에 갈 만한 곳을 추천해 주세요."), "search"
+    )
+    (best, _), *_ = run.state("search").ranking(question)
+    assert run.chat.messages[best.start].content == message

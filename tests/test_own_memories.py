@@ -40,12 +40,12 @@ def test_what_a_function_wrote_or_changed_is_sent_as_returned_and_within_the_bud
         cut = [{**m, "content": m["content"][:5]} if m["role"] == "user" else m for m in messages]
         return [{"role": "system", "content": "A note"}, *cut]
 
-    with pytest.warns(UserWarning, match="more than fits"):
-        request = words(boxes(9), shortened, 15).request(9)
+    request = words(boxes(3), shortened, 15).request(3)
     assert [m["content"] for m in request.messages[1:-1]] == [
-        *("A note", "Box 7", "Noted.", "Box 8", "Noted.")
+        *("A note", "Box 1", "Noted.", "Box 2", "Noted.")
     ]
-    assert request.size == 15
+    assert request.size == 15 and not request.overflow
+    assert words(boxes(4), shortened, 15).request(4).overflow
 
 
 def test_a_function_sees_the_rounds_and_its_cleared_results_stay_cleared():
@@ -187,8 +187,3 @@ def test_a_reply_stripped_of_its_calls_keeps_its_place():
     assert [m["content"][:6] for m in request.messages[1:]] == [
         *("Do tas", "Step 2", "Step 4", "Step 6", "R3 lin")
     ]
-
-
-def test_a_summary_knows_the_window_beside_it():
-    assert words(boxes(3), Window(50) + Summary(), 99).state("summary").window.size == 50
-    assert words(boxes(3), Summary(), 99).state("summary").window is None

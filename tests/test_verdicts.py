@@ -62,7 +62,10 @@ def note(question, answer, *texts):
 )
 def test_a_message_and_a_derived_text_are_matched_alike(answer, text, said):
     assert says(text, [answer]) == said
-    assert evidence("Which?", answer, text) == [0] * said
+    try:
+        assert evidence("Which?", answer, text) == [0] * said
+    except memsim.MemsimError as error:  # it was found, and its subject is not the question's
+        assert said and "The chat has" in str(error)
 
 
 def test_a_list_number_does_not_stand_for_an_evicted_answer():
@@ -82,20 +85,6 @@ def test_the_users_words_come_first():
 def test_an_answer_counts_from_when_anyone_first_gave_it():
     assert evidence("Which beach?", "Agonda", "Where?", "Try Agonda", "Agonda it is") == [1, 2]
     assert "words of the assistant" in note("Which beach?", "Agonda", "Where?", "Try Agonda")
-
-
-@pytest.mark.parametrize(
-    ("answer", "text", "doubtful"),
-    [
-        ("2", "I have 2 children", False),
-        ("2", "Add 2 eggs", True),
-        ("Gdansk", "I live in Gdańsk", False),
-        ("Gdansk", "I don't live in Gdansk", True),
-        ("red car", "The car passed a red light", True),
-    ],
-)
-def test_a_doubtful_match_is_called_so(answer, text, doubtful):
-    assert ("doubtful" in note("How many children?", answer, text)) == doubtful
 
 
 @pytest.mark.parametrize("answers", [["German", "French"], ["German and French"], ["German"]])
@@ -121,3 +110,63 @@ def test_sentences_end_at_stops_and_lines_but_not_at_titles():
 def test_a_small_number_in_a_derived_text_needs_its_subject(line, recall):
     run = memsim.simulate(chat_of("I have 2 children"), Facts(lambda _: [line]), tokenizer="words")
     assert run.explain("How many do I have?", "2").recall == recall
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "texts"),
+    [
+        ("Can I eat peanuts?", "no", ["I had no influence on this."]),
+        ("Is my dog old?", "No.", ["My dog has no collar."]),
+        ("Do I have a dog?", "yes, I do", ["Yes, I do like tea."]),
+        ("Do I drive?", "I don't", ["I don't mind."]),
+        ("How many children?", "2", ["Add 2 eggs."]),
+        ("How many children?", "two", ["Cake?", "How many eggs have you?", "Two."]),
+        ("What is the fee?", "£45", ["Boil it for 45 minutes."]),
+        ("How far is it?", "140", ["The bus costs 140 rupees."]),
+        ("Which vitamin do I take?", "D", ["Plan D is cheaper."]),
+        ("What colour is my car?", "red", ["I cooked red lentils."]),
+        ("What colour is my car?", "red", ["Which wine?", "Try the red."]),
+        ("Where do I live?", "Gdansk", ["I don't live in Gdansk."]),
+        ("What am I allergic to?", "eggs", ["I am not allergic to eggs."]),
+    ],
+)
+def test_a_match_that_is_off_the_subject_is_refused(question, answer, texts):
+    run = memsim.simulate(chat_of(*texts), tokenizer="words")
+    with pytest.raises(memsim.MemsimError, match="Give a few words from the chat"):
+        run.explain(question, answer)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "texts", "places"),
+    [
+        ("How old am I?", "34", ["Take bus 34.", "Yes.", "I'm 34."], [2]),
+        ("How many children?", "2", ["Hi", "How many children have you?", "2"], [2]),
+        ("What is my job?", "nurse", ["I am a nurse."], [0]),
+        ("Which pet?", "beagle", ["I have a beagle called Max."], [0]),
+        ("What can't I eat?", "peanuts", ["I can't eat peanuts."], [0]),
+        ("What am I allergic to?", "peanuts", ["I never eat peanuts."], [0]),
+        ("What colour is my car?", "red", ["My car is red.", "Nice.", "I drank a red."], [0]),
+        ("What do I drive?", "red car", ["My car is red."], [0]),
+        ("What do I drive?", "red car", ["The car passed a red light."], []),
+        ("Can I eat peanuts?", ["no", "allergic"], ["No idea.", "Oh.", "I am allergic."], [2]),
+    ],
+)
+def test_a_match_that_is_on_the_subject_is_evidence(question, answer, texts, places):
+    assert evidence(question, answer, *texts) == places
+
+
+def test_a_no_in_a_summary_is_not_the_answer_either():
+    chat = chat_of("I am allergic to peanuts.")
+    run = memsim.simulate(chat, Facts(lambda _: ["Has no car"]), tokenizer="words")
+    assert run.explain(Probe("Can I eat peanuts?", "no", [0])).verdict == "missing"
+
+
+def test_a_probe_whose_answer_is_never_said_is_refused_by_name():
+    probes = [Probe("Where do I live?", "Leeds"), Probe("How many cats?", "a pair")]
+    chat = Conversation(chat_of("I live in Leeds with two cats.").messages, "Mine", probes)
+    with pytest.raises(memsim.MemsimError, match="'Mine' gives the answer to 'How many cats"):
+        memsim.compare(chat, "window", 100)
+    run = memsim.simulate(chat)
+    with pytest.raises(memsim.MemsimError, match="How many cats"):
+        run.scores()
+    assert run.explain(probes[1]).verdict == "not said yet"

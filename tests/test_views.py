@@ -76,7 +76,8 @@ def test_the_cost_sliders_draw_the_table(values, total):
 def test_the_cost_controls_draw_each_memory(budget, every):
     drawn = lines(basics.cost_controls(RIYA).set(budget=budget, every=every).shown[0].axes[0])
     assert all(
-        budget / 2 < max(drawn[name].get_ydata()) <= budget for name in ("window", "summary")
+        budget / 2 < max(drawn[name].get_ydata()) <= budget
+        for name in ("window", "summary (rules)")
     )
     assert (list(drawn["restart"].get_ydata()) == list(drawn["full history"].get_ydata())) == (
         every == 79

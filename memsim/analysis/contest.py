@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from memsim.analysis.comparison import cost_a_turn, distinct, resends_everything, tabulate
-from memsim.analysis.evidence import with_evidence
+from memsim.analysis.evidence import scorable
 from memsim.chat.conversation import Conversation
 from memsim.chat.examples import contest_chats
 from memsim.chat.tokens import Tokenizer, get_tokenizer
@@ -46,11 +46,7 @@ def scored_chats(chats: Any) -> tuple[Conversation, ...]:
     for chat in given:
         if not chat.probes:
             raise MemsimError(f"The chat {chat.title!r} has no probes, so it cannot be scored.")
-        for probe in chat.probes:
-            if not with_evidence(probe, chat).evidence:
-                raise MemsimError(
-                    f"Nobody in {chat.title!r} gives the answer to {probe.question!r}."
-                )
+        scorable(chat.probes, chat)
     return given
 
 

@@ -1,7 +1,8 @@
 """Find the evidence for a probe that names none, such as a user's own question and answer.
 
-Words can match by chance. So the user's own messages come first, and `evidence_note` says where
-the words were found and what is doubtful about the match.
+Words can match by chance, and a match that is off the subject is not evidence. The commoner an
+answer is, the more we ask of the message that has it: a name counts wherever the user says it,
+while a small number counts only beside a word of the question.
 """
 
 from collections.abc import Sequence
@@ -12,36 +13,50 @@ import regex
 from memsim.chat.conversation import Conversation, Probe
 from memsim.support.errors import MemsimError
 from memsim.text import words
-from memsim.text.words import NEGATION, RUN, keywords, says, unaccented
+from memsim.text.words import NEGATION, RUN, is_common, is_yes_or_no, keywords, says, unaccented
 
 CLAUSE_END = regex.compile(r"[.,;:!?]\s|\n| but | and ")
 # Not in the middle of a word or of a number. A run of Chinese has no such edges to go by.
 STARTS = rf"(?:(?=[{RUN}])|(?<![^\W{RUN}])(?!(?<=\d[-–.,:/])\d))"
 ENDS = rf"(?:(?<=[{RUN}])|(?![^\W{RUN}]|[+#]|(?<=\d)[-–.,:/]\d))"
-
-# How well a message matches an answer.
-NONE, SCATTERED, NEGATED, PHRASE = range(4)
-DOUBTS = {
-    SCATTERED: "the answer's words are there, but not as that phrase",
-    NEGATED: 'the answer follows a "not" or the like',
-}
+NEXT_WORD = regex.compile(r" \p{Ll}++(?<!ed|ly)")
+ASKING = {"mani", "much"}  # the stems in "how many" and "how much", which name no subject
 SPEAKERS = {"assistant": "the assistant", "tool": "a tool", "system": "the system prompt"}
 
 
 def with_evidence(probe: Probe, chat: Conversation) -> Probe:
-    """The probe, with any evidence that it lacks taken from the messages that have its answers."""
+    """The probe, with any evidence that it lacks taken from the messages that have its answers.
+
+    Its evidence stays empty if nobody says them.
+    """
     if not probe.evidence:
         if not any(answer.strip() for answer in probe.answers):
             raise MemsimError(f"Give the answer that you expect to {probe.question!r}.")
-        probe = replace(probe, evidence=_saying(chat, probe.question, probe.answers))
+        evidence = _saying(chat, probe.question, probe.answers)
+        if not evidence:
+            _refuse_chance_matches(probe, chat)
+        probe = replace(probe, evidence=evidence)
     if probe.outdated and not probe.outdated_evidence:
         old = set(_saying(chat, probe.question, probe.outdated)) - set(probe.evidence)
         probe = replace(probe, outdated_evidence=sorted(old))
     return probe
 
 
+def scorable(probes: Sequence[Probe], chat: Conversation) -> list[Probe]:
+    """The probes with their evidence. Any whose answer is never said is refused by name."""
+    found = [with_evidence(probe, chat) for probe in probes]
+    if unsaid := [probe for probe in found if not probe.evidence]:
+        named = "; ".join(f"{probe.question!r} ({probe.answers[0]!r})" for probe in unsaid[:5])
+        more = f"; and {len(unsaid) - 5} more" if len(unsaid) > 5 else ""
+        raise MemsimError(
+            f"Nobody in {chat.title!r} gives the answer to {named}{more}. Write each answer in "
+            "the chat's own words, or give the probe its evidence."
+        )
+    return found
+
+
 def evidence_note(probe: Probe, chat: Conversation, stop: int) -> str:
-    """Where the answer was said in `chat.messages[:stop]`, and any doubt. Empty if it was not."""
+    """Where the answer was said in `chat.messages[:stop]`. Empty if it was not."""
     said = [place for place in with_evidence(probe, chat).evidence if place < stop]
     if not said:
         return ""
@@ -49,87 +64,149 @@ def evidence_note(probe: Probe, chat: Conversation, stop: int) -> str:
     listed = ("..., " if len(turns) > 6 else "") + ", ".join(turns[-6:])
     where = f"turns {listed}" if len(turns) > 1 else f"turn {listed}"
     message = chat.messages[max(said, key=lambda n: (chat.messages[n].role == "user", n))]
-    answer = _Answer(probe.question, probe.answers)
-    sentence = max(words.sentences(message.content) or [""], key=answer.match)
-    quote = " ".join(sentence.split())
-    quote = quote if len(quote) <= 90 else f"{quote[:87]}..."
-    note = f'The answer was said in {where}: "{quote}"'
+    answers = _answers(probe.question, probe.answers)
+    note = f'The answer was said in {where}: "{_quote(message.content, answers)}"'
     if message.role != "user":
         note += f"\nThose are the words of {SPEAKERS.get(message.role)}, not of the user."
-    doubt = DOUBTS.get(answer.match(message.content))
-    if not doubt and answer.common and not answer.on_topic(message.content):
-        doubt = "so short an answer can turn up by chance"
-    if doubt:
-        note += f"\nThis match is doubtful: {doubt}."
-    later = range(stop - 1, said[-1], -1)
-    if other := next(
-        (n for n in later if answer.match(chat.messages[n].content, False) == PHRASE), 0
-    ):
-        note += (
-            f"\nTurn {chat.turn_of(other)} has the same words. It was not counted, as it is "
-            "doubtful that they answer this question."
-        )
+    for later in range(stop - 1, said[-1], -1):
+        if any(answer.is_phrase_in(chat.messages[later].content) for answer in answers):
+            note += (
+                f"\nTurn {chat.turn_of(later)} has the same words. It was not counted, as it "
+                "does not seem to be about this question."
+            )
+            break
     return note
 
 
 class _Answer:
-    """The ways to say one answer, and the question that it is for."""
+    """One answer, and the question that it is for."""
 
-    def __init__(self, question: str, answers: Sequence[str]) -> None:
-        answers = [answer for answer in answers if answer.strip()]
-        self.phrase = regex.compile("|".join(map(_phrase, answers)) or "(?!)")
-        self.loose = [answer for answer in answers if keywords(answer)]
-        self.numbered = any(map(words.LIST_NUMBER.search, answers))
-        self.topic = set(keywords(question)) - set(keywords(" ".join(answers)))
-        # A small number, one letter or a word like "yes" turns up in any chat.
-        self.common = all(
-            regex.fullmatch(r"\d{0,3}|.|yes|no|one|two|three", "".join(keywords(answer)))
-            for answer in answers
-        )
+    def __init__(self, question: str, text: str) -> None:
+        self.text = text
+        self.stems = _stems(text)
+        self.topic = set(words.search_terms(question)) - set(self.stems) - ASKING
+        self.asks_in_the_negative = bool(NEGATION.search(unaccented(question).lower()))
+        spelt = r"\s+".join(map(regex.escape, unaccented(text).split()))
+        # Letter case matters only where it is all that tells Will from will.
+        self.phrase = regex.compile(rf"{STARTS}(?{'i' if self.stems else ''}:{spelt}){ENDS}")
 
-    def match(self, text: str, loosely: bool = True) -> int:
-        plain = unaccented(text if self.numbered else words.without_list_numbers(text))
-        best = NONE
-        for found in self.phrase.finditer(plain):
-            before = plain[max(found.start() - 80, 0) : found.start()]
-            if not NEGATION.search(CLAUSE_END.split(before.lower())[-1]):
-                return PHRASE
-            best = NEGATED
-        return best or (SCATTERED if loosely and says(text, self.loose) else NONE)
+    def is_phrase_in(self, text: str) -> bool:
+        return bool(self.phrase.search(self._plain(text)))
 
-    def on_topic(self, text: str) -> bool:
-        """Whether a sentence has both the answer and a word of the question."""
-        return any(
-            not self.topic.isdisjoint(keywords(sentence)) and self.match(sentence)
-            for sentence in words.sentences(text)
-        )
+    def is_reordered_in(self, text: str) -> bool:
+        """Whether its keywords stand together in any order, as "red car" in "the car is red"."""
+        if not self.stems or not says(text, [self.text]):
+            return False
+        found = _stems(self._plain(text))
+        starts = range(len(found) - len(self.stems) + 1)
+        return any(sorted(found[n : n + len(self.stems)]) == sorted(self.stems) for n in starts)
+
+    def is_in(self, text: str) -> bool:
+        return self.is_phrase_in(text) or self.is_reordered_in(text)
+
+    def negations_in(self, text: str) -> list[str]:
+        """If it follows a "not" or the like each time, the words that lead up to it."""
+        plain = self._plain(text)
+        leads = (plain[max(m.start() - 80, 0) : m.start()] for m in self.phrase.finditer(plain))
+        clauses = [CLAUSE_END.split(lead.lower())[-1] for lead in leads]
+        return clauses if all(map(NEGATION.search, clauses)) else []
+
+    def is_denied_in(self, text: str) -> bool:
+        """As "Leeds" is in "I don't live in Leeds", for the question "Where do I live?"."""
+        return not self.asks_in_the_negative and any(map(self.is_about_it, self.negations_in(text)))
+
+    def is_ordinary_word_in(self, text: str) -> bool:
+        """Whether it is one word that the text writes in lower case, and so is no name or code."""
+        spellings = self.phrase.findall(self._plain(text))
+        return any(spelt.isalpha() and spelt.islower() for spelt in spellings)
+
+    def describes_another_thing_in(self, text: str) -> bool:
+        """As "red" does in "red lentils", but "beagle" does not in "a beagle called Max"."""
+        plain = self._plain(text)
+        following = (NEXT_WORD.match(plain, found.end()) for found in self.phrase.finditer(plain))
+        return all(word and keywords(word[0]) for word in following)
+
+    def is_about_it(self, text: str) -> bool:
+        return not self.topic.isdisjoint(words.search_terms(text))
+
+    def is_on_the_subject(self, chat: Conversation, place: int) -> bool:
+        """Whether its sentence has a word of the question, or it stands alone, as in "I am 34"."""
+        message = chat.messages[place]
+        before = chat.messages[place - 1].content.strip() if place else ""
+        asked = words.sentences(before)[-1] if before.endswith(("?", "？")) else ""
+        for sentence in filter(self.is_in, words.sentences(self._plain(message.content))):
+            if self.is_about_it(sentence):
+                return True
+            if message.role != "user":
+                continue
+            if not self.topic or self.is_about_it(asked):
+                return True
+            clauses = filter(self.is_in, CLAUSE_END.split(sentence))
+            is_bare_reply = asked and _stems(message.content) == self.stems
+            if not is_bare_reply and any(_stems(clause) == self.stems for clause in clauses):
+                return True
+        return False
+
+    def _plain(self, text: str) -> str:
+        is_numbered = words.LIST_NUMBER.search(self.text)
+        return unaccented(text if is_numbered else words.without_list_numbers(text))
 
 
-def _saying(chat: Conversation, question: str, answers: Sequence[str]) -> list[int]:
-    """The best matches there are: the very phrase, the phrase after a "not", or just its words."""
-    answer = _Answer(question, answers)
-    messages = chat.messages
-    matches = [answer.match(message.content, loosely=False) for message in messages]
-    matches = matches if any(matches) else [answer.match(message.content) for message in messages]
-    best = max(matches, default=NONE)
-    found = [place for place, match in enumerate(matches) if match and match == best]
-    if answer.common:
-        found = [place for place in found if answer.on_topic(messages[place].content)] or found
-    own = [place for place in found if messages[place].role == "user"]
+def _stems(text: str) -> list[str]:
+    return [words.stem(term) for term in words.key_terms(text)]
+
+
+def _answers(question: str, texts: Sequence[str]) -> list[_Answer]:
+    """Those that can be looked for. A "no" in a chat never shows which question it answers."""
+    return [_Answer(question, text) for text in texts if text.strip() and not is_yes_or_no(text)]
+
+
+def _saying(chat: Conversation, question: str, texts: Sequence[str]) -> list[int]:
+    return sorted({place for one in _answers(question, texts) for place in _giving(chat, one)})
+
+
+def _giving(chat: Conversation, answer: _Answer) -> list[int]:
+    """The messages that give one answer."""
+    texts = [message.content for message in chat.messages]
+    exact = [n for n, text in enumerate(texts) if answer.is_phrase_in(text)]
+    found = exact or [n for n, text in enumerate(texts) if answer.is_reordered_in(text)]
+    affirmed = [n for n in found if not answer.negations_in(texts[n])]
+    found = affirmed or [n for n in found if not answer.is_denied_in(texts[n])]
+    on_the_subject = [n for n in found if answer.is_on_the_subject(chat, n)]
+    if is_common(answer.text if exact else " ".join(answer.stems)):
+        return on_the_subject
+    own = [n for n in found if chat.messages[n].role == "user"]
+    if any(answer.is_ordinary_word_in(texts[n]) for n in found):
+        by_itself = [n for n in own if not answer.describes_another_thing_in(texts[n])]
+        own = [n for n in own if n in on_the_subject] or by_itself
+        turns = set(map(chat.turn_of, own))
+        return [n for n in found if n in on_the_subject or chat.turn_of(n) in turns]
     if not own:
         return found
     # Anyone else's words count if they brought the answer up, echo it at once, or are on topic.
-    turns = set() if answer.common else set(map(chat.turn_of, own))
-    return [
-        place
-        for place in found
-        if messages[place].role == "user"
-        or (turns and (place < own[0] or chat.turn_of(place) in turns))
-        or answer.on_topic(messages[place].content)
-    ]
+    turns = set(map(chat.turn_of, own))
+    return [n for n in found if n < own[0] or chat.turn_of(n) in turns or n in on_the_subject]
 
 
-def _phrase(answer: str) -> str:
-    """Letter case matters only where it is all that tells Will from will."""
-    spelt = r"\s+".join(map(regex.escape, unaccented(answer).split()))
-    return rf"{STARTS}(?{'i' if keywords(answer) else ''}:{spelt}){ENDS}"
+def _refuse_chance_matches(probe: Probe, chat: Conversation) -> None:
+    """An answer that was matched nowhere may be one that words alone cannot find."""
+    advice = "Give a few words from the chat that answer it."
+    answers = _answers(probe.question, probe.answers)
+    if not answers:
+        raise MemsimError(
+            f"{probe.answers[0]!r} does not show which message answers {probe.question!r}. {advice}"
+        )
+    for message in sorted(chat.messages, key=lambda message: message.role != "user"):
+        if matching := [answer for answer in answers if answer.is_in(message.content)]:
+            raise MemsimError(
+                f"The chat has {matching[0].text!r}, but not clearly as the answer to "
+                f'{probe.question!r}: "{_quote(message.content, matching)}" {advice}'
+            )
+
+
+def _quote(text: str, answers: Sequence[_Answer]) -> str:
+    """The first sentence that has any of the answers, on one short line."""
+    sentences = words.sentences(text) or [""]
+    sentence = max(sentences, key=lambda one: any(answer.is_in(one) for answer in answers))
+    quote = " ".join(sentence.split())
+    return quote if len(quote) <= 90 else f"{quote[:87]}..."

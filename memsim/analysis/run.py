@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from memsim.analysis import tables
-from memsim.analysis.evidence import with_evidence
+from memsim.analysis.evidence import scorable
 from memsim.analysis.explanation import Explanation, explain
 from memsim.analysis.recall import score
 from memsim.analysis.reuse import reused
@@ -92,7 +92,7 @@ class Run:
 
     def request(self, turn: int, call: int = 1) -> Request:
         """What was sent on `turn`. In a turn that used tools, `call` picks a later request."""
-        turn = self._checked(turn, least=1)
+        turn = self.chat.checked_turn(turn)
         first, stop = (
             bisect_left(self.call_record, n, key=lambda made: made[0].turn)
             for n in (turn, turn + 1)
@@ -130,7 +130,7 @@ class Run:
         import pandas as pd
 
         given = self.chat.probes if probes is None else as_probes(probes)
-        asked = [with_evidence(probe, self.chat) for probe in given]
+        asked = scorable(given, self.chat)
         rows = []
         for turn in sorted(turns) if isinstance(turns, Iterable) else [turns]:
             session = self.session_after(turn)
@@ -145,7 +145,11 @@ class Run:
 
     def state(self, name: str, turn: int | None = None) -> Any:
         """A mechanism as it stood, to look inside: `run.state("summary").generations`."""
-        session = self._final if turn is None else self._replay().advance(self._checked(turn))
+        session = (
+            self._final
+            if turn is None
+            else self._replay().advance(self.chat.checked_turn(turn, least=0))
+        )
         for member in session.members:
             if member.name == name:
                 return member
@@ -154,7 +158,7 @@ class Run:
 
     def session_after(self, turn: int | None) -> Session:
         """The simulation as it stood after `turn`. It is reused, so do not hold on to it."""
-        if turn is None or self._checked(turn) == len(self.chat.turns):
+        if turn is None or self.chat.checked_turn(turn, least=0) == len(self.chat.turns):
             return self._final
         if self._cursor.finished > turn:
             self._cursor = self._replay()
@@ -162,13 +166,6 @@ class Run:
 
     def _replay(self) -> Session:
         return Session(self.chat, self.memory, self.limits, self.update)
-
-    def _checked(self, turn: int, least: int = 0) -> int:
-        if whole_number("turn", turn, least) > len(self.chat.turns):
-            raise MemsimError(
-                f"There is no turn {turn}: the chat has {len(self.chat.turns)} turns."
-            )
-        return turn
 
     def __repr__(self) -> str:
         total = sum(packed.size for _, packed in self.call_record if not packed.overflow)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from memsim.analysis.evidence import scorable
 from memsim.chat.conversation import Conversation, Probe
 from memsim.core.folding import Generation
 from memsim.text.words import says
@@ -32,9 +33,10 @@ def from_original(chat: Conversation, generations: Sequence[Generation]) -> pd.D
     `oldest` is the greatest age that the detail reaches. Details that are said late reach only a
     small one, so a fair line leaves them out: otherwise it rises as they drop from the count.
     """
-    table = survival(chat.probes, generations)
+    asked = scorable(chat.probes, chat)
+    table = survival(asked, generations)
     first = table[table["age"] == 1]
-    probes = [chat.probes[number] for number in first["probe"]]
+    probes = [asked[number] for number in first["probe"]]
     said = [any(says(chat.messages[n].content, p.answers) for n in p.evidence) for p in probes]
     original = first.assign(age=0, generation=first["generation"] - 1, kept=said)
     table = pd.concat([original, table], ignore_index=True)

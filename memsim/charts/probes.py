@@ -10,7 +10,7 @@ from unicodedata import east_asian_width
 
 from matplotlib.collections import PolyCollection
 
-from memsim.analysis.evidence import with_evidence
+from memsim.analysis.evidence import scorable, with_evidence
 from memsim.analysis.recall import score
 from memsim.analysis.run import Run, as_run
 from memsim.charts.style import (
@@ -43,7 +43,7 @@ Span = tuple[int, int, State]  # from one turn up to another
 
 def some_probes(chat: Conversation, count: int = ROWS) -> list[Probe]:
     """Probes spread evenly over the chat, in the order in which their answers are first said."""
-    ordered = sorted(chat.probes, key=lambda probe: tuple(probe.evidence))
+    ordered = sorted(scorable(chat.probes, chat), key=lambda probe: tuple(probe.evidence))
     return [ordered[n] for n in _spread(0, len(ordered) - 1, count)]
 
 
@@ -61,11 +61,16 @@ def probe_map(
     `focus` always has a row, highlighted. A line marks `turn`, which is a request's own turn.
     """
     chat = as_run(run).chat
-    rows = list(some_probes(chat) if probes is None else as_probes(probes))
-    rows[:0] = [probe for probe in as_probes(focus or ()) if probe not in rows]
+    if turn is not None and turn != len(chat.turns) + 1:  # a new question comes after the last turn
+        chat.checked_turn(turn)
+    given = some_probes(chat) if probes is None else as_probes(probes)
+    rows = [with_evidence(probe, chat) for probe in given]
+    if focus:
+        focus = with_evidence(as_probes(focus)[0], chat)
+        rows = rows if focus in rows else [focus, *rows]
     if not rows:
         raise MemsimError("This conversation has no probes to map.")
-    found = tuple(with_evidence(probe, run.chat) for probe in rows)
+    found = tuple(rows)
 
     wide = width > 7
     left, size = (3.5, FONT - 1.5) if wide else (width * 0.52, FONT - 2.5)

@@ -125,6 +125,12 @@ class Conversation:
         spans = zip(starts, [*starts[1:], len(messages)], strict=False)
         return tuple(Turn(n, a, b, messages[a:b]) for n, (a, b) in enumerate(spans, 1))
 
+    def checked_turn(self, turn: int, least: int = 1) -> int:
+        """Return the number of a turn, or refuse one that the chat does not have."""
+        if whole_number("turn", turn, least) > len(self.turns):
+            raise MemsimError(f"There is no turn {turn}: the chat has {len(self.turns)} turns.")
+        return turn
+
     def length_after(self, turn: int) -> int:
         """How many messages there are once `turn` turns have finished."""
         return self.turns[turn].start if turn < len(self.turns) else len(self.messages)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import filterfalse
 
 import regex
 
@@ -47,6 +48,10 @@ LIST_NUMBER = regex.compile(
     r"(?:[.)][*_]* +(?=\S)|[、）]|\.(?=\p{Han})|(?<=step \d+):)"
     r"|\[\^?(\d\d?)\]|(?<= )\(?(\d)\)(?= \w)"
 )
+YES_OR_NO = re.compile(
+    r"(?:(?:yes|yeah|yep|no|nope|not|never|always|none|true|false|maybe|ok|okay|cannot|\w+n't) ?)+"
+)
+SMALL = re.compile(r"\d{1,3}|[a-z]|zero|one|two|three|four|five|six|seven|eight|nine|ten|twice")
 
 STOP_WORDS = frozenset(
     """a about above after again all also am an and any are as at be because been before being below
@@ -209,18 +214,30 @@ def _stems(line: str) -> frozenset[str]:
     return frozenset([*map(stem, found), *numbers])
 
 
+def is_yes_or_no(answer: str) -> bool:
+    return bool(YES_OR_NO.fullmatch(" ".join(key_terms(answer))))
+
+
+def is_common(answer: str) -> bool:
+    """Whether it could turn up in any chat, like a small number, one letter or "there"."""
+    if not key_terms(answer):
+        return answer.islower()  # Will is a name, and an emoji is no word
+    has_sign = regex.search(r"[\p{S}#%]", answer)  # as in £45 or C++
+    return not has_sign and bool(SMALL.fullmatch(" ".join(key_terms(answer))))
+
+
 def has_answer(text: str, probe: Probe, chat: Conversation) -> bool:
     """Whether a summary or a fact gives the answer.
 
     A small number turns up anywhere, so its line must also have a word of the question or of the
     latest evidence: "2 children" counts, and "boil for 2 minutes" does not.
     """
-    for answer in probe.answers:
+    for answer in filterfalse(is_yes_or_no, probe.answers):
         for line in lines_saying(text, answer):
-            if len(answer) > 2 or not answer.isdigit():
+            if not is_common(answer):
                 return True
             near = [probe.question, *(chat.messages[n].content for n in probe.evidence[-5:])]
-            others = set(keywords(line)) - {answer, "user"}
+            others = set(keywords(line)) - {*keywords(answer), "user"}
             if not others or not others.isdisjoint(keywords(" ".join(near))):
                 return True
     return False

@@ -28,12 +28,13 @@ def turn_by_turn(run: Run, turn: int = 1) -> View:
     """Step through a run's requests."""
     return View(
         lambda turn: side_by_side(run.request(turn), strip=False),
-        turn=slider("Turn", turn, 1, len(run.turns)),
+        turn=slider("Turn", run.chat.checked_turn(turn), 1, len(run.turns)),
     )
 
 
-def request_explorer(chat: Conversation, turn: int = 9, budget: int = 500) -> View:
+def request_explorer(chat: Conversation, turn: int | None = None, budget: int = 500) -> View:
     """Watch a request fill its budget, and what the reserve and tool definitions take from it."""
+    turn = min(9, len(chat.turns)) if turn is None else turn
 
     def draw(turn: int, budget: int, reserve: int, extra: int, trim: bool, pin: bool) -> Shown:
         memory = "window" if trim else "full"
@@ -42,7 +43,7 @@ def request_explorer(chat: Conversation, turn: int = 9, budget: int = 500) -> Vi
 
     return View(
         draw,
-        turn=slider("Turn", turn, 1, len(chat.turns)),
+        turn=slider("Turn", chat.checked_turn(turn), 1, len(chat.turns)),
         budget=_budget(budget, 100, 2000, 1),
         reserve=slider("Kept for the reply", 60, 0, 400),
         extra=slider("Tool definitions", 0, 0, 400),
@@ -172,7 +173,7 @@ def probe_explorer(run: Run, probe: Probe, turn: int | None = None) -> View:
         explanation = run.explain(probe, turn=turn - 1)
         return [explained(explanation, 230), probe_map(run, [probe], figure, turn=turn)]
 
-    start = (stay(run, probe)[1] or last) if turn is None else turn + 1
+    start = (stay(run, probe)[1] or last) if turn is None else run.chat.checked_turn(turn, 0) + 1
     return View(draw, turn=slider("Ask on turn", start, 1, last))
 
 

@@ -21,6 +21,8 @@ def summaries_written(run: Run, writer: str = "rules") -> View | Html:
     if not made:
         return paragraph("No summary was kept. Use memsim.Stateful, and a budget that gets full.")
     table = from_original(run.chat, made)
+    if table.empty:
+        return paragraph("No summary has taken in the answer to any of this chat's test questions.")
     steps = min(6, table["age"].max())
     rows = table[(table["oldest"] >= steps) & (table["age"] <= steps)]  # the same ones throughout
     figure, (axes,) = panels(None, height=3.0, bottom=0.6)

@@ -8,6 +8,7 @@ from itertools import cycle, islice
 from typing import Any
 
 from memsim.analysis.contest import BUDGET, YOURS, contest, refuse_built_in
+from memsim.analysis.evidence import scorable
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.charts.cost import parts_chart
@@ -18,7 +19,6 @@ from memsim.chat.message import Message
 from memsim.chat.tokens import get_tokenizer
 from memsim.core.hybrid import Hybrid, as_memory
 from memsim.support.errors import MemsimError
-from memsim.widgets.facts import say_rules
 from memsim.widgets.losses import RECORDED, named
 from memsim.widgets.markup import (
     Html,
@@ -53,7 +53,7 @@ def hybrid_map(
             return [paragraph("With no memory, only the new message is sent. Tick at least one.")]
         names = (RECORDED.get(name, name) if recorded else name for name in ticked if ticked[name])
         run = simulate(chat, "+".join(names), room.value)
-        return [say_rules(probe_map(run, probes, figure)), paragraph(_recalled(run))]
+        return [probe_map(run, probes, figure), paragraph(_recalled(run))]
 
     switches = {name: switch(name, True) for name in MECHANISMS}
     return View(
@@ -80,9 +80,11 @@ def persona_explorer(chat: Conversation, budget: int = 800) -> View:
         memory = Hybrid("window", "facts+search", shares=[recent, 100 - recent])
         run = simulate(with_persona(chat, words), memory, budget)
         parts = run.parts.iloc[-1]
-        sizes = ", ".join(f"{spoken(str(name))} {size:,}" for name, size in parts.items())
+        sizes = ", ".join(
+            f"{spoken(run.label(str(name)))} {size:,}" for name, size in parts.items()
+        )
         last = f"The last request, in {unit(run)}: {sizes}."
-        return [say_rules(parts_chart(run, figure)), paragraph(f"{last}\n{_recalled(run)}")]
+        return [parts_chart(run, figure), paragraph(f"{last}\n{_recalled(run)}")]
 
     return View(
         draw,
@@ -92,13 +94,18 @@ def persona_explorer(chat: Conversation, budget: int = 800) -> View:
 
 
 def update_explorer(
-    chat: Conversation, turn: int = 40, budget: int = 800, probes: Sequence[Probe] | None = None
+    chat: Conversation,
+    turn: int | None = None,
+    budget: int = 800,
+    probes: Sequence[Probe] | None = None,
 ) -> View:
-    """An app update that replaces the memory in mid-conversation."""
+    """An app update that replaces the memory at `turn`, which by default is half-way."""
+    last = len(chat.turns)
+    turn = (last + 1) // 2 if turn is None else turn
     figure = Picture()
-    probes = probes or sorted(
-        {*chat.probes[:5], *some_probes(chat, 4)}, key=lambda p: (p.evidence, p.question)
-    )
+    if not probes:
+        some = {*scorable(chat.probes[:5], chat), *some_probes(chat, 4)}
+        probes = sorted(some, key=lambda probe: (probe.evidence, probe.question))
     memories = ["window", "window+summary", "window+facts", "window+search"]
 
     @cache
@@ -107,7 +114,7 @@ def update_explorer(
 
     def draw(before: str, after: str, turn: int) -> list[Shown]:
         run = simulate(chat, before, budget, update=(turn, after))
-        say_rules(probe_map(run, probes, figure, turn=turn))
+        probe_map(run, probes, figure, turn=turn)
         without = recall_without_update(before)
         note = f"Updated at turn {turn}. {_recalled(run)} With no update it would be {without}."
         return [figure, paragraph(note)]
@@ -116,7 +123,7 @@ def update_explorer(
         draw,
         before=choice("Before the update", memories, "window+facts"),
         after=choice("After the update", memories, "window+search"),
-        turn=slider("Update at turn", turn, 1, len(chat.turns), live=False),
+        turn=slider("Update at turn", chat.checked_turn(turn), 1, last, live=False),
     )
 
 
@@ -138,7 +145,11 @@ def practice(chat: Conversation, memory: Any = None, budget: int = BUDGET) -> Ht
         for message in turn.messages
     ]
     probes = [
-        card(f"{'Sent' if got == 1 else 'MISSED'} · {probe.answers[0]}", probe.question, colour)
+        card(
+            f"{'Sent' if got == 1 else 'MISSED'} · {' '.join(probe.answers[:1])}",
+            probe.question,
+            colour,
+        )
         for got, probe in sorted(zip(recall, chat.probes, strict=True), key=lambda pair: pair[0])
     ]
     title = f"Its test questions: {as_memory(memory).name} recalls {recall.mean():.0%}"

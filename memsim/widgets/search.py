@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
+from memsim.analysis.evidence import scorable
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.charts.style import look
@@ -16,6 +17,8 @@ from memsim.widgets.screen import Shown
 from memsim.widgets.view import View, slider, text_box
 
 MOST = 30  # matches shown
+EARLY = 15  # turns, in which an answer counts as early
+STEPS = 4  # lengths of chat that are compared
 TITLES = {"search": "By keyword", "semantic": "By meaning"}
 NO_MODEL = "Search by meaning is left out, as its model is not here. Run `memsim fetch` to get it."
 
@@ -82,26 +85,36 @@ def ranking_explorer(
     return View(
         draw,
         question=text_box("Question", question, hint="Type a question and press Enter"),
-        turn=slider("Ask on turn", 1 + (last if turn is None else turn), 1, last + 1),
+        turn=slider(
+            "Ask on turn", 1 + (last if turn is None else chat.checked_turn(turn, 0)), 1, last + 1
+        ),
         budget=slider("Budget", budget, min(budget, 70), max(budget, 1000), 10, live=False),
     )
 
 
 def as_it_grows(chats: Sequence[Conversation], memories: Sequence[Any], budget: int) -> Html:
     """How many of the same early answers each search finds, as the chats grow longer."""
-    turns = (15, 30, 45, 60)
+    step = min(EARLY, *(len(chat.turns) // STEPS for chat in chats))
+    early = [_early(chat, step) for chat in chats]
+    if not any(early):
+        raise MemsimError(
+            "This needs a probe whose answer is given in the first quarter of a chat, within "
+            f"{EARLY} turns, and never again."
+        )
+    turns = [step * n for n in range(1, STEPS + 1)]
     rows = []
     for memory in memories:
         runs = [simulate(chat, memory, budget) for chat in chats]
         counts = []
         for turn in turns:
-            each = [run.scores(min(turn, len(run.turns)), _early(run.chat)) for run in runs]
+            each = [run.scores(turn, probes) for run, probes in zip(runs, early, strict=True)]
             found = [recall for scores in each for recall in scores["recall"]]
             counts.append(f"{sum(found):.0f} of {len(found)}")
-        rows.append([TITLES.get(memory, runs[0].memory.name), *counts])
+        rows.append([TITLES.get(memory, runs[0].label()), *counts])
     return table(["Answers sent", *(f"after {turn} turns" for turn in turns)], rows)
 
 
-def _early(chat: Conversation) -> list[Probe]:
-    """The probes whose answers are given in the first 15 turns, and never again."""
-    return [p for p in chat.probes if p.evidence and p.evidence[-1] < chat.length_after(15)]
+def _early(chat: Conversation, turns: int) -> list[Probe]:
+    """The probes whose answers are given in so many first turns, and never again."""
+    probes = scorable(chat.probes, chat)
+    return [probe for probe in probes if probe.evidence[-1] < chat.length_after(turns)]
