@@ -2,7 +2,8 @@
 
 import memsim
 
-PRICE = "gpt-5.2"
+PRICE = "gpt-6.2-sol"
+OTHER_PRICES = ("claude-sonnet-5-5", "gpt-5.5", "claude-haiku-4-5")
 MEMORIES = "full search model_facts window model_summary summary".split()
 HYBRIDS = ["window+facts+search", "window+model_facts+search"]
 
@@ -12,6 +13,10 @@ def main() -> None:
     table["answers"] = table["recall"] * table["probes"]
     totals = table.groupby("memory").agg({"dollars": "mean", "answers": "sum", "probes": "sum"})
     print(totals.sort_values("dollars").round(3))
+    for price in OTHER_PRICES:
+        table = memsim.compare(memsim.EXAMPLES, ["full", "window"], 1200, price=price)
+        full, window = table.groupby("memory")["dollars"].mean()
+        print(f"{price}: full ${full:.3f}, window ${window:.3f}")
 
     chat = memsim.generate(1000)
     runs = [memsim.simulate(chat, "full")]

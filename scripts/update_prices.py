@@ -31,30 +31,39 @@ COSTS = {
     "cache_read": "cache_read_input_token_cost",
     "cache_write": "cache_creation_input_token_cost",
 }
-NOTED = "as noted in December 2026, not from litellm and not checked against a live service"
-OPENAI = {
+GUIDE = "OpenAI's caching guide of December 2026"
+# GPT-5.6 and later, which match a prefix at the ends of messages.
+BREAKPOINTS = {
     "cache_minimum": 1024,
-    "cache_step": 128,
-    "tokenizer": "o200k_base",
-    "caching_source": f"cache_minimum, cache_step and cache_lifetime are {NOTED}",
-}
-GPT_5_2 = OPENAI | {"cache_lifetime": 1800}
-LATER = GPT_5_2 | {
-    "tokenizer": "",
-    "caching_source": f"cache_minimum, cache_step and cache_lifetime are GPT-5.2's, {NOTED}",
-}
-# GPT-5.6 and later, which charge for writing to the cache.
-BREAKPOINTS = LATER | {
     "cache_step": 1,
     "cache_marked": True,
-    "caching_source": "cache_marked and cache_lifetime follow the openai 3.76 client's "
-    "documentation, cache_step follows one recorded call (another disagrees), and cache_minimum "
-    "is GPT-5.2's. They are not from litellm, and not checked against a live service",
+    "cache_lifetime": 1800,
+    "caching_source": f"The caching terms are from {GUIDE}, not from litellm",
 }
-ANTHROPIC = {"cache_marked": True, "caching_source": f"cache_marked and cache_lifetime are {NOTED}"}
-GOOGLE = {"caching_source": "cache_step and cache_lifetime are assumed, not from litellm"}
+GPT_5_5 = BREAKPOINTS | {"cache_minimum": 2048, "cache_step": 2048, "cache_marked": False}
+# The guide calls the interval of earlier models "model-dependent". Their reported counts are
+# rounded to 128, so no interval can do better than that.
+EARLIER = {
+    "cache_minimum": 1024,
+    "cache_step": 128,
+    "cache_assumed": True,
+    "caching_source": "cache_minimum and cache_step are not published, and are a best case. "
+    f"cache_lifetime is from {GUIDE} where that names the model, and is not from litellm",
+}
+# The earlier models whose cache lasts for five minutes, and those of them that keep it for thirty.
+OLDEST = r"gpt-[34]|gpt-5(?!\.)|o\d"
+LONG_LIVED = r"(gpt-5|gpt-5-codex|gpt-4\.1)(-\d{4}-\d\d-\d\d)?"
+ANTHROPIC = {
+    "cache_marked": True,
+    "caching_source": "cache_marked and cache_lifetime are as noted in December 2026, not from "
+    "litellm and not checked against a live service",
+}
+GOOGLE = {
+    "cache_assumed": True,
+    "caching_source": "cache_step and cache_lifetime are assumed, not from litellm",
+}
 MODELS = [
-    *("gpt-5.2", "gpt-5.4-mini", "gpt-6.2-sol", "gpt-6-luna"),
+    *("gpt-6.2-sol", "gpt-6-luna", "gpt-5.5", "gpt-5.4-mini", "gpt-5.2"),
     *("claude-opus-5-5", "claude-sonnet-5-5", "claude-haiku-5-5", "claude-haiku-4-5"),
     *("gemini/gemini-4-carbon", "gemini/gemini-3.8-flash", "gemini/gemini-3.1-pro-preview"),
     # Retired names stay, because programs and logs use them.
@@ -76,11 +85,17 @@ def cache_terms(name: str, entry: dict[str, Any]) -> dict[str, Any]:
         return minimum | (ANTHROPIC if name.startswith("claude") else GOOGLE)
     if COSTS["cache_write"] in entry or entry.get("supports_prompt_cache_breakpoint"):
         return BREAKPOINTS
+    if name.startswith("gpt-5.5"):
+        return GPT_5_5
+    is_brief = re.match(OLDEST, name) and not re.fullmatch(LONG_LIVED, name)
+    return EARLIER | {"cache_lifetime": 300 if is_brief else 1800, "tokenizer": tokenizer_of(name)}
+
+
+def tokenizer_of(name: str) -> str:
+    """The encoding of one of OpenAI's earlier models, if it is known."""
     if re.match(r"gpt-(3\.5|4)(?![o.])", name):
-        return OPENAI | {"tokenizer": "cl100k_base"}
-    if re.match(r"gpt-4|gpt-5(?!\.)|o\d", name):
-        return OPENAI
-    return GPT_5_2 if re.match(r"gpt-5\.[12]", name) else LATER
+        return "cl100k_base"
+    return "o200k_base" if re.match(rf"{OLDEST}|gpt-5\.[12]", name) else ""
 
 
 def rates(entry: dict[str, Any], suffix: str = "") -> dict[str, Any]:

@@ -100,7 +100,9 @@ def test_replay_prints_what_simulate_records(cli):
     run = memsim.simulate(memsim.example("riya"), "window+facts", 300, 40, "words")
     options = ["replay", "riya", "--memory", "window+facts", "--budget", 300, "--reserve", 40]
     rows = strict_json(cli(*options, *WORDS, "--format", "json").out)
-    assert rows == run.turns.reset_index().assign(unit="words").to_dict("records")
+    assert rows == run.turns.reset_index().assign(unit="words", written_by="rules").to_dict(
+        "records"
+    )
     printed = cli(*options, *WORDS, "--format", "csv")
     assert [int(row["sent"]) for row in csv.DictReader(io.StringIO(printed.out))] == list(
         run.turns["sent"]

@@ -13,6 +13,7 @@ from test_readers_logs import item, loaded, outline
 import memsim
 from memsim import MemsimError
 from memsim.pricing import beside_log, get_price, presets
+from memsim.pricing.logs import KNOWN_PART
 from memsim.readers import read
 from memsim.widgets.own_chats import OwnChats
 
@@ -21,15 +22,20 @@ WORDS = ("--tokenizer", "words")
 
 
 def says(*chats):
-    """The calls, tokens sent and dollars of these logs, once every gap is seen to add up."""
+    """The calls, tokens sent and known dollars of these logs, once every gap is seen to add up."""
     found = []
     for chat in chats:
         report = beside_log(chat, tokenizer="words")
-        for figure in "calls", "tokens sent", "dollars":
+        figures = [
+            "calls",
+            "tokens sent",
+            KNOWN_PART if KNOWN_PART in report.table.index else "dollars",
+        ]
+        for figure in figures:
             log, simulated = report.table.loc[figure]
             gaps = sum(gap.amount for gap in report.gaps if gap.figure == figure)
             assert None in (log, simulated) or gaps == pytest.approx(log - simulated, abs=1e-8)
-        found.append(report.table.loc[["calls", "tokens sent", "dollars"], "the log says"])
+        found.append(report.table.loc[figures, "the log says"])
     return pytest.approx([sum(x or 0 for x in each) for each in zip(*found, strict=True)])
 
 
@@ -124,7 +130,8 @@ def test_a_model_with_no_rate_is_named_and_never_priced_in_silence(cli, tmp_path
     write(tmp_path / "a.jsonl", claude("user", "Go"), claude("assistant", "Hm", 1), odd)
     write(tmp_path / "b.jsonl", claude("user", "Go"), odd)
     [mixed], [unknown] = (read(tmp_path / name).chats for name in ("a.jsonl", "b.jsonl"))
-    assert says(mixed) == [2, 2_000_000, 2] and "no known cost" in str(beside_log(unknown))
+    assert "is unknown. It is at least $2.00" in str(beside_log(mixed))
+    assert "no known cost" in str(beside_log(unknown))
     assert "claude-opus-9 (1 call(s)), so it is priced as gpt-5.2" in str(
         beside_log(unknown, "gpt-5.2")
     )
@@ -232,12 +239,12 @@ def test_a_copy_of_a_pi_session_counts_once(tmp_path):
     assert says(*read(tmp_path).chats) == [4, 305_000, 0.46]
 
 
-def test_gpt_6_caches_at_breakpoints_and_says_how_sure_that_is(cli):
+def test_gpt_6_caches_at_breakpoints(cli):
     options = "--memory", "full", "clear", "--budget", 14_000, "--price", "gpt-6.2-sol"
     if memsim.get_tokenizer().name != "o200k_base":
         pytest.skip("the figures are in o200k_base")
     out = cli("compare", LOGS / "gpt6_clear_cache.json", *options).out
-    assert "0.1358" in out and "0.4134" in out and "our reading" in out
+    assert "0.1358" in out and "0.4134" in out
     assert "Doing nothing wins" in out.splitlines()[-1]
 
 

@@ -47,7 +47,7 @@ def upload(app, content):
 
 def test_it_opens_on_the_example_with_the_costliest_chat_picked():
     app = OwnChats()
-    costs = [bill(memsim.simulate(chat), "gpt-5.2")["dollars"].sum() for chat in app.chats]
+    costs = [bill(memsim.simulate(chat), "gpt-6.2-sol")["dollars"].sum() for chat in app.chats]
     bars = [bar.get_width() for bar in app.shown[1].axes[0].patches]
     assert bars == pytest.approx(sorted(costs, reverse=True)[:5])
     assert app.chat is app.chats[costs.index(max(costs))]
@@ -58,7 +58,7 @@ def test_it_opens_on_the_example_with_the_costliest_chat_picked():
 def test_the_cost_page_bills_each_memory_and_full_with_no_limit():
     app = OwnChats().set(page="Cost", budget=250)
     ends = [label.get_position()[0] for label in app.shown[0].axes[0].texts if not label.get_gid()]
-    wanted = memsim.compare(app.chat, MEMORIES, 250, price="gpt-5.2")["dollars"]
+    wanted = memsim.compare(app.chat, MEMORIES, 250, price="gpt-6.2-sol")["dollars"]
     assert ends == pytest.approx(wanted.tolist())
 
 

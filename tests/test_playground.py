@@ -112,7 +112,7 @@ def test_a_recording_gets_the_budget_that_it_needs_and_rules_are_named(playgroun
     assert ticks["summary"].value and ticks["model_summary"].layout.display == "none"
     playground.set(example="work", summary=False, facts=True)
     for chart in playground.charts.shown:
-        assert any("by rules" in note.get_text() for note in chart.axes[0].texts)
+        assert any("facts (rules)" in name.get_text() for name in chart.legends[0].texts)
     playground.set(show=RIVALS, budget=1200)
     assert ">summary (large model)</th>" in words(playground)
     assert '"full"' in playground.set(show=COST, facts=False).source

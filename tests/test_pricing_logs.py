@@ -9,6 +9,7 @@ import memsim
 from memsim import Conversation, MemsimError, Message
 from memsim.chat.log import Log, LoggedCall, LoggedCompaction, Usage
 from memsim.pricing import beside_log
+from memsim.pricing.logs import KNOWN_PART
 
 CHAT = agent([20] * 5)  # requests of 15, 37, 59, 81, 103 and 125, for replies at 2, 4, 6...
 
@@ -26,6 +27,8 @@ def logged(sizes, misses=(), chat=CHAT, first=2, model=None, **more):
 def gaps(chat, figure, price=CACHED):
     """The amounts, once they are seen to add up to the whole difference."""
     report = beside_log(chat, price, "words")
+    if figure == "dollars" and KNOWN_PART in report.table.index:
+        figure = KNOWN_PART
     found = [gap for gap in report.gaps if gap.figure == figure]
     log, simulated = report.table.loc[figure]
     if log is not None:

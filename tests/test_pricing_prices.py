@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+import memsim
 from memsim import MemsimError
 from memsim.pricing import Price, get_price, presets
 from memsim.pricing.price import Tier
@@ -43,6 +44,43 @@ def test_the_terms_of_each_provider():
     assert [tiered.rates_at(size)["output"] for size in (200_000, 200_001)] == [12, 18]
 
 
+@pytest.mark.parametrize(
+    ("name", "minimum", "step", "lifetime", "assumed"),
+    [
+        ("gpt-6.2-sol", 1024, 1, 1800, False),
+        ("gpt-5.6", 1024, 1, 1800, False),
+        ("gpt-5.5", 2048, 2048, 1800, False),
+        ("gpt-5.5-2026-04-23", 2048, 2048, 1800, False),
+        ("gpt-5.2", 1024, 128, 1800, True),
+        ("gpt-5", 1024, 128, 1800, True),
+        ("gpt-5-codex", 1024, 128, 1800, True),
+        ("gpt-4.1-2025-04-14", 1024, 128, 1800, True),
+        ("gpt-4.1-mini", 1024, 128, 300, True),
+        ("gpt-4o", 1024, 128, 300, True),
+    ],
+)
+def test_the_data_and_its_script_have_openais_terms(name, minimum, step, lifetime, assumed):
+    script = runpy.run_path(str(Path(__file__).parents[1] / "scripts" / "update_prices.py"))
+    saved = get_price(name)
+    entry = {"input_cost_per_token": 1e-6, "output_cost_per_token": 4e-6}
+    made = script["price"](name, entry | {"supports_prompt_cache_breakpoint": saved.cache_marked})
+    for price in saved, made:
+        terms = price.cache_minimum, price.cache_step, price.cache_lifetime, price.cache_assumed
+        assert terms == (minimum, step, lifetime, assumed)
+
+
+@pytest.mark.parametrize(
+    ("name", "full", "window"),
+    [("gpt-6.2-sol", 0.107, 0.175), ("gpt-5.5", 0.515, 0.418), ("claude-haiku-4-5", 0.147, 0.081)],
+)
+def test_whether_sending_less_costs_more_depends_on_the_model(name, full, window):
+    if memsim.get_tokenizer().name != "o200k_base":
+        pytest.skip("the figures are in o200k_base")
+    table = memsim.compare(memsim.EXAMPLES, ["full", "window"], 1200, price=name)
+    assert table.groupby("memory")["dollars"].mean().round(3).tolist() == [full, window]
+    assert "dollars_if_coarse" not in table
+
+
 def test_the_script_reads_tiers_and_keeps_a_model_that_its_source_dropped():
     script = runpy.run_path(str(Path(__file__).parents[1] / "scripts" / "update_prices.py"))
     entry = {
@@ -55,7 +93,7 @@ def test_the_script_reads_tiers_and_keeps_a_model_that_its_source_dropped():
         "max_input_tokens": 500_000,
         "deprecation_date": "2030-01-01",
     }
-    new, *others = script["prices"]({"gpt-5.2": entry}, "litellm 9", "2029-01-01")
+    new, *others = script["prices"]({"gpt-6.2-sol": entry}, "litellm 9", "2029-01-01")
     assert new.tiers == (Tier(200_000, input=2, output=6, cache_read=0.1),)
     assert (new.input, new.retires, new.date) == (1, "2030-01-01", "2029-01-01")
     assert others == list(presets().values())[1:]
@@ -93,7 +131,7 @@ def test_a_bad_file_is_refused_by_name_and_cause(tmp_path, content, cause):
 
 @pytest.mark.parametrize("name", ["gpt-9", "", ".", "~nobody-here/x", "x" * 300, "a\0b", None, 3])
 def test_an_unknown_price_lists_the_presets(name):
-    with pytest.raises(MemsimError, match="Choose from gpt-5.2"):
+    with pytest.raises(MemsimError, match="Choose from gpt-6.2-sol"):
         get_price(name)
 
 

@@ -74,9 +74,9 @@ def test_the_caching_view_draws_the_three_bills():
     view = caching_explorer(chat).set(budget=3000, drop=50, turns=180)
     runs = [("full", None), ("window", 3000), (memsim.Window(drop=0.5), 3000)]
     for line, run in zip(view.shown[0].axes[1].lines, runs, strict=True):
-        totals = bill(memsim.simulate(chat, *run), "gpt-5.2")["total"].head(180)
+        totals = bill(memsim.simulate(chat, *run), "gpt-6.2-sol")["total"].head(180)
         assert list(line.get_ydata()) == totals.tolist()
-    full = bill(memsim.simulate(chat), "gpt-5.2").head(180)
+    full = bill(memsim.simulate(chat), "gpt-6.2-sol").head(180)
     stated = view.shown[0].legends[0].texts[0].get_text()
     assert money(full["dollars"].sum()) in stated and f"{full['request'].sum():,}" in stated
     assert "to the end" in view.shown[1]
@@ -89,7 +89,7 @@ def test_tiers_scale_a_turn_by_turns_and_users():
     chat = memsim.example("riya")
     view = tiers_explorer(chat).set(users=1000, paying=10, turns=100)
     free, paid = (
-        bill(memsim.simulate(chat, "window+facts", budget), "gpt-5.2")["dollars"].mean()
+        bill(memsim.simulate(chat, "window+facts", budget), "gpt-6.2-sol")["dollars"].mean()
         for budget in (500, 4000)
     )
     assert free < paid
@@ -105,7 +105,11 @@ def cells(markup):
 @pytest.mark.parametrize("memory", ["full", "summary"])
 @pytest.mark.parametrize(
     "price",
-    ["gpt-5.2", "claude-sonnet-5-5", Price(1, 4, tiers=[{"above": 600, "input": 2, "output": 6}])],
+    [
+        "gpt-6.2-sol",
+        "claude-sonnet-5-5",
+        Price(1, 4, tiers=[{"above": 600, "input": 2, "output": 6}]),
+    ],
 )
 def test_a_bill_as_a_sum_can_be_checked_by_hand(memory, price):
     run = memsim.simulate(memsim.example("riya"), memory, None if memory == "full" else 1500)

@@ -20,8 +20,11 @@ from memsim.charts.style import (
     name_the_unit,
     panels,
     spoken,
+    with_writer,
 )
-from memsim.pricing.logged import money
+from memsim.pricing.billing import UPKEEP, at_least
+from memsim.pricing.logged import money_or_bound
+from memsim.pricing.unknown import AT_LEAST
 from memsim.support.errors import MemsimError
 
 CHARGES = {  # a column of a bill: its name, colour and hatch
@@ -31,37 +34,44 @@ CHARGES = {  # a column of a bill: its name, colour and hatch
     "output_dollars": ("output", "#882255", "//"),
     "upkeep_dollars": ("upkeep", "#AAAAAA", "\\\\"),
 }
+_BEST_CASE = ", at best"  # for a cache whose step is not published
 
 
 def bills_chart(bills: Mapping[str, pd.DataFrame], figure: Picture | None = None) -> Picture:
     """Several bills for one chat, turn by turn. A label's first word picks its mechanism's look."""
     terms, unit = _common_terms(bills)
     span = max(map(len, bills.values())) // 1000 * 50 or 1  # turns averaged, or it is a scribble
-    bottom = 0.7 + 0.45 * math.ceil(len(bills) / 3)
+    columns = 3 if all(bill["dollars"].notna().all() for bill in bills.values()) else 2
+    entries = len(bills) + any(bill["overflow"].any() for bill in bills.values())
+    bottom = 0.7 + 0.45 * math.ceil(entries / columns)
     figure, (each, total) = panels(figure, 2, height=2.3 + bottom, left=1.0, gap=1.0, bottom=bottom)
     styles = looks([name.partition(" ")[0] for name in bills])
     for order, ((name, bill), style) in enumerate(zip(bills.items(), styles, strict=True)):
-        cost = label(money(bill["dollars"].sum())) + _unknown(bill)
+        cost = label(_cost(bill))
         for axes, column, width in (each, "dollars", 1.2), (total, "total", 2.2):
+            averaged = bill[column].rolling(span, 1).mean().where(bill[column].notna())
             axes.plot(
-                bill[column].rolling(span, 1).mean() if span > 1 and axes is each else bill[column],
+                averaged if span > 1 and axes is each else bill[column],
                 color=style.colour,
                 linestyle=style.dash,
                 linewidth=width,
                 marker=style.marker,
                 markevery=(order * len(bill) // 24, max(len(bill) // 6, 1)),
-                label=f"{label(spoken(name), 32)}: {cost}\n{_sent(bill)}",
+                label=f"{_name(name, bill, 32)}: {cost}\n{_sent(bill)}",
                 zorder=2 + 1 / (order + 1),
             )
         mark_refusals(each, bill)
     one = "Cost of each turn" if span == 1 else "Average cost of a turn"
     name_the_unit(total, unit)
-    for axes, column, title in (each, "dollars", one), (total, "total", f"Total, {terms}"):
-        describe(axes, title, "turn", "dollars")
+    for axes, column, title in (
+        (each, "dollars", one),
+        (total, "total", f"Total, {terms}".removesuffix(_BEST_CASE)),
+    ):
+        describe(axes, title, "turn", "dollars" + (_BEST_CASE if _BEST_CASE in terms else ""))
         axes.set_xlim(0, max(1, *map(len, bills.values())) * 1.02)
-        most = max(max(bill[column], default=0) for bill in bills.values())
+        most = max(max(bill[column].dropna(), default=0) for bill in bills.values())
         _dollar_axis(axes, "y", most * 1.15)
-    legend(figure, columns=3)
+    legend(figure, columns)
     return figure
 
 
@@ -78,7 +88,7 @@ def totals_chart(
     )
     totals = [0.0] * len(bills)
     for column, (name, colour, hatch) in CHARGES.items():
-        widths = [bill[column].sum() for bill in bills.values()]
+        widths = [_width(bill, column) for bill in bills.values()]
         if any(widths):
             axes.barh(
                 range(len(bills)),
@@ -92,11 +102,10 @@ def totals_chart(
             totals = [total + width for total, width in zip(totals, widths, strict=True)]
     refused = [bill.attrs.get("refused", int(bill["overflow"].sum())) for bill in bills.values()]
     names = [
-        label(spoken(name), 26) + (f"\n{_sent(bill)}" if sizes else "")
+        _name(name, bill, 26) + (f"\n{_sent(bill)}" if sizes else "")
         for name, bill in bills.items()
     ]
-    _name_bars(axes, names, totals, refused)
-    terms += max(map(_unknown, bills.values()))
+    _name_bars(axes, names, totals, list(map(_cost, bills.values())), refused)
     describe(axes, label(title), f"dollars, {terms}", "")
     name_the_unit(axes, unit)
     legend(figure)
@@ -106,26 +115,33 @@ def totals_chart(
 def costliest_chart(
     overview: pd.DataFrame, count: int = 5, figure: Picture | None = None
 ) -> Picture:
-    """The first `count` rows of `memsim.pricing.overview`."""
+    """The first `count` rows of `memsim.pricing.overview`. A lower bound has a hollow bar."""
     top = overview.head(count)
     figure, (axes,) = panels(figure, height=1.1 + 0.28 * len(top), left=3.4, right=0.4, bottom=0.6)
-    axes.barh(range(len(top)), top["dollars"], color=looks(["full"])[0].colour)
+    lengths = list(top.get(AT_LEAST, top["dollars"]))
+    costs = list(map(money_or_bound, top["dollars"], lengths))
+    colour = looks(["full"])[0].colour
+    fills = ["none" if math.isnan(dollars) else colour for dollars in top["dollars"]]
+    axes.barh(range(len(top)), lengths, color=fills, edgecolor=colour)
     names = [label(title, 32) for title in top["title"]]
-    _name_bars(axes, names, list(top["dollars"]), [0] * len(top))
+    _name_bars(axes, names, lengths, costs, [0] * len(top))
     title = top.attrs.get("title", "The costliest chats, re-sending everything")
     describe(axes, title, f"dollars, {_terms(top)}", "")
     name_the_unit(axes, top.attrs["unit"])
     return figure
 
 
-def _name_bars(axes: Axes, names: list[str], totals: list[float], refused: list[int]) -> None:
+def _name_bars(
+    axes: Axes, names: list[str], lengths: list[float], costs: list[str], refused: list[int]
+) -> None:
     axes.set_yticks(range(len(names)), names)
     axes.set_ylim(max(len(names), 1) - 0.4, -0.6)
     axes.grid(False, axis="y")
-    for place, (total, count) in enumerate(zip(totals, refused, strict=True)):
-        words = " " + label(money(total) + (f" ({count:,} refused)" if count else ""))
-        axes.text(total, place, words, va="center", size=FONT - 1, color=WARNING if count else INK)
-    _dollar_axis(axes, "x", max(totals, default=0) * (1.45 if any(refused) else 1.15))
+    for place, (length, cost, count) in enumerate(zip(lengths, costs, refused, strict=True)):
+        words = " " + label(cost + (f" ({count:,} refused)" if count else ""))
+        axes.text(length, place, words, va="center", size=FONT - 1, color=WARNING if count else INK)
+    needs_room = any(refused) or any("unknown" in cost for cost in costs)
+    _dollar_axis(axes, "x", max(lengths, default=0) * (1.6 if needs_room else 1.15))
 
 
 def _dollar_axis(axes: Axes, which: str, most: float) -> None:
@@ -135,16 +151,31 @@ def _dollar_axis(axes: Axes, which: str, most: float) -> None:
     (axes.set_xlim if which == "x" else axes.set_ylim)(0, most or 1)
 
 
+def _width(bill: pd.DataFrame, column: str) -> float:
+    """An unknown bill gets no bar, since a bar for its known part would make it look cheap."""
+    return float(bill[column].sum()) if bill["dollars"].notna().all() else 0.0
+
+
+def _name(name: str, bill: pd.DataFrame, longest: int) -> str:
+    by_rules = bill.attrs.get("by_rules") or name.endswith(" (rules)")
+    return with_writer(label(spoken(name.removesuffix(" (rules)")), longest), by_rules)
+
+
+def _cost(bill: pd.DataFrame) -> str:
+    return money_or_bound(bill["dollars"].sum(skipna=False), at_least(bill))
+
+
 def _sent(bill: pd.DataFrame) -> str:
-    return f"{bill['request'].sum():,} {bill.attrs['unit'].split()[-1]} sent"
-
-
-def _unknown(bill: pd.DataFrame) -> str:
-    return " + unknown upkeep" if bill["upkeep_dollars"].isna().any() else ""
+    unit = bill.attrs["unit"].split()[-1]
+    upkeep = bill[list(UPKEEP)].to_numpy().sum()
+    if math.isnan(upkeep):
+        return f"over {bill['request'].sum():,} {unit}"
+    return f"{bill['request'].sum() + upkeep:,.0f} {unit} {'with upkeep' if upkeep else 'sent'}"
 
 
 def _terms(table: pd.DataFrame) -> str:
-    return f"at {label(table.attrs['price'], 24)} prices"
+    best_case = _BEST_CASE if table.attrs.get("best_case") else ""
+    return f"at {label(table.attrs['price'], 24)} prices{best_case}"
 
 
 def _common_terms(bills: Mapping[str, pd.DataFrame]) -> tuple[str, str]:

@@ -31,10 +31,15 @@ BREAK = regex.compile(rf"(?=[\s\x1c-\x1f])|(?:(?={UNSPACED})|(?<={UNSPACED}))(?!
 
 
 class Tokenizer:
-    """Measures texts and messages in one unit."""
+    """Measures texts and messages in one unit.
 
-    def __init__(self, name: str, count: Callable[[str], int]) -> None:
+    One that `fell_back` counts words only because no vocabulary could be had, and is never priced.
+    So pass on the tokenizer itself: passing its `name` would ask for words.
+    """
+
+    def __init__(self, name: str, count: Callable[[str], int], fell_back: bool = False) -> None:
         self.name = name
+        self.fell_back = fell_back
         self.count = count
         self.framed = name != "words"
         self.unit = f"{name} tokens" if self.framed else "words"
@@ -90,7 +95,7 @@ def cached_tokenizer(name: str) -> Tokenizer | None:
 @cache
 def _named(name: str, fetch: bool = True) -> Tokenizer:
     if name == "words":
-        return Tokenizer(name, lambda text: len(text.split()))
+        return Tokenizer(name, _count_words)
     if name not in ENCODINGS:
         known = ", ".join(["words", *ENCODINGS])
         raise MemsimError(f"There is no tokenizer called {name!r}. Choose from {known}.")
@@ -121,7 +126,11 @@ def _best_available() -> Tokenizer:
         for name in PREFERRED:
             with suppress(MemsimError):
                 return _named(name, fetch)
-    return _named("words")
+    return Tokenizer("words", _count_words, fell_back=True)
+
+
+def _count_words(text: str) -> int:
+    return len(text.split())
 
 
 def _count_tokens(encoding: "tiktoken.Encoding", text: str) -> int:

@@ -1,5 +1,6 @@
 """`memsim compare`: a row for each chat, memory and budget, and then what to choose."""
 
+import math
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -17,12 +18,14 @@ from memsim.chat.tokens import get_tokenizer
 from memsim.commands.inputs import agent_budgets, chats_in, is_agent, memories_of, pick, price_of
 from memsim.commands.output import remarks, rows_of, show
 from memsim.commands.tables import LOST, VALUES_KEPT, lost_values, show_lost
-from memsim.pricing.comparison import cheapest_row
+from memsim.commands.verdict import decide
+from memsim.pricing.comparison import COARSE
 from memsim.pricing.comparison import compare as compare_runs
-from memsim.pricing.logged import dollars_of, money, without_rate
+from memsim.pricing.logged import dollars_of, known_dollars, money, money_or_bound, without_rate
 from memsim.pricing.own_terms import OWN, own_terms, with_hidden_prompt
-from memsim.pricing.price import Price
+from memsim.pricing.price import COARSE_STEP, Price
 from memsim.pricing.small_print import hidden_note, price_caveats
+from memsim.pricing.unknown import AT_LEAST, why_no_dollars
 from memsim.support.errors import MemsimError, whole_number
 
 AGENT_MEMORIES = ("full", "window", "clear", "compact")
@@ -48,9 +51,11 @@ def compare(options: Namespace) -> None:
         more = lambda run: {"lost": lost_values(run)}, options.rounds, extra or 0
         runs = rows_of(comparison.tabulate(chats, memories, *terms, *more))
         lost = [run | row for run in runs for row in run["lost"]]
-        show_lost(lost, ["conversation", "memory", "budget", *LOST], options.format)
+        show_lost(lost, ["conversation", "memory", "budget", "written_by", *LOST], options.format)
         return
     prices = [price] if price else [own for c in chats if c.log and (own := own_terms(c.log))]
+    no_dollars = why_no_dollars(options.tokenizer) if prices else ""
+    prices = [] if no_dollars else prices
 
     def table(memories: Any) -> pd.DataFrame:
         at = price or (OWN if prices else None)
@@ -64,10 +69,11 @@ def compare(options: Namespace) -> None:
         hidden += ["values", "values_kept"]
     columns = [name for name in result.columns if options.format != "table" or name not in hidden]
     show(rows_of(result), columns, options.format)
-    remarks([*_meanings(result), *_terms(result, chats, prices, options)], options.format)
+    said = [*_meanings(result), *_terms(result, chats, prices, options), no_dollars]
+    remarks(filter(None, said), options.format)
     full = result[result["memory"] == "full"]
     with redirect_stdout(sys.stdout if options.format == "table" else sys.stderr):
-        _decide(result, full if len(full) else table("full"))
+        decide(result, full if len(full) else table("full"))
 
 
 def _roomy_budgets(chats: list[Conversation], options: Namespace, extra: int) -> list[int]:
@@ -99,6 +105,10 @@ def _meanings(result: pd.DataFrame) -> list[str]:
         said.append("full has no budget, because refused requests would make it look cheap.")
     if result["overflow"].any():
         said.append("overflow counts refused calls. Sizes and dollars count them as if accepted.")
+    if AT_LEAST in result:
+        said.append(f"Where dollars are unknown, {AT_LEAST} is only the part that is known.")
+    if COARSE in result:
+        said.append(f"{COARSE} is the bill if the cache matches every {COARSE_STEP:,} tokens.")
     return said
 
 
@@ -109,7 +119,11 @@ def _terms(
     tokenizer = get_tokenizer(options.tokenizer)
     said = [line for price in prices for line in price_caveats(price, tokenizer.name)]
     logs = [(chat, chat.log) for chat in chats if chat.log and chat.log.billed]
-    if real := sum(dollars_of(log) or 0 for _, log in logs):
+    real = sum(dollars_of(log) for _, log in logs)
+    if math.isnan(real):
+        bound = money_or_bound(real, sum(known_dollars(log) for _, log in logs))
+        said.append(f"These are replays. By the logs, the cost of the real calls is {bound}.")
+    elif real:
         said.append(f"These are replays. By the logs, the real calls came to {money(real)}.")
     if options.price in (None, OWN):
         unpriced = [call for _, log in logs if not own_terms(log) for call in log.ledger]
@@ -123,41 +137,3 @@ def _terms(
         ).hidden_prompt
         said.append(f"--extra {size} would add our estimate of {logs[0][0].title}'s hidden prompt.")
     return list(dict.fromkeys(said))
-
-
-def _decide(result: pd.DataFrame, full: pd.DataFrame) -> None:
-    """With several chats, a row for each memory and budget. With a price, which to choose."""
-    figure = "dollars" if "dollars" in result else "total"
-    result, full = (table.dropna(subset=figure) for table in (result, full))
-    whole = full[figure].sum()
-    rows = []
-    costs = {}
-    losses = {}
-    for (memory, _), runs in result.groupby(["memory", "budget"], sort=False, dropna=False):
-        budget = rows_of(runs)[0]["budget"]
-        cost = runs[figure].sum().item()
-        label = f"{memory} at a budget of {budget}" if budget else str(memory)
-        values, probes = runs["values"], runs["probes"]
-        lost = {
-            "reused values": (values * (1 - runs["values_kept"]), values),
-            "answers": (probes * (1 - runs["recall"]), probes),
-        }
-        counts = (f"{n.sum():,.0f} of {of.sum():,} {x}" for x, (n, of) in lost.items() if of.any())
-        losses[label] = ", ".join(counts)
-        against = f"{cost / (whole or 1) - 1:+.0%}"
-        refused = int(runs["overflow"].sum())
-        if budget and not refused:
-            costs[label] = cost
-        rows.append([memory, budget, cost, against, refused, losses[label] or None])
-    if len(full) > 1:
-        columns = ["memory", "budget", figure, "against full", "overflow", "lost"]
-        which = "chats with a price" if figure == "dollars" else "chats"
-        print(f"\nThe {len(full):,} {which} together:")
-        show([dict(zip(columns, row, strict=True)) for row in rows], columns, "table")
-    if figure == "dollars" and whole and result["budget"].notna().any():
-        best, verdict = cheapest_row(costs, whole)
-        loses = f" It loses {losses[best]}." if losses.get(best) else ""
-        replayed = f"With an ideal cache, full costs {money(whole)} for {len(full):,} chat(s)."
-        remarks([replayed, verdict + loses], "table")
-    elif figure != "dollars" and len(full) > 1:
-        remarks(["Give --price to choose by the bill. With caching, less can cost more."], "table")

@@ -15,6 +15,7 @@ from memsim.memory.compact import Compact
 from memsim.memory.facts import Facts
 from memsim.memory.summary import Summary
 from memsim.pricing import Price, get_price
+from memsim.pricing.billing import refuse_words
 from memsim.pricing.gaps import roughly
 from memsim.pricing.own_terms import OWN
 from memsim.support.errors import MemsimError, whole_number
@@ -69,7 +70,11 @@ def memories_of(names: Sequence[str], options: Namespace) -> list[Memory]:
 
 
 def price_of(options: Namespace) -> Price | None:
-    return None if options.price in (None, OWN) else get_price(options.price)
+    """The price that was named, if any. Asking for a bill is refused if words were not named."""
+    price = None if options.price in (None, OWN) else get_price(options.price)
+    if options.price is not None:
+        refuse_words(options.tokenizer)
+    return price
 
 
 def is_agent(chat: Conversation) -> bool:

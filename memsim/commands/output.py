@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FORMATS = ("table", "csv", "json")
-DECIMALS = {"recall": 2, "outdated": 2, "values_kept": 2, "dollars": 6, "total_dollars": 6}
+DOLLARS = ("dollars", "total_dollars", "dollars_at_least", "dollars_if_coarse")
+DECIMALS = {"recall": 2, "outdated": 2, "values_kept": 2} | dict.fromkeys(DOLLARS, 6)
+COSTS = (*DOLLARS, "upkeep", "with upkeep", "against full")  # where a missing value is unknown
 WIDEST = 60  # characters of text in one cell of a table
 
 Row = Mapping[str, Any]
@@ -63,11 +65,19 @@ def show(rows: Sequence[Row], columns: Sequence[str], form: str, widest: int = W
     elif form == "csv":
         _show_csv(rows, columns)
     else:
-        _show_table(rows, columns, widest)
+        named = [name for name in columns if name != "written_by"]
+        _show_table([_with_writer(row) for row in rows], named, widest)
 
 
 def show_json(value: Any) -> None:
     print(json.dumps(value, indent=1, allow_nan=False))  # all ASCII, so any encoding can hold it
+
+
+def _with_writer(row: Row) -> Row:
+    """A table has "summary (rules)", where CSV and JSON have a column for each part of that."""
+    if "memory" in row and row.get("written_by"):
+        return {**row, "memory": f"{row['memory']} ({row['written_by']})"}
+    return row
 
 
 def _show_csv(rows: Sequence[Row], columns: Sequence[str]) -> None:
@@ -97,7 +107,7 @@ def _show_table(rows: Sequence[Row], columns: Sequence[str], limit: int) -> None
 
 def _cell(column: str, value: Any, limit: int) -> str:
     if value is None:
-        return "-"
+        return "unknown" if column in COSTS else "-"
     if isinstance(value, str):
         return one_line(value if len(value) <= limit else f"{value[: limit - 3]}...")
     return f"{value:.{DECIMALS.get(column, 0)}f}" if isinstance(value, float) else str(value)

@@ -1,5 +1,6 @@
 """`memsim list` and `memsim replay`."""
 
+import math
 from argparse import Namespace
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -10,13 +11,17 @@ from memsim.analysis.reuse import LONGEST
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation
+from memsim.chat.log import Log
 from memsim.commands.inputs import chats_in, memories_of, pick, price_of
 from memsim.commands.output import Row, note, remarks, rows_of, show, show_json, visible
 from memsim.core.call import calls_of
 from memsim.core.request import Request
 from memsim.pricing import Price, beside_log, bill, caveats
-from memsim.pricing.logged import dollars_of, money
+from memsim.pricing.comparison import COARSE, costs_of
+from memsim.pricing.logged import dollars_of, known_dollars, money, money_or_bound
+from memsim.pricing.price import COARSE_STEP
 from memsim.pricing.spending import sources
+from memsim.pricing.unknown import AT_LEAST
 from memsim.support.errors import MemsimError
 
 LOST = ["turn", "call", "value", "kind", "first_turn", "why"]
@@ -28,6 +33,7 @@ VALUES_KEPT = (
 
 def list_chats(options: Namespace) -> None:
     rows: list[Row] = []
+    logs: list[Log] = []
     said: list[str] = []
     for number, chat in enumerate(chats_in(options.file), 1):
         row = {
@@ -38,15 +44,26 @@ def list_chats(options: Namespace) -> None:
             "probes": len(chat.probes),
             "date": _date(chat),
             "title": chat.title,
-            "dollars": chat.log and dollars_of(chat.log),
+            **_logged_cost(chat.log or Log("")),
         }
         rows.append(row)
-        said += sources(chat.log) if chat.log else []
-    costs = [row["dollars"] for row in rows if row["dollars"] is not None]
-    show(rows, [name for name in rows[0] if name != "dollars" or costs], options.format)
-    total = [f"{len(costs):,} log(s) cost {money(sum(costs))} in all."] if costs else []
-    if said:
-        remarks([*total, *dict.fromkeys(said)], options.format)
+        logs += [chat.log] if chat.log and chat.log.ledger else []
+        said += sources(chat.log or Log(""))
+    if not logs:
+        show(rows, [name for name in rows[0] if name not in ("dollars", AT_LEAST)], options.format)
+        return
+    is_known = all(row["dollars"] is not None for row in rows)
+    show(rows, [name for name in rows[0] if name != AT_LEAST or not is_known], options.format)
+    known = sum(map(known_dollars, logs))
+    total = f"{len(logs):,} log(s) cost {money(known)} in all."
+    if not is_known:
+        total = f"The cost of {len(rows):,} chat(s) in all is {money_or_bound(math.nan, known)}."
+    remarks([total, *dict.fromkeys(said)], options.format)
+
+
+def _logged_cost(log: Log) -> Row:
+    dollars = dollars_of(log)
+    return {"dollars": None if math.isnan(dollars) else dollars, AT_LEAST: known_dollars(log)}
 
 
 def replay(options: Namespace) -> None:
@@ -70,16 +87,17 @@ def replay(options: Namespace) -> None:
         note("full is priced with no budget, because refused requests would make it look cheap.")
     if options.lost:
         show_lost(lost_values(run), LOST, options.format)
+        remarks([f"The memory is {run.label()}."], options.format)
     elif options.ask is None:
         _show_run(run, price, options.by, options.format)
     else:
-        _show_request(run.ask(options.ask), options.format)
+        _show_request(run, run.ask(options.ask), options.format)
 
 
 def _show_run(run: Run, price: Price | None, by: str, form: str) -> None:
     rows = run.calls if by == "call" else run.turns.reset_index()
     said = _totals(run)
-    rows = rows.assign(unit=run.unit)
+    rows = rows.assign(unit=run.unit, written_by="rules" if run.by_rules else "")
     if by == "call":
         brief = ["turn", "call", "sent"] + (["logged"] if rows["logged"].notna().any() else [])
     else:
@@ -94,7 +112,7 @@ def _show_run(run: Run, price: Price | None, by: str, form: str) -> None:
         charges = bill(run, price, by=by)
         rows["dollars"], rows["total_dollars"] = charges[["dollars", "total"]].to_numpy().T
         brief += ["dollars", "total_dollars"]
-        said += [f"The bill is ${charges['dollars'].sum():.6f}.", *caveats(run, price)]
+        said += [_the_bill(run, price), *caveats(run, price)]
     if form == "table" and rows["overflow"].any():
         rows["note"] = rows["overflow"].map({True: "refused: over the budget", False: ""})
         brief.append("note")
@@ -104,6 +122,16 @@ def _show_run(run: Run, price: Price | None, by: str, form: str) -> None:
         said += ["", *str(replace(report, spending=())).splitlines()]
     show(rows_of(rows), brief if form == "table" else list(rows.columns), form)
     remarks(said, form)
+
+
+def _the_bill(run: Run, price: Price) -> str:
+    costs = costs_of(run, price)
+    if not price.is_best_case:
+        return f"The bill is ${costs['dollars']:.6f}."
+    return (
+        f"The bill is ${costs['dollars']:.6f} at best, and ${costs[COARSE]:.6f} if the cache "
+        f"matches every {COARSE_STEP:,} tokens."
+    )
 
 
 def lost_values(run: Run) -> list[dict[str, Any]]:
@@ -122,7 +150,7 @@ def _totals(run: Run) -> list[str]:
     reserve = f", {limits.reserve} reserved" if limits.reserve else ""
     calls = f" and {sums['calls']} call(s)" if (run.turns["calls"] != 1).any() else ""
     said = [
-        f'"{run.chat.title:.100}" under {run.memory.name}, with {budget}{reserve}.',
+        f'"{run.chat.title:.100}" under {run.label()}, with {budget}{reserve}.',
         f"Total: {sums['sent']} {run.unit} sent in {len(run.turns)} turn(s){calls}. "
         f"The questions alone come to {sums['question']}.",
     ]
@@ -138,28 +166,41 @@ def _totals(run: Run) -> list[str]:
     return said
 
 
-def _show_request(request: Request, form: str) -> None:
+def _show_request(run: Run, request: Request, form: str) -> None:
     if form == "json":
         show_json(request.messages)
     elif form == "csv":
         rows = [
-            {"part": part, "role": message.role, "content": message.shown}
-            for part, message, _ in request.entries
+            {
+                "part": part,
+                "role": message.role,
+                "content": message.shown,
+                "written_by": "rules" if _is_by_rules(run, part, place) else "",
+            }
+            for part, message, place in request.entries
         ]
         show(rows, list(rows[0]), form)
     else:
-        for part, message, _ in request.entries:
+        for part, message, place in request.entries:
+            source = run.label(part) if _is_by_rules(run, part, place) else part
             # Indented, so that a line of the chat cannot pass for the start of a message.
             text = visible(message.shown).replace("\n", "\n    ")
-            print(f"[{message.role}, from {part}] {text}")
+            print(f"[{message.role}, from {source}] {text}")
     said = [f"The request has {len(request.entries)} message(s), {request.size} {request.unit}."]
     if request.overflow:
         said.append("It would be refused as too large for the budget.")
     remarks(said, form)
 
 
+def _is_by_rules(run: Run, part: str, place: int | None) -> bool:
+    """A message with a place is the chat's own, even if a summary sends it."""
+    return place is None and part in run.by_rules
+
+
 def _date(chat: Conversation) -> str | None:
-    """The day in UTC of the first message that has a time."""
+    """The day in UTC of the first message that has a time, unless the dates are unclear."""
+    if chat.unclear_times:
+        return None
     time = next((message.time for message in chat.messages if message.time is not None), None)
     try:
         return None if time is None else datetime.fromtimestamp(time, UTC).date().isoformat()

@@ -6,13 +6,13 @@ from numbers import Real
 from memsim.exercises import exercise, expect
 from memsim.pricing import Price
 
-TERMS = Price(input=1, output=8, cache_read=0.1, cache_minimum=1024, cache_step=128)
+TERMS = Price(input=1, output=8, cache_read=0.1, cache_minimum=2048, cache_step=2048)
 CASES = {
-    (2000, 0): "With nothing shared, every token is ordinary input.",
-    (2000, 1000): "A prefix shorter than 1,024 tokens is not cached at all.",
-    (2000, 1024): "A prefix of exactly 1,024 tokens is cached, at a tenth of the price.",
-    (2000, 1279): "The cache holds whole steps of 128, so round the prefix down: try //.",
-    (9000, 8950): "What is cached costs 0.1 a token, and all the rest costs 1.",
+    (3000, 0): "With nothing shared, every token is ordinary input.",
+    (3000, 2000): "A prefix shorter than one step of 2,048 tokens is not cached at all.",
+    (3000, 2048): "A prefix of exactly 2,048 tokens is cached, at a tenth of the price.",
+    (5000, 4095): "The cache holds whole steps of 2,048, so round the prefix down: try //.",
+    (9000, 8950): "Every whole step is cached, at 0.1 a token, and all the rest costs 1.",
 }
 
 
@@ -27,4 +27,4 @@ def check_input_cost(input_cost: Callable[[int, int], float]) -> str:
             abs(got - wanted) < 1e-6,
             f"input_cost({size}, {shared}) should be {wanted:g}, and yours is {got:g}. {hint}",
         )
-    return "That is the rule that memsim.bill applies on every call while the cache lasts."
+    return "That is the rule that memsim.bill applies for gpt-5.5 while the cache lasts."

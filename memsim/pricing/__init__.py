@@ -5,6 +5,7 @@ from memsim.pricing.logs import beside_log
 from memsim.pricing.price import Price, get_price, presets
 from memsim.pricing.small_print import caveats
 from memsim.pricing.totals import crossover, overview
+from memsim.pricing.unknown import why_no_dollars
 
 __all__ = [
     "Price",
@@ -15,4 +16,5 @@ __all__ = [
     "get_price",
     "overview",
     "presets",
+    "why_no_dollars",
 ]

@@ -1,5 +1,6 @@
 """The bill for a run, call by call: input, cached reads and writes, output and upkeep."""
 
+import math
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,16 +9,19 @@ from itertools import accumulate, groupby, pairwise
 import pandas as pd
 
 from memsim.analysis.refusals import billed_requests
-from memsim.analysis.run import Run
+from memsim.analysis.run import Run, as_run
 from memsim.chat.message import Message
+from memsim.chat.tokens import Tokenizer
 from memsim.core.sizes import running_sizes
 from memsim.pricing.cache import cache_reads, idle_seconds
 from memsim.pricing.prefix import Prefix, prefixes
 from memsim.pricing.price import CHARGES, Price, PriceLike, amount, get_price
+from memsim.pricing.unknown import AT_LEAST, why_no_dollars, with_unknowns
 from memsim.support.errors import MemsimError
 from memsim.support.notices import Notice
 
 MILLION = 1_000_000
+UPKEEP = ("upkeep_read", "upkeep_written")
 
 
 def bill(
@@ -34,49 +38,125 @@ def bill(
 
     `pause` is the seconds between turns where the chat has no timestamps. `upkeep_price` is for a
     summariser or an extractor that is another model. With `stored_history` the provider keeps the
-    transcript, which changes what is `uploaded` and nothing else. See docs/prices.md.
+    transcript, which changes what is `uploaded` and nothing else. A cost that is not known is NaN,
+    and so is any sum of it. See docs/prices.md.
     """
     if by not in ("turn", "call"):
         raise MemsimError(f'A bill is by "turn" or by "call", not {by!r:.40}.')
     price = get_price(price)
     helper = price if upkeep_price is None else get_price(upkeep_price)
-    counts = billed_counts(run, price, caching, amount("pause", pause))
+    refuse_words(as_run(run).limits.tokenizer)
+    table = _known_part(run, price, helper, caching, amount("pause", pause), stored_history, by)
+    if run.unknown_upkeep:
+        warnings.warn(
+            f"{run.memory.name} wrote new text at a cost that memsim cannot see, so its bill is "
+            "unknown. If the function rewrites the history, memsim.Stateful(function) measures it.",
+            Notice,
+            stacklevel=2,
+        )
+    return _marking_unknowns(table, run, price, by)
+
+
+def call_sizes(run: Run) -> pd.DataFrame:
+    """A bill by call at no price: for what was sent, in any unit."""
+    free = Price(0, 0)
+    return _known_part(run, free, free, caching=False, pause=0, stored_history=False, by="call")
+
+
+def refuse_words(tokenizer: str | Tokenizer | None) -> None:
+    """Words are priced only for a user who named that tokenizer."""
+    if why := why_no_dollars(tokenizer):
+        raise MemsimError(why)
+
+
+def _known_part(
+    run: Run,
+    price: Price,
+    helper: Price,
+    caching: bool,
+    pause: float,
+    stored_history: bool,
+    by: str,
+) -> pd.DataFrame:
+    """The bill for all that was measured and has a rate."""
+    counts = billed_counts(run, price, caching, pause)
     sizes = counts["request"]
     counts["uploaded"] = list(_uploads(run, sizes, counts["shared"])) if stored_history else sizes
-    calls, upkeep = run.calls, run.known_upkeep
+    calls = run.calls
     table = pd.DataFrame(counts, index=calls.index, dtype="int64")
     table["overflow"] = calls["overflow"]
+    has_rate = _has_rate(run, price)
     for charge, dollars in charged(counts, _prices(run, price)).items():
-        table[f"{charge}_dollars"] = pd.Series(dollars, calls.index, float)
+        table[f"{charge}_dollars"] = pd.Series(dollars, calls.index, float).where(has_rate, 0.0)
+    upkeep = priced_upkeep(run, helper, sizes)[[*UPKEEP, "upkeep_dollars"]]
     if by == "turn":
         table = table.groupby(calls["turn"]).sum().reindex(upkeep.index, fill_value=0)
         table["overflow"] = table["overflow"] > 0
     else:  # upkeep is recorded by turn, so it goes with the last call made by then
         last = calls["turn"].searchsorted(upkeep.index, side="right").clip(1)
         upkeep = upkeep.groupby(last).sum().reindex(calls.index, fill_value=0)
-    for place, column in enumerate(upkeep, len(counts)):
-        table.insert(place, str(column), upkeep[column])
-    spent = table["upkeep_read"] * helper.input + table["upkeep_written"] * helper.output
-    table["upkeep_dollars"] = spent / MILLION
+    for place, column in enumerate(UPKEEP, len(counts)):
+        table.insert(place, column, upkeep[column])
+    table["upkeep_dollars"] = upkeep["upkeep_dollars"]
     table["dollars"] = table[[f"{charge}_dollars" for charge in (*CHARGES, "upkeep")]].sum(axis=1)
     table["total"] = table["dollars"].cumsum()
-    if unknown := run.unknown_upkeep:
-        warnings.warn(
-            f"{run.memory.name} wrote new text, and this bill leaves out what that cost. If the "
-            "function rewrites the history, memsim.Stateful(function) measures it.",
-            Notice,
-            stacklevel=2,
-        )
-        rows = (table.index if by == "turn" else calls["turn"]).isin(unknown)
-        for column in ("upkeep_read", "upkeep_written", "upkeep_dollars"):
-            table[column] = table[column].mask(rows)
     table = calls[["turn", "call"]].join(table) if by == "call" else table
-    table.attrs.update(unit=run.unit, price=price.name, refused=int(calls["overflow"].sum()))
+    table.attrs.update(
+        unit=run.unit,
+        price=price.name,
+        refused=int(calls["overflow"].sum()),
+        best_case=caching and price.is_best_case,
+        by_rules=bool(run.by_rules),
+    )
     return table
+
+
+def _marking_unknowns(table: pd.DataFrame, run: Run, price: Price, by: str) -> pd.DataFrame:
+    """Put NaN where a cost is not known, and keep the known part in a column of its own."""
+    turns = run.calls["turn"] if by == "call" else table.index.to_series()
+    unmeasured = turns.isin(run.unknown_upkeep)
+    unpriced = ~_has_rate(run, price)
+    if by == "turn":
+        unpriced = turns.isin(run.calls["turn"][unpriced])
+    if not (unmeasured | unpriced).any():
+        return table
+    table[AT_LEAST] = table["dollars"]
+    for column in (*UPKEEP, "upkeep_dollars"):
+        table[column] = table[column].mask(unmeasured)
+    for charge in CHARGES:
+        table[f"{charge}_dollars"] = table[f"{charge}_dollars"].mask(unpriced)
+    table.loc[unmeasured | unpriced, "dollars"] = math.nan
+    table["total"] = table["dollars"].cumsum(skipna=False)
+    return with_unknowns(table)
+
+
+def at_least(table: pd.DataFrame) -> float:
+    """The known part of a table's dollars, which is all of them unless some are NaN."""
+    return float(table[AT_LEAST if AT_LEAST in table else "dollars"].sum())
+
+
+def priced_upkeep(run: Run, price: Price, sizes: list[int]) -> pd.DataFrame:
+    """By turn, the measured upkeep, its rates and its dollars. `sizes` are the run's requests.
+
+    A turn's upkeep can be several calls, each of which reads a part of what was being sent. So it
+    is in the tier of what it read, or of the largest request so far if that is smaller.
+    """
+    upkeep = run.known_upkeep
+    by_turn = pd.Series(sizes, run.calls["turn"], int).groupby(level=0).max()
+    largest = by_turn.reindex(upkeep.index, fill_value=0).cummax()
+    rates = [price.rates_at(size) for size in upkeep["upkeep_read"].clip(upper=largest)]
+    read_rate = pd.Series([rate["input"] for rate in rates], upkeep.index, float)
+    written_rate = pd.Series([rate["output"] for rate in rates], upkeep.index, float)
+    spent = upkeep["upkeep_read"] * read_rate + upkeep["upkeep_written"] * written_rate
+    return upkeep.assign(
+        read_rate=read_rate, written_rate=written_rate, upkeep_dollars=spent / MILLION
+    )
 
 
 def billed_counts(run: Run, price: Price, caching: bool, pause: float = 0) -> dict[str, list[int]]:
     """By call, the size of the request, how it divides among the charges, and the output."""
+    if caching and price.cache_read is not None and run.chat.unclear_times:
+        raise MemsimError(run.chat.unclear_times)
     record = billed_requests(run)
     chat = run.chat
     calls = [call for call, _ in run.call_record]
@@ -113,8 +193,17 @@ def billed_counts(run: Run, price: Price, caching: bool, pause: float = 0) -> di
 
 def _prices(run: Run, price: Price) -> list[Price]:
     """By call. They differ only on a log's own terms."""
+    return [price.for_model(model, simulated=True) for model in _models(run)]
+
+
+def _has_rate(run: Run, price: Price) -> "pd.Series[bool]":
+    return pd.Series([price.covers(model) for model in _models(run)], run.calls.index, bool)
+
+
+def _models(run: Run) -> list[str | None]:
+    """By call, the model that a log names."""
     models = {call.place: call.model for call in run.chat.log.calls} if run.chat.log else {}
-    return [price.for_model(models.get(call.stop), simulated=True) for call, _ in run.call_record]
+    return [models.get(call.stop) for call, _ in run.call_record]
 
 
 def charged(counts: dict[str, list[int]], price: Price | list[Price]) -> dict[str, list[float]]:

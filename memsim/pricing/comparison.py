@@ -1,6 +1,7 @@
 """`memsim.compare`: a comparison of memories, with each run's bill if a price is given."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -10,10 +11,12 @@ from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation
 from memsim.chat.tokens import Tokenizer
-from memsim.pricing.billing import bill
+from memsim.pricing.billing import at_least, bill, refuse_words
 from memsim.pricing.own_terms import OWN, own_terms, with_hidden_prompt
-from memsim.pricing.price import Price, PriceLike, get_price
+from memsim.pricing.price import COARSE_STEP, Price, PriceLike, get_price
+from memsim.pricing.unknown import AT_LEAST, with_unknowns
 
+COARSE = "dollars_if_coarse"  # the column for the bill at `Price.coarse`
 _WORTH_IT = 0.01  # the least saving that counts
 
 
@@ -34,29 +37,70 @@ def compare(
     refused request would make it look cheap. A `price` adds `dollars`, the whole run's bill.
     `price="log"` prices an agent's log on its own terms. `rounds` and `extra` are as in `simulate`.
     """
-    terms = None if price is None or price == OWN else get_price(price)
+    if price is None:
+        return tabulate(
+            chats, memories, budgets, reserve, tokenizer, rounds=rounds, extra=extra or 0
+        )
+    terms = None if price == OWN else get_price(price)
+    refuse_words(tokenizer)
     own: dict[int, Price | None] = {}  # by the id of a chat
 
     def dollars(run: Run) -> dict[str, float]:
-        if price != OWN:
-            return {} if terms is None else {"dollars": bill(run, terms)["dollars"].sum()}
+        if terms:
+            return costs_of(run, terms)
         if id(chat := run.chat) not in own:
             own[id(chat)] = own_terms(chat.log) if chat.log else None
             if (found := own[id(chat)]) and extra is None:
                 own[id(chat)] = with_hidden_prompt(found, simulate(chat, tokenizer=tokenizer))
         if not (found := own[id(chat)]):
-            return {"dollars": float("nan"), "hidden": 0}
-        return {"dollars": bill(run, found)["dollars"].sum(), "hidden": found.hidden_prompt}
+            return {"dollars": math.nan, AT_LEAST: 0.0, COARSE: math.nan, "hidden": 0}
+        return {**costs_of(run, found), "hidden": found.hidden_prompt}
 
-    return tabulate(chats, memories, budgets, reserve, tokenizer, dollars, rounds, extra or 0)
+    table = tabulate(chats, memories, budgets, reserve, tokenizer, dollars, rounds, extra or 0)
+    same = [column for column in (AT_LEAST, COARSE) if table[column].equals(table["dollars"])]
+    return with_unknowns(table.drop(columns=same))
 
 
-def cheapest_row(costs: dict[str, float], full: float) -> tuple[str, str]:
-    """Which of these bills to choose, if any, and that as a sentence. None had a call refused."""
-    best = min(costs, key=costs.__getitem__, default=None)
-    if best is None or costs[best] >= full * (1 - _WORTH_IT):
+def costs_of(run: Run, price: Price) -> dict[str, float]:
+    """A run's whole bill, the part of it that is known, and the bill with a coarse cache."""
+    billed = bill(run, price)
+    coarse = bill(run, price.coarse()) if price.is_best_case else billed
+    return {
+        "dollars": float(billed["dollars"].sum()),
+        AT_LEAST: at_least(billed),
+        COARSE: float(coarse["dollars"].sum()),
+    }
+
+
+def cheapest_row(
+    costs: Mapping[str, Mapping[str, float]], full: Mapping[str, float]
+) -> tuple[str, str]:
+    """Which of these bills to choose, if any, and that as a sentence.
+
+    Each is as `costs_of` gives it, and none had a call refused.
+    """
+    known = {name: cost for name, cost in costs.items() if not math.isnan(cost["dollars"])}
+    if math.isnan(full["dollars"]):
+        return "", "The bill for full is unknown, so none can be called the cheapest."
+    best = _worth_choosing(known, full, "dollars")
+    if best != _worth_choosing(known, full, COARSE):
+        return "", (
+            "Which is the cheapest is unknown: it depends on the interval of this model's cache, "
+            f"which is not published. The choice changes if that is {COARSE_STEP:,} tokens."
+        )
+    unknown = [name for name in costs if name not in known]
+    apart = f" That leaves out {', '.join(unknown)}, whose bill is unknown." if unknown else ""
+    if not best:
         return "", (
             "Doing nothing wins, for as long as the history fits the model: nothing here saves "
-            f"even {_WORTH_IT:.0%} against full without having calls refused."
+            f"even {_WORTH_IT:.0%} against full without having calls refused.{apart}"
         )
-    return best, f"The cheapest is {best}, which costs {1 - costs[best] / full:.0%} less than full."
+    saving = 1 - known[best]["dollars"] / full["dollars"]
+    return best, f"The cheapest is {best}, which costs {saving:.0%} less than full.{apart}"
+
+
+def _worth_choosing(
+    costs: Mapping[str, Mapping[str, float]], full: Mapping[str, float], column: str
+) -> str:
+    best = min(costs, key=lambda name: costs[name][column], default="")
+    return best if best and costs[best][column] < full[column] * (1 - _WORTH_IT) else ""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from memsim.chat.log import CHAT, Billed, Log
+from memsim.chat.log import CHAT, COMPACTION, Billed, Log
 from memsim.pricing.billing import MILLION
 from memsim.pricing.price import CHARGES, Price, of_model
 
@@ -25,9 +25,18 @@ class Miss(NamedTuple):
 
 def money(dollars: float) -> str:
     """Dollars to three figures or to the cent, so that a small cost never reads as nothing."""
+    if math.isnan(dollars):
+        return "unknown"
     if dollars >= 1000 or dollars == 0:
         return f"${dollars:,.0f}"
     return f"${dollars:,.{max(2, 2 - math.floor(math.log10(dollars)))}f}"
+
+
+def money_or_bound(dollars: float, known: float) -> str:
+    """The dollars, or where they are unknown, the part of them that is known."""
+    if math.isnan(dollars) and known:
+        return f"unknown (at least {money(known)})"
+    return money(dollars)
 
 
 def at_rates(call: Billed, price: Price, one_request: bool = True) -> dict[str, float]:
@@ -62,10 +71,39 @@ def charges_of(log: Log, otherwise: Price | None = None) -> list[dict[str, float
     return found
 
 
-def dollars_of(log: Log, otherwise: Price | None = None) -> float | None:
-    """All that a log cost, as far as there are rates. None if there are none."""
-    charges = charges_of(log, otherwise)
-    return sum(sum(each.values()) for each in charges) if any(charges) else None
+def dollars_of(log: Log, otherwise: Price | None = None) -> float:
+    """All that a log cost, or NaN if any part of that is unknown."""
+    return math.nan if why_unknown(log, otherwise) else known_dollars(log, otherwise)
+
+
+def known_dollars(log: Log, otherwise: Price | None = None) -> float:
+    """What a log cost at the least: the calls that have usage, and a cost or a rate."""
+    return sum((sum(charges.values()) for charges in charges_of(log, otherwise)), 0.0)
+
+
+def why_unknown(log: Log, otherwise: Price | None = None) -> list[str]:
+    """A sentence for each part of a log's cost that cannot be known."""
+    if not log.ledger:
+        return ["A chat that records no usage has no known cost."]
+    said = []
+    uncosted = without_cost(log)
+    if not otherwise and (unpriced := without_rate(uncosted)):
+        said.append(f"{unpriced}, so the total is unknown.")
+    if short := sum(call.placeholder for call in uncosted):
+        said.append(f"The output of {short:,} call(s) is a placeholder, so the total is unknown.")
+    if log.total:  # which covers every call
+        return said
+    if missing := sum(call.usage is None for call in log.calls):
+        said.append(f"The log has no usage for {missing:,} call(s), so the total is unknown.")
+    if len(log.compactions) > sum(call.kind == COMPACTION for call in log.ledger):
+        said.append("The log has no usage for writing a compaction, so the total is unknown.")
+    return said
+
+
+def without_cost(log: Log) -> list[Billed]:
+    """The calls that used tokens, and for which the log itself gives no dollars."""
+    used = (call for call in log.ledger if call.usage.sent or call.usage.output)
+    return [call for call in used if not call.usage.dollars and not any(call.costs)]
 
 
 def without_rate(calls: list[Billed]) -> str:

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from dataclasses import KW_ONLY, asdict, dataclass, fields
+from dataclasses import KW_ONLY, asdict, dataclass, fields, replace
 from functools import cache
 from numbers import Real
 from pathlib import Path
@@ -15,6 +15,7 @@ from memsim.support.paths import bundled
 LARGEST_FILE = 100_000  # bytes
 LARGEST_AMOUNT = 1e12
 CHARGES = ("input", "cache_read", "cache_write", "output")
+COARSE_STEP = 2048  # tokens: the longest interval that a provider has published for its cache
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Price:
     into the cache; without it, such a token is ordinary input. A prefix is cached from
     `cache_minimum` tokens, in steps of `cache_step`, until `cache_lifetime` idle seconds pass.
     With `cache_marked`, only the system prompt or a whole earlier request can be read from it.
+    `cache_assumed` says that the provider does not publish the step, so ours is a best case.
     `tiers` price long requests. `tokenizer` is the model's own tiktoken encoding, if it has one.
     """
 
@@ -54,6 +56,7 @@ class Price:
     source: str = ""
     caching_source: str = ""
     cache_marked: bool = False
+    cache_assumed: bool = False
     tiers: tuple[Tier, ...] = ()
     retires: str = ""  # the day on which the provider withdraws the model
     # A log's own terms, in own_terms.py, have these too.
@@ -75,8 +78,9 @@ class Price:
         for name in ("name", "tokenizer", "date", "source", "caching_source", "retires"):
             if not isinstance(getattr(self, name), str):
                 raise MemsimError(f"{name} must be text, not {getattr(self, name)!r:.40}.")
-        if not isinstance(self.cache_marked, bool):
-            raise MemsimError(f"cache_marked must be true or false, not {self.cache_marked!r:.40}.")
+        for name in ("cache_marked", "cache_assumed"):
+            if not isinstance(getattr(self, name), bool):
+                raise MemsimError(f"{name} must be true or false, not {getattr(self, name)!r:.40}.")
         tiers = sorted((_tier(tier, given) for tier in as_list(self.tiers)), key=lambda t: t.above)
         object.__setattr__(self, "tiers", tuple(tiers))
 
@@ -99,6 +103,22 @@ class Price:
     def for_model(self, model: str | None, simulated: bool = False) -> "Price":
         """The price for a call that a log says this model took."""
         return self
+
+    def covers(self, model: str | None) -> bool:
+        """Whether `for_model` has a rate for this model."""
+        return True
+
+    @property
+    def is_best_case(self) -> bool:
+        """Whether a bill with caching rests on a step that is not published."""
+        return self.cache_assumed and self.cache_read is not None
+
+    def coarse(self) -> "Price":
+        """This price, with a long step in place of one that is not published."""
+        if not self.is_best_case:
+            return self
+        minimum = max(self.cache_minimum, COARSE_STEP)
+        return replace(self, cache_minimum=minimum, cache_step=COARSE_STEP, cache_assumed=False)
 
 
 PriceLike = Price | str | os.PathLike[str]

@@ -5,7 +5,7 @@ from datetime import date
 from memsim.analysis.refusals import billed_requests
 from memsim.analysis.run import Run
 from memsim.pricing.cache import idle_seconds
-from memsim.pricing.price import Price, PriceLike, get_price
+from memsim.pricing.price import COARSE_STEP, Price, PriceLike, get_price
 
 NOT_AN_INVOICE = (
     "A transcript or export cannot show what was really billed: it lacks the product's hidden "
@@ -17,7 +17,9 @@ def caveats(run: Run, price: PriceLike, *, caching: bool = True) -> list[str]:
     """What to say beside `bill(run, price)`."""
     record = billed_requests(run)
     price = get_price(price)
-    said = price_caveats(price, run.limits.tokenizer.name)
+    said = price_caveats(price, run.limits.tokenizer.name, caching)
+    if run.unknown_upkeep:
+        said.append(f"What {run.memory.name} spent on writing text is unknown, so its bill is too.")
     if refused := sum(packed.overflow for _, packed in run.call_record):
         said.append(
             f"The budget refused {refused:,} of {len(record):,} requests. So that a refusal never "
@@ -39,7 +41,7 @@ def caveats(run: Run, price: PriceLike, *, caching: bool = True) -> list[str]:
     return said
 
 
-def price_caveats(price: Price, tokenizer: str) -> list[str]:
+def price_caveats(price: Price, tokenizer: str, caching: bool = True) -> list[str]:
     """The part that holds for any run counted with this tokenizer."""
     dated = f" on {price.date}" if price.date else ""
     origin = f"from {price.source}{dated}" if price.source else f"as given{dated}"
@@ -48,18 +50,15 @@ def price_caveats(price: Price, tokenizer: str) -> list[str]:
         said.append(price.unpriced)
     if price.hidden_prompt:
         said.append(hidden_note([price.hidden_prompt]))
-    if price.cache_marked and price.name.startswith(("gpt", "daybreak")):
-        said.append(
-            f"That {price.name}'s cache matches only where an earlier request ended is our reading "
-            "of its documentation. If it matches anywhere, clearing costs far less than this."
-        )
+    if caching and price.is_best_case:
+        said.append(best_case_note(price))
     if price.retires and price.chosen:  # a log's own model was not chosen
         tense = "was" if price.retires <= date.today().isoformat() else "is to be"
         said.append(f"{price.name} {tense} retired on {price.retires}: choose a current model.")
     if tokenizer == "words":
         said.append(
-            "Words are priced as if they were the provider's tokens. "
-            "A text has more tokens than words, so a real bill is usually higher."
+            "Words are priced as if they were the provider's tokens, as you asked. "
+            "A text has more tokens than words, and can have many times as many."
         )
     elif tokenizer != price.tokenizer:
         own = f"uses {price.tokenizer}" if price.tokenizer else "may count differently"
@@ -68,6 +67,16 @@ def price_caveats(price: Price, tokenizer: str) -> list[str]:
             f"{price.name}, which {own}."
         )
     return [*said, NOT_AN_INVOICE]
+
+
+def best_case_note(price: Price) -> str:
+    """What to say of a price whose cache step is not published. Empty for any other."""
+    if not price.is_best_case:
+        return ""
+    return (
+        f"The interval at which {price.name}'s cache matches is not published, so a simulated bill "
+        f"is its best case. An interval of {COARSE_STEP:,} tokens, as GPT-5.5 has, can cost more."
+    )
 
 
 def hidden_note(sizes: list[int]) -> str:

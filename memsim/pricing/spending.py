@@ -1,5 +1,6 @@
 """Where a log's money went, in lines of text."""
 
+import math
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -7,10 +8,19 @@ from collections.abc import Iterable, Iterator
 
 from memsim.analysis.run import Run
 from memsim.chat.conversation import Conversation
-from memsim.chat.log import CHAT, COMPACTION, SUB_AGENT, UNDONE, Billed, Log
-from memsim.pricing.logged import HOUR, charges_of, misses, money, without_rate
+from memsim.chat.log import CHAT, SUB_AGENT, UNDONE, Billed, Log
+from memsim.pricing.logged import (
+    HOUR,
+    charges_of,
+    dollars_of,
+    misses,
+    money,
+    why_unknown,
+    without_cost,
+    without_rate,
+)
 from memsim.pricing.own_terms import own_terms
-from memsim.pricing.price import Price
+from memsim.pricing.price import Price, of_model
 
 MOST = 5  # turns and tools listed
 NAMES = {"input": "uncached input", "cache_read": "cache reads", "cache_write": "cache writes"}
@@ -26,8 +36,16 @@ def spending(whole: Run, log: Log, otherwise: Price | None) -> Iterator[str]:
     if not calls:
         yield f"{name} records no usage, so it cannot say what it cost."
         return
-    yield f"{name} cost {money(sum(costs))}." if any(charges) else f"{name} has no known cost."
+    is_unknown = math.isnan(dollars_of(log, otherwise))
+    if not is_unknown:
+        yield f"{name} cost {money(sum(costs))}."
+    elif any(costs):
+        yield f"The cost of {name} is unknown. It is at least {money(sum(costs))}."
+    else:
+        yield f"{name} has no known cost."
     yield from sources(log, otherwise)
+    if is_unknown and any(costs):
+        yield "The dollars and shares below are only of the part that is known."
     yield from _shares("By charge", ((NAMES.get(k, k), v) for c in charges for k, v in c.items()))
     for title, labels in (
         ("By what the calls were for", [call.kind for call in calls]),
@@ -44,19 +62,14 @@ def spending(whole: Run, log: Log, otherwise: Price | None) -> Iterator[str]:
 
 def sources(log: Log, otherwise: Price | None = None) -> Iterator[str]:
     """Where a log's dollars come from, and what they lack."""
-    calls = log.ledger
-    unstated = [call for call in calls if not call.usage.dollars]
-    if len(unstated) < len(calls):
+    uncosted = without_cost(log)
+    if any(call.usage.dollars for call in log.ledger):
         yield "Calls that have a cost in the log are taken at that cost."
-    if unstated:
+    if uncosted:
         yield "Calls with no cost in the log are its counts, priced at each model's list prices."
-    if unpriced := without_rate(unstated):
-        used = f"it is priced as {otherwise.name}" if otherwise else "the dollars leave it out"
-        yield f"{unpriced}, so {used}."
-    if short := sum(call.placeholder for call in calls):
-        yield f"The output of {short:,} call(s) is only a placeholder, so the real bill is higher."
-    if len(log.compactions) > sum(call.kind == COMPACTION for call in calls):
-        yield "Writing a compaction is billed too, and the log may have no usage for that."
+    if otherwise and (unpriced := without_rate(uncosted)):
+        yield f"{unpriced}, so it is priced as {otherwise.name}."
+    yield from why_unknown(log, otherwise)
 
 
 def _shares(
@@ -102,11 +115,15 @@ def _tools(whole: Run, log: Log) -> Iterator[str]:
         if message.role == "tool":
             times = bisect_right(places, ends[bisect_right(ends, n)] - 1) - bisect_right(places, n)
             sent[names.get(message.tool_call_id, "tool")] += whole.settings.size(n, n + 1) * times
-    if +sent:
-        logged = sum(call.usage.sent for call in log.ledger if call.kind == CHAT) or 1
-        yield from ("", f"Tools' output re-sent most, in {whole.unit}, and its share of all sent:")
-        for name, size in (+sent).most_common(MOST):
-            yield f"{size:>12,}{size / logged:>6.0%}  {name:.60}"
+    if not +sent:
+        return
+    title = f"Tools' output re-sent most, in {whole.unit}"
+    has_share = whole.limits.tokenizer.framed  # words are no share of the log's tokens
+    logged = sum(call.usage.sent for call in log.ledger if call.kind == CHAT) or 1
+    yield from ("", f"{title}, and its share of all sent:" if has_share else f"{title}:")
+    for name, size in (+sent).most_common(MOST):
+        share = f"{size / logged:>6.0%}" if has_share else ""
+        yield f"{size:>12,}{share}  {name:.60}"
 
 
 def _misses(chat: Conversation, log: Log, otherwise: Price | None) -> Iterator[str]:
@@ -120,7 +137,9 @@ def _misses(chat: Conversation, log: Log, otherwise: Price | None) -> Iterator[s
         pause = call.time - before.time if call.time and before.time else 0
         when[f"after a pause of over {lifetime / 60:.0f} minutes"] += pause > lifetime
         when["after a change of model"] += call.model != before.model
-    extra = sum(miss.dollars for miss in missed)
-    cost = f", which cost {money(extra)} more than hits would have" if extra > 0 else ""
+    priced = [miss for miss in missed if otherwise or of_model(miss.call.model or "")]
+    extra = sum(miss.dollars for miss in priced)
+    amount = money(extra) if len(priced) == len(missed) else f"at least {money(extra)}"
+    cost = f", which cost {amount} more than hits would have" if extra > 0 else ""
     yield from ("", f"The cache missed on {len(missed):,} of {len(log.calls):,} call(s){cost}.")
     yield from (f"{count:>12,}  {what}" for what, count in when.items() if count)

@@ -7,7 +7,7 @@ import pandas as pd
 from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation
 from memsim.chat.tokens import Tokenizer, get_tokenizer
-from memsim.pricing.billing import billed_counts, charged
+from memsim.pricing.billing import billed_counts, charged, refuse_words
 from memsim.pricing.price import PriceLike, get_price
 from memsim.support.errors import MemsimError
 from memsim.support.progress import progress
@@ -20,6 +20,8 @@ def crossover(one: pd.DataFrame, other: pd.DataFrame) -> tuple[int, int] | None:
     """The first and last turn on which one bill's running total is above the other's, if any."""
     if len(one) != len(other):
         raise MemsimError(f"These bills have {len(one)} and {len(other)} turns. Bill one chat.")
+    if one["total"].isna().any() or other["total"].isna().any():
+        raise MemsimError("One of these bills is unknown, so neither can be called the larger.")
     dearer = one.index[one["total"] - other["total"] > ROUNDING]
     return (int(dearer[0]), int(dearer[-1])) if len(dearer) else None
 
@@ -36,6 +38,7 @@ def overview(
         raise MemsimError("overview needs a list of conversations, as memsim.load returns.")
     price = get_price(price)
     tokenizer = get_tokenizer(tokenizer)
+    refuse_words(tokenizer)
     rows = []
     for number, chat in enumerate(progress(chats, "Pricing", unit=" chats")):
         # No table is built for each chat, which would take most of the time.
@@ -48,5 +51,7 @@ def overview(
         rows.append([number, chat.title, len(chat.turns), sent, largest, output, dollars])
     table = pd.DataFrame(rows, columns=OVERVIEW_COLUMNS).set_index("chat")
     table = table.sort_values("dollars", ascending=False, kind="stable")
-    table.attrs.update(unit=tokenizer.unit, price=price.name)
+    table.attrs.update(
+        unit=tokenizer.unit, price=price.name, best_case=caching and price.is_best_case
+    )
     return table

@@ -1,22 +1,26 @@
 """Views for the lesson on agents: a turn's calls, the bills, what is lost, and the compactions."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from memsim.analysis.run import Run
 from memsim.charts.agents import calls_chart
 from memsim.charts.bill import totals_chart
-from memsim.charts.style import Picture, look, spoken
+from memsim.charts.style import Picture, look, spoken, with_writer
 from memsim.chat.conversation import Probe
 from memsim.core.folding import Generation
 from memsim.memory.compact import Compact
-from memsim.pricing import Price, bill
+from memsim.pricing import bill, why_no_dollars
+from memsim.pricing.billing import call_sizes
 from memsim.pricing.logged import money
+from memsim.pricing.suited import USUAL_PRICE
+from memsim.widgets.losses import count_or_unknown, sent_with_upkeep
 from memsim.widgets.markup import Html, card, columns, marked, paragraph, scrolling, table, unit
 from memsim.widgets.screen import Shown
 from memsim.widgets.view import View, choice, slider, switch
 
 Runs = Mapping[str, Run]
-PRICES = ("gpt-5.2", "claude-sonnet-5-5")  # one of each style of cache
+PRICES = (USUAL_PRICE, "gpt-5.5")  # one of each style of cache
 # The example's standing instructions: each one's probe, and the turn on which it is needed.
 INSTRUCTIONS = {"The rule": (1, 7), "The aside": (0, 8)}
 SOURCES = {"user": "Odile said", "tool": "a tool showed", "assistant": "the agent said"}
@@ -25,7 +29,7 @@ SOURCES = {"user": "Odile said", "tool": "a tool showed", "assistant": "the agen
 def turn_explorer(run: Run, turn: int) -> View:
     """Step through a turn's calls: the newest part of each request, and the reply to it."""
     run.request(turn)  # refuses a turn that the run does not have
-    billed = bill(run, Price(0, 0), by="call")
+    billed = call_sizes(run)
     figure = Picture()
     before = int((billed["turn"] < turn).sum())
     stops = [made.stop for made, _ in run.call_record if made.turn == turn]
@@ -50,22 +54,37 @@ def turn_explorer(run: Run, turn: int) -> View:
 
 def savings(runs: Runs) -> Html:
     """What each run sends and costs, and that as a share of the first run's."""
-    figures = {
-        name: [run.calls["sent"].sum(), *(bill(run, price)["dollars"].sum() for price in PRICES)]
-        for name, run in runs.items()
-    }
-    first = next(iter(figures.values()))
+    missing = _why_no_dollars(runs)
+    prices = () if missing else PRICES
+    first = next(iter(runs.values()))
+    whole = _figures(first, prices)
     rows = []
     for name, run in runs.items():
-        sent, *dollars = figures[name]
-        cells = zip([f"{sent:,}", *map(money, dollars)], figures[name], first, strict=True)
-        shares = (f"{words} ({value / (whole or 1):.0%})" for words, value, whole in cells)
+        sent, *dollars = figures = _figures(run, prices)
+        spelt = [count_or_unknown(sent), *map(money, dollars)]
+        shares = map(_with_share, spelt, figures, whole)
         rows.append([_named(name, run), f"{run.calls['sent'].max():,}", *shares])
-    return table(["", "largest request", f"{unit(run)} sent", *PRICES], rows)
+    header = ["", "largest request", f"{unit(first)} sent, with upkeep", *prices]
+    return Html(table(header, rows) + (missing and paragraph(missing)))
 
 
-def bills_explorer(runs: Runs) -> View:
+def _figures(run: Run, prices: Sequence[str]) -> list[float]:
+    return [sent_with_upkeep(run), *(bill(run, price)["dollars"].sum() for price in prices)]
+
+
+def _with_share(spelt: str, value: float, whole: float) -> str:
+    share = value / (whole or 1)
+    return spelt if math.isnan(share) else f"{spelt} ({share:.0%})"
+
+
+def _why_no_dollars(runs: Runs) -> str:
+    return max(why_no_dollars(run.limits.tokenizer) for run in runs.values())
+
+
+def bills_explorer(runs: Runs) -> View | Html:
     """Each run's whole bill, divided by charge."""
+    if missing := _why_no_dollars(runs):
+        return paragraph(missing)
     figure = Picture()
 
     def draw(price: str, caching: bool) -> Picture:
@@ -75,8 +94,10 @@ def bills_explorer(runs: Runs) -> View:
     return View(draw, price=choice("Prices", PRICES), caching=switch("Caching", True))
 
 
-def cache_explorer(runs: Runs, name: str, price: str) -> View:
+def cache_explorer(runs: Runs, name: str, price: str) -> View | Html:
     """How much of each request is read from the cache."""
+    if missing := _why_no_dollars(runs):
+        return paragraph(missing)
     figure = Picture()
 
     def draw(name: str, price: str) -> Picture:
@@ -119,7 +140,7 @@ def lost_details(runs: Runs) -> Html:
     for name, run in runs.items():
         gone = [probe for role in SOURCES for probe in lost(run, details(run, role))]
         lines = (f"{probe.question} {probe.answers[0]}" for probe in gone)
-        shown[f"{name}: what was lost"] = paragraph(
+        shown[f"{with_writer(name, run.by_rules)}: what was lost"] = paragraph(
             "\n".join(lines) or "Nothing that we ask about."
         )
     return columns(shown)
@@ -143,7 +164,8 @@ def compactions(runs: Runs) -> View:
                     f"Written during turn {summary.turn}, for {summary.folded.stop - 1} messages:"
                 )
                 shown[name] = Html(paragraph(when) + scrolling(lines, 230))
-        return Html(f'<div style="margin-bottom:14px">{columns(shown)}</div>')
+        titled = {with_writer(name, run.by_rules): shown[name] for name, run in runs.items()}
+        return Html(f'<div style="margin-bottom:14px">{columns(titled)}</div>')
 
     most = max(1, *map(len, written.values()))
     return View(draw, number=slider("Compaction", most, 1, most))
@@ -151,4 +173,6 @@ def compactions(runs: Runs) -> View:
 
 def _named(name: str, run: Run) -> str:
     refused = int(run.calls["overflow"].sum())
-    return spoken(name) + (f" ({refused} calls refused)" if refused else "")
+    return with_writer(spoken(name), run.by_rules) + (
+        f" ({refused} calls refused)" if refused else ""
+    )

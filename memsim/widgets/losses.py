@@ -1,5 +1,6 @@
 """Memories side by side on one chat, and which of them are only rules."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
@@ -115,6 +116,7 @@ def losses(memories: Sequence[str], run: Callable[[str], Run], height: int = 340
     )
     notes = [f"Only the first {MOST_ROWS} are listed."] if len(earlier) > MOST_ROWS else []
     notes += ["Traces in a summary are found by matching words, which can be wrong either way."]
+    notes += ["Upkeep is what is read and written to make a summary or facts."]
     notes += ["Any refused calls count as if they had been sent."]
     if "search" in runs:
         notes.append(ONE_QUESTION)
@@ -133,11 +135,24 @@ def values_kept(run: Run) -> str:
     return f"{kept.mean():.0%} ({kept.sum():,} of {len(kept):,})"
 
 
+def sent_with_upkeep(run: Run) -> float:
+    """All that a model read and wrote for a run's requests and its upkeep. NaN if unknown."""
+    return sum(packed.size for packed in billed_requests(run)) + _upkeep(run)
+
+
+def count_or_unknown(count: float) -> str:
+    return "unknown" if math.isnan(count) else f"{count:,.0f}"
+
+
+def _upkeep(run: Run) -> float:
+    return math.nan if run.unknown_upkeep else float(run.known_upkeep.to_numpy().sum())
+
+
 def _totals(run: Run) -> dict[str, str]:
     calls = run.calls
-    sent = sum(packed.size for packed in billed_requests(run))
     totals = {
-        f"{unit(run)} sent in all": f"{sent:,}",
+        f"{unit(run)} sent in all": count_or_unknown(sent_with_upkeep(run)),
+        "of which upkeep": count_or_unknown(_upkeep(run)),
         "calls refused": f"{calls['overflow'].sum():,} of {len(calls):,}",
     }
     if run.chat.probes:

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -17,14 +17,15 @@ from memsim.charts.style import Picture, spoken
 from memsim.chat.conversation import Conversation
 from memsim.chat.examples import ALL_EXAMPLES, example
 from memsim.core.call import calls_of
-from memsim.pricing import Price, get_price, overview
-from memsim.pricing.own_terms import OwnTerms, own_terms, with_hidden_prompt
+from memsim.pricing import Price, why_no_dollars
+from memsim.pricing.own_terms import with_hidden_prompt
+from memsim.pricing.suited import Suited, suited_price
 from memsim.readers import Loaded, read, read_text
 from memsim.support.errors import MemsimError
 from memsim.support.paths import bundled
 from memsim.text.embeddings import has_embedding_model
 from memsim.widgets import own_chats_pages as pages
-from memsim.widgets.bill import USUAL_PRICE, price_choice, small_print
+from memsim.widgets.bill import named_prices, small_print
 from memsim.widgets.losses import (
     CUT_RARELY,
     least_budget,
@@ -36,6 +37,7 @@ from memsim.widgets.losses import (
     with_recorded,
 )
 from memsim.widgets.markup import paragraph, problem
+from memsim.widgets.own_chats_overview import as_logged, as_simulated, overview_page
 from memsim.widgets.screen import Screen, Shown
 from memsim.widgets.typing_box import TypingBox
 from memsim.widgets.upload import Upload
@@ -45,8 +47,7 @@ SAMPLE = bundled("data") / "sample_export.json"
 MEMORIES = ("full", "window", "summary", "facts", "search", "window+facts")
 BY_MEANING = ("semantic", "tuned")
 BUDGETS = (100, 250, 500, 1000, 2000, 4000, 8000, 16_000, 32_000, 128_000)
-SUITED = 0  # in the list of budgets: one that suits the chat
-_SUITED_PRICE = OwnTerms(**vars(get_price(USUAL_PRICE)))  # unless a log has its own
+SUITED = 0  # in the lists of budgets and of prices: one that suits the chat
 MOST_LISTED = 200
 PAGES = {  # and the controls that each uses
     "All chats": ("price", "top"),
@@ -78,7 +79,7 @@ class OwnChats(View):
             find=_box("Find a title", "Find", "part of it"),
             chat=choice("Chat", {"": None}),
             budget=choice("Budget", {"to suit the chat": SUITED} | {f"{b:,}": b for b in BUDGETS}),
-            price=_price_choice(),
+            price=choice("Prices", {"to suit the chat": SUITED} | named_prices()),
             top=slider("Chats in the chart", 5, 1, 20),
             memory=choice("Memory", ["window"]),
             meaning=switch("Include search by meaning (slow on long chats)"),
@@ -114,6 +115,11 @@ class OwnChats(View):
         picked: int = self.controls["budget"].value
         return picked or self._suited(self._number())
 
+    @property
+    def price(self) -> Price:
+        """The price that is picked, or else one that suits the chat."""
+        return self._picked_price().price
+
     def still(self) -> Sequence[Shown]:
         return [*self.status.shown, *self._note.shown, *self.shown]
 
@@ -128,6 +134,10 @@ class OwnChats(View):
         if self.controls["chat"].value is None:
             raise MemsimError("No chat is picked. Open a file, or empty “Find a title”.")
         return int(self.controls["chat"].value)
+
+    def _picked_price(self) -> Suited:
+        picked = self.controls["price"].value
+        return Suited(picked) if picked else suited_price(self.chat)
 
     def _uploaded(self, name: str, content: bytes) -> None:
         self._open(name, lambda: read(content))
@@ -152,7 +162,7 @@ class OwnChats(View):
         opened = f"{len(self.chats):,} chat{'' if len(self.chats) == 1 else 's'} from {name}."
         self.status.show([paragraph(opened), *(small_print([line]) for line in loaded.notices)])
         page = "The log" if len(self.chats) == 1 else "All chats"
-        logged = {"page": page, "price": _SUITED_PRICE} if self._has_usage() else {}
+        logged = {"page": page, "price": SUITED} if self._has_usage() else {}
         self.set(find="", question="", answer="", chat=None, **logged)
         return True
 
@@ -168,19 +178,10 @@ class OwnChats(View):
         )
         return refusing_none([partial(self._run, number, memory) for memory in memories], budget)
 
-    def _price_all(self, price: Price) -> pd.DataFrame:
-        if price is _SUITED_PRICE and self._has_usage():
-            return pages.as_logged(self.chats)
-
-        def counted() -> Iterator[Conversation]:
-            for number, chat in enumerate(self.chats):
-                if number % 200 == 199:
-                    self.screen.show(paragraph(f"Pricing chat {number + 1:,} of {count:,}…"))
-                yield chat
-
-        count = len(self.chats)
-        priced = overview(counted(), price)
-        return priced.assign(calls=[len(calls_of(self.chats[n])) for n in priced.index])
+    def _price_all(self, price: Price | None) -> pd.DataFrame:
+        if price is None and self._has_usage():
+            return as_logged(self.chats)
+        return as_simulated(self.chats, price, lambda said: self.screen.show(paragraph(said)))
 
     def _simulate(self, number: int, memory: str, budget: int | None) -> Run:
         return simulate(self.chats[number], memory, None if memory == "full" else budget)
@@ -214,7 +215,8 @@ class OwnChats(View):
             menu.value = picked
         return str(picked)
 
-    def _draw(self, page: str, price: Price, **values: Any) -> list[Shown]:
+    def _draw(self, page: str, **values: Any) -> list[Shown]:
+        price = values["price"] or None
         used = {"page", *PAGES[page]} - (set() if self._slow else {"meaning"})
         for name, control in self.controls.items():
             control.layout.display = None if name in used else "none"
@@ -224,9 +226,7 @@ class OwnChats(View):
         self._list_chats(self._overview(price), values["find"])
         memory = self._list_memories()
         if page == "All chats":
-            return pages.overview_page(
-                self._overview(price), price, values["top"], self._figures[page]
-            )
+            return overview_page(self._overview(price), values["top"], self._figures[page])
         chat = self.chat
         if not calls_of(chat) and not (page == "The log" and chat.log):
             why = "billed reply" if chat.turns else "message from the user"
@@ -244,11 +244,13 @@ class OwnChats(View):
             self._note.show(paragraph(small_on_purpose(run("full"))))
 
         def cost() -> list[Shown]:
+            if no_dollars := why_no_dollars():
+                return [paragraph(no_dollars)]
             hybrid = [] if chat.has_tools or chat.log else ["window+facts"]
             memories = ["full", *rivals(chat), *hybrid, *(self._slow if values["meaning"] else ())]
-            terms = (price is _SUITED_PRICE and chat.log and own_terms(chat.log, price)) or price
+            terms, assumed = self._picked_price()
             terms = with_hidden_prompt(terms, run("full")) if chat.log else terms
-            shown = pages.cost_page(memories, run, terms, self._figures[page])
+            shown = pages.cost_page(memories, run, Suited(terms, assumed), self._figures[page])
             missing = "semantic and tuned are left out: they need the embedding model."
             return shown if self._slow else [*shown, small_print([missing])]
 
@@ -259,7 +261,7 @@ class OwnChats(View):
             "Facts": lambda: pages.facts_page(self._run(self._number(), "facts", None)),
             "Ask": lambda: pages.ask_page(run(memory), values["question"], values["answer"]),
             "Values": lambda: pages.values_page(rivals(chat), run, memory),
-            "The log": lambda: pages.log_page(chat, None if price is _SUITED_PRICE else price),
+            "The log": lambda: pages.log_page(chat, price),
         }
         foreign = [] if page in ("Evicted", "The log") else not_english(chat)
         return [*map(paragraph, foreign), *draw[page]()]
@@ -272,8 +274,3 @@ def _entry(number: int, chat: Conversation) -> str:
 
 def _box(name: str, button: str, hint: str = "") -> TypingBox:
     return TypingBox(name, hint=hint, button=button, keep=True, width=400)
-
-
-def _price_choice() -> Any:
-    menu = price_choice()
-    return choice("Prices", {"to suit the chat": _SUITED_PRICE} | dict(menu.options))

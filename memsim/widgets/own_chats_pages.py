@@ -1,22 +1,17 @@
 """The pages of the app for your own chats: each takes chats or runs, and gives what to show."""
 
+import re
 from collections.abc import Callable, Sequence
 from itertools import islice
 
-import pandas as pd
-
 from memsim.analysis.losses import evictions
 from memsim.analysis.run import Run
-from memsim.charts.bill import costliest_chart, totals_chart
+from memsim.charts.bill import totals_chart
 from memsim.charts.style import Picture, spoken
 from memsim.chat.conversation import Conversation
-from memsim.chat.log import CHAT, Log
-from memsim.chat.tokens import get_tokenizer
 from memsim.pricing import Price, beside_log, bill, caveats
-from memsim.pricing.comparison import cheapest_row
-from memsim.pricing.logged import dollars_of, money
-from memsim.pricing.small_print import price_caveats
-from memsim.pricing.spending import sources
+from memsim.pricing.comparison import cheapest_row, costs_of
+from memsim.pricing.suited import Suited
 from memsim.text.extractors import OWN_WORDS, read_message
 from memsim.widgets.bill import small_print
 from memsim.widgets.losses import MOST_ROWS, each_run, named, values_kept
@@ -35,56 +30,11 @@ VALUES_LIMITS = (
 )
 
 
-def overview_page(chats: pd.DataFrame, price: Price, top: int, figure: Picture) -> list[Shown]:
-    """A whole export, from `memsim.pricing.overview`."""
-    total = chats["dollars"].sum()
-    counted = chats.attrs["unit"].split()[-1]
-    calls = chats.get("calls", chats["turns"])
-    made = f" make {calls.sum():,} calls, which" if (calls != chats["turns"]).any() else ""
-    how = "By their logs" if "notes" in chats.attrs else "Re-sending everything"
-    said = (
-        f"{how}, {chats['turns'].sum():,} turns{made} send "
-        f"{chats['sent'].sum():,} {counted} and come to {money(total)}."
-    )
-    if total and len(chats) > 1:
-        few = max(len(chats) // 10, 1)
-        share = chats["dollars"].head(few).sum() / total
-        costliest = "chat makes" if few == 1 else f"{few:,} chats make"
-        said += f" The costliest {costliest} up {share:.0%} of that."
-    notes = price_caveats(price, get_tokenizer().name)
-    notes.append("The bill includes replies, and a discount for text that is soon sent again.")
-    if price.context_window and (over := (chats["largest"] > price.context_window).sum()):
-        notes.append(f"Chats too long for {price.name}, and priced as if accepted: {over:,}.")
-    columns = chats["title"], chats["turns"], calls, chats["sent"], chats["dollars"]
-    rows = [
-        [text(title, 80), *(f"{count:,}" for count in counts), money(dollars)]
-        for title, *counts, dollars in zip(*columns, strict=True)
-    ]
-    notes = chats.attrs.get("notes", notes)
-    listing = _listing(["chat", "turns", "calls", f"{counted} sent", "cost"], rows, height=170)
-    return [paragraph(said), costliest_chart(chats, top, figure), listing, small_print(notes)]
-
-
-def as_logged(chats: Sequence[Conversation]) -> pd.DataFrame:
-    """A table like `overview`'s, from the logs' own figures."""
-    rows = []
-    notes: list[str] = []
-    for chat in chats:
-        log = chat.log or Log("")
-        sizes = [call.usage.sent for call in log.ledger]
-        calls = len(log.calls) + sum(call.kind != CHAT for call in log.ledger)
-        rows.append([chat.title, len(chat.turns), calls, sum(sizes), 0, dollars_of(log) or 0.0])
-        notes += sources(log) if sizes else ["A chat that records no usage counts as nothing."]
-    found = pd.DataFrame(rows, columns=["title", "turns", "calls", "sent", "largest", "dollars"])
-    found.attrs.update(unit="the provider's tokens", price="each model's own", notes=notes)
-    found.attrs["title"] = "The costliest logs"
-    return found.sort_values("dollars", ascending=False, kind="stable")
-
-
 def cost_page(
-    memories: Sequence[str], run: Callable[[str], Run], price: Price, figure: Picture
+    memories: Sequence[str], run: Callable[[str], Run], suited: Suited, figure: Picture
 ) -> list[Shown]:
     """One chat's bill under each memory. A budget that leaves no room loses only those bars."""
+    price, assumed = suited
     runs, refusals = each_run(memories, run)
     bills = {name: bill(one, price) for name, one in runs.items()}
     notes = [note for one in runs.values() for note in caveats(one, price)]
@@ -92,10 +42,12 @@ def cost_page(
     terms = f"The budget is {limited[0]}, which the full history ignores. " if limited else ""
     warning = f"{terms}Cheaper is not better: see what each forgets under Losses."
     chart = totals_chart(bills, "This chat under each memory", figure)
-    costs = {spoken(n): b["dollars"].sum() for n, b in bills.items() if not b["overflow"].any()}
-    if whole := costs.pop(spoken("full"), 0):
-        warning = f"{cheapest_row(costs, whole)[1].replace('full', 'the full history')} {warning}"
-    return [*refusals, chart, paragraph(warning), small_print(notes)]
+    accepted = {name: one for name, one in runs.items() if not bills[name]["overflow"].any()}
+    costs = {spoken(name): costs_of(one, price) for name, one in accepted.items()}
+    if (whole := costs.pop(spoken("full"), None)) and whole["dollars"]:
+        verdict = re.sub(r"\bfull\b", "the full history", cheapest_row(costs, whole)[1])
+        warning = f"{verdict} {warning}"
+    return [*refusals, chart, paragraph(f"{assumed} {warning}".strip()), small_print(notes)]
 
 
 def evicted_page(run: Run) -> list[Shown]:
@@ -115,7 +67,7 @@ def evicted_page(run: Run) -> list[Shown]:
             f"message is too large for the budget by itself: turn {where}."
         )
     rows = [[turn, when, text(turns[turn - 1].question, 200)] for turn, when in gone.items()]
-    return [paragraph(said), _listing(["turn", "evicted at turn", "what you wrote"], rows)]
+    return [paragraph(said), listing(["turn", "evicted at turn", "what you wrote"], rows)]
 
 
 def facts_page(run: Run) -> list[Shown]:
@@ -144,12 +96,12 @@ def facts_page(run: Run) -> list[Shown]:
         for reading in read_message(turn.question)
         if reading.reason
     )
-    reasons = _listing(["turn", "sentence", "why not"], list(islice(left_out, MOST_ROWS)))
+    reasons = listing(["turn", "sentence", "why not"], list(islice(left_out, MOST_ROWS)))
     return [
         paragraph(said),
-        _listing(["turn", "fact", "kept as", "from your message"], rows),
+        listing(["turn", "fact (rules)", "kept as", "from your message"], rows),
         reasons and fold(f"What was not stored, and why (up to {MOST_ROWS} sentences)", reasons),
-        _listing(["what the product itself saved"], [[s] for s in run.chat.saved_memories]),
+        listing(["what the product itself saved"], [[s] for s in run.chat.saved_memories]),
     ]
 
 
@@ -180,7 +132,7 @@ def values_page(memories: Sequence[str], run: Callable[[str], Run], picked: str)
             paragraph(f"Uses of a value that {named(picked)} lost, at {limit}: {len(lost):,}.")
         )
         header = ["used on turn", "call", "value", "kind", "given on turn", "why it was lost"]
-        shown.append(_listing(header, lost, height=200))
+        shown.append(listing(header, lost, height=200))
     return [*shown, small_print([VALUES_LIMITS])]
 
 
@@ -194,7 +146,8 @@ def log_page(chat: Conversation, price: Price | None) -> list[Shown]:
     return [f'<div style="{style}">{text(report, 20_000)}</div>']
 
 
-def _listing(header: Sequence[str], rows: Sequence[Sequence[object]], height: int = 280) -> str:
+def listing(header: Sequence[str], rows: Sequence[Sequence[object]], height: int = 280) -> str:
+    """A table that scrolls, cut short if it is very long."""
     if not rows:
         return ""
     shown = [table(header, rows[:MOST_ROWS])]

@@ -232,8 +232,10 @@ class Playground(View):
         self._opening = in_python(self.chat)
         self.paused = paused
 
-    def _simulate(self, name: str, memory: str, *terms: Any) -> Run:
-        return simulate(self._chats[name], memory, *terms)
+    def _simulate(
+        self, name: str, memory: str, budget: int | None, reserve: int, tokenizer: str
+    ) -> Run:
+        return simulate(self._chats[name], memory, budget, reserve, _as_asked(tokenizer))
 
     def _whole(self) -> Run:
         picks = self._picks
@@ -267,7 +269,8 @@ class Playground(View):
             said = f"These settings need a budget of at least {least:,}, so it has been raised."
             budget.max = max(budget.max, least)
             budget.value = least
-        terms = f'{least}, reserve={reserve}, tokenizer="{tokenizer}")'
+        counting = f', tokenizer="{tokenizer}"' if _as_asked(tokenizer) else ""
+        terms = f"{least}, reserve={reserve}{counting})"
         code = [self._opening]
         charted = self._charted
         self._charted = None
@@ -329,3 +332,8 @@ class Playground(View):
         focus = [place for place in said if place < stop + (not asked and call == 1)]
         both = side_by_side(request, HEIGHT, focus, words=[*probe.answers, *probe.outdated])
         return explanation_card(found, compact=True) + both, turn
+
+
+def _as_asked(tokenizer: str) -> str | None:
+    """With no vocabulary, words are the only choice on offer, so the user has not named them."""
+    return None if get_tokenizer().fell_back else tokenizer

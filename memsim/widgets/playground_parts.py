@@ -5,7 +5,7 @@ from typing import NamedTuple
 from memsim.analysis.run import Run
 from memsim.charts.cost import cost_chart, mark_refusals, parts_chart
 from memsim.charts.probes import probe_map, some_probes
-from memsim.charts.style import GREY, Picture, describe, legend, look, panels
+from memsim.charts.style import GREY, Picture, describe, legend, look, panels, with_writer
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.examples import ALL_EXAMPLES, example
 from memsim.chat.message import Message
@@ -65,10 +65,6 @@ def charts(
         if rows or probe:
             place = {"width": CHART_WIDTH, "focus": probe, "turn": turn}
             drawn.insert(0, probe_map(run, rows, figures["map"], **place))  # type: ignore[arg-type]
-    if has_rules(run.memory.name):
-        for axes in (picture.axes[0] for picture in drawn):
-            where = {"transform": axes.figure.transFigure, "va": "top"}
-            axes.text(0.005, 0.995, "by rules, not a model", where, size=8, color=GREY)
     return drawn
 
 
@@ -78,7 +74,9 @@ def _calls_chart(run: Run, figure: Picture, width: float) -> Picture:
     calls = run.calls
     colour = look(run.memory.name).colour
     edges = [n + 0.5 for n in range(len(calls) + 1)]
-    axes.stairs(calls["sent"], edges, fill=True, color=colour, label="sent")
+    axes.stairs(
+        calls["sent"], edges, fill=True, color=colour, label=with_writer("sent", run.by_rules)
+    )
     axes.axhline(run.limits.budget or 0, color=GREY, linestyle="--", label="budget")
     mark_refusals(axes, calls)
     describe(axes, "The size of each call", "call, counted from the first turn", run.unit)
@@ -99,7 +97,8 @@ def cost_so_far(run: Run, turn: int) -> Html:
     if (own := turns.iloc[-1])["calls"] > 1:
         said += f" This turn made {own['calls']:,} calls, which sent {own['sent']:,}."
     if upkeep:
-        said += f" Upkeep adds {upkeep:,}."
+        writer = with_writer("Upkeep", run.by_rules)
+        said += f" {writer} adds {upkeep:,}, which makes {sent + upkeep:,} in all."
     if refused := calls["overflow"].sum():
         said += f" Refused, and so not counted: {refused:,} of the {len(calls):,} calls."
     title = f"Sent up to turn {len(turns):,}: {sent:,} {unit(run)}"
@@ -137,4 +136,6 @@ def in_python(chat: Conversation) -> str:
     extras = f", probes={chat.probes}" if chat.probes else ""
     if chat.log:
         extras += f", log={chat.log}"
+    if chat.unclear_times:
+        extras += f", unclear_times={chat.unclear_times!r}"
     return "\n".join([*code, "]", f"chat = memsim.Conversation(messages{extras})"])

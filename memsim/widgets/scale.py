@@ -5,9 +5,10 @@ from memsim.charts.bill import bills_chart
 from memsim.charts.style import Picture, spoken
 from memsim.chat.conversation import Conversation
 from memsim.memory.window import Window
-from memsim.pricing import bill, crossover, get_price
+from memsim.pricing import bill, crossover, get_price, why_no_dollars
 from memsim.pricing.logged import money
 from memsim.pricing.price import PriceLike
+from memsim.pricing.small_print import best_case_note
 from memsim.support.errors import MemsimError
 from memsim.widgets.markup import Html, paragraph, table, text, unit
 from memsim.widgets.screen import Shown
@@ -17,8 +18,10 @@ _PAUSES = {"1 minute": 60, "10 minutes": 600, "1 hour": 3600}
 _LENGTHS = (50, 100, 300, 1000)  # turns
 
 
-def at_real_scale(chat: Conversation, price: PriceLike, budget: int = 4000) -> View:
+def at_real_scale(chat: Conversation, price: PriceLike, budget: int = 4000) -> View | Html:
     """The bills of `full` and of two windows, for as long as `full` fits in the model."""
+    if missing := why_no_dollars():
+        return paragraph(missing)
     terms = get_price(price)
     figure = Picture()
     runs = {
@@ -49,7 +52,8 @@ def at_real_scale(chat: Conversation, price: PriceLike, budget: int = 4000) -> V
                 notes.append(f"The {name} never has a larger total.")
         if last < len(sizes):
             notes.append(f"After turn {last:,}, {terms.name} refuses the full history as too long.")
+        notes.append(best_case_note(terms))
         totals_table = table(["After turn", "Size of the chat", *map(spoken, bills)], rows)
-        return [bills_chart(bills, figure), totals_table, paragraph(" ".join(notes))]
+        return [bills_chart(bills, figure), totals_table, paragraph(" ".join(notes).strip())]
 
     return View(draw, pause=choice("Pause between turns", _PAUSES))
