@@ -4,10 +4,14 @@ import os
 import re
 import socket
 import sys
+import time
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import nbformat
 import pytest
-from browser import free_port, serving
+from browser import PATIENCE, free_port, serving
 from jupyterlab.labapp import LabApp
 from nbformat.sign import NotebookNotary
 from playwright.sync_api import expect
@@ -97,10 +101,58 @@ def test_lab_opens_the_first_lesson_with_its_styles(page, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_app_shows_controls_and_no_code_without_the_internet(page):
+def test_the_app_shows_controls_and_no_code_without_the_internet(page, monkeypatch):
     port, outside = free_port(), outside_requests(page)
+    monkeypatch.setenv("JUPYTER_TOKEN", "for-this-test")
     with serving([sys.executable, "-m", "memsim", "app", "--no-browser", f"--port={port}"], port):
-        page.goto(f"http://127.0.0.1:{port}/")
+        page.goto(f"http://127.0.0.1:{port}/?token=for-this-test")
         page.locator(".noUi-handle").first.wait_for()
         assert page.locator(".jp-InputArea-editor").count() == 0
     assert outside() == []
+
+
+def eventually(condition):
+    for _ in range(PATIENCE // 200):
+        if result := condition():
+            return result
+        time.sleep(0.2)
+    pytest.fail("it never happened")
+
+
+@pytest.mark.slow
+def test_the_app_opens_with_its_token_and_starts_no_kernel_without_it(page, tmp_path, monkeypatch):
+    port = free_port()
+    monkeypatch.delenv("JUPYTER_TOKEN", raising=False)
+    # In place of opening a browser, it notes what it would open.
+    code = (
+        "import pathlib, sys, webbrowser, memsim.cli;"
+        "sys.stderr = open('printed', 'w', 1, 'utf-8');"
+        "webbrowser.open = pathlib.Path('opened').write_text; memsim.cli.main(sys.argv[1:])"
+    )
+    with serving([sys.executable, "-c", code, "app", f"--port={port}"], port):
+        opened = eventually(lambda: Path("opened").is_file() and Path("opened").read_text("utf-8"))
+        folder = Path(url2pathname(urlsplit(opened).path)).parent
+        printed = Path("printed").read_text("utf-8")
+        (address,) = re.findall(rf"http://127.0.0.1:{port}/\?token=\w{{32,}}", printed)
+
+        def kernels():
+            return {file.name for file in folder.glob("kernel-*.json")}
+
+        for path in ("/", "/?token=", "/?token=mistyped", "/anything"):
+            page.goto(f"http://127.0.0.1:{port}{path}")
+            expect(page.get_by_label("Password or token")).to_be_visible()
+        assert not kernels()
+
+        # A page whose requests are watched cannot send one as it closes, so use a plain tab.
+        tab = page.context.browser.new_context().new_page()
+        tab.set_default_timeout(PATIENCE)
+        tab.goto(opened, wait_until="commit")
+        tab.locator(".noUi-handle").first.wait_for()
+        assert address in (folder / "open.html").read_text("utf-8")
+        (first,) = kernels()
+        tab.reload()
+        tab.locator(".noUi-handle").first.wait_for()
+        eventually(lambda: len(kernels()) == 1 and first not in kernels())
+        with tab.expect_event("close"):
+            tab.close(run_before_unload=True)
+        eventually(lambda: not kernels())

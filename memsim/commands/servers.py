@@ -1,11 +1,15 @@
 """The commands that serve notebooks, on this computer only: lab and app."""
 
+import html
 import os
 import re
 import socket
+import webbrowser
 from argparse import Namespace
 from pathlib import Path
+from threading import Thread
 from typing import Any
+from urllib.parse import urlencode
 
 from memsim.commands.copies import copy_lessons
 from memsim.commands.lessons import (
@@ -56,12 +60,12 @@ def lab(options: Namespace) -> None:
 
 def app(options: Namespace) -> None:
     from traitlets.config import Config
-    from voila.app import Voila
 
     notebook = bundled("notebooks") / PLAYGROUND
     if not notebook.is_file():
         raise MemsimError(f"The playground is missing: there is no {notebook}.")
     arguments = [str(notebook), *_address(options, "Voila"), "--strip_sources=True"]
+    arguments.append("--Voila.auto_token=True")  # a request without the token starts no kernel
     tidy = {
         "VoilaConfiguration": {"prelaunch_hook": _set_cookie},
         "MappingKernelManager": {"cull_idle_timeout": 600},  # if its page left without a word
@@ -69,7 +73,31 @@ def app(options: Namespace) -> None:
     note("starting the playground. Leave this window open, and press Ctrl-C here to stop.")
     with jupyter_settings() as settings:
         _write_offline_page(settings)
-        Voila.launch_instance(arguments, config=Config(tidy))
+        _playground_server().launch_instance(arguments, config=Config(tidy))
+
+
+def _playground_server() -> Any:
+    """Voila's server, changed to put the token in the address that it prints and opens."""
+    from voila.app import Voila
+
+    class Playground(Voila):
+        @property
+        def display_url(self) -> str:
+            return f"{self.connection_url}?{urlencode({'token': self.identity_provider.token})}"
+
+        def launch_browser(self) -> None:
+            _open_in_browser(self.display_url, Path(self.connection_dir))
+
+    return Playground
+
+
+def _open_in_browser(address: str, private_folder: Path) -> None:
+    """Go by way of a file, since other users of this computer can read a browser's arguments."""
+    page = private_folder / "open.html"
+    link = html.escape(address)
+    redirect = f'<meta http-equiv="refresh" content="0;url={link}"><a href="{link}">Open memsim</a>'
+    write_whole(page, redirect.encode())
+    Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
 
 
 def _set_cookie(request: Any, **_: object) -> None:
