@@ -120,6 +120,8 @@ def test_lines_that_are_not_facts_are_skipped_with_one_notice(serve, capsys):
     [
         ("- **home**: Graz\n\n2. alarm: 7:20", ["home: Graz", "alarm: 7:20"], 0),
         ("Here are the facts:\nage: none\ndiet: vegan", ["diet: vegan"], 1),
+        ("allergy: nuts\nage: 9\nallergy: eggs", ["allergy: nuts; allergy: eggs", "age: 9"], 0),
+        ("age: 9\nage: 9", ["age: 9"], 0),
         ("None.", [], 0),
         ("[]", [], 0),
         ('```json\n["Keeps bees", "home: Graz"]\n```', ["Keeps bees", "home: Graz"], 0),

@@ -73,7 +73,15 @@ def read_facts(reply: str, message: str) -> tuple[list[Fact], int]:
     unsaid = {word for word in EXAMPLE_WORDS if word not in message.casefold()}
     facts = [fact for fact in facts if unsaid.isdisjoint(words(fact.text))]
     stated = [fact for fact in facts if not NOTHING.fullmatch(fact.text.rpartition(": ")[2])]
-    return stated, len(found) - len(facts)
+    return _one_for_each_topic(stated), len(found) - len(facts)
+
+
+def _one_for_each_topic(facts: list[Fact]) -> list[Fact]:
+    """Join one reply's facts on a topic, such as two allergies, or the last would replace all."""
+    texts: dict[str, list[str]] = {}
+    for fact in dict.fromkeys(facts):
+        texts.setdefault(fact.key, []).append(fact.text)
+    return [Fact(key, "; ".join(said)) for key, said in texts.items()]
 
 
 def _from_line(line: str) -> Fact | None:
