@@ -65,7 +65,7 @@ def test_tuned_takes_part_in_the_contest(embedder):
     assert {"semantic", "tuned"} <= set(contest("window").index)
 
 
-@pytest.mark.parametrize(("score", "passed"), [(0.3, False), (0.34, False), (0.36, True)])
+@pytest.mark.parametrize(("score", "passed"), [(0.3, False), (0.34, False), (0.35, True)])
 def test_a_narrow_lead_does_not_pass(monkeypatch, score, passed):
     scores = {"window": 0.1, "summary": 0.3, "facts": 0.2, "search": 0.35, "yours": score}
     monkeypatch.setattr("memsim.exercises.hybrids.contest", lambda *_: {"score": pd.Series(scores)})
@@ -145,9 +145,42 @@ def test_the_leaderboard_follows_the_last_check_on_an_instructors_chats(no_model
 
 
 @pytest.mark.slow
-def test_an_entry_that_returns_too_much_is_told_so(no_model):
-    feedback = check_contest(lambda messages, room: messages, chats=WARD)
-    assert "returned more than fits" in feedback.message
+def test_an_entry_that_returns_too_much_is_told_so_of_the_chats_given(no_model):
+    def everything(messages, room):
+        return messages
+
+    refused = memsim.simulate(WARD, everything, 300).calls["overflow"].sum() + 1  # and the probe
+    feedback = check_contest(everything, chats=WARD)
+    assert not feedback.passed and feedback.score == 0
+    assert feedback.message.startswith("On 'Ward', everything recalls 0%")
+    assert f"{refused} of its 62 requests were refused as too large" in feedback.message
+    assert "Keep `size(sent)` within `room`" in feedback.message and "79" not in feedback.message
+
+
+@pytest.mark.slow
+def test_an_entry_does_not_pass_by_fitting_only_on_the_test_questions(no_model):
+    def careless(messages, room, question):
+        return messages[:2] if "booked" in question else messages
+
+    feedback = check_contest(careless, chats=WARD)
+    assert feedback.score == 1 and not feedback.passed and "refused" in feedback.message
+
+
+@pytest.mark.slow
+def test_a_question_too_large_for_any_entry_is_not_held_against_one(no_model):
+    messages = [*WARD.messages, *said("chart " * 400, "Thanks.").messages]
+    feedback = check_contest(users_search, chats=memsim.Conversation(messages, "Ward", WARD.probes))
+    assert "refused" not in feedback.message and "outdated" not in feedback.message
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("kept", "alone"), [(2, 1), (4, 0)])
+def test_an_entry_that_sends_an_outdated_answer_is_told_so(no_model, kept, alone):
+    moved = said("We are in the Linden room.", "Now we are in the Maple room.", "Thanks.")
+    probe = memsim.Probe("Which room are we in?", "Maple", outdated="Linden")
+    chat = memsim.Conversation(moved.messages, "Move", [probe])
+    message = check_contest(lambda messages, room: messages[:kept], chats=chat).message
+    assert f"outdated answer for 1 of the 1 test questions, and for {alone} of those" in message
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,16 @@ def size(messages: Messages) -> int:
     return sum(map(get_tokenizer().message_size, _read(messages)))
 
 
+def missing_vocabulary() -> str:
+    """A line that says why the stand-ins cannot count tokens. It is empty if they can."""
+    if get_tokenizer().framed:
+        return ""
+    return (
+        "With no vocabulary of tokens, the stand-in and `size` count words, which cannot be "
+        "priced. Run `memsim fetch` when online to get one."
+    )
+
+
 def summarise(messages: Messages, limit: int) -> str:
     """A summary in at most `limit` tokens, made by copying whole clauses."""
     read = _read(messages)
