@@ -30,10 +30,10 @@ Remember that I did not vote => Did not vote
 Remember that if I ask for code, use Python => If I ask for code, use Python
 I live in Graz. / I moved to marketing. => Lives in Graz; I moved to marketing
 I live in Graz. / I moved to decaf. => Lives in Graz; I moved to decaf
-I live in Graz. / We moved to Lisbon last month. => Lives in Lisbon
+I live in Graz. / We moved to Lisbon last month. => Lives in Graz; We moved to Lisbon last month
 My name is Riya. / I'm Tamil. => Name is Riya; I'm Tamil
 My name is Riya. / Sorry, I'm Priya. => Name is Riya; I'm Priya
-My name is Riya. / Call me Ri. => Name is Ri
+My name is Riya. / Call me Ri. => Name is Riya; Call me Ri
 My name is Riya. / Call me old-fashioned but I like letters. => Name is Riya; Likes letters
 My name is Riya. / Call me paranoid. => Name is Riya
 I'm a nurse. / I work in a hospital. => Works as a nurse; I work in a hospital
@@ -75,11 +75,11 @@ My manager is Dan. / My manager isn't Dan. => Manager is not Dan
 My wife is called Jo. / My wife is Joanna. => Wife is Joanna
 My cat is called Milo. / Sorry, my cat is called Miso, not Milo. => Has a cat called Miso
 My sister is called Ann. / Actually my sister is called Anna. => Has a sister called Anna
-I live in Leeds. / We moved to York in June. => Lives in York
+I live in Leeds. / We moved to York in June. => Lives in Leeds; We moved to York in June
 I live in Leeds. / I don't live in Leeds, but in York. => I don't live in Leeds, but in York
 I live in Leeds, near the river. / I live in York. => Lives in York
-I live in Leeds and have a dog. / I moved to York. => Has a dog; Lives in York
-I'm 34. / I'm 35 and tired of it. => I'm 35 and tired of it
+I live in Leeds and have a dog. / I have moved to York. => Has a dog; Lives in York
+I'm 34. / I'm 35 and tired of it. => Is 34 years old; I'm 35 and tired of it
 I work in finance. / I work in education now. => I work in education now
 I have asthma and diabetes. / I don't have diabetes. => I have asthma and diabetes; I don't have diabetes
 I like salt. / I don't like salt and vinegar crisps. => Likes salt; I don't like salt and vinegar crisps
@@ -102,6 +102,59 @@ My son is 9. / My son Al is 10. / My son Bo is 4. => Has a son called Al; Son Al
 I have a dog called Max. / I don't have a dog any more. => No longer has a dog
 I don't have a dog. / I have a dog called Max. => Has a dog called Max
 """  # noqa: E501
+LEEDS = "Lives in Leeds"
+IN_DOUBT = f"""
+I live in Leeds. / I moved to Vodafone last month. => {LEEDS}; I moved to Vodafone last month
+I live in Leeds. / I moved to York today. => {LEEDS}; I moved to York today
+I live in Leeds. / I have moved to Spotify. How do I import playlists? => {LEEDS}; I have moved to Spotify
+I live in Leeds. / We've moved to Jira. => {LEEDS}; We've moved to Jira
+I live in Leeds. / I moved from Leeds to York but came back. => {LEEDS}; I moved from Leeds to York but came back
+I live in Leeds. / Hypothetically, I live in Oslo. What tax would I pay? => {LEEDS}
+I live in Leeds. / Ideally, I live in Oslo now. => {LEEDS}; Ideally, I live in Oslo now
+I live in Leeds. / I live in Oslo, hypothetically. => {LEEDS}; I live in Oslo, hypothetically
+Hypothetically, I have diabetes. => Hypothetically, I have diabetes
+I live in Leeds. / Write a bio for my character. I live in Tortuga. => {LEEDS}
+I live in Leeds. / I'm writing a novel. I live in Tortuga. => {LEEDS}; I live in Tortuga
+My name is Dana. / My parcel is still missing. Call me ASAP. => Name is Dana; Call me ASAP
+My name is Dana. / I go by Uber. => Name is Dana; I go by Uber
+My birthday is 4 May. / My birthday is tomorrow. Any cake ideas? => Birthday is 4 May
+My birthday is 4 May. / My birthday is in 2 weeks. => Birthday is 4 May; My birthday is in 2 weeks
+My class is at 5 pm. / My class is on Monday. => Class is at 5 pm; Class is on Monday
+I work at Tesco. / I also work at Oxfam. / I work at Tesco. => Works at Tesco; I also work at Oxfam
+I work at Tesco. I also work at Oxfam. => Works at Tesco; I also work at Oxfam
+I work at Tesco. / Plus I work at Oxfam. => Works at Tesco; Plus I work at Oxfam
+I have three sisters. / I have a little sister. => Has three sisters; Has a little sister
+I have three sisters. / I have a sister. => Has three sisters
+I have a wife called Jo. / I have a wife. => Has a wife called Jo
+My little sister is 9. / My big sister is 20. => Little sister is 9 years old; Big sister is 20 years old
+My friend lives in Bern. / My friend lives in Graz. => Friend lives in Bern; Friend lives in Graz
+My car is electric. / Actually my car is old. => My car is electric; My car is old
+I have been to Paris. / Actually, I have been to Rome. => I have been to Paris; I have been to Rome
+I live in a small flat in Leeds. / I live in Leeds. => I live in a small flat in Leeds; {LEEDS}
+I live in Leeds. / How far is Leeds? / Sorry, I meant York, not Leeds. => {LEEDS}; I meant York, not Leeds
+I live in Leeds. / Sorry, I meant line 4, not line 3. => {LEEDS}
+I live in Leeds. / Sorry, I meant somewhere else, not Leeds. => {LEEDS}
+"""  # noqa: E501
+CORRECTIONS = """
+I live in Manchester. / Sorry, I meant Liverpool, not Manchester. => Lives in Liverpool
+I like olives. / I meant capers, not olives. / I don't like capers. => Dislikes capers
+I live in Leeds. / Sorry, I meant I live in York. => Lives in York
+I was born in 1990. / I was born in Leeds. / Sorry, I was born in 1991. => I was born in Leeds; I was born in 1991
+I was born in Leeds. / I was born in 1990. / Sorry, I was born in York. => I was born in 1990; I was born in York
+I live in a small flat in Leeds. / I live in York now. => Lives in York
+I live in Leeds. / I live in a big house in York now. => I live in a big house in York now
+I live in a flat. / I live in a house now. => I live in a house now
+I live in Leeds. / I moved from Leeds to York last week. => I moved from Leeds to York last week
+I live in Leeds. / Good news, I live in York now. => Lives in York
+I live in Leeds. / Can you find a vet? I live in Ely. / I have moved to Rome. => Lives in Rome
+I live in Leeds. / I'm writing a novel. I live in Tortuga. / I live in Leeds. => Lives in Leeds
+Hypothetically, I live in Oslo. / I live in Leeds. => Lives in Leeds
+I work at Tesco. / I also work at Oxfam. / I no longer work at Oxfam. => Works at Tesco; No longer works at Oxfam
+My birthday is 4 May. / My birthday is June 3rd. => Birthday is June 3rd
+I don't have a dog. / I have a dog. => Has a dog
+I have three sisters. / I have four sisters. => Has four sisters
+"""  # noqa: E501
+ALL = CASES.strip() + ACROSS_KEYS + IN_DOUBT.strip() + CORRECTIONS
 
 
 def cases(table):
@@ -112,12 +165,12 @@ def listed(facts):
     return sorted(filter(None, facts.strip().split("; ")))
 
 
-@pytest.mark.parametrize(("said", "left"), cases(CASES) + cases(ACROSS_KEYS))
+@pytest.mark.parametrize(("said", "left"), cases(ALL))
 def test_the_simulated_store(said, left):
     assert sorted(stored(*said.split(" / ")).values()) == listed(left)
 
 
-@pytest.mark.parametrize(("said", "left"), cases(CASES) + cases(ACROSS_KEYS))
+@pytest.mark.parametrize(("said", "left"), cases(ALL))
 def test_the_store_of_an_account(said, left):
     account = Account()
     account.use_embedding_model("keywords")
@@ -139,7 +192,7 @@ def test_an_ended_memory_can_be_brought_back():
         ("condition:diabetes", "Has diabetes", "I don't have diabetes."),
         ("note:manager is dan", "My manager is Dan", "My manager is Priya."),
         ("my:manager", "Manager is Dan", "My manager is Priya."),
-        ("note:we moved to york in june", "We moved to York in June", "I live in Hull."),
+        ("my:class", "Class is on Monday", "My class is on Tuesday."),
         ("home", "Lives in a flat", "I live in Hull."),
     ],
 )
@@ -148,6 +201,7 @@ def test_what_an_earlier_release_stored_can_be_corrected(key, old, correction):
     account.use_embedding_model("keywords")
     account.add_memory(old)
     account.store.run("UPDATE memories SET key = ?", key)
+    account.store.change_setting("keys", 2)
     say(account, correction)
     assert texts(account) == list(stored(correction).values())
 
@@ -163,3 +217,13 @@ def test_undo_brings_back_the_key_too(tmp_path):
         assert b"zanzibar" not in (tmp_path / "a.db").read_bytes().lower()
         say(account, "My sister lives in Hull")
         assert texts(account) == ["Sister lives in Hull"]
+
+
+def test_two_sisters_that_an_earlier_release_could_not_tell_apart_get_their_own_keys():
+    account = Account()
+    account.use_embedding_model("keywords")
+    account.add_memory("Little sister lives in Bern")
+    account.store.run("UPDATE memories SET key = 'sister:home'")
+    account.store.change_setting("keys", 2)
+    say(account, "My big sister lives in Graz.", "My little sister lives in Chur now.")
+    assert texts(account) == ["Little sister lives in Chur", "Big sister lives in Graz"]

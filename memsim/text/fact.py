@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from memsim.text.words import STOP_WORDS, says
 
+UNSURE = "unsure:"  # before a key, for a doubtful claim that is kept beside the stored one
 NAME_PART = re.compile(r"(?<= )(?:[A-Z][a-z]+|(?i:new)) $")
 
 
@@ -15,7 +16,8 @@ class Fact:
 
     So a person has one `home`, while `likes:olive` and `likes:jazz` stand side by side.
     A denial replaces only the values that it `denies`: "I don't live in Paris" leaves Graz alone.
-    A `guess` fills an empty key and replaces nothing.
+    A `guess` fills an empty key and replaces nothing. If its key is taken, the fact `instead` is
+    stored, if there is one. A `swap` is a wrong word and the right one, to mend in a stored fact.
 
     Two patterns reach other keys. `alias` matches the key that the same fact may have under another
     description: "my sister" or "my sister Anna". `ends` matches "key = text" of facts that this one
@@ -28,28 +30,39 @@ class Fact:
     guess: bool = False
     alias: str = ""
     ends: str = ""
+    instead: "Fact | None" = None
+    swap: tuple[str, str] | None = None
+    rule: str = field(default="", compare=False)  # the wording that the built-in rules matched
 
     def replaces(self, stored: str) -> bool:
         """Whether this should take the place of the text stored under its key."""
-        if self.guess or stored.casefold() == self.text.casefold():
+        if self.repeats(stored):
             return False
-        return not self.denies or any(_has_value(stored, value) for value in self.denies)
+        if self.guess:
+            return self._ends(self.key, stored)
+        return not self.denies or any(has_value(stored, value) for value in self.denies)
+
+    def repeats(self, stored: str) -> bool:
+        return stored.casefold().rstrip(".") == self.text.casefold().rstrip(".")
 
     def outdates(self, stored: Iterable[tuple[str, str]]) -> list[str]:
         """Of these (key, text) pairs, the other keys that should go when this fact is stored."""
-        if not (self.alias or self.ends):
-            return []
         others = [(key, text) for key, text in stored if key != self.key]
-        ended = [
-            key for key, text in others if self.ends and re.match(self.ends, f"{key} = {text}")
-        ]
+        ended = [key for key, text in others if self._ends(key, text) or self._settles(key, text)]
         same = [(key, text) for key, text in others if self.alias and re.fullmatch(self.alias, key)]
         # With two sisters known, "my sister" could be either.
         ended += [key for key, text in same if len(same) == 1 and self.replaces(text)]
         return list(dict.fromkeys(ended))
 
+    def _ends(self, key: str, text: str) -> bool:
+        return bool(self.ends and re.match(self.ends, f"{key} = {text}"))
 
-def _has_value(stored: str, value: str) -> bool:
+    def _settles(self, key: str, text: str) -> bool:
+        """Whether this is a sure claim, and that a doubtful one on the same subject."""
+        return key == UNSURE + self.key and self.replaces(text)
+
+
+def has_value(stored: str, value: str) -> bool:
     """Whether a text has this value, other than as the end of a longer name: York, New York."""
     found = re.search(rf"(?i)\b{re.escape(value)}\b", stored)
     before = NAME_PART.search(stored[: found.start()]) if found else None

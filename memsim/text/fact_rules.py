@@ -28,8 +28,9 @@ PET = any_of("""dog puppy cat kitten rabbit hamster guinea_pig rat parrot budgie
 BEING = rf"(?P<being>{one_or_more(KIN)}|{one_or_more(PET)})"
 WHICH = any_of("(?:old|young|eld)e(?:r|st) little big baby twin best other new")
 COUNT = any_of(r"\d+ one two three four five six seven eight nine ten")
-DATE = any_of(r"""january february march april may june july august september october november
-    december (?:mon|tues|wednes|thurs|fri|satur|sun)days? christmas easter""")
+MONTH = any_of("""january february march april may june july august september october november
+    december""")
+DATE = any_of(f"{MONTH} (?:mon|tues|wednes|thurs|fri|satur|sun)days? christmas easter")
 # Jobs that are nobody's hobby, unlike cook or driver, and the words that may come before them.
 JOB = any_of("""teacher nurse doctor chef engineer developer programmer designer manager lawyer vet
     accountant professor lecturer analyst architect plumber electrician mechanic paramedic midwife
@@ -81,52 +82,60 @@ SOME = rf"(?:an?|any|{COUNT}) (?:{WHICH} )?"
 class Rule(NamedTuple):
     """`key` and `text` are filled from the match. `then` is a further claim inside this one."""
 
+    name: str  # its wording, as a learner is shown it
     key: str
     says: re.Pattern[str]
     text: str
     then: str
 
 
-def rule(key: str, says: str, text: str = "{stem}{x}", then: str = "") -> Rule:
+def rule(name: str, key: str, says: str, text: str = "{stem}{x}", then: str = "") -> Rule:
     """By default the text is the user's own words, up to the end of the value `x`."""
-    return Rule(key, pattern(says), text, then)
+    return Rule(name, key, pattern(says), text, then)
 
+
+MOVE = "I have moved to…"
 
 # A key with {x} in it accumulates; any other holds one value. One rule a line reads best.
 # ruff: noqa: E501
 # fmt: off
 RULES = [
-    rule("name", rf"(?:is called|is named|goes by) {NAME}", "Name is {x}"),
-    rule("age", rf"(?:is|(?:has )?turned) (?P<x>\d\d?(?=$| y)|(?:{COUNT}|\w+t(?:y|een)(?:-\w+)?)(?= y))(?: years? old)?{LATELY}", "Is {x} years old"),
-    rule("home", rf"(?:lives|is living(?!.* for )|is based) (?P<at>in|near) {PLACE}{SINCE}", "Lives {at} {x}"),
-    rule("home", rf"(?:has )?(?:moved|relocated)(?: back)?(?: from {WORD})? to {PLACE}{LATELY}(?: with my \w+)?", "Lives in {x}"),
-    rule("origin", rf"(?:is|comes) from {PLACE}", "Is from {x}"),
-    rule("status", r"is (?P<x>married|single|engaged|divorced|widowed)"),
-    rule("diet", r"(?:is|became|(?:has )?(?:went|gone)) (?:an? )?(?P<x>vegetarian|vegan|pesc[ae]tarian)" + SINCE, "Is {x}"),
-    rule("allergy:{x}", rf"(?:is allergic|has an allergy) to {THING}", "{how}allergic to {x}"),
-    rule("allergy:{x}", rf"has an? (?P<x>{FOOD}) allergy", "Allergic to {x}"),
-    rule("allergy:{x}", rf"has a (?:severe|mild) (?P<x>{FOOD}) allergy", "{stem}{x} allergy"),
-    rule("job", rf"(?:works|is working) as (?P<x>an? {WORD}(?: {WORD}){{0,2}})(?: (?P<more>(?:at|for) {PROPER}.*)|{SINCE})", "Works as {x}", "works {more}"),
-    rule("job", rf"is (?P<x>an? (?:{FIELD} )*{JOB})(?: (?P<more>(?:at|for) {PROPER}.*)|{SINCE})", "Works as {x}", "works {more}"),
-    rule("job", r"is (?P<x>retired|unemployed)"),
-    rule("employer", rf"works (?P<at>at|for) (?!{NO_FIRM}){NAME}(?: (?P<more>as .+)|{SINCE})", "Works {at} {x}", "works {more}"),
-    rule("car", rf"drives (?P<x>an? {PROPER}(?: {PROPER})?)"),
-    rule("{being}", rf"has (?P<kind>{SOME}{BEING}) (?:called|named) (?P<x>{WORD}(?: {PROPER})?)", "Has {kind} called {x}"),
-    rule("{being}", rf"has (?P<x>{SOME}{BEING})"),
-    rule("likes:{x}", rf"(?:likes|loves|enjoys|hates|dislikes) {THING}"),
-    rule("speaks:{x}", rf"speaks (?P<x>{PROPER})"),
-    rule("uses:{x}", rf"uses {THING}"),
-    rule("does:{x}", rf"plays {THING}"),
-    rule("eats:{x}", rf"(?:eats|drinks) {THING}"),
+    rule("My name is…", "name", rf"is (?:called|named) {NAME}", "Name is {x}"),
+    rule("I am … years old", "age", rf"(?:is|(?:has )?turned) (?P<x>\d\d?(?=$| y)|(?:{COUNT}|\w+t(?:y|een)(?:-\w+)?)(?= y))(?: years? old)?{LATELY}", "Is {x} years old"),
+    rule("I live in…", "home", rf"(?:lives|is living(?!.* for )|is based) (?P<at>in|near) {PLACE}{SINCE}", "Lives {at} {x}"),
+    rule(MOVE, "home", rf"(?:has )?(?:moved|relocated)(?: back)?(?: from {WORD})? to {PLACE}{LATELY}(?: with my \w+)?", "Lives in {x}"),
+    rule("I am from…", "origin", rf"(?:is|comes) from {PLACE}", "Is from {x}"),
+    rule("I am married, single…", "status", r"is (?P<x>married|single|engaged|divorced|widowed)"),
+    rule("I am vegetarian, vegan…", "diet", r"(?:is|became|(?:has )?(?:went|gone)) (?:an? )?(?P<x>vegetarian|vegan|pesc[ae]tarian)" + SINCE, "Is {x}"),
+    rule("I am allergic to…", "allergy:{x}", rf"(?:is allergic|has an allergy) to {THING}", "{how}allergic to {x}"),
+    rule("I have a … allergy", "allergy:{x}", rf"has an? (?P<x>{FOOD}) allergy", "Allergic to {x}"),
+    rule("I have a … allergy", "allergy:{x}", rf"has a (?:severe|mild) (?P<x>{FOOD}) allergy", "{stem}{x} allergy"),
+    rule("I work as…", "job", rf"(?:works|is working) as (?P<x>an? {WORD}(?: {WORD}){{0,2}})(?: (?P<more>(?:at|for) {PROPER}.*)|{SINCE})", "Works as {x}", "works {more}"),
+    rule("I am a teacher, a nurse…", "job", rf"is (?P<x>an? (?:{FIELD} )*{JOB})(?: (?P<more>(?:at|for) {PROPER}.*)|{SINCE})", "Works as {x}", "works {more}"),
+    rule("I am retired or unemployed", "job", r"is (?P<x>retired|unemployed)"),
+    rule("I work at…", "employer", rf"works (?P<at>at|for) (?!{NO_FIRM}){NAME}(?: (?P<more>as .+)|{SINCE})", "Works {at} {x}", "works {more}"),
+    rule("I drive a…", "car", rf"drives (?P<x>an? {PROPER}(?: {PROPER})?)"),
+    rule("I have a … called…", "{being}", rf"has (?P<kind>{SOME}{BEING}) (?:called|named) (?P<x>{WORD}(?: {PROPER})?)", "Has {kind} called {x}"),
+    rule("I have a sister, two cats…", "{being}", rf"has (?P<x>{SOME}{BEING})"),
+    rule("I like or hate…", "likes:{x}", rf"(?:likes|loves|enjoys|hates|dislikes) {THING}"),
+    rule("I speak…", "speaks:{x}", rf"speaks (?P<x>{PROPER})"),
+    rule("I use…", "uses:{x}", rf"uses {THING}"),
+    rule("I play…", "does:{x}", rf"plays {THING}"),
+    rule("I eat or drink…", "eats:{x}", rf"(?:eats|drinks) {THING}"),
 ]
 # "My X is Y" has a key if X can have one value only, or if Y is a bare amount, day, name or colour.
-_ONE_VALUE = any_of(r"birthday \w+_name number address email code size type major pronouns time_?zone")
+# A birthday must be a date, and a number must have a digit: "tomorrow" and "private" are remarks.
+_ONE_VALUE = "|".join([
+    rf"birthday(?= is .*(?:\d.*{MONTH}|{MONTH}.*\d|\d[/.-]\d))",
+    any_of("number address email code") + r"(?= is .*[\d@])",
+    any_of(r"\w+_name size type major pronouns time_?zone"),
+])
 _COLOUR = any_of("black white gr[ae]y silver red orange yellow green blue purple pink brown blonde?")
 _PEOPLES = any_of(r"\w{2,}(?:ish|ese) \w{3,}[ci]an French German Dutch Greek Welsh Swiss Sikh Muslim Hindu Catholic Buddhist")
 _SEVERAL = any_of(r"colleague co-?worker neighbou?r client customer student patient \w*mate")
 MY = pattern(
-    rf"(?:my|our) (?:new )?(?!{_SEVERAL} is)(?P<what>(?:fav\w+(?: \w+){{1,3}}?|(?:[\w']+ ){{0,2}}{_ONE_VALUE}|\w+'s name)(?= (?:is|are) (?!{VAGUE}|\w+ing \w|wrong|always|never|on (?:the|my) \D))"
-    rf"|\w+(?: \w+)?(?= is (?:(?:number |at )?[$£€₹]?\d\S*(?: (?:an?|per) \w+| [ap]m| \w+s)?|on {DATE}|(?P<colour>{_COLOUR})"
+    rf"(?:my|our) (?:new )?(?!{_SEVERAL} is)(?P<what>(?:fav\w+(?: \w+){{1,3}}?|(?:[\w']+ ){{0,2}}(?:{_ONE_VALUE})|\w+'s name)(?= (?:is|are) (?!{VAGUE}|\w+ing \w|wrong|always|never|on (?:the|my) \D))"
+    rf"|\w+(?: \w+)?(?= is (?:(?:number |at )?[$£€₹]?\d\S*(?: (?:an?|per) \w+| [ap]m| \w+s)?|(?P<day>on {DATE})|(?P<colour>{_COLOUR})"
     rf"|(?P<name>called \w+|(?:an? )?(?!{_PEOPLES}$){PROPER}(?: {PROPER}){{0,2}}))$)) (?P<x>(?:is|are) .+)"
 )
 # fmt: on
@@ -145,7 +154,7 @@ LISTS = ("allergy:", "speaks:", *TASTE_PREFIXES)
 
 def my_key(found: re.Match[str]) -> str:
     """A manager's name and a manager's age are two facts. A wife's name is the fact of a wife."""
-    kind = " name" if found["name"] else " colour" if found["colour"] else ""
+    kind = "".join(f" {name}" for name in ("name", "colour", "day") if found[name])
     what = key_of(found["what"].replace("'s ", " ")) + kind
     if what == "birthday" or re.fullmatch(rf"{ONLY_ONE} name", what):
         return what.removesuffix(" name")

@@ -1,12 +1,15 @@
 """How facts replace one another, and a store of them that can be searched by keyword."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Reversible
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from memsim.support.errors import MemsimError
-from memsim.text.fact import Fact, as_fact
+from memsim.text.fact import UNSURE, Fact, as_fact, has_value
+from memsim.text.fact_rules import key_of, singular
 from memsim.text.words import keywords
 
 MATCHES = 50  # the most facts looked at for one keyword, so that long runs stay linear
@@ -20,13 +23,46 @@ def as_facts(found: Any) -> list[Fact]:
     return [fact for fact in map(as_fact, found) if fact.text]
 
 
+def settled(fact: Fact, stored: Mapping[str, str], recent: Iterable[str]) -> Fact:
+    """The form in which to store a fact, given the texts that are `stored` by key.
+
+    `recent` are the keys of the facts in the user's previous message.
+    """
+    if fact.swap:
+        return _swapped(fact, *fact.swap, stored, recent)
+    same = stored.get(fact.key)
+    if same is None or fact.repeats(same) or fact.replaces(same):
+        return fact
+    if fact.instead:
+        return fact.instead
+    # "I no longer work at Oxfam" leaves Tesco alone, but it ends "I also work at Oxfam".
+    ended = fact.outdates(stored.items()) if fact.denies else []
+    return replace(fact, key=ended[0]) if ended else fact
+
+
+def _swapped(
+    fact: Fact, wrong: str, right: str, stored: Mapping[str, str], recent: Iterable[str]
+) -> Fact:
+    """Mend the one fact just stated that has the wrong word. An older one may not be meant."""
+    word = re.compile(rf"(?i)\b{re.escape(wrong)}\b")
+    found = [key for key, text in stored.items() if word.search(text) and has_value(text, wrong)]
+    meant = set(found).intersection(recent)
+    if len(meant) != 1:
+        return replace(fact, swap=None) if found else fact
+    key = old_key = meant.pop()
+    for old, new in [(wrong, right), (singular(wrong), singular(right))]:
+        key = key.replace(key_of(old), key_of(new)) if key == old_key and ":" in key else key
+    text = right.join(word.split(stored[old_key]))
+    return Fact(key, text, ends=f"{re.escape(old_key)} = ", rule=fact.rule)
+
+
 def superseded(fact: Fact, same: str | None, others: Iterable[tuple[str, str]]) -> list[str] | None:
     """The keys of the stored facts that `fact` replaces, or None if it should not be stored.
 
     `same` is the text under its own key, if any. `others` are keys and texts, read only if needed.
     """
-    repeats = same is not None and same.casefold() == fact.text.casefold()
-    if same is not None and not repeats and not fact.replaces(same):
+    repeats = same is not None and fact.repeats(same)
+    if fact.swap or (same is not None and not repeats and not fact.replaces(same)):
         return None
     ended = fact.outdates(others)
     return None if repeats and not ended else ([fact.key] if same is not None else []) + ended
@@ -38,6 +74,13 @@ class FactStore:
     def __init__(self) -> None:
         self.texts: dict[str, str] = {}
         self._keys_by_word: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        self._recent: list[str] = []  # the keys of the facts in the last message
+
+    def settle(self, facts: Iterable[Fact]) -> list[Fact]:
+        """The facts of the next message, each in the form in which it should be added."""
+        ready = [settled(fact, self.texts, self._recent) for fact in facts]
+        self._recent = [fact.key for fact in ready]
+        return ready
 
     def add(self, fact: Fact) -> dict[str, str] | None:
         """Store a fact, and return those that it replaced. None means that it was not stored."""
@@ -65,7 +108,7 @@ class FactStore:
     def _related(self, fact: Fact) -> Iterator[tuple[str, str]]:
         """The facts that share a word with this one, and those whose keys its `ends` names."""
         named = (one.partition(" = ")[0] for one in fact.ends.replace("\\", "").split("|"))
-        for key in dict.fromkeys([*self._sharing_words(fact.text), *named]):
+        for key in dict.fromkeys([*self._sharing_words(fact.text), *named, UNSURE + fact.key]):
             if key in self.texts:
                 yield key, self.texts[key]
 

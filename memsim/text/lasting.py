@@ -75,5 +75,5 @@ SIGNS = [(reason, pattern(sign)) for reason, sign in [
 def why_not_lasting(clause: str) -> str:
     """Why a clause is not worth keeping, or "" if it is. "I'm" must be spelt out as "I am"."""
     if not PERSONAL.match(clause) or TITLE.match(clause):
-        return "the rules see no plain statement about the user in it"
+        return "it does not start like a statement about the user"
     return next((reason for reason, sign in SIGNS if sign.match(clause)), "")

@@ -29,7 +29,7 @@ FILLER = pattern(
     r"(?:[\W_]++|\d\d?[.)] |(?:hi|hello|hey|there(?=[,!])|oh|ok|okay|well|so|and|but|also|plus|now"
     r"|actually|anyway|by the way|btw|fyi|ps|yes|yeah|no(?=,)|sorry|thanks|honestly|personally"
     r"|just so you know|for (?:context|the record)|these days|currently|unfortunately|correction|um"
-    r"|(?:it )?turns out|update|please|(?:since|because|as)(?= i\b| im | my ))\b(?!-))*+"
+    r"|(?:it )?turns out|update|please|(?:since|because|as|i meant?)(?= i\b| im | my ))\b(?!-))*+"
 )
 REQUEST = pattern(
     r"(?:^|, )(?:(?P<politely>can|could|will|would) you |i(?: want| need|'d like) you to )?"
@@ -146,6 +146,15 @@ def statements(sentence: Sentence, is_sure: Callable[[str], bool]) -> list[tuple
         elif text:
             found.append((text, ""))
     return found
+
+
+def governs(opening: str, sentence: str) -> bool:
+    """Whether a sentence opens with a phrase that bears on the rest: "Ideally," or "For fun,"."""
+    joint = JOINT.match(sentence.removeprefix(opening))
+    if not joint or joint[0].strip() not in (",", ":") or _SUBJECT.match(opening):
+        return False
+    first = opening.split()[0].lower()
+    return ":" in joint[0] or first.endswith("ly") or first in words.STOP_WORDS
 
 
 def without_filler(text: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from memsim.text.fact_rules import COUNT, ONLY_ONE, PET, key_of
+from memsim.text.fact_rules import COUNT, ONLY_ONE, PET, WHICH, key_of
 
 PLURAL = re.compile(r"(?i)(?<=[^s])s$|(?<=child)ren$")
 FEMALE = re.compile("(?i)wife|girl|mother|m[uo]m|sister|daughter|aunt|niece")
@@ -24,7 +24,7 @@ class Subject(NamedTuple):
 
     def key(self) -> str:
         """The prefix that keeps this subject's facts apart from everyone else's."""
-        which = key_of(self.name or "".join(re.findall(r"\b\w+e(?:r|st)(?= )", self.kind)[:1]))
+        which = key_of(self.name or "".join(re.findall(rf"\b{WHICH}(?= )", self.kind)[:1]))
         only = re.fullmatch(ONLY_ONE, self.group()) or which in ("", "best")
         return self.group() if only else f"{self.group()}:{which}"
 
@@ -33,6 +33,10 @@ class Subject(NamedTuple):
         name = "[^:]+:" if self.key() == self.group() else ""
         anyone = self.group() in ("friend", "cousin") or "other" in self.kind.split()
         return "" if anyone else f"{re.escape(self.group())}:{name}{re.escape(topic)}"
+
+    def is_anyone(self) -> bool:
+        """Whether the same words could well mean somebody else the next time."""
+        return self.kind in ("friend", "cousin") and not self.name
 
     def answers_to(self, pronoun: str) -> bool:
         """Whether the pronoun agrees in number and gender."""
