@@ -12,7 +12,7 @@ from test_account import texts
 
 from memsim import Account
 from memsim.widgets.product import App, show
-from memsim.widgets.product.guide import GUIDE
+from memsim.widgets.product.app import GUIDE
 
 
 @pytest.fixture
@@ -333,11 +333,41 @@ def test_an_import_counts_and_undoes_only_what_it_added(app):
     assert app.importing.buttons["Undo import"].disabled
 
 
-def test_an_import_that_added_nothing_leaves_nothing_to_undo(app):
-    for _ in range(2):
-        app.importing.pasted.submit("- Likes tea")
+def bring(app, *lists):
+    for pasted in lists:
+        app.importing.pasted.submit(pasted)
         press(app, "Import ticked")
-    assert "Removed 0" in app.importing.undo() and texts(app.account) == ["Likes tea"]
+
+
+def test_imports_are_undone_latest_first_passing_over_any_that_added_nothing(app):
+    bring(app, "- Likes tea", "- Likes tea\n- Is tall", "- Likes tea\n- Is tall")
+    for left in (["Likes tea"], []):
+        assert not app.importing.buttons["Undo import"].disabled
+        press(app, "Undo import")
+        assert texts(app.account) == left
+    assert app.importing.buttons["Undo import"].disabled
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda app: send(app, "Remember that I live in Paris."),
+        lambda app: send(app, "I live in Paris."),
+        lambda app: send(app, "Luckily, I live in Paris."),
+        lambda app: send(app, "Any cafés to try? I live in Paris, near the river."),
+        lambda app: app.account.add_memory("Lives in Paris"),
+        lambda app: app.account.edit_memory(app.account.memories[0], verified=True),
+        lambda app: app.account.edit_memory(app.account.memories[0], tags=["home"]),
+        lambda app: app.account.edit_memory(app.account.memories[0], "Lives in Paris, France"),
+    ],
+    ids=["asked", "said", "in passing", "at length", "added", "verified", "tagged", "edited"],
+)
+def test_undoing_an_import_spares_what_the_user_has_since_made_their_own(app, use):
+    bring(app, "- Lives in Paris\n- Is tall")
+    use(app)
+    press(app, "Undo import")
+    (left,) = texts(app.account)
+    assert "in Paris" in left
 
 
 def test_lines_past_the_most_that_an_import_stores_are_reported(app):

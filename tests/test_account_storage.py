@@ -106,7 +106,7 @@ def test_the_first_releases_memories_can_still_be_corrected(path):
     shutil.copy(FIXTURE.with_name("account_v1_topics.db"), path)
     with Account(path) as account:
         before = texts(account)
-        say(account, "I moved to Pune.", "I am vegan.", "I work as a chef.", "I hate jazz.")
+        say(account, "I have moved to Pune.", "I am vegan.", "I work as a chef.", "I hate jazz.")
         say(account, "My locker is number 9.", "I am not allergic to peanuts.", "My name is Ria.")
         say(account, "I don't have a dog any more.")
         assert len(account.memories) == len(before)

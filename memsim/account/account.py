@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, Generic, Self, TypeVar
 
-from memsim.account import access, memories, rules
+from memsim.account import access, rules, saving
 from memsim.account.chat import Chat, Product, Replier
 from memsim.account.index import KEYWORDS, Finder, Models
 from memsim.account.records import Assistant, Step
@@ -142,7 +142,7 @@ class Account(MemoryScreen):
         if not isinstance(step, Step) or step.kind not in ("store", "update"):
             raise MemsimError("Only a step that added or updated a memory can be undone.")
         own_keys = self._product.extractor is not extract_facts
-        memories.undo(self.store, self.finder.models, step.id, own_keys)
+        saving.undo(self.store, self.finder.models, step.id, own_keys)
 
     @property
     def indexed_chunks(self) -> int:

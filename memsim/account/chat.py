@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from memsim.account import access, layers, memories, rules
+from memsim.account import access, layers, memories, rules, saving
 from memsim.account.commands import UNWANTED, Commands, read_commands, to_forget
 from memsim.account.index import Chunk, Finder, failure, split
 from memsim.account.records import Exchange
@@ -18,6 +18,7 @@ from memsim.chat.blocks import valid_text
 from memsim.chat.message import Message
 from memsim.core.request import Limits, Request
 from memsim.support.errors import MemsimError
+from memsim.support.privacy import private
 from memsim.text.extractors import NOT_ENGLISH, extract_facts
 from memsim.text.fact import Extractor, Fact
 from memsim.text.fact_store import as_facts
@@ -27,6 +28,7 @@ from memsim.text.words import is_english
 PLACEHOLDER = "(No model replied.)"
 UNCLEAR = 'no clear request. To delete a memory, say "Forget that I…", or use the memory screen'
 _SPARED = "Global memories that match were kept: ask outside the project, or use the memory screen"
+_DISAGREES = "A global memory says otherwise, and was kept: correct it outside the project"
 KEPT_REQUESTS = 200
 TEXT = pattern(r"\[(?:image|audio|file)\]|(\w)")
 
@@ -140,6 +142,8 @@ class Chat:
         if product.replier:
             reply = _call("The replier", product.replier, request)
             reply = rules.checked_text("Nothing was stored: a reply", reply)
+        if product.extractor is extract_facts:
+            memories.renew_keys(store)
         reach = self._reach()
         facts = [] if reach.no_saving else self._facts(said, steps)
         history = {}
@@ -152,8 +156,6 @@ class Chat:
             reach = self._reach()  # a switch may have been thrown while the model was replying
             sql = "INSERT INTO turns (chat, question, reply, created) VALUES (?, ?, ?, ?)"
             turn = store.run(sql, self.id, text, reply, time.time())
-            if product.extractor is extract_facts:
-                memories.renew_keys(store)
             steps += [step for what in said.forget for step in self._forget(what, reach, turn)]
             if said.unclear:
                 steps.append(("decline", f"Nothing forgotten: {reach.no_forgetting or UNCLEAR}"))
@@ -161,9 +163,12 @@ class Chat:
                 steps.append(("decline", f"Not saved: {reach.no_saving}"))
             for kind, note in dict.fromkeys(steps):
                 memories.add_step(store, turn, kind, note)
+            in_project = not reach.no_saving and reach.own[1:]
+            if in_project and any(saving.rivals(store, reach.own[0], fact) for fact, _ in facts):
+                memories.add_step(store, turn, "notice", _DISAGREES)
             origin = "asked" if said.remember else "unasked"
             for fact, chunk in [] if reach.no_saving else facts:
-                memories.save(store, turn, chunk, self.scope, fact, origin)
+                saving.save(store, turn, chunk, self.scope, fact, origin)
             for role in history if reach.indexed else ():
                 for chunk in history[role]:
                     chunk.add(store, "turn", turn, role)
@@ -208,6 +213,7 @@ class Chat:
     def _facts(self, said: Commands, steps: list[tuple[str, str]]) -> list[tuple[Fact, Chunk]]:
         """The facts to save, with their chunks. Each rule that declines one adds a step."""
         found = _call("The extractor", self._extract, said.rest) if said.rest else []
+        found = saving.settle(self.finder.store, self.id, self.scope, found) if found else []
         secrets = rules.secrets_in(said.rest)
         reasons = [rules.why_declined(fact, secrets, said.remember) for fact in found]
         if UNWANTED.search(said.rest):
@@ -285,7 +291,9 @@ class Chat:
 
 
 def _call(who: str, function: Callable[[Any], Any], argument: object) -> Any:
+    """Call a function that the user plugged in. A model that it asks will cache nothing."""
     try:
-        return function(argument)
+        with private():
+            return function(argument)
     except Exception as error:
         raise failure(who, error) from error

@@ -9,6 +9,7 @@ import numpy as np
 from memsim.account import topics
 from memsim.account.store import Store
 from memsim.support.errors import MemsimError
+from memsim.support.privacy import private
 from memsim.support.progress import progress
 from memsim.text.embeddings import Embedder, Vector, default_embedder, has_embedding_model
 from memsim.text.retrievers import KeywordIndex, MeaningIndex, Scores, unit_length
@@ -79,7 +80,8 @@ class Models:
 
     def embed(self, name: str, text: str) -> Vector:
         try:
-            vector = np.asarray(self.embedders[name](text), np.float32)
+            with private():
+                vector = np.asarray(self.embedders[name](text), np.float32)
             if vector.ndim != 1 or not vector.size or not np.isfinite(vector).all():
                 raise ValueError("it must return a list of numbers")
         except Exception as error:

@@ -9,7 +9,9 @@ from collections.abc import Iterable, Sequence
 
 from memsim.chat.blocks import valid_text
 from memsim.support.errors import MemsimError
+from memsim.text.extractors import OWN_WORDS
 from memsim.text.fact import Fact
+from memsim.text.own_words import is_move
 from memsim.text.statements import pattern
 
 MOST_TAGS = 5
@@ -107,19 +109,19 @@ def why_declined(fact: Fact, secrets: Sequence[str], asked: bool) -> str:
     """The rule that keeps a fact out of memory, given the `secrets` in the message it came from.
 
     A plan or a trip is saved if the user asks. What is over by tomorrow never is, unless it
-    recurs.
+    recurs or is a move.
     """
     # An extractor can reword a secret so that only its value gives it away.
     said = f"{fact.key} {fact.text}"
     if any(re.search(rf"(?i)(?<!\w){re.escape(s)}(?!\w)", said) for s in secrets if len(s) > 3):
         return NO_SECRETS
     # The user's own words could hold a secret in any phrasing, so unasked, a mention is enough.
-    if fact.key.startswith("note:") and not asked and re.search(f"(?i){SECRET_WORD}", fact.text):
+    if fact.key.startswith(OWN_WORDS) and not asked and re.search(f"(?i){SECRET_WORD}", fact.text):
         return NO_SECRETS
     passing = fact.key.startswith("plan:") or PASSING.search(fact.text[:LONGEST_MEMORY])
     one_off = DAYS_AWAY.search(fact.text) or (passing and not asked)
-    recurs = RECURRING.search(fact.text)
-    return broken_rule(fact.text) or (NO_ONE_OFFS if one_off and not recurs else "")
+    lasts = RECURRING.search(fact.text) or is_move(fact.text)
+    return broken_rule(fact.text) or (NO_ONE_OFFS if one_off and not lasts else "")
 
 
 def checked_text(what: str, text: object, may_be_empty: bool = False) -> str:

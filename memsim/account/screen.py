@@ -154,6 +154,8 @@ class MemoryScreen:
                 key = keys.get((where, item.text)) or memories.key_for(item.text)
                 twin = memories.twin(store, where, key, item.text)
                 row = twin or memories.add(store, chunk, where, key, origin, item.category)
+                if twin and origin != "imported":
+                    memories.confirm(store, twin, origin)
                 (memory,) = memories.select(store, "id = ?", row)
                 if not twin and (item.tags or item.verified):
                     memory = self.edit_memory(memory, tags=item.tags, verified=item.verified)

@@ -22,7 +22,7 @@ class ImportPage(Page):
         self.pasted = self.box("Paste its answer here", "Review", self.review, lines=3)
         self.upload = self.upload_button("Open memories.json", LARGEST_FILE, self._open)
         self.items: list[ImportItem] = []
-        self.added: list[SavedMemory] = []  # by the last import
+        self.imports: list[list[SavedMemory]] = []  # what each one added, latest last
         self.lines: list[tuple[Any, Any, Any]] = []
         self.listing = ipywidgets.VBox(layout={"max_height": "150px", "overflow": "hidden auto"})
         buttons = [self.button("Import ticked", self.store), self.button("Undo import", self.undo)]
@@ -57,7 +57,8 @@ class ImportPage(Page):
             raise MemsimError("Nothing is ticked. Paste an answer, and press Review.")
         before = self._saved()
         stored = self.account.import_memories(items, wait=False)
-        self.added = added = list({m.id: m for m in stored if m.id not in before}.values())
+        if added := list({m.id: m for m in stored if m.id not in before}.values()):
+            self.imports.append(added)
         self._list([])
         self.host.reindex()
         said = f"Added {len(added):,}. Already in memory: {len(stored) - len(added):,}."
@@ -66,12 +67,15 @@ class ImportPage(Page):
         )
 
     def undo(self) -> str:
+        """Take back the latest import that added anything, except what the user has since used."""
+        if not self.imports:
+            raise MemsimError("There is no import to undo.")
         saved = self._saved()
-        left = [memory for memory in self.added if memory.id in saved]
+        left = [memory for memory in self.imports[-1] if memory.id in saved]
         self.account.delete_memories(same := [m for m in left if saved[m.id] == m])
-        self.added = []
+        self.imports.pop()
         changed = len(left) - len(same)
-        kept = f" Kept {changed:,} that changed since." if changed else ""
+        kept = f" Kept {changed:,} that you have since repeated or changed." if changed else ""
         return f"Removed {len(same):,} that the import had added.{kept}"
 
     def _saved(self) -> dict[int, SavedMemory]:
@@ -93,4 +97,4 @@ class ImportPage(Page):
                 part.close()
 
     def refresh(self) -> None:
-        self.buttons["Undo import"].disabled = not self.added
+        self.buttons["Undo import"].disabled = not self.imports
