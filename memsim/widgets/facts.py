@@ -1,6 +1,7 @@
 """The views of the lesson on facts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
 
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
@@ -10,14 +11,20 @@ from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.message import Message
 from memsim.memory.facts import Change, Facts
 from memsim.support.errors import as_list
-from memsim.text.extractors import extract_facts, read_message
-from memsim.text.fact import Extractor
+from memsim.text.extractors import OWN_WORDS, extract_facts, read_message
+from memsim.text.fact import UNSURE, Extractor, Fact
+from memsim.text.fact_store import FactStore
+from memsim.text.own_words import is_move
 from memsim.widgets.losses import named
-from memsim.widgets.markup import Html, card, columns, paragraph, scrolling
+from memsim.widgets.markup import Html, card, columns, paragraph, scrolling, text
 from memsim.widgets.screen import Shown
 from memsim.widgets.view import TypedView, button, row, text_box
 
-HEIGHT = 280  # of each column, in pixels
+HEIGHT = 340  # of each column, in pixels
+BOTH_KEPT = (
+    "This may contradict “{}”. The rules cannot tell whether both are true, so they keep both, "
+    "and the model is told both."
+)
 
 
 def say_rules(figure: Picture) -> Picture:
@@ -34,20 +41,23 @@ def facts_map(run: Run, probes: Sequence[Probe]) -> Picture:
 
 
 def said_and_stored(run: Run) -> Html:
-    """Each user message with what it changed, beside the facts that are stored."""
+    """Each user message with what it changed and why, beside the facts that are stored."""
     facts, colour = run.state("facts"), look("facts").colour
-    by_rules = facts.extractor is extract_facts
+    store = FactStore()  # filled again, to see what the rules were faced with on each turn
     said = []
     for number, _, _, messages in run.chat.turns:
         changes = [_described(change) for change in facts.changes if change.turn == number]
-        notes = changes + (_left_out(messages[0].content) if by_rules else [])
-        title = f"Turn {number} · " + ("; ".join(notes) or "nothing new stored")
+        title = f"Turn {number} · " + ("; ".join(changes) or "nothing new stored")
         said.append(card(title, messages[0].shown, colour, faded=not changes))
-    stored = [
-        card(f"From turn {run.chat.turn_of(passage.start)}", passage.text, colour)
-        for passage in facts.stored.values()
-    ]
-    title = f"Facts in the store: {len(stored)}" + (" (rules)" if by_rules else "")
+        if facts.by_rules:
+            said += map(_aside, _reasons(messages[0].content, store))
+    texts = {key: passage.text for key, passage in facts.stored.items()}
+    stored = []
+    for key, passage in facts.stored.items():
+        stored.append(card(f"From turn {run.chat.turn_of(passage.start)}", passage.text, colour))
+        if facts.by_rules and (rival := _rival(key, texts)):
+            stored.append(_aside(BOTH_KEPT.format(rival)))
+    title = f"Facts in the store: {len(texts)}" + (" (rules)" if facts.by_rules else "")
     return columns(
         {
             "What the user said": scrolling(said, HEIGHT, at_end=True),
@@ -73,16 +83,53 @@ class FactsView(TypedView):
         return said_and_stored(simulate(chat, self.memory))
 
 
-def _left_out(message: str) -> list[str]:
-    """Why the rules stored nothing from each sentence, which is quoted if there are several."""
+def _reasons(message: str, store: FactStore) -> list[str]:
+    """Which rule took each fact of a message, or why none did. The facts go into `store`."""
     if not (readings := read_message(message)):
-        return ["not stored, as it has no sentence in the user's own voice"]
-    return [
-        (f"“{_start(reading.sentence)}” " if len(readings) > 1 else "")
-        + f"not stored, as {reading.reason}"
-        for reading in readings
-        if reading.reason
-    ]
+        return ["This is not stored, as it has no sentence in the user's own voice."]
+    reasons = [_add(fact, store) for fact in store.settle(extract_facts(message))]
+    for reading in readings:
+        if reading.reason:
+            which = f"“{_start(reading.sentence)}”" if len(readings) > 1 else "This"
+            why = f"no rule fits it, and {reading.sign}" if reading.sign else reading.reason
+            reasons.append(f"{which} is not stored, as {why}.")
+    return reasons
+
+
+def _add(fact: Fact, store: FactStore) -> str:
+    """Add a fact to the store, and say how it got there or why it did not."""
+    quoted = f"“{_start(fact.text)}”"
+    same = store.texts.get(fact.key, "")
+    if store.add(fact) is None:
+        if fact.swap:
+            return f"{quoted} is not stored, as no fact has the words that it corrects."
+        if fact.repeats(same):
+            return f"{quoted} is in the store already."
+        if fact.guess:
+            return f"{quoted} is not stored, as the rules are not sure that it replaces “{same}”."
+        return f"{quoted} is not stored, as it does not contradict “{same}”."
+    if fact.rule:
+        return f"{quoted} comes from the rule for “{fact.rule}”."
+    return f"{quoted} is kept as it was said. It seems to last, but no rule is sure of its meaning."
+
+
+def _rival(key: str, texts: Mapping[str, str]) -> str:
+    """A stored fact that seems to be on the same subject as these words of the user's, if any."""
+    if not key.startswith(OWN_WORDS):
+        return ""
+    subjects = {key.removeprefix(UNSURE), *(fact.key for fact in extract_facts(texts[key]))}
+    if is_move(texts[key]):
+        subjects.add("home")
+    # "I was born in 1990" and "I was born in 1991" differ only in their last word.
+    opening = key.rpartition(" ")[0]
+    earlier = takewhile(lambda other: other != key, texts)
+    alike = [other for other in earlier if " " in opening and other.rpartition(" ")[0] == opening]
+    found = [other for other in texts if other in subjects or other in alike]
+    return next((texts[other] for other in found if other != key), "")
+
+
+def _aside(words: str) -> Html:
+    return Html(f'<div style="font-size:85%;opacity:0.75;margin:0 0 6px 13px">{text(words)}</div>')
 
 
 def _start(sentence: str) -> str:
