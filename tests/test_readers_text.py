@@ -196,7 +196,7 @@ def test_any_two_labels_that_take_turns_are_a_chat(user, other, form, count):
     assert [(m.role, m.content) for m in loaded.chats[0].messages] == list(
         zip(roles, said, strict=False)
     )
-    assert f"'{user}' is the user and '{other}' the assistant" in loaded.notices[0]
+    assert f"Took '{user}' as the user and '{other}' as the assistant" in loaded.notices[0]
 
 
 @pytest.mark.parametrize(

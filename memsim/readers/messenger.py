@@ -18,7 +18,7 @@ AFTERNOON = r"p\.? ?m\.?|nachm\.|下午|午後|오후|م"
 WORDS = r"(?:[^\W\d]{1,12}\.? ?){1,3}?"  # such as "PM", "à" or "klo"
 DATE = r"\d{1,4}[-/.] ?\d\d?(?:[-/.] ?\d{1,4})?\.?"
 CLOCK = rf"(?:{WORDS})??\d\d?[:.]\d\d(?:[:.]\d\d(?:\.\d+)?)?"
-DATED = rf"(?P<date>{DATE})(?:[,،]? |T)"
+DATED = rf"(?P<date>{DATE})(?: ?[,،]? {1, 3}|T)"
 STAMPS = [
     re.compile(stamp, re.I)
     for stamp in (
@@ -31,7 +31,7 @@ STAMPS = [
 # A colon inside quotation marks, as in a group's new subject, ends no name.
 SENDER = re.compile(r'((?:[^:："“„«]|["“„«][^:：]{0,30}?["”“»]){1,60})[:：]\**(?: |$)')
 # On an iPhone, WhatsApp's own notices have a sender. A mark opens their text, and not their line.
-NOTICE = re.compile(r"[^\u200e][^\u200e]*?: \u200e(?!.*(omitted|https?://|>$))")
+NOTICE = re.compile(r"[^\u200e]+?: \u200e(?!.*(omitted|https?://|>$))")
 ENCRYPTED = "Messages and calls are end-to-end encrypted"
 EDITED = "<This message was edited>"
 TITLE_LINES = 10
@@ -90,7 +90,7 @@ def _entries(lines: Sequence[str]) -> list[Entry]:
 
 
 def _entry(number: int, line: str) -> Entry | None:
-    line = DIRECTION_MARKS.sub("", line)
+    line = DIRECTION_MARKS.sub("", line).lstrip()
     for layout, pattern in enumerate(STAMPS):
         if found := pattern.match(line):
             stamp = f"{found['date'].replace(' ', '').rstrip('.')} {_clock(found['clock'])}"

@@ -37,6 +37,7 @@ HOW_TO_NAME = (
     "In the file, label the person's messages 'User' and the replies 'Assistant', and remove "
     "anyone else's"
 )
+IF_WRONG = "If that is wrong, label them 'User' and 'Assistant'"
 MOSTLY = 0.7  # two speakers take turns if this share of the messages follow the other's
 
 
@@ -88,10 +89,11 @@ def roles_of(speakers: Sequence[str], notices: Notices, is_text: bool = False) -
             raise _cannot_place([spelled[name] for name in unplaced])
         roles |= dict(zip(unplaced, missing, strict=True))
         named = {roles[name]: quoted(spelled[name]) for name in people}
-        notices.add(
-            "Assumed who is who in # chat(s). If that is wrong, label them 'User' and 'Assistant'",
-            f"{named['user']} is the user and {named['assistant']} the assistant",
-        )
+        took = f"{named['user']} as the user and {named['assistant']} as the assistant"
+        if is_text:
+            notices.add(f"Took {took}. {IF_WRONG}")
+        else:  # a table may hold many chats, each with its own names
+            notices.add(f"Placed a speaker by elimination in # chat(s). {IF_WRONG}", took)
     users = [name for name in people if roles[name] == "user"]
     if len(users) > 1 and not all(map(known_role, users)):
         both = _listed(spelled[name] for name in users)
