@@ -18,7 +18,7 @@ AFTERNOON = r"p\.? ?m\.?|nachm\.|下午|午後|오후|م"
 WORDS = r"(?:[^\W\d]{1,12}\.? ?){1,3}?"  # such as "PM", "à" or "klo"
 DATE = r"\d{1,4}[-/.] ?\d\d?(?:[-/.] ?\d{1,4})?\.?"
 CLOCK = rf"(?:{WORDS})??\d\d?[:.]\d\d(?:[:.]\d\d(?:\.\d+)?)?"
-DATED = rf"(?P<date>{DATE})(?: ?[,،]? {1, 3}|T)"
+DATED = rf"(?P<date>{DATE})(?: ?[,،]? +|T)"
 STAMPS = [
     re.compile(stamp, re.I)
     for stamp in (
