@@ -253,3 +253,10 @@ def test_running_out_of_memory_is_a_refusal(monkeypatch):
     monkeypatch.setattr(table.Table, "add", full)
     with pytest.raises(MemsimError, match="not enough memory"):
         read_text("role,text\nme,a")
+
+
+def test_a_longmemeval_question_with_no_evidence_is_no_probe():
+    session = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
+    record = {"question": "Which bus?", "answer": "You never said.", "haystack_sessions": [session]}
+    (chat,) = read_text(json.dumps([record])).chats
+    assert len(chat.messages) == 2 and not chat.probes

@@ -237,8 +237,9 @@ def _converted(record: dict[str, Any]) -> Any:
         dated = zip_longest(sessions, as_list(record.get("haystack_dates")))
         said = [{**as_dict(m), "time": date} for session, date in dated for m in as_list(session)]
         evidence = [place for place, message in enumerate(said) if message.get("has_answer")]
-        probe = {**record, "evidence": evidence, "needs_all": True}
-        return {"id": record.get("question_id"), "messages": said, "probes": [probe]}
+        # Some of its questions have no answer in the chat, on purpose.
+        probes = [{**record, "evidence": evidence, "needs_all": True}] if evidence else []
+        return {"id": record.get("question_id"), "messages": said, "probes": probes}
     rows = [] if "title" in record else openai.messages_of(record)
     if len({as_text(fields_of(row).get("chat")) for row in rows} - {""}) > 1:
         return rows
