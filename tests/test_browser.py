@@ -233,12 +233,13 @@ def test_a_mistake_in_a_cell_says_what_to_do_and_a_notice_is_not_an_error(page, 
     stop_kernel(page)
 
 
-def test_the_app_shows_no_code_and_a_reload_leaves_no_kernel_behind(page):
+def test_the_app_shows_no_code_and_a_reload_leaves_no_kernel_behind(page, monkeypatch):
+    monkeypatch.setenv("JUPYTER_TOKEN", "for-this-test")
     port = free_port()
     with serving(
         [sys.executable, "-m", "memsim", "app", "--no-browser", "--port", str(port)], port
     ):
-        page.goto(f"http://127.0.0.1:{port}")
+        page.goto(f"http://127.0.0.1:{port}/?token=for-this-test")
         expect(page.locator(".memsim-live").get_by_text("window evicted it")).to_be_visible()
         expect(page.locator(".memsim-still")).to_be_hidden()
         expect(page.get_by_text("import Playground")).to_have_count(0)

@@ -103,7 +103,7 @@ def test_an_update_and_a_refusal_are_causes():
     ],
 )
 def test_verdicts(memory, turn, verdict):
-    run = run_of(said("I live in Porto.", "I moved to Graz."), memory)
+    run = run_of(said("I live in Porto.", "I have moved to Graz."), memory)
     probe = Probe("Where do I live?", "Graz", outdated="Porto")
     assert run.explain(probe, turn=turn).verdict == verdict
     assert run.scores(turn, [probe])["verdict"].tolist() == [verdict]

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import memsim
 from memsim.text.extractors import extract_facts, read_message
-from memsim.text.fact_store import FactStore
 
 STATED = {
     "My name is Riya.": {"name": "Name is Riya"},
@@ -73,11 +73,9 @@ NOT_STATED = [
 
 
 def stored(*messages):
-    store = FactStore()
-    for message in messages:
-        for fact in store.settle(extract_facts(message)):
-            store.add(fact)
-    return store.texts
+    chat = memsim.Conversation([memsim.Message("user", message) for message in messages])
+    facts = memsim.simulate(chat, "facts", tokenizer="words").state("facts")
+    return {key: passage.text for key, passage in facts.stored.items()}
 
 
 @pytest.mark.parametrize("message", STATED)

@@ -37,6 +37,8 @@ def test_it_says_which_rule_stored_a_sentence_or_why_none_did(sentence, reason):
     ("first", "second", "rival"),
     [
         ("I live in Porto.", "I moved to Graz last month.", "Lives in Porto"),
+        ("I work at Tesco.", "I also work at Oxfam.", "Works at Tesco"),
+        ("I live in Porto.", "Can you find a vet? I live in Ely.", "Lives in Porto"),
         ("I was born in 1990.", "I was born in 1991.", "I was born in 1990"),
         ("I live in Porto.", "I restore classic cars.", None),
         ("I was born in 1990.", "Sorry, I was born in 1991.", None),

@@ -286,3 +286,11 @@ def test_search_ignores_accents_and_word_endings_in_any_script(message, question
     )
     (best, _), *_ = run.state("search").ranking(question)
     assert run.chat.messages[best.start].content == message
+
+
+@pytest.mark.parametrize("length", range(1, 60, 3))
+def test_a_long_question_never_cuts_a_summary_in_the_middle_of_a_sentence(length):
+    claims = ["Dana is not allergic to nuts any more.", "She has never lived in Leeds or York."]
+    run = words(boxes(30), Summary(lambda *_: " ".join(claims)), 70)
+    texts = [passage.text for passage in run.ask("why " * length).passages if passage.text]
+    assert texts in ([], claims[:1], [" ".join(claims)])

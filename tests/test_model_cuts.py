@@ -9,7 +9,7 @@ from model_server import serve_fixture as serve_fixture
 from memsim import Fact, Message, Model
 from memsim.chat.tokens import PREFERRED, cached_tokenizer
 from memsim.client.reading import ESTIMATE
-from memsim.client.shortening import whole_sentences
+from memsim.text.shortening import whole_sentences
 
 pytest.importorskip("openai")
 

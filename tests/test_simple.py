@@ -175,3 +175,18 @@ def test_a_lesson_shows_the_very_function_and_then_runs_it(lesson, name):
     assert "mechanism" in defines.metadata["tags"] and "jupyter" not in defines.metadata
     used = {node.id for node in ast.walk(ast.parse(runs.source)) if isinstance(node, ast.Name)}
     assert name in used and runs.outputs
+
+
+@pytest.mark.parametrize(
+    ("later", "stays"),
+    [
+        ("I moved to Vodafone last month.", True),
+        ("Hypothetically, I live in Oslo.", True),
+        ("I don't live in Paris.", True),
+        ("I live in York now.", False),
+    ],
+)
+def test_the_stand_ins_facts_replace_a_home_only_when_sure(later, stays):
+    history = [{"role": "user", "content": text} for text in ("I live in Leeds.", later)]
+    (note,) = simple.facts(history, 99, len, extract)
+    assert ("Leeds" in note["content"]) == stays

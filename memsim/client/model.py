@@ -18,7 +18,6 @@ from memsim.client.deadline import Deadline
 from memsim.client.endpoint import Completion, Endpoint, Unwelcome
 from memsim.client.reading import ReadingCheck, Usage
 from memsim.client.reply_cache import ReplyCache
-from memsim.client.shortening import whole_sentences
 from memsim.client.wire import merged, without_reasoning
 from memsim.core.hybrid import Hybrid, as_memory
 from memsim.core.memory import Memory
@@ -30,6 +29,7 @@ from memsim.models import prompts
 from memsim.support.errors import MemsimError, optional_number, whole_number
 from memsim.support.notices import notebook_shell
 from memsim.text.fact import Fact
+from memsim.text.shortening import whole_sentences
 
 REPORT_EVERY = 25  # calls
 
@@ -90,7 +90,7 @@ class Model:
     def summarise(
         self, summary: str, messages: Sequence[Message], limit: int, count: Callable[[str], int]
     ) -> str:
-        """The next summary. If the model writes more than `limit`, its last sentences go."""
+        """The next summary. The model is asked to keep within `limit`; `Summary` enforces it."""
         new = prompts.transcript(messages)
         given = f"{summary}\n{new}".strip()
         if limit < 1 or not given:
@@ -101,12 +101,12 @@ class Model:
             summary=summary or "(none)", messages=new or "(none)", words=words
         )
         written = self._ask([_user(prompt)], min(2 * limit + 32, SUMMARY_TOKENS))
-        if not (fitted := whole_sentences(written, limit, count)):
+        if not whole_sentences(written, limit, count):
             raise MemsimError(
                 f"Not even the first sentence of {self.name}'s summary fits in its room of "
                 f"{limit:,}. Raise the budget, or try another model."
             )
-        return fitted
+        return written
 
     def extract(self, message: str) -> list[Fact]:
         """The facts in one user message. Lines that are not facts are skipped, with a notice."""

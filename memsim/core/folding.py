@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 from memsim.chat.conversation import Probe, Turn
@@ -12,7 +13,8 @@ from memsim.core.passage import Passage, heading_size, text_size
 from memsim.core.sizes import cleared
 from memsim.core.transcript import Recent, Transcript
 from memsim.support.errors import MemsimError, function_of
-from memsim.text.summarisers import condense
+from memsim.text.shortening import whole_sentences
+from memsim.text.summarisers import TOPICS, condense
 from memsim.text.words import has_answer
 
 HEADING = "Summary of the earlier conversation:"
@@ -95,8 +97,13 @@ class Folding(Recent):
         return [passage] if passage.text else []
 
     def _cut(self, text: str, room: int) -> str:
-        tokenizer = self.settings.tokenizer
-        return cut(text, room - self.heading_size, lambda part: text_size(tokenizer, part))
+        """Half a sentence can mislead, so only a bare list of words is cut between words."""
+        limit = room - self.heading_size
+        size = partial(text_size, self.settings.tokenizer)
+        by_words = cut(text, limit, size)
+        in_topics = by_words.rpartition("\n")[2].startswith(TOPICS)
+        has_sentences = "\n" in text or any(stop in text for stop in ".!?。！？")
+        return whole_sentences(text, limit, size) if has_sentences and not in_topics else by_words
 
     def why(self, probe: Probe) -> Cause:
         place = probe.evidence[-1]

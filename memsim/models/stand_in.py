@@ -46,7 +46,12 @@ def summarise(messages: Messages, limit: int) -> str:
 
 def extract(text: str) -> dict[str, str]:
     """The facts that the user states plainly in one message, by key."""
-    return {fact.key: fact.text for fact in extract_facts(text)}
+    found = {}
+    for fact in extract_facts(text):
+        # A key replaces whatever had it, so a fact that may not contradict that gets its own.
+        may_differ = fact.guess or (fact.denies and ":" not in fact.key)
+        found[fact.text if may_differ else fact.key] = fact.text
+    return found
 
 
 def stand_in(messages: Messages) -> Any:

@@ -15,7 +15,6 @@ from memsim.text.extractors import OWN_WORDS, extract_facts, read_message
 from memsim.text.fact import UNSURE, Extractor, Fact
 from memsim.text.fact_store import FactStore
 from memsim.text.own_words import is_move
-from memsim.widgets.losses import named
 from memsim.widgets.markup import Html, card, columns, paragraph, scrolling, text
 from memsim.widgets.screen import Shown
 from memsim.widgets.view import TypedView, button, row, text_box
@@ -27,17 +26,9 @@ BOTH_KEPT = (
 )
 
 
-def say_rules(figure: Picture) -> Picture:
-    """Make a chart's legend say which of its mechanisms run on rules."""
-    for entry in (entry for legend in figure.legends for entry in legend.texts):
-        *before, name = entry.get_text().split(" ")
-        entry.set_text(" ".join([*before, named(name)]))
-    return figure
-
-
 def facts_map(run: Run, probes: Sequence[Probe]) -> Picture:
     """The probe map of a run with a built-in memory."""
-    return say_rules(probe_map(run, probes))
+    return probe_map(run, probes)
 
 
 def said_and_stored(run: Run) -> Html:

@@ -1,4 +1,4 @@
-"""Shortening a model's text without changing what it claims.
+"""Shortening a text without changing what it claims.
 
 Half a sentence can say the opposite of the whole, so a text is cut only where one ends.
 """
