@@ -80,7 +80,9 @@ def test_clear_sends_what_the_engine_sends_and_with_state_it_clears_in_steps(in_
 @pytest.mark.parametrize("name", memsim.EXAMPLES)
 def test_facts_sends_what_the_engine_sends_while_all_the_facts_fit(name):
     chat, facts = memsim.example(name), partial(simple.facts, extract=extract)
-    assert sent(memsim.simulate(chat, facts, 1200)) == sent(memsim.simulate(chat, "facts", 1200))
+    ours, engines = (sent(memsim.simulate(chat, memory, 1200)) for memory in (facts, "facts"))
+    same = 51 if name == "companion" else len(ours)  # turn 51 corrects a doubtful fact
+    assert ours[:same] == engines[:same]
 
 
 def test_facts_that_do_not_fit_lose_the_oldest_and_a_correction_counts_as_new():
@@ -189,4 +191,4 @@ def test_a_lesson_shows_the_very_function_and_then_runs_it(lesson, name):
 def test_the_stand_ins_facts_replace_a_home_only_when_sure(later, stays):
     history = [{"role": "user", "content": text} for text in ("I live in Leeds.", later)]
     (note,) = simple.facts(history, 99, len, extract)
-    assert ("Leeds" in note["content"]) == stays
+    assert ("Leeds" in note["content"]) == stays and "Oslo" not in note["content"]
