@@ -32,7 +32,7 @@ CHART = """
 import memsim
 from memsim.charts.style import panels
 from memsim.widgets.markup import paragraph
-from memsim.widgets.predict import Question, predict
+from memsim.widgets.predict import ask
 from memsim.widgets.view import View, choice
 
 def draw(height):
@@ -40,8 +40,7 @@ def draw(height):
     axes.bar([0, 1], [1, height])
     return [figure, paragraph(f"</script><b>{height} high")]
 
-tall = Question("Which?", "Right", "Since.", ["Left", "Right"])
-predict(tall, View(draw, height=choice("Height", [2, 3])))
+ask(View(draw, height=choice("Height", [2, 3])), choices=["Left", "Right"], answer=2)
 """
 
 
@@ -139,7 +138,7 @@ def test_a_link_lands_on_its_result_and_gives_no_earlier_answer_away(lesson, pag
 def test_a_number_is_read_as_in_the_notebook_and_survives_back(lesson, page, visit):
     asked = "from memsim.widgets.predict import ask\nask('Shown', answer=4200, unit='words')"
     lesson(new_code_cell(asked), new_markdown_cell("The rest."))
-    question = Question("", 4200, "", unit="words")
+    question = Question(4200, unit="words")
     marks = {"4.200": "✓", "4 200 words": "✓", "~4,000": "≈", "2,5": "✗", "0": "✗"}
     for typed in ["abc", "90%", "1,2,3", "inf", *marks]:
         visit("03.html")

@@ -4,17 +4,7 @@ import pandas as pd
 
 from memsim.charts.bill import CHARGES
 from memsim.charts.cost import mark_refusals
-from memsim.charts.style import (
-    GREY,
-    INK,
-    WARNING,
-    Picture,
-    describe,
-    label,
-    legend,
-    panels,
-    with_writer,
-)
+from memsim.charts.style import GREY, INK, WARNING, Picture, describe, label, legend, panels
 
 PARTS = {  # a column of a bill: what to call it, and what to call the rest of the request
     "shared": ("sent before", "new"),
@@ -47,8 +37,7 @@ def calls_chart(
         size = bill["request"].iloc[call - 1]
         axes.plot(call, size + top / 25, "v", color=INK, label="this call")
     mark_refusals(axes, bill)
-    title = with_writer(label(title, 70), bill.attrs.get("by_rules"))
-    describe(axes, title, "call, counted over the whole run", bill.attrs["unit"])
+    describe(axes, label(title, 70), "call, counted over the whole run", bill.attrs["unit"])
     axes.set_xlim(0.5, len(bill) + 0.5)
     axes.set_ylim(0, top)
     legend(figure)

@@ -103,7 +103,7 @@ def cache_explorer(runs: Runs, name: str, price: str) -> View | Html:
     def draw(name: str, price: str) -> Picture:
         billed = bill(runs[name], price, by="call")
         share = billed["cache_read"].sum() / max(billed["request"].sum(), 1)
-        title = f"{name}: {share:.0%} is read from the cache"
+        title = f"{with_writer(name, runs[name].by_rules)}: {share:.0%} is read from the cache"
         return calls_chart(billed, title, "cache_read", figure=figure)
 
     prices = choice("Prices", list(dict.fromkeys([*PRICES, price])), price)
