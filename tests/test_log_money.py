@@ -187,6 +187,7 @@ def test_a_folder_of_projects_counts_each_call_once(tmp_path, packed):
 def test_a_log_without_its_sub_agents_files_says_so():
     alone = read((LOGS / "claude_subagent_folder" / "aaaa0001.jsonl").read_bytes())
     assert "sub-agents are missing" in alone.notices[0]
+    assert "sub-agents were not loaded, so the total is unknown" in str(beside_log(alone.chats[0]))
 
 
 def codex(second, *lines):

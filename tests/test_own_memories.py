@@ -187,3 +187,18 @@ def test_a_reply_stripped_of_its_calls_keeps_its_place():
     assert [m["content"][:6] for m in request.messages[1:]] == [
         *("Do tas", "Step 2", "Step 4", "Step 6", "R3 lin")
     ]
+
+
+@pytest.mark.parametrize(("note", "known"), [(str.upper, False), (lambda text: text[:5], True)])
+def test_a_class_that_writes_text_and_records_no_upkeep_has_an_unknown_bill(note, known):
+    class Noting(memsim.Memory):
+        notes = ()
+
+        def remember(self, turn):
+            self.notes += (Passage(turn.start, turn.stop, note(turn.question)),)
+
+        def recall(self, question, room):
+            return list(self.notes)
+
+    table = memsim.compare(boxes(5), Noting(), 200, tokenizer="words", price="gpt-6.2-sol")
+    assert table[["upkeep", "dollars"]].notna().values.tolist() == [[known, known]]

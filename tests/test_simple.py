@@ -191,4 +191,4 @@ def test_a_lesson_shows_the_very_function_and_then_runs_it(lesson, name):
 def test_the_stand_ins_facts_replace_a_home_only_when_sure(later, stays):
     history = [{"role": "user", "content": text} for text in ("I live in Leeds.", later)]
     (note,) = simple.facts(history, 99, len, extract)
-    assert ("Leeds" in note["content"]) == stays and "Oslo" not in note["content"]
+    assert ("Leeds" in note["content"]) == stays and "Lives in Oslo" not in note["content"]

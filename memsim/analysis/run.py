@@ -16,6 +16,7 @@ from memsim.core.clashes import naming_clashes
 from memsim.core.function import FunctionMemory
 from memsim.core.loop import Record
 from memsim.core.memory import Memory
+from memsim.core.passage import Passage
 from memsim.core.request import Request
 from memsim.core.session import Packed, Session
 from memsim.support.errors import MemsimError, whole_number
@@ -53,11 +54,30 @@ class Run:
             table[column] = table[column].mask(table.index.isin(self.unknown_upkeep))
         return table
 
-    @property
+    @cached_property
     def unknown_upkeep(self) -> set[int]:
-        """The turns on which a plain function wrote new text. We cannot see what that cost."""
-        functions = (one for one in self._final.billed if isinstance(one, FunctionMemory))
-        return {turn for function in functions for turn in function.wrote_on}
+        """The turns on which a user's own memory wrote new text, at a cost that we cannot see."""
+        turns: set[int] = set()
+        for memory in self._final.billed:
+            if isinstance(memory, FunctionMemory):
+                turns |= memory.wrote_on
+            elif _is_users(memory) and not (memory.upkeep_read or memory.upkeep_written):
+                turns |= self._first_sending_new_text(memory.name)
+        return turns
+
+    def _first_sending_new_text(self, mechanism: str) -> set[int]:
+        """The turns on which it first sent each text that is not a cut of the chat's own words."""
+        first_sent: dict[Passage, int] = {}
+        for call, packed in self.call_record:
+            for passage in packed.passages:
+                if passage.mechanism == mechanism and passage.text:
+                    first_sent.setdefault(passage, call.turn)
+        turns = set()
+        for passage, turn in first_sent.items():
+            sources = self.chat.messages[passage.start : passage.stop or None]
+            if not any(str(passage.text) in message.content for message in sources):
+                turns.add(turn)
+        return turns
 
     @property
     def known_upkeep(self) -> "pd.DataFrame":
@@ -175,6 +195,11 @@ class Run:
         length += f" ({refused} refused)" if refused else ""
         upkeep = ", upkeep not known" if self.unknown_upkeep else ""
         return f"<Run of {self.label()}: {length}, {total:,} {self.unit} sent{upkeep}>"
+
+
+def _is_users(memory: Memory) -> bool:
+    """The built-in memories record all their upkeep, so their requests need not be searched."""
+    return not str(type(getattr(memory, "inner", memory)).__module__).startswith("memsim.")
 
 
 def as_run(run: object) -> Run:

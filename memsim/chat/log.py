@@ -65,6 +65,7 @@ class Log:
     # The agent's own ids for this run, and for the run that started it as a sub-agent.
     ids: tuple[str, ...] = field(default=(), repr=False, compare=False)
     parent: str = field(default="", repr=False, compare=False)
+    lacks_sub_agents: bool = field(default=False, repr=False, compare=False)
 
     @property
     def ledger(self) -> tuple[Billed, ...]:

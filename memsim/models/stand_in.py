@@ -48,8 +48,6 @@ def extract(text: str) -> dict[str, str]:
     """The facts that the user states plainly in one message, by key."""
     found = {}
     for fact in extract_facts(text):
-        if fact.guess and fact.rule and not fact.instead:
-            continue  # it may be make-believe, and a dict cannot say "only if nothing conflicts"
         # A key replaces whatever had it, so a fact that may not contradict that gets its own.
         may_differ = fact.guess or (fact.denies and ":" not in fact.key)
         found[fact.text if may_differ else fact.key] = fact.text

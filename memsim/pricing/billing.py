@@ -50,7 +50,8 @@ def bill(
     if run.unknown_upkeep:
         warnings.warn(
             f"{run.memory.name} wrote new text at a cost that memsim cannot see, so its bill is "
-            "unknown. If the function rewrites the history, memsim.Stateful(function) measures it.",
+            "unknown. To measure it, wrap a function that rewrites the history in memsim.Stateful, "
+            "or in a class, add to upkeep_read and upkeep_written.",
             Notice,
             stacklevel=2,
         )

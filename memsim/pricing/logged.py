@@ -91,6 +91,8 @@ def why_unknown(log: Log, otherwise: Price | None = None) -> list[str]:
         said.append(f"{unpriced}, so the total is unknown.")
     if short := sum(call.placeholder for call in uncosted):
         said.append(f"The output of {short:,} call(s) is a placeholder, so the total is unknown.")
+    if log.lacks_sub_agents:
+        said.append("The files of its sub-agents were not loaded, so the total is unknown.")
     if log.total:  # which covers every call
         return said
     if missing := sum(call.usage is None for call in log.calls):

@@ -74,6 +74,9 @@ def _billed_for(
     own = {call.place for call in billed if call.kind == CHAT}
     calls = tuple(call for call in log.calls if call.place in own or not call.usage)
     tools = (tool.name for call in calls for tool in chat.messages[call.place].tool_calls)
-    if any(name in STARTS_AN_AGENT for name in tools) and all(c.kind != SUB_AGENT for c in billed):
+    starts_agents = any(name in STARTS_AN_AGENT for name in tools)
+    lacks_them = starts_agents and all(call.kind != SUB_AGENT for call in billed)
+    if lacks_them:
         notices.add(MISSING, log.file)
-    return replace(chat, log=replace(log, calls=calls, billed=tuple(billed)))
+    log = replace(log, calls=calls, billed=tuple(billed), lacks_sub_agents=lacks_them)
+    return replace(chat, log=log)
