@@ -93,7 +93,8 @@ def long_runs() -> None:
         mapped = seconds(partial(probe_map, run), 1)
         asked = [{"id": f"c{n}", "name": "read"} for n in range(calls)]
         results = [{"role": "tool", "tool_call_id": c["id"], "content": "ok"} for c in asked]
-        text = json.dumps([{"role": "assistant", "tool_calls": asked}, *results])
+        task = {"role": "user", "content": "Read them all."}
+        text = json.dumps([task, {"role": "assistant", "tool_calls": asked}, *results])
         loaded = seconds(partial(read_text, text))
         print(
             f"{calls:,} calls: map under clear {mapped:.2f} s, loaded as one reply {loaded:.3f} s"

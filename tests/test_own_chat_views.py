@@ -69,7 +69,7 @@ def test_three_measures_keeps_budgets_apart():
     table = memsim.compare(CHAT, ["full", "window"], [60, 4000], tokenizer="words", price="gpt-5.2")
     remembers, sends, _ = three_measures(table).axes
     names = [name.get_text() for name in remembers.get_yticklabels()]
-    assert names == ["full history", "window, budget 60", "window, budget 4,000"]
+    assert names == ["full history", "window\nbudget 60", "window\nbudget 4,000"]
     assert remembers.get_xlabel() == "answers sent, of 2"
     assert [bar.get_width() for bar in remembers.patches] == [2, 0, 2]
     assert [bar.get_width() for bar in sends.patches] == table["total"].tolist()

@@ -22,7 +22,7 @@ def three_measures(table: pd.DataFrame) -> Picture:
     longest = max(len(line) for name in names for line in name.splitlines())
     left = max(2.5, 0.085 * longest)
     figure, (remembers, sends, costs) = panels(
-        None, 3, height=1.1 + 0.36 * len(runs), left=left, gap=0.2, bottom=0.5
+        None, 3, height=1.1 + 0.42 * len(runs), left=left, gap=0.2, bottom=0.5
     )
     _bars(remembers, runs["found"], colours, "{:.0f}".format)
     describe(remembers, "It remembers", f"answers sent, of {runs['probes'].max()}", "")
@@ -62,11 +62,12 @@ def _by_memory_and_budget(table: pd.DataFrame) -> pd.DataFrame:
 
 def _name(run: pd.Series, with_budget: bool) -> str:
     name = with_writer(label(spoken(run["memory"]), 30), run["by_rules"])
+    terms = []
     if with_budget and pd.notna(run["budget"]):
-        name += f", budget {run['budget']:,}"
+        terms.append(f"budget {run['budget']:,}")
     if run["refused"]:
-        name += f"\n{run['refused']:,} calls refused"
-    return name
+        terms.append(f"{run['refused']:,} calls refused")
+    return f"{name}\n{', '.join(terms)}" if terms else name
 
 
 def _bars(axes: Axes, values: pd.Series, colours: list[str], spelt: Callable[[float], str]) -> None:
@@ -75,5 +76,5 @@ def _bars(axes: Axes, values: pd.Series, colours: list[str], spelt: Callable[[fl
     texts = ["unknown" if pd.isna(value) else label(spelt(value)) for value in values]
     axes.bar_label(bars, texts, padding=3, size=FONT - 1)
     axes.set(xticks=[], yticks=[])
-    axes.set_xlim(0, lengths.max() * 1.5 or 1)
+    axes.set_xlim(0, lengths.max() * 1.6 or 1)
     axes.set_ylim(len(values) - 0.4, -0.6)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import cycle
+from math import ceil
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -67,7 +68,9 @@ def cost_chart(
 def parts_chart(run: Run, figure: Picture | None = None, width: float = 9.0) -> Picture:
     """How each request's size divides among its parts."""
     parts = as_run(run).parts
-    bottom = 0.9 if width > 7 else 0.7 + 0.22 * ((len(parts.columns) + 3) // 2)
+    across = 5 if width > 7 else 2
+    keys = len(parts.columns) + 2  # with the budget, and any refusals
+    bottom = 0.7 + 0.22 * ceil(keys / across)
     figure, (axes,) = panels(figure, width=width, height=2.1 + bottom, bottom=bottom)
     below = parts["question"] * 0
     for name, hatch in zip(
@@ -92,7 +95,7 @@ def parts_chart(run: Run, figure: Picture | None = None, width: float = 9.0) -> 
     describe(axes, "What fills each request", "turn", run.unit)
     axes.set_xlim(0.5, max(len(parts), 1) + 0.5)
     axes.set_ylim(0, 1.05 * max([1, *below, (budget or 0) - run.limits.reserve]))
-    legend(figure, columns=8 if width > 7 else 2)
+    legend(figure, columns=across)
     return figure
 
 
