@@ -159,7 +159,7 @@ def fate(first: str, second: str) -> str:
     store = FactStore()
     after = []
     for message in (first, second):
-        for fact in store.settle(extract_facts(message)):
+        for fact in store.settle(message, extract_facts(message)):
             store.add(fact)
         after.append(set(store.texts.values()))
     if not after[0]:

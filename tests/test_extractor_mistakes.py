@@ -4,6 +4,7 @@ import pytest
 from test_account import say, texts
 from test_extractor import stored
 
+import memsim
 from memsim import Account
 
 # Each case is "message / message => fact; fact".
@@ -227,3 +228,20 @@ def test_two_sisters_that_an_earlier_release_could_not_tell_apart_get_their_own_
     account.store.change_setting("keys", 2)
     say(account, "My big sister lives in Graz.", "My little sister lives in Chur now.")
     assert texts(account) == ["Little sister lives in Chur", "Big sister lives in Graz"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "kept"),
+    [
+        ("I have 2 kids. Book a table for 2.", "Sorry, I meant 4, not 2.", "Has 2 kids"),
+        ("I live in Leeds. Is Leeds Castle far?", "I meant Dover, not Leeds.", "Lives in Leeds"),
+        ("I live in a small flat in Leeds.", "I live in England.", "in a small flat in Leeds"),
+    ],
+)
+def test_a_fact_stays_when_the_later_message_may_be_about_something_else(first, second, kept):
+    chat = memsim.Conversation([memsim.Message("user", text) for text in (first, second)])
+    assert kept in str(memsim.simulate(chat, "facts").ask("?"))
+    account = memsim.Account()
+    talk = account.new_chat()
+    talk.send(first), talk.send(second)
+    assert any(kept in memory.text for memory in account.memories)

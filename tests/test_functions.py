@@ -309,3 +309,11 @@ def test_a_function_that_keeps_within_its_room_is_never_refused():
 def test_in_a_hybrid_it_is_the_whole_request_that_must_fit():
     run = words(boxes(9), memsim.Hybrid(simple.full, "search"), 20)
     assert run.turns["overflow"].tolist() == [False] * 3 + [True] * 6
+
+
+@pytest.mark.parametrize("mark", ["", "...", " [truncated]"])
+def test_shortening_a_message_takes_no_upkeep(mark):
+    def shortened(messages, room):
+        return [{**m, "content": m["content"][:5] + mark} for m in messages]
+
+    assert words(boxes(5), shortened).turns[UPKEEP].values.tolist() == [[0, 0]] * 5

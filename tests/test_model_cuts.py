@@ -6,6 +6,7 @@ import pytest
 from model_server import refusal, says, simulate, summarise
 from model_server import serve_fixture as serve_fixture
 
+import memsim
 from memsim import Fact, Message, Model
 from memsim.chat.tokens import PREFERRED, cached_tokenizer
 from memsim.client.reading import ESTIMATE
@@ -208,3 +209,13 @@ def test_a_count_that_never_changes_is_compared_with_ours(serve):
     near, far = (with_usage({"prompt_tokens": size_of(request) * n // 777}) for n in (700, 571))
     assert Model("m", serve(near).url).reply(request) == "Bees."
     assert "cut a request" in refusal(Model("m", serve(far).url).reply, request)
+
+
+def test_a_summary_that_is_refused_is_not_saved(serve):
+    mock = serve(says("Riya, maths teacher, " * 400))
+    for calls in 1, 2:
+        with pytest.raises(memsim.MemsimError, match="Not even the first sentence"):
+            memsim.simulate(
+                memsim.example("riya"), memsim.Model("m", mock.url).memory("summary"), 900
+            )
+        assert len(mock.bodies) == calls

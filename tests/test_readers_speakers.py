@@ -4,6 +4,7 @@ import pytest
 from test_readers_shapes import loaded, reply, roles, texts, user
 
 from memsim import MemsimError
+from memsim.readers import read_text
 
 
 def in_each_format(speakers):
@@ -210,3 +211,24 @@ def test_a_messengers_order_can_settle_its_dates(second, days):
 def test_a_transcript_may_quote_a_messenger():
     quote = "Read this.\n14/03/2026, 09:00 - Tom: Late again\n14/03/2026, 09:01 - Ann: Yes"
     assert texts(loaded(f"User: {quote}\nAI: b").chats) == [quote, "b"]
+
+
+@pytest.mark.parametrize(
+    ("asked", "reply"),
+    [
+        ("Draft an email", "Subject: Late\nBody: I'm late, sorry."),
+        ("A recipe", "Soup.\nSubstitutions: I use leeks.\nStorage: I freeze it."),
+        ("A recipe", "Soup.\nBoil the leeks.\nGarnish: I like parsley."),
+        ("My standup\nYesterday: I fixed the bug.\nBlockers: I need access.", "Good."),
+        ("Write a bio", "Two options.\nTwitter: I bake bread.\nLinkedIn: I am a baker."),
+    ],
+)
+def test_headings_before_first_person_text_are_not_speakers(asked, reply):
+    (chat,) = read_text(f"User: {asked}\nAssistant: {reply}").chats
+    assert [message.content for message in chat.messages] == [asked, reply]
+
+
+@pytest.mark.parametrize("others", ["bob_92: I am vegan.", "Bob: I am vegan.\nAnn: I am too."])
+def test_other_people_never_join_the_users_message(others):
+    with pytest.raises(MemsimError, match="(?i)cannot tell who 'bob"):
+        read_text(f"User: Plan dinner\n{others}\nAssistant: ok")

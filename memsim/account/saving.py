@@ -20,17 +20,19 @@ BOTH_KEPT = "An earlier memory may say otherwise, and was kept. To replace it, s
 _RECORD = "INSERT INTO undo_records VALUES (?, ?, ?, ?, ?, ?)"
 _UNDO = """SELECT note, memory, new_text, old_text, old_verified, old_origin
     FROM undo_records JOIN steps ON step = steps.id WHERE step = ?"""
-# The keys that the previous message saved. In a new chat, that is the account's latest message.
+# The previous turn, which in a new chat is the account's latest, and the keys that it saved.
+_PREVIOUS = """SELECT id, question FROM turns WHERE id = coalesce(
+    (SELECT max(id) FROM turns WHERE chat = ?), (SELECT max(id) FROM turns))"""
 _RECENT = """SELECT key FROM memories JOIN undo_records ON memory = memories.id
-    JOIN steps ON step = steps.id WHERE turn = coalesce(
-        (SELECT max(id) FROM turns WHERE chat = ?), (SELECT max(id) FROM turns))"""
+    JOIN steps ON step = steps.id WHERE turn = ?"""
 
 
 def settle(store: Store, chat: int, scope: str, facts: list[Fact]) -> list[Fact]:
     """A message's facts, each in the form in which it should be saved."""
     stored = dict(_keys_and_texts(store, scope))
-    recent = [key for (key,) in store.rows(_RECENT, chat)]
-    ready = [settled(fact, stored, recent) for fact in facts]
+    turn, previous = next(iter(store.rows(_PREVIOUS, chat)), (None, ""))
+    recent = [key for (key,) in store.rows(_RECENT, turn)]
+    ready = [settled(fact, stored, recent, previous) for fact in facts]
     return [fact for fact in ready if not fact.swap]  # there was no such word to mend
 
 

@@ -20,6 +20,11 @@ CLAUSE_END = regex.compile(r"[.,;:!?]\s|\n| but | and ")
 STARTS = rf"(?:(?=[{RUN}])|(?<![^\W{RUN}])(?!(?<=\d[-–.,:/])\d))"
 ENDS = rf"(?:(?<=[{RUN}])|(?![^\W{RUN}]|[+#]|(?<=\d)[-–.,:/]\d))"
 NEXT_WORD = regex.compile(r" \p{Ll}++(?<!ed|ly)")
+# Days and months have capitals, but come up as often as ordinary words do.
+WHEN = regex.compile(
+    r"(?i)(?:mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|april|may|june|july"
+    r"|august|september|october|november|december"
+)
 ASKING = {"mani", "much"}  # the stems in "how many" and "how much", which name no subject
 SPEAKERS = {"assistant": "the assistant", "tool": "a tool", "system": "the system prompt"}
 
@@ -82,7 +87,7 @@ class _Answer:
     """One answer, and the question that it is for."""
 
     def __init__(self, question: str, text: str) -> None:
-        self.text = text
+        self.text = text.strip()
         self.stems = _stems(text)
         self.topic = set(words.search_terms(question)) - set(self.stems) - ASKING
         self.asks_in_the_negative = bool(NEGATION.search(unaccented(question).lower()))
@@ -173,12 +178,19 @@ def _giving(chat: Conversation, answer: _Answer) -> list[int]:
     affirmed = [n for n in found if not answer.negations_in(texts[n])]
     found = affirmed or [n for n in found if not answer.is_denied_in(texts[n])]
     on_the_subject = [n for n in found if answer.is_on_the_subject(chat, n)]
-    if is_common(answer.text if exact else " ".join(answer.stems)):
-        return on_the_subject
     own = [n for n in found if chat.messages[n].role == "user"]
-    if any(answer.is_ordinary_word_in(texts[n]) for n in found):
+    if is_common(answer.text if exact else " ".join(answer.stems)):
+        is_long = answer.text.isdecimal() and len(answer.text) > 2
+        return on_the_subject or (own if is_long and len(own) == 1 else [])
+    if answer.text[0].isupper():  # Bath is not a bath, if the chat tells them apart
+        capitalised = [n for n in found if not answer.is_ordinary_word_in(texts[n])]
+        found = sorted({*capitalised, *on_the_subject}) if capitalised else found
+        own = [n for n in own if n in found]
+    is_ordinary = any(answer.is_ordinary_word_in(texts[n]) for n in found)
+    if is_ordinary or WHEN.fullmatch(answer.text):
         by_itself = [n for n in own if not answer.describes_another_thing_in(texts[n])]
-        own = [n for n in own if n in on_the_subject] or by_itself
+        # With no word of the question beside it, only a single mention shows which is meant.
+        own = [n for n in own if n in on_the_subject] or (by_itself if len(by_itself) == 1 else [])
         turns = set(map(chat.turn_of, own))
         return [n for n in found if n in on_the_subject or chat.turn_of(n) in turns]
     if not own:

@@ -100,13 +100,15 @@ class Model:
         prompt = prompts.SUMMARISE.format(
             summary=summary or "(none)", messages=new or "(none)", words=words
         )
-        written = self._ask([_user(prompt)], min(2 * limit + 32, SUMMARY_TOKENS))
-        if not whole_sentences(written, limit, count):
-            raise MemsimError(
-                f"Not even the first sentence of {self.name}'s summary fits in its room of "
-                f"{limit:,}. Raise the budget, or try another model."
-            )
-        return written
+
+        def check(written: str) -> None:
+            if not whole_sentences(written, limit, count):
+                raise MemsimError(
+                    f"Not even the first sentence of {self.name}'s summary fits in its room of "
+                    f"{limit:,}. Raise the budget, or try another model."
+                )
+
+        return self._ask([_user(prompt)], min(2 * limit + 32, SUMMARY_TOKENS), check=check)
 
     def extract(self, message: str) -> list[Fact]:
         """The facts in one user message. Lines that are not facts are skipped, with a notice."""
@@ -123,15 +125,18 @@ class Model:
         """The reply to `request.messages`, less any sentences that overrun the reserve."""
         messages = _sendable(request)
         limits = request.limits
-        text = self._ask(messages, REPLY_TOKENS, limits)
         if not limits.reserve:
-            return text
-        if not (fitted := whole_sentences(text, limits.reserve, limits.tokenizer.count)):
-            raise MemsimError(
-                f"Not even the first sentence of {self.name}'s reply fits in the reserve of "
-                f"{limits.reserve:,} {limits.tokenizer.unit}. Give a larger reserve."
-            )
-        return fitted
+            return self._ask(messages, REPLY_TOKENS, limits)
+
+        def fitted(text: str) -> str:
+            if not (kept := whole_sentences(text, limits.reserve, limits.tokenizer.count)):
+                raise MemsimError(
+                    f"Not even the first sentence of {self.name}'s reply fits in the reserve of "
+                    f"{limits.reserve:,} {limits.tokenizer.unit}. Give a larger reserve."
+                )
+            return kept
+
+        return fitted(self._ask(messages, REPLY_TOKENS, limits, check=fitted))
 
     def answer(self, request: Request) -> str:
         """A short answer to the request's question: `model.answer(run.ask(probe.question))`."""
@@ -145,12 +150,17 @@ class Model:
         tokens: int,
         limits: Limits | None = None,
         if_blank: str = "",
+        check: Callable[[str], object] = str,
     ) -> str:
-        """A complete reply to the complete request, from the cache or the server."""
+        """A complete reply to the complete request, from the cache or the server.
+
+        `check` may refuse the reply, which is then not saved.
+        """
         allowances = [self.max_tokens] if self.max_tokens else [tokens, tokens + MORE_TOKENS]
         for allowed in allowances:
             stored = without_reasoning(self._cache.get(self._key(messages, allowed)) or "")
             if stored not in UNUSABLE:
+                check(stored)
                 return stored
         given = list(map(Message.from_dict, messages))
         for allowed in allowances:
@@ -164,6 +174,7 @@ class Model:
                     f"{self.name} gave an empty reply. If it thinks before it writes, it may need "
                     f"a max_tokens above {allowed}; otherwise try another model."
                 )
+            check(text)
             self._cache.put(self._key(messages, allowed), text)
             return text
         raise MemsimError(

@@ -66,7 +66,8 @@ def newly_written(returned: list[Placed], given: list[Placed]) -> list[Placed]:
     for place, message in returned:
         if place is None:
             alike = (m for n, m in given if n is not None and m.role == message.role)
-            is_old = message.content in texts or _is_cut([message.content], alike)
+            pieces = [piece for piece in _CUT_MARKS.split(message.content) if piece.strip()]
+            is_old = message.content in texts or (bool(pieces) and _is_cut(pieces, alike))
         else:
             is_same = message.content == originals[place].content
             is_old = is_same or _is_cut(_CUT_MARKS.split(message.content), [originals[place]])

@@ -51,7 +51,8 @@ class Facts(Memory):
     def remember(self, turn: Turn) -> None:
         if turn.question:
             self.upkeep_read += self.settings.size(turn.start, turn.start + 1)
-            for fact in self.fact_store.settle(as_facts(self.extractor(turn.question))):
+            found = as_facts(self.extractor(turn.question))
+            for fact in self.fact_store.settle(turn.question, found):
                 self.upkeep_written += self.settings.count(fact.text)
                 self.add_fact(fact, turn, range(turn.start, turn.start + 1))
 

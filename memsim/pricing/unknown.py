@@ -19,7 +19,7 @@ def why_no_dollars(tokenizer: str | Tokenizer | None = None) -> str:
     cause = package_problem("tiktoken") or (
         "no vocabulary for counting them is on this computer. Run `memsim fetch` when online."
     )
-    return f"The simulated bill is left out, because prices are for tokens, and {cause}"
+    return f"No bill can be simulated, because prices are for tokens, and {cause}"
 
 
 def with_unknowns(table: pd.DataFrame) -> pd.DataFrame:

@@ -19,6 +19,7 @@ NUMBERED = re.compile(r"(speaker|person|participant) \w+", re.I)
 CHATTY = re.compile(
     r"\bI\b|\?$|(?i:\b(i'm|i am|my|me|we|our)\b|^\W*(hi|hello|hey|thanks|sorry|ok|okay|lol)\b)"
 )
+ABOUT_ME = re.compile(r"\s*I[ '’]")  # after which even "bob_92" is taken for a name
 # Few names end as "Symptoms" or "Alternative" does, or are spelled like "TypeError".
 NOUN = re.compile(r"\w{3,}([dgkmnprt]s|ies|ive|ness|ity)|([A-Z][a-z]{2,}){2,}")
 SENTENCE = re.compile(r".*[.!?。！？]\s*$|\s*([^\W\d]\S* +){2}[^\d,]+$")
@@ -131,24 +132,40 @@ def _further_speakers(
     inside = [x for x in others if _markup(lines[x.line]) in styles and lines[x.line][0] != " "]
     in_message = Counter(bisect(starts, label.line) for label in inside)
     quotes = _introduced(labels, others, lines, starts[0])
-    names = [x for x in inside if x.line not in quotes and _is_name(x, lower)]
+    names = [
+        label
+        for label in inside
+        if label.line not in quotes and _is_name(label, lower or bool(ABOUT_ME.match(label.rest)))
+    ]
     counts = Counter(label.name for label in names)
+    spoken_in = Counter(name for name, _ in {(x.name, bisect(starts, x.line)) for x in names})
+    # A name among headings, as in "Subject:" and "Body:", is a heading too.
+    lists = {bisect(starts, label.line) for label in _apart_from(names, inside)}
+    lists |= {n for n, label in enumerate(labels, 1) if labels_in([label.rest.strip()], ANY_NAME)}
     speakers = set()
     for label in names:
         index = bisect(starts, label.line)
         said = label.rest.strip() or "".join(lines[label.line + 1 : label.line + 2])
-        if CHATTY.search(said) or label.name.startswith("+"):
-            speakers.add(label.name)
+        is_chatty = bool(CHATTY.search(said))
+        if label.name.startswith("+") or (is_chatty and spoken_in[label.name] > 1):
+            speaks = True
         elif not index:  # above the first label, there may be details such as "Region: West"
-            if SENTENCE.match(said) and opens_the_text(label, lines):
-                speakers.add(label.name)
+            speaks = is_chatty or bool(SENTENCE.match(said) and opens_the_text(label, lines))
+        elif index in lists:
+            speaks = False
+        elif is_chatty and labels[index - 1].side != "assistant":
+            speaks = True
         elif in_message[index] == 1:  # several in one message are a list
             above = labels[index - 1]
             message = [above.rest, *lines[above.line + 1 : label.line]]
             follows_one_line = sum(bool(line.strip()) for line in message) == 1
-            is_speech = SENTENCE.match(said) or (counts[label.name] > 1 and said[:1].isalpha())
-            if (follows_one_line and is_speech) or _lacks_a_turn(labels, index):
-                speakers.add(label.name)
+            recurs = counts[label.name] > 1 and said[:1].isalpha()
+            is_speech = is_chatty or recurs or bool(SENTENCE.match(said))
+            speaks = (follows_one_line and is_speech) or _lacks_a_turn(labels, index)
+        else:
+            speaks = False
+        if speaks:
+            speakers.add(label.name)
     return [label for label in names if label.name in speakers]
 
 

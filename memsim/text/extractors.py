@@ -284,7 +284,8 @@ class _Reader:
                 ends = ""
         text = rules.deny(text, denial) if denial else text
         ends = ends or own_words.outdated(self.said, key_of(slots["stem"] + value), bool(denial))
-        if key == "home" and not denial:
+        has_changed = rule.name == rules.MOVE or own_words.CHANGE.search(self.said)
+        if key == "home" and has_changed and not denial:
             ends = own_words.other_homes(value)
         fact = Fact(key, text, denies, ends=ends, rule=rule.name)
         if who.kind:

@@ -23,13 +23,17 @@ def as_facts(found: Any) -> list[Fact]:
     return [fact for fact in map(as_fact, found) if fact.text]
 
 
-def settled(fact: Fact, stored: Mapping[str, str], recent: Iterable[str]) -> Fact:
+def settled(
+    fact: Fact, stored: Mapping[str, str], recent: Iterable[str], previous: str = ""
+) -> Fact:
     """The form in which to store a fact, given the texts that are `stored` by key.
 
-    `recent` are the keys of the facts in the user's previous message.
+    `recent` are the keys of the facts in the user's `previous` message.
     """
     if fact.swap:
-        return _swapped(fact, *fact.swap, stored, recent)
+        # After "I have 2 kids. Book a table for 2.", we cannot tell which 2 was the slip.
+        mentions = re.findall(rf"(?i)\b{re.escape(fact.swap[0])}\b", previous)
+        return _swapped(fact, *fact.swap, stored, recent if len(mentions) < 2 else [])
     same = stored.get(fact.key)
     if same is None or fact.repeats(same) or fact.replaces(same):
         return fact
@@ -75,11 +79,13 @@ class FactStore:
         self.texts: dict[str, str] = {}
         self._keys_by_word: defaultdict[str, dict[str, None]] = defaultdict(dict)
         self._recent: list[str] = []  # the keys of the facts in the last message
+        self._previous = ""  # that message
 
-    def settle(self, facts: Iterable[Fact]) -> list[Fact]:
+    def settle(self, message: str, facts: Iterable[Fact]) -> list[Fact]:
         """The facts of the next message, each in the form in which it should be added."""
-        ready = [settled(fact, self.texts, self._recent) for fact in facts]
+        ready = [settled(fact, self.texts, self._recent, self._previous) for fact in facts]
         self._recent = [fact.key for fact in ready]
+        self._previous = message
         return ready
 
     def add(self, fact: Fact) -> dict[str, str] | None:

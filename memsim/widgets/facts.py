@@ -78,7 +78,7 @@ def _reasons(message: str, store: FactStore) -> list[str]:
     """Which rule took each fact of a message, or why none did. The facts go into `store`."""
     if not (readings := read_message(message)):
         return ["This is not stored, as it has no sentence in the user's own voice."]
-    reasons = [_add(fact, store) for fact in store.settle(extract_facts(message))]
+    reasons = [_add(fact, store) for fact in store.settle(message, extract_facts(message))]
     for reading in readings:
         if reading.reason:
             which = f"“{_start(reading.sentence)}”" if len(readings) > 1 else "This"
