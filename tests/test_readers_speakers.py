@@ -220,10 +220,12 @@ def test_a_transcript_may_quote_a_messenger():
         ("A recipe", "Soup.\nSubstitutions: I use leeks.\nStorage: I freeze it."),
         ("A recipe", "Soup.\nBoil the leeks.\nGarnish: I like parsley."),
         ("My standup\nYesterday: I fixed the bug.\nBlockers: I need access.", "Good."),
+        ("My PC is slow\nSystem: Windows 11\nRAM: 8GB", "Add RAM."),
+        ("Compare them", "In brief:\nClaude: good at writing.\nGemini: long context."),
         ("Write a bio", "Two options.\nTwitter: I bake bread.\nLinkedIn: I am a baker."),
     ],
 )
-def test_headings_before_first_person_text_are_not_speakers(asked, reply):
+def test_headings_and_lists_inside_a_message_are_not_speakers(asked, reply):
     (chat,) = read_text(f"User: {asked}\nAssistant: {reply}").chats
     assert [message.content for message in chat.messages] == [asked, reply]
 

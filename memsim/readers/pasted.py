@@ -8,6 +8,7 @@ from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
 from memsim.readers import pages
 from memsim.readers.labels import (
+    ANY_NAME,
     EXCHANGE,
     FENCE,
     HEADED,
@@ -51,6 +52,7 @@ def find_labels(lines: Sequence[str], notices: Notices | None = None) -> list[La
                 style = candidate
                 first_reply = reply
     known = without_yaml(labels_in(lines, style, notices), lines, notices)
+    known = _without_list_items(known, lines)
     labels = with_names(known, lines)
     exchange = labels_in(lines, EXCHANGE) if all(x.side == "system" for x in known) else []
     # "Q:" and "A:" are as often a quiz inside a message, so they must open the text.
@@ -59,6 +61,27 @@ def find_labels(lines: Sequence[str], notices: Notices | None = None) -> list[La
         exchange = without_yaml(labels_in(lines, EXCHANGE, notices), lines, notices)
         return with_names(sorted(known + exchange), lines)
     return labels
+
+
+def _without_list_items(labels: list[Label], lines: Sequence[str]) -> list[Label]:
+    """A list inside a message may name assistants, as in "Claude: ...", or a computer's system."""
+    listed = {label.line for label in labels_in(lines, ANY_NAME)}
+    others = listed - {label.line for label in labels}
+    kept: list[Label] = []
+    last_item = -2
+    for label in labels:
+        above = lines[label.line - 1].rstrip("* ") if kept else ""
+        if label.side == "system":
+            is_item = bool(above) and not others.isdisjoint([label.line - 1, label.line + 1])
+        else:
+            is_introduced = above.endswith(":") or label.line == last_item + 1
+            is_another = bool(kept) and label.name != kept[-1].name
+            is_item = is_introduced and is_another and label.side == kept[-1].side == "assistant"
+        if is_item:
+            last_item = label.line
+        else:
+            kept.append(label)
+    return kept
 
 
 def read(text: str, notices: Notices) -> Conversation:
