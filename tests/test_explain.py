@@ -5,7 +5,7 @@ from chats import boxes, said
 
 import memsim
 from memsim import Facts, Probe, Summary, Window
-from memsim.text.words import says
+from memsim.text.answers import says
 
 FILLER = [f"Tell me about railway number {n} please" for n in range(30)]
 

@@ -9,8 +9,8 @@ import pytest
 import memsim
 from memsim.diagnosis import self_test
 from memsim.models import details
+from memsim.text.answers import says
 from memsim.text.recorded import STEPS, json_in, replies, steps
-from memsim.text.words import says
 from memsim.widgets import summary
 
 

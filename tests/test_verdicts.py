@@ -5,7 +5,8 @@ import pytest
 import memsim
 from memsim import Conversation, Facts, Message, Probe
 from memsim.analysis.evidence import evidence_note, with_evidence
-from memsim.text.words import says, sentences
+from memsim.text.answers import says
+from memsim.text.words import sentences
 
 
 def chat_of(*texts):

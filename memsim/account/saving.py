@@ -8,11 +8,11 @@ from memsim.account.records import SavedMemory
 from memsim.account.rules import MOST_TAGS
 from memsim.account.store import Store
 from memsim.support.errors import MemsimError
+from memsim.text.answers import says
 from memsim.text.fact import UNSURE, Fact
 from memsim.text.fact_store import settled
 from memsim.text.own_words import DENIAL
 from memsim.text.statements import in_full
-from memsim.text.words import says
 
 STILL_HOLDS = "Not saved: it would replace a memory that still holds"
 IN_DOUBT = "Not saved: it may be make-believe. To replace a memory, say it in a message of its own"

@@ -13,7 +13,16 @@ import regex
 from memsim.chat.conversation import Conversation, Probe
 from memsim.support.errors import MemsimError
 from memsim.text import words
-from memsim.text.words import NEGATION, RUN, is_common, is_yes_or_no, keywords, says, unaccented
+from memsim.text.answers import (
+    LIST_NUMBER,
+    RUN,
+    is_common,
+    is_yes_or_no,
+    key_terms,
+    says,
+    without_list_numbers,
+)
+from memsim.text.words import NEGATION, keywords, unaccented
 
 CLAUSE_END = regex.compile(r"[.,;:!?]\s|\n| but | and ")
 # Not in the middle of a word or of a number. A run of Chinese has no such edges to go by.
@@ -153,12 +162,12 @@ class _Answer:
         return False
 
     def _plain(self, text: str) -> str:
-        is_numbered = words.LIST_NUMBER.search(self.text)
-        return unaccented(text if is_numbered else words.without_list_numbers(text))
+        is_numbered = LIST_NUMBER.search(self.text)
+        return unaccented(text if is_numbered else without_list_numbers(text))
 
 
 def _stems(text: str) -> list[str]:
-    return [words.stem(term) for term in words.key_terms(text)]
+    return [words.stem(term) for term in key_terms(text)]
 
 
 def _answers(question: str, texts: Sequence[str]) -> list[_Answer]:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from memsim.chat.conversation import Conversation, Probe
 from memsim.core.passage import Passage
 from memsim.core.request import Request
-from memsim.text.words import has_answer, key_terms, lines_saying, says
+from memsim.text.answers import has_answer, key_terms, lines_saying, says
 
 IN_REQUEST = "in the request"
 MISSING = "missing"

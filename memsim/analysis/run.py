@@ -10,13 +10,12 @@ from memsim.analysis.evidence import scorable
 from memsim.analysis.explanation import Explanation, explain
 from memsim.analysis.recall import score
 from memsim.analysis.reuse import reused
+from memsim.analysis.unknown_upkeep import turns_of_unknown_upkeep
 from memsim.chat.conversation import Probe, as_probes
 from memsim.core.call import Call
 from memsim.core.clashes import naming_clashes
-from memsim.core.function import FunctionMemory
 from memsim.core.loop import Record
 from memsim.core.memory import Memory
-from memsim.core.passage import Passage
 from memsim.core.request import Request
 from memsim.core.session import Packed, Session
 from memsim.support.errors import MemsimError, whole_number
@@ -48,8 +47,7 @@ class Run:
     @cached_property
     def turns(self) -> "pd.DataFrame":
         """One row a turn, from 1, with its calls added up. See docs/reference.md."""
-        made = zip(self._calls, self._requests, strict=True)
-        table = tables.turns(self.chat, self.limits, made, self._upkeep)
+        table = tables.turns(self.chat, self.limits, self.call_record, self._upkeep)
         for column in ("upkeep_read", "upkeep_written") if self.unknown_upkeep else ():
             table[column] = table[column].mask(table.index.isin(self.unknown_upkeep))
         return table
@@ -57,29 +55,9 @@ class Run:
     @cached_property
     def unknown_upkeep(self) -> set[int]:
         """The turns on which a user's own memory wrote new text, at a cost that we cannot see."""
-        turns: set[int] = set()
-        for memory in self._final.billed:
-            if isinstance(memory, FunctionMemory):
-                turns |= memory.wrote_on
-            elif _is_users(memory) and not (memory.upkeep_read or memory.upkeep_written):
-                turns |= self._first_sending_new_text(memory.name)
-        return turns
+        return turns_of_unknown_upkeep(self._final.billed, self.chat, self.call_record)
 
-    def _first_sending_new_text(self, mechanism: str) -> set[int]:
-        """The turns on which it first sent each text that is not a cut of the chat's own words."""
-        first_sent: dict[Passage, int] = {}
-        for call, packed in self.call_record:
-            for passage in packed.passages:
-                if passage.mechanism == mechanism and passage.text:
-                    first_sent.setdefault(passage, call.turn)
-        turns = set()
-        for passage, turn in first_sent.items():
-            sources = self.chat.messages[passage.start : passage.stop or None]
-            if not any(str(passage.text) in message.content for message in sources):
-                turns.add(turn)
-        return turns
-
-    @property
+    @cached_property
     def known_upkeep(self) -> "pd.DataFrame":
         """By turn, the upkeep that was measured, which is a lower bound where some is unknown."""
         table = tables.turns(self.chat, self.limits, (), self._upkeep)
@@ -165,11 +143,9 @@ class Run:
 
     def state(self, name: str, turn: int | None = None) -> Any:
         """A mechanism as it stood, to look inside: `run.state("summary").generations`."""
-        session = (
-            self._final
-            if turn is None
-            else self._replay().advance(self.chat.checked_turn(turn, least=0))
-        )
+        session = self._final
+        if turn is not None:
+            session = self._replay().advance(self.chat.checked_turn(turn, least=0))
         for member in session.members:
             if member.name == name:
                 return member
@@ -195,11 +171,6 @@ class Run:
         length += f" ({refused} refused)" if refused else ""
         upkeep = ", upkeep not known" if self.unknown_upkeep else ""
         return f"<Run of {self.label()}: {length}, {total:,} {self.unit} sent{upkeep}>"
-
-
-def _is_users(memory: Memory) -> bool:
-    """The built-in memories record all their upkeep, so their requests need not be searched."""
-    return not str(type(getattr(memory, "inner", memory)).__module__).startswith("memsim.")
 
 
 def as_run(run: object) -> Run:

@@ -7,7 +7,7 @@ import pandas as pd
 from memsim.analysis.evidence import scorable
 from memsim.chat.conversation import Conversation, Probe
 from memsim.core.folding import Generation
-from memsim.text.words import says
+from memsim.text.answers import says
 
 
 def survival(probes: Sequence[Probe], generations: Sequence[Generation]) -> pd.DataFrame:

@@ -48,10 +48,12 @@ def bills_chart(bills: Mapping[str, pd.DataFrame], figure: Picture | None = None
     styles = looks([name.partition(" ")[0] for name in bills])
     for order, ((name, bill), style) in enumerate(zip(bills.items(), styles, strict=True)):
         cost = label(_cost(bill))
-        for axes, column, width in (each, "dollars", 1.2), (total, "total", 2.2):
-            averaged = bill[column].rolling(span, 1).mean().where(bill[column].notna())
+        dollars = bill["dollars"]
+        if span > 1:
+            dollars = dollars.rolling(span, 1).mean().where(dollars.notna())
+        for axes, line, width in (each, dollars, 1.2), (total, bill["total"], 2.2):
             axes.plot(
-                averaged if span > 1 and axes is each else bill[column],
+                line,
                 color=style.colour,
                 linestyle=style.dash,
                 linewidth=width,

@@ -66,14 +66,14 @@ def show(rows: Sequence[Row], columns: Sequence[str], form: str, widest: int = W
         _show_csv(rows, columns)
     else:
         named = [name for name in columns if name != "written_by"]
-        _show_table([_with_writer(row) for row in rows], named, widest)
+        _show_table([with_writer(row) for row in rows], named, widest)
 
 
 def show_json(value: Any) -> None:
     print(json.dumps(value, indent=1, allow_nan=False))  # all ASCII, so any encoding can hold it
 
 
-def _with_writer(row: Row) -> Row:
+def with_writer(row: Row) -> Row:
     """A table has "summary (rules)", where CSV and JSON have a column for each part of that."""
     if "memory" in row and row.get("written_by"):
         return {**row, "memory": f"{row['memory']} ({row['written_by']})"}

@@ -17,7 +17,6 @@ from memsim.commands.output import Row, note, remarks, rows_of, show, show_json,
 from memsim.core.call import calls_of
 from memsim.core.request import Request
 from memsim.pricing import Price, beside_log, bill, caveats
-from memsim.pricing.comparison import COARSE, costs_of
 from memsim.pricing.logged import dollars_of, known_dollars, money, money_or_bound
 from memsim.pricing.price import COARSE_STEP
 from memsim.pricing.spending import sources
@@ -112,7 +111,7 @@ def _show_run(run: Run, price: Price | None, by: str, form: str) -> None:
         charges = bill(run, price, by=by)
         rows["dollars"], rows["total_dollars"] = charges[["dollars", "total"]].to_numpy().T
         brief += ["dollars", "total_dollars"]
-        said += [_the_bill(run, price), *caveats(run, price)]
+        said += [_the_bill(run, price, charges["dollars"].sum()), *caveats(run, price)]
     if form == "table" and rows["overflow"].any():
         rows["note"] = rows["overflow"].map({True: "refused: over the budget", False: ""})
         brief.append("note")
@@ -124,12 +123,12 @@ def _show_run(run: Run, price: Price | None, by: str, form: str) -> None:
     remarks(said, form)
 
 
-def _the_bill(run: Run, price: Price) -> str:
-    costs = costs_of(run, price)
+def _the_bill(run: Run, price: Price, dollars: float) -> str:
     if not price.is_best_case:
-        return f"The bill is ${costs['dollars']:.6f}."
+        return f"The bill is ${dollars:.6f}."
+    coarse = bill(run, price.coarse())["dollars"].sum()
     return (
-        f"The bill is ${costs['dollars']:.6f} at best, and ${costs[COARSE]:.6f} if the cache "
+        f"The bill is ${dollars:.6f} at best, and ${coarse:.6f} if the cache "
         f"matches every {COARSE_STEP:,} tokens."
     )
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from memsim.commands.output import remarks, rows_of, show
-from memsim.pricing.comparison import COARSE, cheapest_row
+from memsim.commands.output import remarks, rows_of, show, with_writer
+from memsim.pricing.comparison import COARSE, FULL_IS_UNKNOWN, cheapest_row
 from memsim.pricing.logged import money
 
 SIZE = "with upkeep"  # the column that ranks memories when there is no price
@@ -24,7 +24,7 @@ def decide(result: pd.DataFrame, full: pd.DataFrame) -> None:
     full = full[full["dollars"].notna()]
     result = result[result["conversation"].isin(full["conversation"])]
     if full.empty:
-        remarks(["The bill for full is unknown, so none can be called the cheapest."], "table")
+        remarks([FULL_IS_UNKNOWN], "table")
         return
     if len(full) > 1:
         _together(result, full, "dollars", "chats with a price")
@@ -79,9 +79,8 @@ def _costs(runs: pd.DataFrame) -> dict[str, float]:
 
 
 def _label(runs: pd.DataFrame) -> str:
-    first = rows_of(runs)[0]
-    writer = f" ({first['written_by']})" if first["written_by"] else ""
-    return f"{first['memory']}{writer} at a budget of {first['budget']}"
+    first = with_writer(rows_of(runs)[0])
+    return f"{first['memory']} at a budget of {first['budget']}"
 
 
 def _lost(runs: pd.DataFrame) -> str:

@@ -13,9 +13,9 @@ from memsim.core.passage import Passage, heading_size, text_size
 from memsim.core.sizes import cleared
 from memsim.core.transcript import Recent, Transcript
 from memsim.support.errors import MemsimError, function_of
+from memsim.text.answers import has_answer
 from memsim.text.shortening import whole_sentences
 from memsim.text.summarisers import TOPICS, condense
-from memsim.text.words import has_answer
 
 HEADING = "Summary of the earlier conversation:"
 

@@ -24,8 +24,8 @@ from memsim.core.session import Session
 from memsim.diagnosis.setups import Setup, hideable, random_kind, random_setup
 from memsim.memory.names import MEMORIES
 from memsim.support.errors import MemsimError, optional_number, whole_number
+from memsim.text.answers import says
 from memsim.text.extractors import extract_facts
-from memsim.text.words import says
 
 SYSTEM = Message("system", "You are a friendly assistant.")
 ACKNOWLEDGEMENT = Message("assistant", "I see.")  # it repeats nothing, so it carries no answer

@@ -13,10 +13,10 @@ from memsim.chat.conversation import Probe, Turn
 from memsim.core.memory import Cause, Memory, Settings
 from memsim.core.passage import Passage, enough, heading_size
 from memsim.support.errors import function_of
+from memsim.text.answers import has_answer, says
 from memsim.text.extractors import NOT_ENGLISH, extract_facts, read_message
 from memsim.text.fact import Extractor, Fact
 from memsim.text.fact_store import MATCHES, FactStore, as_facts
-from memsim.text.words import has_answer, says
 
 HEADING = "Facts about the user:"
 

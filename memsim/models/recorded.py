@@ -18,7 +18,7 @@ from memsim.memory.window import Window
 from memsim.support.errors import MemsimError
 from memsim.support.progress import progress
 from memsim.text import recorded
-from memsim.text.words import says
+from memsim.text.answers import says
 
 ANSWERED = ("window", "model_summary", "model_facts")
 OUTCOMES = RIGHT, DECLINED, WRONG = "right", "no answer", "wrong"

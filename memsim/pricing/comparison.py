@@ -17,6 +17,7 @@ from memsim.pricing.price import COARSE_STEP, Price, PriceLike, get_price
 from memsim.pricing.unknown import AT_LEAST, with_unknowns
 
 COARSE = "dollars_if_coarse"  # the column for the bill at `Price.coarse`
+FULL_IS_UNKNOWN = "The bill for full is unknown, so none can be called the cheapest."
 _WORTH_IT = 0.01  # the least saving that counts
 
 
@@ -81,7 +82,7 @@ def cheapest_row(
     """
     known = {name: cost for name, cost in costs.items() if not math.isnan(cost["dollars"])}
     if math.isnan(full["dollars"]):
-        return "", "The bill for full is unknown, so none can be called the cheapest."
+        return "", FULL_IS_UNKNOWN
     best = _worth_choosing(known, full, "dollars")
     if best != _worth_choosing(known, full, COARSE):
         return "", (

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from memsim.text.words import STOP_WORDS, says
+from memsim.text.answers import says
+from memsim.text.words import STOP_WORDS
 
 UNSURE = "unsure:"  # before a key, for a doubtful claim that is kept beside the stored one
 NAME_PART = re.compile(r"(?<= )(?:[A-Z][a-z]+|(?i:new)) $")

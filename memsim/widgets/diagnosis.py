@@ -10,8 +10,8 @@ from memsim.diagnosis import Mystery, Reply
 from memsim.diagnosis.mystery import Reveal, small_talk
 from memsim.diagnosis.setups import PAIRS, SINGLES, available, hideable
 from memsim.support.errors import MemsimError
+from memsim.text.answers import says
 from memsim.text.embeddings import default_embedder, has_embedding_model
-from memsim.text.words import says
 from memsim.widgets.markup import Html, card, paragraph, problem, scrolling, table
 from memsim.widgets.request import side_by_side
 from memsim.widgets.screen import Live, Screen, Shown
