@@ -75,6 +75,12 @@ def test_three_measures_keeps_budgets_apart():
     assert [bar.get_width() for bar in sends.patches] == table["total"].tolist()
 
 
+@pytest.mark.parametrize(("price", "ending"), [("gpt-5.2", ", at best"), ("gpt-6.2-sol", "")])
+def test_three_measures_says_when_a_bill_is_a_best_case(price, ending):
+    table = memsim.compare("riya", ["full"], tokenizer="words", price=price)
+    assert three_measures(table).axes[2].get_xlabel() == f"dollars for a chat{ending}"
+
+
 def test_three_measures_counts_upkeep_and_shows_what_is_unknown():
     def noting(messages, room):
         return [{"role": "system", "content": f"There were {len(messages)} messages."}]

@@ -6,6 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from memsim.charts.style import FONT, Picture, describe, label, look, panels, spoken, with_writer
+from memsim.pricing.comparison import COARSE
 from memsim.pricing.logged import money
 from memsim.support.errors import MemsimError
 
@@ -29,7 +30,8 @@ def three_measures(table: pd.DataFrame) -> Picture:
     _bars(sends, runs["size"], colours, "{:,.0f}".format)
     describe(sends, "It sends", f"{table['unit'].iloc[0]}, with upkeep", "")
     _bars(costs, runs["dollars"], colours, money)
-    describe(costs, "It costs", "dollars for a chat", "")
+    at_best = ", at best" if COARSE in table else ""
+    describe(costs, "It costs", f"dollars for a chat{at_best}", "")
     remembers.set_yticks(range(len(runs)), names)
     remembers.grid(False)
     return figure
