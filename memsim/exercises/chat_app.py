@@ -153,12 +153,15 @@ def check_trim(trim: Callable[..., Messages]) -> str:
 def _expect_trimmed(trim: Callable[..., Messages], history: Messages, room: int) -> None:
     sent = what_is_sent(trim, history, room)
     wanted = window(history, room, size)
-    said = f"Given {len(history)} messages and a room of {room}, yours kept {len(sent)}."
+    said = f"Given {len(history)} messages and a room of {room}, yours kept {len(sent)} messages."
     expect(size(sent) <= room, f"{said} Their size is {size(sent)}, which is too much.")
     is_the_end = sent == history[len(history) - len(sent) :]
     expect(is_the_end, f"{said} Keep the latest, in order, and skip none of them.")
     expect(len(sent) % 2 == 0, f"{said} Drop a question and its reply together.")
-    expect(sent == wanted, f"{said} There is room for {len(wanted)}, of size {size(wanted)}.")
+    expect(
+        sent == wanted,
+        f"{said} There is room for {len(wanted)}, with a total size of {size(wanted)}.",
+    )
 
 
 @exercise

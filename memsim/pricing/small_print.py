@@ -62,10 +62,7 @@ def price_caveats(price: Price, tokenizer: str, caching: bool = True) -> list[st
         )
     elif tokenizer != price.tokenizer:
         own = f"uses {price.tokenizer}" if price.tokenizer else "may count differently"
-        said.append(
-            f"Counts use OpenAI's {tokenizer} tokenizer, not the provider's own tokens for "
-            f"{price.name}, which {own}."
-        )
+        said.append(f"Counts use OpenAI's {tokenizer} tokenizer, but {price.name} {own}.")
     return [*said, NOT_AN_INVOICE]
 
 

@@ -178,8 +178,10 @@ def leaderboard(memory: Any = None, budget: int = BUDGET, chats: Any = None) -> 
         else:
             rows.append([named(str(name)), *cells])
     note = (
-        f"Recall in a budget of {budget:,} {unit(get_tokenizer())}. The score, what is sent and "
-        "the share of questions sent an outdated answer are means over the unseen chats."
+        f"Recall in a budget of {budget:,} {unit(get_tokenizer())}. The last three columns are "
+        "averages over the unseen chats. Outdated is the share of questions that were sent an "
+        "answer which is no longer true. Upkeep is the work of writing summaries and facts. It is "
+        "not part of a request, so it can take the last column over the budget."
     )
     return Html(table(header, rows) + paragraph(note))
 
