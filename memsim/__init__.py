@@ -1,7 +1,7 @@
 """Learn why a chat assistant remembers, forgets and costs what it does.
 
 A model keeps nothing between requests. `simulate` builds and records the request for each turn of
-a conversation, and everything else is read from that record.
+a conversation, and `LiveChat` does so as one happens. Everything else is read from that record.
 """
 
 from importlib import import_module
@@ -16,15 +16,17 @@ from memsim.chat.examples import EXAMPLES, example
 from memsim.chat.generator import generate
 from memsim.chat.message import Message
 from memsim.chat.tokens import get_tokenizer
-from memsim.core.hybrid import Hybrid
-from memsim.core.memory import Cause, Memory, Settings
+from memsim.core.memory import Cause, Memory
 from memsim.core.passage import Passage
 from memsim.core.request import Request
-from memsim.core.stateful import Stateful
-from memsim.memory.clear import ClearTools
-from memsim.memory.compact import Compact
+from memsim.core.settings import Settings
+from memsim.live.chat import LiveChat
+from memsim.memory.agents.clear import ClearTools
+from memsim.memory.agents.compact import Compact
 from memsim.memory.facts import Facts
 from memsim.memory.full import Full
+from memsim.memory.hybrid import Hybrid
+from memsim.memory.own.stateful import Stateful
 from memsim.memory.recorded import ModelCompact, ModelFacts, ModelSummary
 from memsim.memory.search import Search, Semantic
 from memsim.memory.summary import Summary
@@ -56,7 +58,7 @@ _OUTSIDE_THE_CORE = {
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("account", "diagnosis", "models", "pricing", "readers"):
+    if name in ("account", "charts", "diagnosis", "models", "pricing", "readers"):
         return import_module(f"memsim.{name}")
     if name not in _OUTSIDE_THE_CORE:
         raise AttributeError(f"module 'memsim' has no attribute {name!r}")
@@ -78,6 +80,7 @@ __all__ = [
     "Facts",
     "Full",
     "Hybrid",
+    "LiveChat",
     "Memory",
     "MemsimError",
     "Message",

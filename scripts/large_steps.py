@@ -12,7 +12,7 @@ from typing import Any
 
 from memsim import Compact, Conversation, Memory, Message, Probe, simulate
 from memsim.analysis.recall import BOTH, MISSING, OUTDATED
-from memsim.core.hybrid import as_memory
+from memsim.memory.hybrid import as_memory
 from memsim.models.details import (
     CHAINS,
     MARKED,

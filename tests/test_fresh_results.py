@@ -9,7 +9,7 @@ from test_cli import cli as cli
 
 import memsim
 from memsim import Account, Conversation, MemsimError, Message, Window
-from memsim.analysis.recall import score
+from memsim.analysis.recall import score, score_in
 from memsim.charts.cost import cost_chart, parts_chart
 from memsim.charts.probes import probe_map
 from memsim.chat.tokens import Tokenizer
@@ -79,8 +79,7 @@ def test_search_leaves_out_no_match_that_fits(memory, budget):
 def test_the_map_scores_a_part_of_a_request_as_it_would_the_whole(memory):
     run = memsim.simulate(memsim.example("agent"), memory, 12_000)
     for probe in run.chat.probes:
-        part = run._final.ask(probe.question, sorted([*probe.evidence, *probe.outdated_evidence]))
-        assert score(probe, part) == score(probe, run.ask(probe.question))
+        assert score_in(probe, run.session_after(None)) == score(probe, run.ask(probe.question))
 
 
 def test_only_an_exports_private_files_are_skipped(tmp_path):

@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import nbformat
@@ -14,10 +15,8 @@ from memsim.support.paths import bundled
 
 PACKAGE = Path(memsim.__file__).parent
 # A folder may import from itself and from those before it.
-LAYERS = """support chat text core memory analysis readers pricing models client account diagnosis
+LAYERS = """support chat text core memory loop analysis live readers pricing models client account diagnosis
 charts widgets exercises site commands""".split()
-# `Memory + "facts"` has to look up a name, and does so only when it is called.
-UPWARD = ["core/hybrid.py imports memory"]
 
 
 def imported_names(code):
@@ -58,7 +57,23 @@ def test_imports_point_one_way():
         for folder in imported_folders(path)
         if folder not in [*LAYERS[:number], "simple"]
     ]
-    assert wrong == UPWARD
+    assert wrong == []
+
+
+def test_no_files_import_each_other_in_a_circle():
+    """Imports inside a function, and those only for type checking, count too."""
+    files = {
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(
+            ".__init__"
+        ): path
+        for path in PACKAGE.rglob("*.py")
+    }
+    imports = {}
+    for module, path in files.items():
+        names = imported_names(path.read_bytes())
+        imports[module] = {n if n in files else n.rpartition(".")[0] for n in names} & set(files)
+    assert "memsim.core.memory" in imports["memsim.memory.window"]
+    assert set(TopologicalSorter(imports).static_order()) == set(files)  # it raises on a circle
 
 
 def test_no_file_or_folder_starts_with_an_underscore():

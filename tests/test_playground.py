@@ -9,7 +9,7 @@ import memsim
 from memsim.analysis.losses import look_into
 from memsim.charts.cost import parts_chart
 from memsim.chat.log import Log, LoggedCall, Usage
-from memsim.core.call import calls_of
+from memsim.memory.agents.rounds import calls_of
 from memsim.memory.names import MEMORIES
 from memsim.widgets.playground import Playground
 from memsim.widgets.playground_layout import WORDS

@@ -21,7 +21,7 @@ from memsim.support.errors import MemsimError
 from memsim.support.privacy import private
 from memsim.text.extractors import NOT_ENGLISH, extract_facts
 from memsim.text.fact import Extractor, Fact
-from memsim.text.fact_store import as_facts
+from memsim.text.fact_store import facts_from
 from memsim.text.statements import pattern
 from memsim.text.words import is_english
 
@@ -232,7 +232,7 @@ class Chat:
     def _extract(self, text: str) -> list[Fact]:
         return [
             replace(fact, key=valid_text(fact.key), text=line)
-            for fact in as_facts(self.product.extractor(text))
+            for fact in facts_from(self.product.extractor, text)
             if (line := " ".join(valid_text(fact.text).split()))
         ]
 

@@ -10,11 +10,11 @@ from itertools import accumulate, islice, takewhile
 from memsim.account.index import Finder, marks
 from memsim.chat.conversation import Conversation, Turn
 from memsim.chat.message import Message
-from memsim.core.hybrid import Hybrid
 from memsim.core.memory import Memory
 from memsim.core.passage import Passage, heading_size, text_size
 from memsim.core.request import Entry, Limits, Request
-from memsim.core.session import Session
+from memsim.loop.replay import session_at_end
+from memsim.memory.hybrid import Hybrid
 from memsim.memory.window import Window
 
 RULES = "You are a helpful assistant. Use what you are told about the user only where it helps."
@@ -119,7 +119,7 @@ def build_request(
     chat = Conversation([*pinned, *past])
     parts = [CurrentChat(), *(layer for layer in layers if layer.rows)]
     memory = Hybrid(*parts, shares=[SHARES[part.name] for part in parts])
-    plain = Session(chat, memory, limits).advance(len(chat.turns)).ask(text)
+    plain = session_at_end(chat, memory, limits).ask(text)
     return LayeredRequest(chat, plain.turn, plain.question, plain.passages, limits, plain.overflow)
 
 

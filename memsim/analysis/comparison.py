@@ -3,15 +3,14 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from memsim.analysis.refusals import billed_requests
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation
 from memsim.chat.examples import example
 from memsim.chat.tokens import Tokenizer
-from memsim.core.hybrid import Hybrid, as_memory
 from memsim.memory.full import Full
-from memsim.memory.names import label_of
+from memsim.memory.hybrid import as_memory
+from memsim.memory.labels import label_of
 from memsim.support.errors import MemsimError, as_list
 from memsim.support.progress import progress
 
@@ -64,7 +63,7 @@ def tabulate(
 
 def resends_everything(memory: Any) -> bool:
     """Whether a memory is `full`, or has it as a part."""
-    return any(isinstance(part, Full) for part, _ in Hybrid(memory).parts)
+    return any(isinstance(part, Full) for part in as_memory(memory).members)
 
 
 def refusing_none(runs: Sequence[Callable[[int], Run]], budget: int) -> int:
@@ -84,7 +83,7 @@ def cost_a_turn(table: "pd.DataFrame") -> "pd.Series[float]":
 def _measure(run: Run) -> dict[str, Any]:
     turns = run.turns
     scores = run.scores()
-    sizes = [packed.size for packed in billed_requests(run)]
+    sizes = [packed.size for packed in run.billed_requests]
     return {
         "recall": scores["recall"].mean(),
         "outdated": scores["outdated"].mean(),

@@ -11,8 +11,9 @@ from memsim.analysis.evidence import scorable
 from memsim.chat.conversation import Conversation
 from memsim.chat.examples import contest_chats
 from memsim.chat.tokens import Tokenizer, get_tokenizer
-from memsim.core.hybrid import Hybrid
+from memsim.memory.hybrid import as_memory
 from memsim.memory.names import NEED_THE_MODEL
+from memsim.memory.own.adapters import as_given
 from memsim.support.errors import MemsimError, as_list
 from memsim.text.embeddings import has_embedding_model
 
@@ -68,8 +69,8 @@ def _result(
 
 def refuse_built_in(memory: Any) -> None:
     """An entry may use memsim's memories, but some of its code must be the learner's own."""
-    entry = Hybrid(memory)
-    if not any(_has_own_code(getattr(part, "inner", part)) for part, _ in entry.parts):
+    entry = as_memory(memory)
+    if not any(_has_own_code(as_given(part)) for part in entry.members):
         raise MemsimError(
             f"{entry.name} is built in, so it cannot enter the contest. Write a function or a "
             "class of your own. It may use the built-in memories."

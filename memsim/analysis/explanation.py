@@ -1,15 +1,21 @@
 """Why an answer was or was not in a request, read from the record and from each mechanism."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from memsim.analysis.evidence import evidence_note, with_evidence
 from memsim.analysis.recall import BOTH, IN_REQUEST, MISSING, NOT_SAID, OUTDATED, Score, score
-from memsim.chat.conversation import Probe
+from memsim.chat.conversation import Conversation, Probe
+from memsim.core.call import Call, Packed
 from memsim.core.memory import Cause, Memory
 from memsim.core.passage import Rewritten
 from memsim.core.request import ROUNDS, Request
-from memsim.core.session import Packed, Session
+from memsim.loop.session import Session
+from memsim.memory.agents.clear import ClearTools
+from memsim.memory.own.function import FunctionMemory
+
+Record = Sequence[tuple[Call, Packed]]
 
 HEADLINES = {
     IN_REQUEST: "The answer is in the request.",
@@ -42,21 +48,21 @@ class Explanation:
         return "\n".join(filter(None, [self.headline, *causes, self.guessed]))
 
 
-def explain(probe: Probe, session: Session, record: Sequence[Packed]) -> Explanation:
+def explain(probe: Probe, chat: Conversation, session: Session, record: Record) -> Explanation:
     """Ask the probe's question where the session stands. `record` has each call's request."""
     named = bool(probe.evidence)
-    probe = with_evidence(probe, session.chat)
+    probe = with_evidence(probe, chat)
     request = session.ask(probe.question)
     found = score(probe, request)
     causes = []
     if "system" in found.via:
         causes.append(Cause("sent", "prompt has it, and is pinned", "system"))
-    for member in session.members if found.verdict != NOT_SAID else []:
+    for member in session.memory.members if found.verdict != NOT_SAID else []:
         cause = _cause(member, probe, found, request, session, record)
         if member.name in found.outdated_via:
             cause = replace(cause, text=f"{cause.text}, and sent the outdated answer")
         causes.append(replace(cause, mechanism=member.name))
-    guessed = "" if named else evidence_note(probe, session.chat, session.stop)
+    guessed = "" if named else evidence_note(probe, chat, session.stop)
     return Explanation(probe, request, found.verdict, found.recall, tuple(causes), guessed)
 
 
@@ -66,15 +72,17 @@ def _cause(
     found: Score,
     request: Request,
     session: Session,
-    record: Sequence[Packed],
+    record: Record,
 ) -> Cause:
     if request.overflow:
-        if member.sent_whole and any(p.mechanism == member.name for p in request.passages):
+        if isinstance(member, FunctionMemory) and any(
+            p.mechanism == member.name for p in request.passages
+        ):
             return Cause("too much", "returned more than fits, so the request is refused")
         return Cause("refused", "sent nothing, as the request is over the budget and is refused")
     if member.name in found.via and found.recall == 1:
         return Cause("sent", "sent it")
-    said = [place for place in probe.evidence if session.first <= place < session.stop]
+    said = [place for place in probe.evidence if session.settings.first <= place < session.stop]
     lacking = sorted(set(said) & set(found.unsent)) if found.recall != 1 else said
     if not lacking:
         return Cause("not needed", "was not needed")
@@ -82,13 +90,15 @@ def _cause(
         text = f"never saw it, as it was said before the update at turn {update.turn}"
         return Cause("update", text, turn=update.turn)
 
-    cause = member.why(replace(probe, evidence=lacking))
+    clearings = (one for one in session.memory.members if isinstance(one, ClearTools))
+    by_clearing = (clearing.why_not_sent_by(member, lacking[-1]) for clearing in clearings)
+    cause = next(filter(None, by_clearing), None) or member.why(replace(probe, evidence=lacking))
     if isinstance(cause, str):
         return Cause("not sent", cause)
     verbatim = {n for p in request.passages if p.text is None for n in p.sources}
     sent_by_another = not verbatim.isdisjoint(lacking)
     if cause.code in ("evicted", "crowded out"):
-        for other in session.members:
+        for other in session.memory.members:
             recent = other.sends_recent and other.name != member.name
             if recent and _covers(request, lacking[-1], other.name):
                 return Cause("not needed", f"was not needed, as {other.name} sent it")
@@ -117,14 +127,13 @@ def _covers(packed: Packed | Request, place: int, mechanism: str | None = None) 
     )
 
 
-def _eviction_turn(name: str, place: int, session: Session, record: Sequence[Packed]) -> int:
+def _eviction_turn(name: str, place: int, session: Session, record: Record) -> int:
     """The turn of the call after the last one on which this mechanism sent that message."""
     update = session.update
     evicted = session.finished + 1
     updated = update.turn if update and update.turn <= evicted else 0
-    for n in reversed(range(session.made)):
-        call = session.calls[n]
-        packed = record[n]
+    made = bisect_right(record, session.finished, key=lambda one: one[0].turn)
+    for call, packed in reversed(record[:made]):
         pinned = call.question == place or _covers(packed, place, ROUNDS)
         if (
             call.stop <= place

@@ -15,6 +15,7 @@ from memsim.chat.conversation import Probe
 from memsim.core.memory import Cause
 from memsim.core.passage import Passage, is_note
 from memsim.core.request import Request
+from memsim.core.sizes import pinned_size
 from memsim.text.words import keywords, sentences
 
 SENT = "sent"
@@ -32,7 +33,7 @@ def suited_budget(full: Run) -> int:
     """Room for what is pinned and a third of the rest, from a run that re-sent everything."""
     fixed = full.settings.fixed
     whole = largest_request(full)
-    pinned = [fixed + full.settings.pinned_size(call) for call, _ in full.call_record] or [fixed]
+    pinned = [fixed + pinned_size(full.settings, call) for call, _ in full.call_record] or [fixed]
     # To make room for one huge message would hide every other loss, so that call is refused.
     needed = max(pinned) if max(pinned) < whole * 0.75 else int(median(pinned))
     budget = max(needed + (whole - needed) // 3, 1)

@@ -6,13 +6,17 @@ several messages, each counts for its own part of the answer.
 """
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import filterfalse
 from typing import NamedTuple
 
+from memsim.chat.blocks import valid_text
 from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.message import Message
 from memsim.core.passage import Passage
 from memsim.core.request import Request
+from memsim.loop.session import Session
+from memsim.memory.agents.cleared import Cleared
 from memsim.text.answers import has_answer, key_terms, lines_saying, says
 
 IN_REQUEST = "in the request"
@@ -68,6 +72,25 @@ def score(probe: Probe, request: Request) -> Score:
         verdict = IN_REQUEST if recall == 1 else MISSING
     unsent = tuple(filterfalse(sent.__contains__, said))
     return Score(verdict, recall, tuple(via), tuple(outdated_via), unsent)
+
+
+def score_in(probe: Probe, session: Session) -> Score:
+    """Ask a probe where a session stands. For speed, only what may have the answer is looked at."""
+    question = Message("user", valid_text(probe.question))
+    packed = session.pack(question, session.limits.tokenizer.message_size(question))
+    places = sorted([*probe.evidence, *probe.outdated_evidence])
+    passages = tuple(_coming_from(places, packed.passages))
+    return score(probe, session.request(question, packed._replace(passages=passages)))
+
+
+def _coming_from(places: Sequence[int], passages: Iterable[Passage]) -> Iterator[Passage]:
+    """The passages that may come from these messages. A cleared range is cut down to them."""
+    for passage in passages:
+        among = _between(places, passage.start, passage.stop)
+        if isinstance(passage, Cleared):
+            yield from (passage._replace(start=place, stop=place + 1) for place in among)
+        elif among or passage.start == passage.stop:
+            yield passage
 
 
 def _between(places: Sequence[int], start: int, stop: int) -> Sequence[int]:

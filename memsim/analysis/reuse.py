@@ -14,9 +14,9 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from memsim.chat.conversation import Conversation
-from memsim.core.call import Call
-from memsim.core.passage import Cleared, Passage, is_note
-from memsim.core.session import Packed
+from memsim.core.call import Call, Packed
+from memsim.core.passage import Passage, is_note
+from memsim.memory.agents.cleared import Cleared
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -11,13 +11,12 @@ from memsim.analysis.explanation import Explanation, explain
 from memsim.analysis.recall import score
 from memsim.analysis.reuse import reused
 from memsim.analysis.unknown_upkeep import turns_of_unknown_upkeep
-from memsim.chat.conversation import Probe, as_probes
-from memsim.core.call import Call
-from memsim.core.clashes import naming_clashes
-from memsim.core.loop import Record
-from memsim.core.memory import Memory
+from memsim.chat.conversation import Conversation, Probe, as_probes
+from memsim.core.call import Packed
 from memsim.core.request import Request
-from memsim.core.session import Packed, Session
+from memsim.loop.replay import Plan, advance, new_session
+from memsim.loop.session import Session
+from memsim.memory.agents.cleared import spelt_out
 from memsim.support.errors import MemsimError, whole_number
 
 if TYPE_CHECKING:
@@ -27,22 +26,23 @@ SCORE_COLUMNS = ["turn", "probe", "question", "kind", "verdict", "recall", "outd
 
 
 class Run:
-    """Made by `simulate`. Where a method takes `turn`, it means once that turn has finished."""
+    """Made by `simulate` or a `LiveChat`. A method's `turn` means once that turn has finished."""
 
-    def __init__(self, memory: Memory, session: Session, record: Record) -> None:
-        self.chat = session.chat
-        self.limits = session.limits
-        self.memory = memory
+    def __init__(self, chat: Conversation, plan: Plan, session: Session) -> None:
+        self.chat = chat
+        self.memory, self.limits, self.update, _ = plan
         self.unit = self.limits.tokenizer.unit
-        self.update = session.update
         self.settings = session.settings
-        self._calls, self._requests, self._upkeep = record
-        self._final = self._cursor = session
+        self.call_record = list(session.record)  # each call, and what it sent
+        self._upkeep = list(session.upkeep)
+        self._plan = plan
+        self._memories = session.retired + session.memory.members
+        self._latest = self._cursor = session  # a live chat's session may move on from here
 
-    @cached_property
-    def call_record(self) -> list[tuple[Call, Packed]]:
-        """Each call, and what it sent."""
-        return list(zip(self._calls, self._requests, strict=True))
+    @property
+    def billed_requests(self) -> list[Packed]:
+        """Each call's request. A refused one counts as if accepted, so as never to look cheap."""
+        return [packed.if_accepted or packed for _, packed in self.call_record]
 
     @cached_property
     def turns(self) -> "pd.DataFrame":
@@ -55,7 +55,7 @@ class Run:
     @cached_property
     def unknown_upkeep(self) -> set[int]:
         """The turns on which a user's own memory wrote new text, at a cost that we cannot see."""
-        return turns_of_unknown_upkeep(self._final.billed, self.chat, self.call_record)
+        return turns_of_unknown_upkeep(self._memories, self.chat, self.call_record)
 
     @cached_property
     def known_upkeep(self) -> "pd.DataFrame":
@@ -81,7 +81,7 @@ class Run:
     @property
     def by_rules(self) -> set[str]:
         """The names of the mechanisms whose summaries or facts were written by rules."""
-        return {memory.name for memory in self._final.billed if memory.by_rules}
+        return {memory.name for memory in self._memories if memory.by_rules}
 
     def label(self, name: str = "") -> str:
         """The memory's name, or one mechanism's, with "(rules)" if rules wrote its text."""
@@ -99,9 +99,10 @@ class Run:
             if first == stop:
                 raise MemsimError(f"Turn {turn} made no call: the log has no billed reply to it.")
             raise MemsimError(f"There is no call {call} in turn {turn}: it made {stop - first}.")
-        passages, _, overflow = self.call_record[first + call - 1][1]
+        _, packed = self.call_record[first + call - 1]
+        passages = tuple(spelt_out(packed.passages, self.chat))
         question = self.chat.turns[turn - 1].messages[0]
-        return Request(self.chat, turn, question, passages, self.limits, overflow, call)
+        return Request(self.chat, turn, question, passages, self.limits, packed.overflow, call)
 
     def ask(self, question: str, turn: int | None = None) -> Request:
         """What a new question would be sent with, by default at the end. This changes nothing."""
@@ -117,9 +118,7 @@ class Run:
             probe = Probe(probe, [] if answer is None else answer)
         elif answer is not None:
             raise MemsimError("A probe has its own answer. To choose a turn, write turn=...")
-        session = self.session_after(turn)
-        with naming_clashes(session.members):
-            return explain(probe, session, self._requests)
+        return explain(probe, self.chat, self.session_after(turn), self.call_record)
 
     def scores(
         self, turns: int | Iterable[int] | None = None, probes: Sequence[Probe] | None = None
@@ -143,25 +142,26 @@ class Run:
 
     def state(self, name: str, turn: int | None = None) -> Any:
         """A mechanism as it stood, to look inside: `run.state("summary").generations`."""
-        session = self._final
-        if turn is not None:
-            session = self._replay().advance(self.chat.checked_turn(turn, least=0))
-        for member in session.members:
+        if turn is None:
+            session = self.session_after(None)
+        else:
+            session = advance(new_session(self.chat, self._plan), self.chat.checked_turn(turn, 0))
+        for member in session.memory.members:
             if member.name == name:
                 return member
-        names = ", ".join(member.name for member in session.members)
+        names = ", ".join(member.name for member in session.memory.members)
         raise MemsimError(f"This run has no memory called {name!r}, only {names}.")
 
     def session_after(self, turn: int | None) -> Session:
         """The simulation as it stood after `turn`. It is reused, so do not hold on to it."""
-        if turn is None or self.chat.checked_turn(turn, least=0) == len(self.chat.turns):
-            return self._final
+        turn = len(self.chat.turns) if turn is None else self.chat.checked_turn(turn, least=0)
+        if turn == len(self.chat.turns) and turn != self._latest.finished:
+            self._latest = advance(new_session(self.chat, self._plan), turn)
+        if turn == len(self.chat.turns):
+            return self._latest
         if self._cursor.finished > turn:
-            self._cursor = self._replay()
-        return self._cursor.advance(turn)
-
-    def _replay(self) -> Session:
-        return Session(self.chat, self.memory, self.limits, self.update)
+            self._cursor = new_session(self.chat, self._plan)
+        return advance(self._cursor, turn)
 
     def __repr__(self) -> str:
         total = sum(packed.size for _, packed in self.call_record if not packed.overflow)

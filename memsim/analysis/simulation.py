@@ -1,23 +1,20 @@
-"""`simulate`: check what was asked for, run the loop in core/loop.py, and wrap its record."""
+"""`simulate`: check what was asked for, play each turn of the chat, and wrap up the record."""
 
 import warnings
-from copy import copy
 from typing import Any
 
 from memsim.analysis.run import Run
 from memsim.chat.conversation import Conversation
 from memsim.chat.tokens import Tokenizer, get_tokenizer
-from memsim.core.adapters import Adapted
-from memsim.core.clashes import naming_clashes
-from memsim.core.function import FunctionMemory
-from memsim.core.hybrid import Hybrid, as_memory
-from memsim.core.loop import replay
-from memsim.core.memory import own_copy
 from memsim.core.request import Limits
-from memsim.core.session import Session, Update
+from memsim.loop.replay import Plan, new_session
+from memsim.loop.session import Session, Update
+from memsim.memory.copying import as_it_stands, each_part
 from memsim.memory.facts import Facts
-from memsim.support.errors import MemsimError, whole_number
+from memsim.memory.hybrid import as_memory
+from memsim.support.errors import MemsimError, optional_number, whole_number
 from memsim.support.notices import Notice
+from memsim.support.progress import progress
 from memsim.text.words import is_english
 
 
@@ -45,41 +42,51 @@ def simulate(
             " memsim.load returns a list, so pick one with [0]." if isinstance(chat, list) else ""
         )
         raise MemsimError(f"simulate needs a Conversation, not a {type(chat).__name__}.{hint}")
-    memory = _as_it_stands(as_memory(memory))
+    plan = plan_of(memory, budget, reserve, tokenizer, extra, pin_system, rounds)
+    plan = plan._replace(update=_as_update(update, len(chat.turns)))
+    return Run(chat, plan, play_through(chat, plan))
+
+
+def plan_of(
+    memory: Any,
+    budget: int | None,
+    reserve: int,
+    tokenizer: str | Tokenizer | None,
+    extra: int,
+    pin_system: bool,
+    rounds: bool,
+) -> Plan:
+    """Check the arguments that `simulate` and `LiveChat` have in common."""
+    kept = each_part(as_memory(memory), as_it_stands)
     limits = Limits(
         get_tokenizer(tokenizer),
-        None if budget is None else whole_number("budget", budget, least=1),
+        optional_number("budget", budget, least=1),
         whole_number("reserve", reserve),
         whole_number("extra", extra),
         pin_system,
         bool(rounds),
     )
-    swap = _as_update(update, len(chat.turns))
-    with naming_clashes(part for part, _ in Hybrid(memory, swap.memory if swap else memory).parts):
-        session = Session(chat, memory, limits, swap)
-        _check_room(session)
-        with naming_clashes(session.billed):
-            record = replay(session, f"Simulating {memory.name}")
-    if any(isinstance(one, Facts) and one.by_rules for one in session.billed):
-        for notice in not_english(chat):
-            warnings.warn(notice, Notice, stacklevel=2)
-    return Run(memory, session, record)
+    return Plan(kept, limits, None, {})
 
 
-def _as_it_stands(memory: Any) -> Any:
-    """A copy for the run to replay, which later changes to the caller's object cannot reach.
+def play_through(chat: Conversation, plan: Plan) -> Session:
+    """Take a new session through every turn of a chat."""
+    session = new_session(chat, plan)
+    _check_room(session)
+    for turn in progress(chat.turns, f"Simulating {plan.memory.name}", unit=" turns"):
+        session.play(turn)
+    warn_if_not_english(session)
+    return session
 
-    Only a class with a `start` of its own knows what is safe to copy, so that copy is shallow.
-    """
-    home = str(getattr(getattr(memory, "start", None), "__module__", "memsim."))
-    if home.startswith("memsim.") and not isinstance(memory, Hybrid | Adapted | FunctionMemory):
-        return own_copy(memory, getattr(memory, "not_copied", ()))
-    kept = copy(memory)
-    if isinstance(kept, Hybrid):
-        kept.parts = [(_as_it_stands(part), share) for part, share in kept.parts]
-    elif isinstance(kept, Adapted):
-        kept.inner = _as_it_stands(kept.inner)
-    return kept
+
+def warn_if_not_english(session: Session) -> bool:
+    """Warn if the rules for facts are at work on another language. Returns whether it did."""
+    memories = session.retired + session.memory.members
+    if not any(isinstance(one, Facts) and one.by_rules for one in memories):
+        return False
+    for notice in (notices := not_english(session.chat)):
+        warnings.warn(notice, Notice, stacklevel=4)
+    return bool(notices)
 
 
 def not_english(chat: Conversation) -> list[str]:
@@ -96,7 +103,7 @@ def _as_update(update: tuple[int, Any] | None, turns: int) -> Update | None:
         raise MemsimError(f'update is a turn and a memory, like (40, "facts"), not {update!r}.')
     if whole_number("The turn of an update", update[0], least=1) > turns + 1:
         raise MemsimError(f"An update at turn {update[0]} never comes: the chat has {turns} turns.")
-    return Update(update[0], _as_it_stands(as_memory(update[1])))
+    return Update(update[0], each_part(as_memory(update[1]), as_it_stands))
 
 
 def _check_room(session: Session) -> None:
@@ -104,9 +111,11 @@ def _check_room(session: Session) -> None:
     size = session.settings.size
     shortest_question = min((size(t.start, t.start + 1) for t in session.chat.turns), default=0)
     if session.room < shortest_question:
+        system = f"the system prompt and overhead take {session.settings.fixed - limits.extra}"
         extra = f", the extra size {limits.extra}" if limits.extra else ""
+        reserve = f"the reserve {limits.reserve}"
+        rest = f"{reserve} and the shortest question {shortest_question}"
         raise MemsimError(
-            f"A budget of {limits.budget} {limits.tokenizer.unit} leaves no room on any turn: the "
-            f"system prompt and overhead take {session.fixed - limits.extra}{extra}, the reserve "
-            f"{limits.reserve} and the shortest question {shortest_question}."
+            f"A budget of {limits.budget} {limits.tokenizer.unit} leaves no room on any turn: "
+            f"{system}{extra}, {rest if session.chat.turns else f'and {reserve}'}."
         )

@@ -6,7 +6,7 @@ import pandas as pd
 
 from memsim.analysis.evidence import scorable
 from memsim.chat.conversation import Conversation, Probe
-from memsim.core.folding import Generation
+from memsim.memory.summary import Generation
 from memsim.text.answers import says
 
 

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from memsim.chat.conversation import Conversation
-from memsim.core.call import Call
-from memsim.core.memory import Settings
-from memsim.core.passage import Cleared, Rewritten, heading_size, is_note
+from memsim.core.call import Call, Packed
+from memsim.core.passage import Rewritten, heading_size, is_note
 from memsim.core.request import TOOL_OUTPUT, Limits
-from memsim.core.session import Packed
+from memsim.core.settings import Settings
 from memsim.core.sizes import running_sizes
+from memsim.memory.agents.cleared import Cleared, cleared_sizes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,7 +47,7 @@ def turns(
     made = [0] * length
     left_out = [0] * length
     overflow = np.zeros(length, bool)
-    for call, (passages, size, refused) in record:
+    for call, (passages, size, refused, _) in record:
         n = call.turn - 1
         made[n] += 1
         left_out[n] = call.stop - 1 - first  # as of the turn's last call
@@ -89,7 +89,7 @@ def parts(
         return list(accumulate(sizes, initial=0))
 
     whole = tool_totals(settings.totals)
-    cleared = tool_totals(settings.cleared_totals)
+    cleared = tool_totals(cleared_sizes(chat, limits.tokenizer))
     fixed = {"system": settings.size(0, limits.pinned(chat))}
     if limits.extra:
         fixed["extra"] = limits.extra

@@ -3,29 +3,27 @@
 from collections.abc import Iterable, Sequence
 
 from memsim.chat.conversation import Conversation
-from memsim.core.call import Call
-from memsim.core.function import FunctionMemory
+from memsim.core.call import Call, Packed
 from memsim.core.memory import Memory
 from memsim.core.passage import Passage
-from memsim.core.session import Packed
+from memsim.memory.own.adapters import is_built_in
+from memsim.memory.own.function import FunctionMemory
 
 
 def turns_of_unknown_upkeep(
     memories: Iterable[Memory], chat: Conversation, calls: Sequence[tuple[Call, Packed]]
 ) -> set[int]:
-    """A function's new text is noted as it runs. A class's is found in the requests."""
+    """A function's new text is noted as it runs. A class's is found in the requests.
+
+    The built-in memories record all their upkeep, so their requests need not be searched.
+    """
     turns: set[int] = set()
     for memory in memories:
         if isinstance(memory, FunctionMemory):
-            turns |= memory.wrote_on
-        elif _is_users(memory) and not (memory.upkeep_read or memory.upkeep_written):
+            turns |= {turn for turn in memory.wrote_on if turn <= len(chat.turns)}
+        elif not (is_built_in(memory) or memory.upkeep_read or memory.upkeep_written):
             turns |= _first_sending_new_text(memory.name, chat, calls)
     return turns
-
-
-def _is_users(memory: Memory) -> bool:
-    """The built-in memories record all their upkeep, so their requests need not be searched."""
-    return not str(type(getattr(memory, "inner", memory)).__module__).startswith("memsim.")
 
 
 def _first_sending_new_text(

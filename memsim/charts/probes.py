@@ -11,7 +11,7 @@ from unicodedata import east_asian_width
 from matplotlib.collections import PolyCollection
 
 from memsim.analysis.evidence import scorable, with_evidence
-from memsim.analysis.recall import score
+from memsim.analysis.recall import score_in
 from memsim.analysis.run import Run, as_run
 from memsim.charts.style import (
     FONT,
@@ -144,8 +144,7 @@ def _spans(run: Run, probes: tuple[Probe, ...]) -> list[list[Span]]:
     for turn, following in pairwise([*turns, last + 1]):
         for probe, starts, row in zip(probes, said, states, strict=True):
             if starts and turn >= starts[0]:
-                about = sorted([*probe.evidence, *probe.outdated_evidence])
-                found = score(probe, run.session_after(turn - 1).ask(probe.question, about))
+                found = score_in(probe, run.session_after(turn - 1))
                 if found.recall is not None:
                     via = found.via if found.recall == 1 else ()
                     row.append((turn, following, (via, bool(found.outdated_via))))

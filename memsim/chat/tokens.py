@@ -8,8 +8,8 @@ and arguments are counted.
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cache, lru_cache, partial
-from typing import TYPE_CHECKING
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 import regex
@@ -65,6 +65,9 @@ class Tokenizer:
     def __deepcopy__(self, memo: object) -> "Tokenizer":
         return self
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tokenizer, (self.name, self.count, self.fell_back), {"identity": self.identity}
+
     def __repr__(self) -> str:
         return f"<Tokenizer: {self.unit}>"
 
@@ -101,7 +104,7 @@ def _named(name: str, fetch: bool = True) -> Tokenizer:
         raise MemsimError(f"There is no tokenizer called {name!r}. Choose from {known}.")
     require("tiktoken")
     try:
-        return Tokenizer(name, partial(_count_tokens, load_encoding(name, fetch)))
+        return Tokenizer(name, _TokenCounter(name, load_encoding(name, fetch)))
     except MemsimError as error:
         raise MemsimError(
             f"The {name} vocabulary cannot be loaded: {error}. "
@@ -133,11 +136,25 @@ def _count_words(text: str) -> int:
     return len(text.split())
 
 
-def _count_tokens(encoding: "tiktoken.Encoding", text: str) -> int:
-    if len(text) <= SAFE_LENGTH:
-        return len(encoding.encode_ordinary(text))
-    try:
-        return len(encoding.encode(text, disallowed_special=()))
-    except ValueError:  # a vast run of white space: count it in halves, which may add a token
-        half = len(text) // 2
-        return _count_tokens(encoding, text[:half]) + _count_tokens(encoding, text[half:])
+class _TokenCounter:
+    """Counts with one encoding. It is pickled by name, as a vocabulary takes megabytes."""
+
+    def __init__(self, name: str, encoding: "tiktoken.Encoding") -> None:
+        self.name = name
+        self.encoding = encoding
+
+    def __call__(self, text: str) -> int:
+        if len(text) <= SAFE_LENGTH:
+            return len(self.encoding.encode_ordinary(text))
+        try:
+            return len(self.encoding.encode(text, disallowed_special=()))
+        except ValueError:  # a vast run of white space: count it in halves, which may add a token
+            half = len(text) // 2
+            return self(text[:half]) + self(text[half:])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _counter_named, (self.name,)
+
+
+def _counter_named(name: str) -> Callable[[str], int]:
+    return _named(name).count

@@ -7,6 +7,7 @@ fails is a MemsimError: the built-in summariser and extractor never step in.
 import math
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Self
 
 from tqdm import tqdm
@@ -19,11 +20,11 @@ from memsim.client.endpoint import Completion, Endpoint, Unwelcome
 from memsim.client.reading import ReadingCheck, Usage
 from memsim.client.reply_cache import ReplyCache
 from memsim.client.wire import merged, without_reasoning
-from memsim.core.hybrid import Hybrid, as_memory
 from memsim.core.memory import Memory
 from memsim.core.request import Limits, Request
-from memsim.memory.compact import Compact
+from memsim.memory.agents.compact import Compact
 from memsim.memory.facts import Facts
+from memsim.memory.hybrid import Hybrid, as_memory
 from memsim.memory.summary import Summary
 from memsim.models import prompts
 from memsim.support.errors import MemsimError, optional_number, whole_number
@@ -227,6 +228,11 @@ class Model:
     def __deepcopy__(self, memo: object) -> Self:
         """A run copies its memory. The copy must share this model's cap and its count."""
         return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle has its settings and its count, but no connection, cached reply or key."""
+        kept = {"max_calls": self.max_calls, "max_tokens": self.max_tokens, "calls": self.calls}
+        return partial(Model, timeout=self._timeout), (self.name, self._endpoint.url), kept
 
     def __repr__(self) -> str:
         return (

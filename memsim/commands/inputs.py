@@ -8,11 +8,11 @@ from memsim.chat.conversation import Conversation
 from memsim.chat.examples import ALL_EXAMPLES, EXAMPLES, example
 from memsim.chat.tokens import get_tokenizer
 from memsim.commands.output import note
-from memsim.core.hybrid import Hybrid, as_memory
 from memsim.core.memory import Memory
 from memsim.core.sizes import running_sizes
-from memsim.memory.compact import Compact
+from memsim.memory.agents.compact import Compact
 from memsim.memory.facts import Facts
+from memsim.memory.hybrid import as_memory
 from memsim.memory.summary import Summary
 from memsim.pricing import Price, get_price
 from memsim.pricing.billing import refuse_words
@@ -58,7 +58,7 @@ def memories_of(names: Sequence[str], options: Namespace) -> list[Memory]:
         if given:
             raise MemsimError("--base-url, --max-calls, --timeout and --max-tokens need --model.")
         return memories
-    parts = [part for memory in memories for part, _ in Hybrid(memory).parts]
+    parts = [part for memory in memories for part in memory.members]
     if not any(type(part) in (Summary, Compact, Facts) for part in parts):
         raise MemsimError(
             "--model summarises and extracts, so it needs --memory summary or facts, or compact."

@@ -14,8 +14,8 @@ from memsim.chat.conversation import Conversation
 from memsim.chat.log import Log
 from memsim.commands.inputs import chats_in, memories_of, pick, price_of
 from memsim.commands.output import Row, note, remarks, rows_of, show, show_json, visible
-from memsim.core.call import calls_of
 from memsim.core.request import Request
+from memsim.memory.agents.rounds import calls_of
 from memsim.pricing import Price, beside_log, bill, caveats
 from memsim.pricing.logged import dollars_of, known_dollars, money, money_or_bound
 from memsim.pricing.price import COARSE_STEP

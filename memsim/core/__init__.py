@@ -1,1 +1,1 @@
-"""The simulator. Read memory.py, loop.py, session.py and packer.py, then the files in ../memory."""
+"""What a memory is, what it offers, and how those offers are packed into a request."""

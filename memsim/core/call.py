@@ -1,17 +1,15 @@
-"""A call is one request to the model. A turn makes one, and one more after each round of tools."""
+"""The record of one call to the model: when it was made, and what its request held."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from memsim.chat.conversation import Conversation
-from memsim.chat.message import Message
+from memsim.core.passage import Passage
 
 
 class Call(NamedTuple):
-    """A request made when the chat has `stop` messages. The other two are positions in it too.
+    """A turn makes one call, and an agent's turn makes one more after each round of tools.
 
-    The turn's user message is at `question`, and `messages[newest:stop]` is the newest tool round:
-    a reply and its results. Both are pinned. On a turn's first call that round is empty.
+    The last three fields are positions in the chat. The user's message is at `question`, and
+    `messages[newest:stop]` is the newest tool round. Both are pinned: every memory must send them.
     """
 
     turn: int
@@ -19,36 +17,21 @@ class Call(NamedTuple):
     newest: int
     stop: int
 
+    @classmethod
+    def first(cls, turn: int, question: int) -> "Call":
+        """A turn's first call, which has no tool round before it."""
+        return cls(turn, question, question + 1, question + 1)
+
     @property
     def in_rounds(self) -> bool:
         """Whether this call comes after a tool round."""
         return self.stop > self.question + 1
 
 
-def calls_of(chat: Conversation, rounds: bool = True) -> list[Call]:
-    """Every call of a chat, in order. In an agent's log, these are the replies that were billed."""
-    if not rounds or not (chat.log or chat.has_tools):
-        return [Call(t.number, t.start, t.start + 1, t.start + 1) for t in chat.turns]
-    billed = {call.place for call in chat.log.calls} if chat.log else None
-    calls = []
-    for turn in chat.turns:
-        newest = turn.start + 1
-        after_results = False
-        if billed is None:
-            calls.append(Call(turn.number, turn.start, newest, newest))
-        for place, message in enumerate(turn.messages, turn.start):
-            if message.role == "assistant":
-                if after_results if billed is None else place in billed:
-                    calls.append(Call(turn.number, turn.start, newest, place))
-                newest = place
-                after_results = False
-            elif message.role == "tool":
-                after_results = True
-    return calls
+class Packed(NamedTuple):
+    """What a request held. It points to the chat's messages, and never copies them."""
 
-
-def continues_round(messages: Sequence[Message], place: int) -> bool:
-    """Whether this message is a tool result, or a system message slipped in before one."""
-    while place < len(messages) and messages[place].role == "system":
-        place += 1
-    return place < len(messages) and messages[place].role == "tool"
+    passages: tuple[Passage, ...]
+    size: int  # of the whole request
+    overflow: bool  # it was over the budget, and so was refused
+    if_accepted: "Packed | None" = None  # what it would then have held, if that is more

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
 from memsim.chat.tokens import Tokenizer
-from memsim.core.passage import Cleared, Passage, Rewritten, is_note, line
-from memsim.core.sizes import cleared
+from memsim.core.passage import Passage, Rewritten, is_note, line
+from memsim.core.settings import UNLIMITED
 
 ROUNDS = "this turn"  # the part that holds the current turn's pinned tool rounds
 TOOL_OUTPUT = "tool output"
@@ -29,6 +29,11 @@ class Limits:
     pin_system: bool = True
     rounds: bool = True
 
+    @property
+    def room(self) -> int:
+        """The most that a request may take."""
+        return (UNLIMITED if self.budget is None else self.budget) - self.reserve
+
     def pinned(self, chat: Conversation) -> int:
         """How many of the chat's first messages are in every request."""
         return chat.system_length if self.pin_system else 0
@@ -44,7 +49,7 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Request:
-    """The system prompt, derived texts, past messages in order, the question, and its tool rounds.
+    """The system prompt, notes, past messages in order, the question, and its tool rounds.
 
     With `overflow`, this is the request that would have been refused, and nothing was sent.
     """
@@ -57,32 +62,34 @@ class Request:
     overflow: bool = False
     call: int = 1
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "passages", tuple(_spelt_out(self.passages, self.chat)))
-
     @cached_property
     def entries(self) -> list[Entry]:
         """The messages, each with where it came from."""
-        chat = self.chat.messages
-        entries = [Entry("system", chat[n], n) for n in range(self.limits.pinned(self.chat))]
-        blocks: dict[tuple[str, str], list[Passage]] = {}
-        for passage in self.passages:
-            if is_note(passage):
-                blocks.setdefault((passage.mechanism, passage.heading), []).append(passage)
-        for (mechanism, heading), passages in blocks.items():
-            texts = [p.text or "" for p in sorted(passages, key=lambda p: p.start)]
-            entries.append(
-                Entry(mechanism, Message("system", "".join(map(line, [heading, *texts]))))
-            )
+        pinned = range(self.limits.pinned(self.chat))
+        system = [Entry("system", self.chat.messages[n], n) for n in pinned]
         asked = self.chat.length_after(self.turn - 1)  # the question's position
-        rounds: list[Entry] = []
-        for p in sorted((p for p in self.passages if not is_note(p)), key=lambda p: p[:2]):
-            side = rounds if p.start > asked else entries
-            if isinstance(p, Rewritten):
-                side.append(Entry(p.mechanism, p.message, p.start if p.sources else None))
+        spans = sorted((p for p in self.passages if not is_note(p)), key=lambda p: p[:2])
+        past = self._messages_of(p for p in spans if p.start <= asked)
+        rounds = self._messages_of(p for p in spans if p.start > asked)
+        return [*system, *self._notes(), *past, Entry("question", self.question), *rounds]
+
+    def _notes(self) -> Iterator[Entry]:
+        """A system message for each heading, with its notes in the order of their sources."""
+        blocks: dict[tuple[str, str], list[Passage]] = {}
+        for note in filter(is_note, self.passages):
+            blocks.setdefault((note.mechanism, note.heading), []).append(note)
+        for (mechanism, heading), notes in blocks.items():
+            texts = [note.text or "" for note in sorted(notes, key=lambda note: note.start)]
+            yield Entry(mechanism, Message("system", "".join(map(line, [heading, *texts]))))
+
+    def _messages_of(self, passages: Iterable[Passage]) -> Iterator[Entry]:
+        for passage in passages:
+            if isinstance(passage, Rewritten):
+                place = passage.start if passage.sources else None
+                yield Entry(passage.mechanism, passage.message, place)
             else:
-                side += [Entry(p.mechanism, chat[n], n) for n in p.sources]
-        return [*entries, Entry("question", self.question), *rounds]
+                for place in passage.sources:
+                    yield Entry(passage.mechanism, self.chat.messages[place], place)
 
     @property
     def messages(self) -> list[dict[str, Any]]:
@@ -117,16 +124,3 @@ class Request:
         refused = ", refused as too large" if self.overflow else ""
         call = f", call {self.call}" if self.call > 1 else ""
         return f"<Request for turn {self.turn}{call}: {size}{refused}>"
-
-
-def _spelt_out(passages: Iterable[Passage], chat: Conversation) -> Iterator[Passage]:
-    """The passages, with each cleared range given message by message."""
-    for passage in passages:
-        if not isinstance(passage, Cleared):
-            yield passage
-            continue
-        for n in passage.sources:
-            if chat.messages[n].role == "tool":
-                yield Rewritten.of(cleared(chat.messages[n]), n, n + 1, passage.mechanism)
-            else:
-                yield Passage(n, n + 1, None, "", passage.mechanism)

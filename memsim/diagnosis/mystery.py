@@ -18,10 +18,11 @@ from memsim.chat.blocks import valid_text
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.generator import generate
 from memsim.chat.message import Message
-from memsim.core.hybrid import as_memory
 from memsim.core.request import Request
-from memsim.core.session import Session
 from memsim.diagnosis.setups import Setup, hideable, random_kind, random_setup
+from memsim.loop.replay import session_at_end
+from memsim.loop.session import Session
+from memsim.memory.hybrid import as_memory
 from memsim.memory.names import MEMORIES
 from memsim.support.errors import MemsimError, optional_number, whole_number
 from memsim.text.answers import says
@@ -154,8 +155,8 @@ class Mystery:
         if not giving:
             raise MemsimError(f"You have not told it {answer!r:.60}. Use words from your message.")
         if self._session is None:
-            session = Session(Conversation(self._messages), self._setup.memory, self._limits)
-            self._session = session.advance(self.turns)
+            chat = Conversation(self._messages)
+            self._session = session_at_end(chat, self._setup.memory, self._limits)
         request = self._session.ask(question)
         probe = Probe(question, [answer], [n for n, text in told.items() if text in giving])
         if request.overflow:

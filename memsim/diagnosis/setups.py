@@ -4,8 +4,8 @@ from itertools import combinations
 from random import Random
 from typing import NamedTuple
 
-from memsim.core.hybrid import Hybrid, as_memory
 from memsim.core.memory import Memory
+from memsim.memory.hybrid import Hybrid, as_memory
 from memsim.memory.window import Window
 from memsim.text.embeddings import has_embedding_model
 

@@ -15,8 +15,8 @@ from memsim.analysis.contest import (
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation
-from memsim.core.hybrid import as_memory
 from memsim.exercises import Feedback, exercise
+from memsim.memory.hybrid import as_memory
 from memsim.support.errors import MemsimError
 from memsim.support.notices import gathered_notices
 from memsim.widgets.hybrids import CHECKED

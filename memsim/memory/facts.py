@@ -10,13 +10,14 @@ from dataclasses import dataclass
 from typing import Self
 
 from memsim.chat.conversation import Probe, Turn
-from memsim.core.memory import Cause, Memory, Settings
-from memsim.core.passage import Passage, enough, heading_size
+from memsim.core.memory import Cause, Memory
+from memsim.core.passage import Passage, heading_size
+from memsim.core.settings import Settings
 from memsim.support.errors import function_of
 from memsim.text.answers import has_answer, says
 from memsim.text.extractors import NOT_ENGLISH, extract_facts, read_message
 from memsim.text.fact import Extractor, Fact
-from memsim.text.fact_store import MATCHES, FactStore, as_facts
+from memsim.text.fact_store import MATCHES, FactStore, facts_from
 
 HEADING = "Facts about the user:"
 
@@ -44,14 +45,18 @@ class Facts(Memory):
     def __init__(self, extractor: Extractor = extract_facts) -> None:
         self.extractor = function_of(1, extractor, "An extractor is a function of one message")
 
-    @property
-    def by_rules(self) -> bool:
-        return getattr(self, "extractor", None) is extract_facts  # a subclass may have none
+    def start(self, settings: Settings) -> Self:
+        fresh = super().start(settings)
+        fresh.fact_store = FactStore()
+        fresh.stored = {}
+        fresh.changes = []
+        fresh._size = heading_size(settings.tokenizer, HEADING)
+        return fresh
 
     def remember(self, turn: Turn) -> None:
         if turn.question:
             self.upkeep_read += self.settings.size(turn.start, turn.start + 1)
-            found = as_facts(self.extractor(turn.question))
+            found = self.settings.once(turn.start, facts_from, self.extractor, turn.question)
             for fact in self.fact_store.settle(turn.question, found):
                 self.upkeep_written += self.settings.count(fact.text)
                 self.add_fact(fact, turn, range(turn.start, turn.start + 1))
@@ -59,8 +64,13 @@ class Facts(Memory):
     def recall(self, question: str, room: int) -> list[Passage]:
         if self._size <= room:
             return list(self.stored.values())
-        ranked = (self.stored[key] for key in self.fact_store.ranked(question, self.stored))
-        return enough(ranked, self.settings.size_of, room, at_least=MATCHES + 1)
+        offered = []
+        for key in self.fact_store.ranked(question, self.stored):
+            offered.append(self.stored[key])
+            room -= self.settings.size_of(self.stored[key])
+            if room <= 0 and len(offered) > MATCHES:  # enough, with spares for those too long
+                break
+        return offered
 
     def add_fact(self, fact: Fact, turn: Turn, source: range) -> None:
         """Store a fact in place of those that it replaces."""
@@ -120,10 +130,6 @@ class Facts(Memory):
         reasons = (one.reason for one in readings if says(one.sentence, probe.answers))
         return next(filter(None, reasons), "")
 
-    def start(self, settings: Settings) -> Self:
-        fresh = super().start(settings)
-        fresh.fact_store = FactStore()
-        fresh.stored = {}
-        fresh.changes = []
-        fresh._size = heading_size(settings.tokenizer, HEADING)
-        return fresh
+    @property
+    def by_rules(self) -> bool:
+        return getattr(self, "extractor", None) is extract_facts  # a subclass may have none

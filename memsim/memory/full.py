@@ -7,7 +7,6 @@ outgrows the budget the request is refused. Real products trim before that point
 from collections.abc import Sequence
 
 from memsim.chat.conversation import Turn
-from memsim.core.call import Call
 from memsim.core.memory import Memory
 from memsim.core.passage import Passage
 
@@ -15,18 +14,14 @@ from memsim.core.passage import Passage
 class Full(Memory):
     """Re-send everything."""
 
-    sends_recent = never_trims = sees_rounds = True
-    stop = 0
+    sends_recent = never_trims = True
+    stop = 0  # the position at which the history ends
 
     def remember(self, turn: Turn) -> None:
         self.stop = turn.stop
 
     def recall(self, question: str, room: int) -> list[Passage]:
-        return [Passage(0, self.stop, mechanism=self.name)]
-
-    def before_call(self, call: Call) -> None:
-        if call.in_rounds:  # the current turn's tool rounds are history too
-            self.stop = call.newest
+        return [Passage(0, self.stop)]
 
     def take_over(self, turns: Sequence[Turn]) -> None:
         self.remember(turns[-1])

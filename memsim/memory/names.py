@@ -3,10 +3,9 @@
 import re
 from typing import Any
 
-from memsim.core.hybrid import Hybrid
 from memsim.core.memory import Memory
-from memsim.memory.clear import ClearTools
-from memsim.memory.compact import Compact
+from memsim.memory.agents.clear import ClearTools
+from memsim.memory.agents.compact import Compact
 from memsim.memory.facts import Facts
 from memsim.memory.full import Full
 from memsim.memory.recorded import ModelCompact, ModelFacts, ModelSummary
@@ -49,11 +48,3 @@ def named(text: str) -> Memory:
             raise MemsimError(f"{name} has no setting {setting!r:.40}. The settings are {known}.")
         settings[key] = float(value) if key == "drop" else True
     return MEMORIES[name](**settings)
-
-
-def label_of(memory: Memory) -> str:
-    """A memory's name with those settings, such as "window (drop=0.5)"."""
-    parts = [part for part, _ in Hybrid(memory).parts]
-    values = {key: vars(p).get(key) for p in parts for key in _SETTINGS.get(p.name, ())}
-    shown = [key if value is True else f"{key}={value}" for key, value in values.items() if value]
-    return f"{memory.name} ({', '.join(shown)})" if shown else memory.name

@@ -4,19 +4,22 @@ They show what today's models really keep. They change at the turns at which the
 whatever the tokenizer, and so they work only on the example chats.
 """
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any, Self
 
 from memsim.chat.conversation import Conversation, Probe, Turn
 from memsim.chat.examples import EXAMPLES, example
 from memsim.chat.message import Message
-from memsim.core.memory import UNLIMITED, Cause, Memory, Settings
+from memsim.core.call import Call
+from memsim.core.memory import Cause, Memory
 from memsim.core.passage import heading_size, text_size
+from memsim.core.settings import UNLIMITED, Settings
 from memsim.core.sizes import running_sizes
-from memsim.core.transcript import Transcript
-from memsim.memory.compact import Compact
+from memsim.memory.agents.compact import Compact
 from memsim.memory.facts import HEADING, Facts
 from memsim.memory.summary import Summary
+from memsim.memory.window import Window
 from memsim.support.errors import MemsimError
 from memsim.text.fact import Fact
 from memsim.text.recorded import (
@@ -45,10 +48,7 @@ class Replayed(Memory):
         said = settings.chat.messages
         name = next((n for n in self.examples if _opens(example(n).messages, said)), None)
         if name is None:
-            raise MemsimError(
-                f"{self.name} has no recording of this chat, only of {', '.join(self.examples)}. "
-                f"Use {self.instead}, with its rules or with a memsim.Model."
-            )
+            raise self._no_recording()
         fresh.chat = example(name)
         fresh.recording = self.recording or steps(name)
         if settings.share < (needed := fresh.least_share()):
@@ -57,6 +57,17 @@ class Replayed(Memory):
                 f"and has {settings.share:,}. Raise the budget or its share, or use {self.instead}."
             )
         return fresh
+
+    def check(self, turn: Turn) -> None:
+        """A live chat may leave the example at any turn, and then the recording is not of it."""
+        if not _opens(self.chat.messages[turn.start : turn.stop], turn.messages):
+            raise self._no_recording()
+
+    def _no_recording(self) -> MemsimError:
+        return MemsimError(
+            f"{self.name} has no recording of this chat, only of {', '.join(self.examples)}. "
+            f"Use {self.instead}, with its rules or with a memsim.Model."
+        )
 
     def least_share(self) -> int:
         """The room that the recording needs: here, for the longest question."""
@@ -84,23 +95,26 @@ class ModelSummary(Replayed, Summary):
     def __init__(self, prompt: str = "needs", words: int = 150) -> None:
         if prompt not in PROMPTS or words not in SIZES:
             raise MemsimError(f"The recorded prompts are {PROMPTS}, and the sizes {SIZES} words.")
+        self.prompt = prompt
+        self.words = words
         self.series = f"summary/{prompt}/{words}"
 
     def remember(self, turn: Turn) -> None:
-        self.transcript.add(turn)
+        self.check(turn)
+        self.window.remember(turn)
         if turn.number - UNFOLDED in chunk_ends(len(self.chat.turns) - UNFOLDED):
-            self.fold(len(self.transcript.turns) - UNFOLDED, UNLIMITED)
+            self.fold(self.chat.length_after(turn.number - UNFOLDED), UNLIMITED, turn.number)
 
-    def tidy(self) -> None:
+    def fold_if_full(self, turn: int, pinned: int = 0) -> None:
         """Only the recording decides when to fold."""
 
-    def use(self, transcript: Transcript) -> None:
-        if transcript.is_limited:
+    def join(self, window: Window) -> None:
+        if window.size is not None or window.messages is not None:
             raise MemsimError(
                 f"{self.name} folds at the turns that were recorded, so a window beside it cannot "
                 f"have a limit of its own. Remove the limit, or use {self.instead}."
             )
-        super().use(transcript)
+        super().join(window)
 
     def write(self, last: str, messages: Sequence[Message], limit: int) -> str:
         return replies(self.recording, self.series)[len(self.generations)]
@@ -132,17 +146,24 @@ class ModelCompact(Replayed, Compact):
         if prompt not in PROMPTS:
             raise MemsimError(f"The recorded prompts are {PROMPTS}, not {prompt!r:.40}.")
         super().__init__()
+        self.prompt = prompt
         self.series = f"compaction/{prompt}"
 
-    def tidy(self) -> None:
+    def remember(self, turn: Turn) -> None:
+        self.check(turn)
+        super().remember(turn)
+
+    def fold_if_full(self, turn: int, pinned: int = 0) -> None:
+        """Only the recording decides when to compact."""
+
+    def before_call(self, call: Call, pinned: int) -> None:
         step = self._next_step()
-        call = self.transcript.call
-        if step and call and call.stop >= step["call"]:
+        if step and call.stop >= step["call"]:
             if call.stop > step["call"]:
                 raise MemsimError(f"{self.name} needs every call. With rounds=False, use compact.")
-            self.compact(
-                sum(piece.start < step["stop"] for piece in self.transcript.turns), UNLIMITED
-            )
+            edges = self.window.edges
+            stop = edges[bisect_left(edges, step["stop"], hi=len(edges) - 1)]
+            self.fold(stop, UNLIMITED, call.turn)
 
     def write(self, last: str, messages: Sequence[Message], limit: int) -> str:
         return str(self._next_step()["reply"])
@@ -160,6 +181,7 @@ class ModelFacts(Replayed, Facts):
     by_rules = False
 
     def remember(self, turn: Turn) -> None:
+        self.check(turn)
         if turn.number not in (ends := chunk_ends(len(self.chat.turns))):
             return
         reply = replies(self.recording, "facts")[ends.index(turn.number)]

@@ -11,8 +11,10 @@ from typing import Any, Self
 import numpy as np
 
 from memsim.chat.conversation import Probe, Turn
-from memsim.core.memory import Cause, Memory, Settings
+from memsim.core.memory import Cause, Memory
+from memsim.core.packer import Packer
 from memsim.core.passage import Passage
+from memsim.core.settings import Settings
 from memsim.text.embeddings import Embedder, default_embedder
 from memsim.text.retrievers import Index, KeywordIndex, MeaningIndex, Scores
 
@@ -20,7 +22,7 @@ from memsim.text.retrievers import Index, KeywordIndex, MeaningIndex, Scores
 class Search(Memory):
     """Search by keyword (stemmed BM25). Without a budget it sends every match."""
 
-    takes_spare = asked_again = True
+    takes_spare = True
     no_match = Cause("no shared word", "missed it, as it shares no keyword with the question")
     passages: list[Passage]
     index: Index
@@ -57,6 +59,13 @@ class Search(Memory):
         # Offer more than fits, since another memory may be sending some of these already.
         enough = self._sizes[ranked].cumsum().searchsorted(room + (self.settings.budget or room))
         return [self.passages[n] for n in ranked[: enough + 2].tolist()]
+
+    def pack_into(self, packer: Packer, question: str, room: int) -> int:
+        """`recall` stops early, so ask it again until no shorter match fits in what is left."""
+        taken = 0
+        while more := super().pack_into(packer, question, room - taken):
+            taken += more
+        return taken
 
     def why(self, probe: Probe) -> Cause:
         evidence = set(probe.evidence)

@@ -11,9 +11,9 @@ import pandas as pd
 from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.examples import EXAMPLES, example
-from memsim.core.folding import Generation
 from memsim.core.request import Request
 from memsim.memory.recorded import ModelSummary
+from memsim.memory.summary import Generation
 from memsim.memory.window import Window
 from memsim.support.errors import MemsimError
 from memsim.support.progress import progress

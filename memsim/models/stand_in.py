@@ -10,7 +10,7 @@ from typing import Any
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
 from memsim.chat.tokens import get_tokenizer
-from memsim.core.folding import HEADING
+from memsim.memory.summary import HEADING
 from memsim.simple import Messages
 from memsim.support.errors import MemsimError
 from memsim.text.extractors import extract_facts

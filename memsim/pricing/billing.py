@@ -8,7 +8,6 @@ from itertools import accumulate, groupby, pairwise
 
 import pandas as pd
 
-from memsim.analysis.refusals import billed_requests
 from memsim.analysis.run import Run, as_run
 from memsim.chat.message import Message
 from memsim.chat.tokens import Tokenizer
@@ -158,7 +157,7 @@ def billed_counts(run: Run, price: Price, caching: bool, pause: float = 0) -> di
     """By call, the size of the request, how it divides among the charges, and the output."""
     if caching and price.cache_read is not None and run.chat.unclear_times:
         raise MemsimError(run.chat.unclear_times)
-    record = billed_requests(run)
+    record = run.billed_requests
     chat = run.chat
     calls = [call for call, _ in run.call_record]
     limits = replace(run.limits, extra=run.limits.extra + price.hidden_prompt)

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
-from memsim.core.call import Call
-from memsim.core.passage import Cleared, Passage, Rewritten, is_note
+from memsim.core.call import Call, Packed
+from memsim.core.passage import Passage, Rewritten, is_note
 from memsim.core.request import Limits, Request
-from memsim.core.session import Packed
-from memsim.core.sizes import cleared, cleared_sizes, running_sizes
+from memsim.core.sizes import running_sizes
+from memsim.memory.agents.cleared import Cleared, cleared, cleared_sizes
 
 Piece = Passage | Message  # messages of the chat, cleared or not, or one that a memory wrote
 

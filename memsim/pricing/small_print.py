@@ -2,7 +2,6 @@
 
 from datetime import date
 
-from memsim.analysis.refusals import billed_requests
 from memsim.analysis.run import Run
 from memsim.pricing.cache import idle_seconds
 from memsim.pricing.price import COARSE_STEP, Price, PriceLike, get_price
@@ -15,7 +14,7 @@ NOT_AN_INVOICE = (
 
 def caveats(run: Run, price: PriceLike, *, caching: bool = True) -> list[str]:
     """What to say beside `bill(run, price)`."""
-    record = billed_requests(run)
+    record = run.billed_requests
     price = get_price(price)
     said = price_caveats(price, run.limits.tokenizer.name, caching)
     if run.unknown_upkeep:

@@ -35,11 +35,17 @@ def as_list(value: Any) -> list[Any]:
 
 def function_of(arguments: int, value: Function, expected: str) -> Function:
     """Return `value` if it can be called with so many arguments, or say what was `expected`."""
-    given: Any = value
+    if not takes(arguments, value):
+        raise MemsimError(f"{expected}, not {getattr(value, '__name__', value)!r:.60}.")
+    return value
+
+
+def takes(arguments: int, function: Any) -> bool:
+    """Whether it can be called with so many arguments."""
     try:
-        inspect.signature(given).bind(*range(arguments))
+        inspect.signature(function).bind(*range(arguments))
     except TypeError:
-        raise MemsimError(f"{expected}, not {getattr(value, '__name__', value)!r:.60}.") from None
+        return False
     except ValueError:  # a built-in function that does not tell its arguments
         pass
-    return value
+    return True

@@ -74,7 +74,13 @@ def fetch_model() -> Path:
 
 def default_embedder() -> Embedder:
     """A function from a text to its embedding. It is loaded once, and embeds each text once."""
-    return _load(_folder())
+    _load(_folder())  # so that a model that is missing is refused now
+    return _embed
+
+
+def _embed(text: str) -> Vector:
+    """A plain function, which copying a memory leaves shared, and which can be pickled."""
+    return _load(_folder())(text)
 
 
 @cache
@@ -98,7 +104,7 @@ def _load(folder: Path) -> Embedder:
         (vector,) = model.embed([text[:LONGEST]])
         return np.asarray(vector, np.float32)
 
-    return lambda text: embed(text)  # a plain function, which copying a memory leaves shared
+    return embed
 
 
 def _folder() -> Path:

@@ -8,15 +8,16 @@ from itertools import islice
 from typing import Any
 
 from memsim.support.errors import MemsimError
-from memsim.text.fact import UNSURE, Fact, as_fact, has_value
+from memsim.text.fact import UNSURE, Extractor, Fact, as_fact, has_value
 from memsim.text.fact_rules import key_of, singular
 from memsim.text.words import keywords
 
 MATCHES = 50  # the most facts looked at for one keyword, so that long runs stay linear
 
 
-def as_facts(found: Any) -> list[Fact]:
-    """Whatever an extractor returned, as a list of facts that each say something."""
+def facts_from(extractor: Extractor, message: str) -> list[Fact]:
+    """Whatever an extractor returns, as a list of facts that each say something."""
+    found: Any = extractor(message)
     found = [found] if isinstance(found, str | Fact) else found or []
     if isinstance(found, Mapping) or not isinstance(found, Iterable):
         raise MemsimError(f"An extractor must return a list of Fact, not {found!r:.60}.")

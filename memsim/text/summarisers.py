@@ -17,7 +17,10 @@ from typing import NamedTuple
 import regex
 
 from memsim.chat.message import Message
+from memsim.chat.tokens import cut
+from memsim.support.errors import MemsimError
 from memsim.text.lasting import why_not_lasting
+from memsim.text.shortening import whole_sentences
 from memsim.text.statements import CODE, QUESTION, in_full, pattern, without_filler
 from memsim.text.words import NEGATION, STOP_WORDS, UNSPACED, sentences
 
@@ -120,6 +123,26 @@ def condense(summary: str, messages: Sequence[Message], limit: int, count: Count
             break
         (topics or lines).pop()
     return text
+
+
+def summary_from(
+    summariser: Summariser, last: str, messages: Sequence[Message], limit: int, count: Count
+) -> str:
+    """What a summariser writes, which must be text."""
+    written = summariser(last, list(messages), limit, count)
+    if not isinstance(written, str):
+        raise MemsimError(f"A summariser must return text, not {type(written).__name__}.")
+    return written
+
+
+def shortened(summary: str, limit: int, size: Count) -> str:
+    """Half a sentence can mislead, so only a bare list of words is cut between words."""
+    if size(summary) <= limit:
+        return summary
+    by_words = cut(summary, limit, size)
+    in_topics = by_words.rpartition("\n")[2].startswith(TOPICS)
+    has_sentences = "\n" in summary or any(stop in summary for stop in ".!?。！？")
+    return whole_sentences(summary, limit, size) if has_sentences and not in_topics else by_words
 
 
 def _best(lines: list[Line], first: list[Line], room: int, size: Count) -> list[Line]:

@@ -8,8 +8,8 @@ from memsim.charts.agents import calls_chart
 from memsim.charts.bill import totals_chart
 from memsim.charts.style import Picture, look, spoken, with_writer
 from memsim.chat.conversation import Probe
-from memsim.core.folding import Generation
-from memsim.memory.compact import Compact
+from memsim.memory.agents.compact import Compact
+from memsim.memory.summary import Generation
 from memsim.pricing import bill, why_no_dollars
 from memsim.pricing.billing import call_sizes
 from memsim.pricing.logged import money

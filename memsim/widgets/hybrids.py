@@ -17,7 +17,7 @@ from memsim.charts.style import Picture, look, spoken
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.message import Message
 from memsim.chat.tokens import get_tokenizer
-from memsim.core.hybrid import Hybrid, as_memory
+from memsim.memory.hybrid import Hybrid, as_memory
 from memsim.support.errors import MemsimError
 from memsim.widgets.losses import RECORDED, named
 from memsim.widgets.markup import (

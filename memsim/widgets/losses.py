@@ -13,7 +13,6 @@ from memsim.analysis.losses import (
     largest_request,
     suited_budget,
 )
-from memsim.analysis.refusals import billed_requests
 from memsim.analysis.run import Run
 from memsim.charts.style import WARNING, look, spoken
 from memsim.chat.conversation import Conversation
@@ -137,7 +136,7 @@ def values_kept(run: Run) -> str:
 
 def sent_with_upkeep(run: Run) -> float:
     """All that a model read and wrote for a run's requests and its upkeep. NaN if unknown."""
-    return sum(packed.size for packed in billed_requests(run)) + _upkeep(run)
+    return sum(packed.size for packed in run.billed_requests) + _upkeep(run)
 
 
 def count_or_unknown(count: float) -> str:

@@ -16,7 +16,7 @@ from memsim.analysis.simulation import not_english, simulate
 from memsim.charts.style import Picture, spoken
 from memsim.chat.conversation import Conversation
 from memsim.chat.examples import ALL_EXAMPLES, example
-from memsim.core.call import calls_of
+from memsim.memory.agents.rounds import calls_of
 from memsim.pricing import Price, why_no_dollars
 from memsim.pricing.own_terms import with_hidden_prompt
 from memsim.pricing.suited import Suited, suited_price

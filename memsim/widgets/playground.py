@@ -12,7 +12,7 @@ from memsim.charts.style import Picture
 from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.examples import ALL_EXAMPLES, example
 from memsim.chat.tokens import get_tokenizer
-from memsim.core.call import calls_of
+from memsim.memory.agents.rounds import calls_of
 from memsim.memory.names import MEMORIES, NEED_THE_MODEL
 from memsim.readers import read_text
 from memsim.support.errors import MemsimError, as_list

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from memsim.chat.message import Message
-from memsim.core.call import continues_round
+from memsim.memory.agents.rounds import continues_round
 
 Placed = tuple[int | None, Message]  # a message, and its position in the chat if it has one
 _CUT_MARKS = re.compile(r"\[[^\[\]]*\]|\.\.\.|…")  # such as "[cleared]" or "... [300 more lines]"

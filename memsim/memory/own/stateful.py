@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, Self
 from memsim.chat.conversation import Turn
 from memsim.chat.message import Message
 from memsim.core.call import Call
-from memsim.core.folding import Generation
-from memsim.core.function import FunctionMemory
-from memsim.core.memory import Settings
-from memsim.core.returned import Placed, newly_written, said
+from memsim.core.settings import Settings
+from memsim.memory.own.function import FunctionMemory
+from memsim.memory.own.returned import Placed, newly_written, said
+from memsim.memory.summary import Generation
 
 
 class _Kept(NamedTuple):
@@ -43,6 +43,9 @@ class Stateful(FunctionMemory):
             question = _Kept(turn.start, turn.messages[0], turn.messages[0].to_dict())
             self._kept.insert(next(later, len(self._kept)), question)
         super().remember(turn)
+
+    def __repr__(self) -> str:
+        return f"Stateful({super().__repr__()})"
 
     def history_to_give(self) -> tuple[list[Placed], list[dict[str, Any]]]:
         call = self.call

@@ -7,22 +7,27 @@ early on. Real agents ask a language model to write it, and may read key files a
 
 from typing import Self
 
-from memsim.core.folding import Folding
-from memsim.core.memory import UNLIMITED, Settings
-from memsim.core.passage import Passage
+from memsim.core.call import Call
+from memsim.core.passage import Passage, text_size
+from memsim.core.settings import Settings
+from memsim.memory.agents.settings import change_settings
+from memsim.memory.summary import Summary
+from memsim.memory.window import Window
 from memsim.support.errors import MemsimError, optional_number
 from memsim.text.summarisers import Summariser, condense
 
 TRIGGER, KEEP, SIZE = 150_000, 20_000, 1_000  # with no budget, as in real agents
 
 
-class Compact(Folding):
+class Compact(Summary):
     """When a request would pass `trigger`, keep the latest `keep` and fold the rest into `size`.
 
     By default `trigger` is three quarters of its share, and the others at most a fifth of that.
     """
 
     never_trims = True
+    when = "at"  # it can fold in the middle of a turn
+    summary_size = 0  # with its heading
     _trigger: int
     _keep: int
     _size: int
@@ -39,25 +44,6 @@ class Compact(Folding):
         self.size = optional_number("size", size)
         super().__init__(summariser)
 
-    def tidy(self) -> None:
-        if (oldest := self.oldest_unfolded()) > self.transcript.oldest:
-            self.compact(oldest, self._size + self.heading_size)
-
-    def compact(self, oldest: int, room: int) -> None:
-        """Fold, and note the summary's size: it counts towards the trigger and the budget."""
-        self.fold(oldest, room)
-        sizes = [self.settings.size_of(passage) for passage in self.last_summary(UNLIMITED)]
-        self.transcript.summary_size = sum(size + self.heading_size for size in sizes)
-
-    def oldest_unfolded(self) -> int:
-        recent = self.transcript
-        if recent.request_size() <= self._trigger:
-            return recent.oldest
-        return recent.oldest_within(self._keep - recent.pinned_size())
-
-    def recall(self, question: str, room: int) -> list[Passage]:
-        return super().recall(question, room) + self.last_summary(room)
-
     def start(self, settings: Settings) -> Self:
         fresh = super().start(settings)
         by_budget = settings.fixed + settings.share * 3 // 4
@@ -71,3 +57,33 @@ class Compact(Folding):
                 "be left to fold. Lower keep, or raise the trigger or the budget."
             )
         return fresh
+
+    def before_call(self, call: Call, pinned: int) -> None:
+        self.fold_if_full(call.turn, pinned)
+
+    def fold_if_full(self, turn: int, pinned: int = 0) -> None:
+        if (stop := self.first_unfolded(pinned)) > self.window.edges[0]:
+            self.fold(stop, self._size + self.heading_size, turn)
+
+    def first_unfolded(self, pinned: int = 0) -> int:
+        edges = self.window.edges
+        kept, _ = self.settings.extent(edges[0], edges[-1])
+        if self.settings.fixed + self.summary_size + kept + pinned <= self._trigger:
+            return edges[0]
+        return self.window.first_within(self._keep - pinned)
+
+    def fold(self, stop: int, room: int, turn: int) -> None:
+        """The summary is always sent, so the window gets the share that it leaves."""
+        super().fold(stop, room, turn)
+        text = self.generations[-1].text if self.generations else ""
+        size = self.heading_size + text_size(self.settings.tokenizer, text)
+        self.summary_size = size if text else 0
+        change_settings([self.window], share=self.settings.share - self.summary_size)
+
+    def recall(self, question: str, room: int) -> list[Passage]:
+        return self.with_summary(self.window.recall(question, room - self.summary_size), room)
+
+    def join(self, window: Window) -> None:
+        """In "compact+window", that window trims whatever is still too large."""
+        self.window = window
+        self.joined = True

@@ -1,22 +1,18 @@
 """Any object with a memory's methods can be one, without being a subclass of Memory."""
 
+import copy
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, Self
 
 from memsim.chat.conversation import Probe, Turn
-from memsim.core.memory import Cause, Memory, Settings, own_copy, twin
+from memsim.core.copies import own_copy
+from memsim.core.memory import Cause, Memory
+from memsim.core.options import as_call
 from memsim.core.passage import Passage
+from memsim.core.settings import Settings
+from memsim.memory.own.function import FunctionMemory
 from memsim.support.errors import MemsimError
-
-
-def started(memory: Any, settings: Settings) -> Any:
-    """What a memory's `start` returns."""
-    fresh = memory.start(settings)
-    if fresh is None:
-        name = getattr(memory, "name", type(memory).__name__.lower())
-        raise MemsimError(f"The start method of {name} must return a fresh memory.")
-    return fresh
 
 
 class Adapted(Memory):
@@ -27,9 +23,10 @@ class Adapted(Memory):
         self.name = str(getattr(inner, "name", type(inner).__name__.lower()))
 
     def start(self, settings: Settings) -> Self:
-        fresh = twin(self, settings)
+        fresh = copy.copy(self)
+        fresh.settings = settings
         has_start = callable(getattr(self.inner, "start", None))
-        fresh.inner = started(self.inner, settings) if has_start else own_copy(self.inner)
+        fresh.inner = start_of(self.inner, settings) if has_start else own_copy(self.inner)
         with suppress(AttributeError):  # it may have slots, or be frozen
             fresh.inner.settings = getattr(fresh.inner, "settings", settings)
         return fresh
@@ -49,3 +46,27 @@ class Adapted(Memory):
     def why(self, probe: Probe) -> Cause:
         cause: Cause = getattr(self.inner, "why", super().why)(probe)
         return cause
+
+    def __repr__(self) -> str:
+        return as_call(self.inner)
+
+
+def start_of(memory: Any, settings: Settings) -> Any:
+    """What a memory's `start` returns."""
+    fresh = memory.start(settings)
+    if fresh is None:
+        name = getattr(memory, "name", type(memory).__name__.lower())
+        raise MemsimError(f"The start method of {name} must return a fresh memory.")
+    return fresh
+
+
+def as_given(memory: Memory) -> Any:
+    """The object or the function that a memory was made from, or else the memory itself."""
+    if isinstance(memory, FunctionMemory):
+        return memory.function
+    return memory.inner if isinstance(memory, Adapted) else memory
+
+
+def is_built_in(memory: Memory) -> bool:
+    """Whether it is one of memsim's own classes, and not a function, an object or a subclass."""
+    return as_given(memory) is memory and type(memory).__module__.startswith("memsim.")

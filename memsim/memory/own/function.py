@@ -4,17 +4,24 @@ What it returns unchanged is recorded as the chat's own messages. What it change
 as it was returned.
 """
 
+import copy
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from memsim.chat.conversation import Probe, Turn
 from memsim.chat.message import Message
-from memsim.core.call import Call, continues_round
-from memsim.core.memory import Cause, Memory, Settings, own_copy, twin
+from memsim.core.call import Call
+from memsim.core.copies import own_copy
+from memsim.core.memory import Cause, Memory
+from memsim.core.options import as_call, name_of
+from memsim.core.packer import Packer
 from memsim.core.passage import Passage, Rewritten
 from memsim.core.request import ROUNDS
-from memsim.core.returned import Placed, locate, newly_written, said
+from memsim.core.settings import UNLIMITED, Settings
+from memsim.memory.agents.packer import AgentPacker
+from memsim.memory.agents.rounds import continues_round
+from memsim.memory.own.returned import Placed, locate, newly_written, said
 from memsim.support.errors import MemsimError
 
 Function = Callable[..., Iterable[Mapping[str, Any]]]
@@ -23,36 +30,37 @@ Function = Callable[..., Iterable[Mapping[str, Any]]]
 class FunctionMemory(Memory):
     """Sends what a function returns. If that is too much, the call overflows, as in an API."""
 
-    takes_spare = sees_rounds = True  # in a hybrid it is called once, with the room that is left
-    sent_whole = True
+    takes_spare = True  # in a hybrid it is called once, with the room that is left
+    not_copied = ("_sizes",)
     _sizes: dict[Message, int]  # so that each message is counted once
     wrote_on: set[int]  # the turns on which it wrote new text, at a cost that is not known
 
     def __init__(self, function: Function) -> None:
-        name = getattr(getattr(function, "func", function), "__name__", type(function).__name__)
+        name = name_of(function)
         self.name = "function" if name == "<lambda>" else name.lower()
         self.function = function
         self._asks_for = _asks_for(function, self.name)
-        self.history: list[int] = []  # the positions of the finished turns' messages
+        self.history = range(0)  # the positions of the finished turns' messages
         self.call: Call | None = None
 
     def start(self, settings: Settings) -> Self:
-        fresh = twin(self, settings)
+        fresh = copy.copy(self)
+        fresh.settings = settings
         fresh.function = own_copy(self.function)
-        fresh.history = []
+        fresh.history = range(settings.first, settings.first)
         fresh._sizes = {}
         fresh.wrote_on = set()
         return fresh
 
     def remember(self, turn: Turn) -> None:
-        self.history += range(turn.start, turn.stop)
+        self.history = range(self.history.start, turn.stop)
         self.call = None
 
-    def before_call(self, call: Call) -> None:
+    def before_call(self, call: Call, pinned: int) -> None:
         self.call = call
 
     def take_over(self, turns: Sequence[Turn]) -> None:
-        self.history = list(range(turns[0].start, turns[-1].stop))
+        self.history = range(self.history.start, turns[-1].stop)
 
     def recall(self, question: str, room: int) -> list[Passage]:
         call = self.call  # None for `run.ask`, which is no real call and must leave no trace
@@ -71,6 +79,19 @@ class FunctionMemory(Memory):
         if call:
             self.after_call(call, given, returned, result)
         return restated + _joined(others)
+
+    def pack_into(self, packer: Packer, question: str, room: int) -> int:
+        """All that it returns is sent, whether or not that fits."""
+        taken = 0
+        for passage in self.recall(question, max(room, 0)):
+            if isinstance(passage, Rewritten) and passage.mechanism == ROUNDS:
+                taken += cast(AgentPacker, packer).restate(passage)
+            else:
+                taken += packer.take([passage], UNLIMITED)
+        return taken
+
+    def __repr__(self) -> str:
+        return as_call(self.function)
 
     def why(self, probe: Probe) -> Cause:
         return Cause("not sent", "did not return it, or any text that has the answer's words")

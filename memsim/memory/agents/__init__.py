@@ -1,0 +1,1 @@
+"""Tool rounds, clearing and compaction. A chat with no tools needs nothing from this folder."""
