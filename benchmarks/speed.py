@@ -1,4 +1,4 @@
-"""How fast the simulator is: python benchmarks/speed.py [window scale search explain start]"""
+"""How fast the simulator is: python benchmarks/speed.py [window live scale search explain start]"""
 
 import gc
 import os
@@ -59,9 +59,12 @@ def window() -> None:
         [{**m.to_dict(), "id": str(n)} for n, m in enumerate(chat.messages)]
     )
 
+    dicts = [message.to_dict() for message in chat.messages]
+    count = memsim.get_tokenizer("o200k_base").count
+
     def ours() -> memsim.Run:
-        # A new Conversation, so that nothing has been counted yet.
-        run = memsim.simulate(memsim.Conversation(chat.messages), "window", BUDGET, 0, "o200k_base")
+        fresh = memsim.Conversation.from_messages(dicts)
+        run = memsim.simulate(fresh, "window", BUDGET, 0, "o200k_base")
         assert len(run.turns) == 5000
         return run
 
@@ -69,13 +72,27 @@ def window() -> None:
     for turn, theirs in enumerate(langchain_requests(chat, messages), 1):
         sent = [entry.message for entry in run.request(turn).entries]
         assert sent == [chat.messages[int(message.id)] for message in theirs]
-    pairs = [
-        (seconds(ours), seconds(lambda: langchain_requests(chat, messages))) for _ in range(15)
-    ]
-    mine, theirs = map(statistics.median, zip(*pairs, strict=True))
-    print(f"5,000-turn window, identical requests: {mine:.3f} s, LangChain {theirs:.3f} s")
-    ratios = sorted(slow / fast for fast, slow in pairs)
-    print(f"  {statistics.median(ratios):.1f} times as fast ({ratios[0]:.1f} to {ratios[-1]:.1f})")
+    works = (
+        ours,
+        lambda: langchain_requests(chat, messages),
+        lambda: [count(message["content"]) for message in dicts],
+    )
+    times = [[seconds(work) for work in works] for _ in range(15)]
+    mine, theirs, counting = map(statistics.median, zip(*times, strict=True))
+    print(f"5,000 turns from dicts, identical requests: {mine:.3f} s, LangChain {theirs:.3f} s")
+    print(f"  {mine / theirs:.2f} of its time; tokenising alone takes {counting / theirs:.2f}")
+
+
+def live() -> None:
+    turns = memsim.generate(10_100).turns
+    for memory in ("window", "summary", "facts"):
+        chat, took = memsim.LiveChat(memory, BUDGET), []
+        for turn in turns:
+            started = time.perf_counter()
+            chat.send(turn.question, lambda messages, turn=turn: turn.messages[1].content)
+            took.append(time.perf_counter() - started)
+        early, late = (1000 * statistics.mean(took[n - 100 : n + 100]) for n in (500, 10_000))
+        print(f"live {memory}: turn 500 takes {early:.2f} ms, turn 10,000 takes {late:.2f} ms")
 
 
 def one_run(memory: str, turns: int) -> None:
@@ -132,6 +149,6 @@ if __name__ == "__main__":
     if sys.argv[1:2] == ["--one"]:
         one_run(sys.argv[2], int(sys.argv[3]))
     else:
-        parts = {part.__name__: part for part in (window, scale, search, explain, start)}
+        parts = {part.__name__: part for part in (window, live, scale, search, explain, start)}
         for name in sys.argv[1:] or parts:
             parts[name]()

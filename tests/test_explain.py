@@ -141,7 +141,7 @@ def test_a_question_needs_an_answer():
 def test_compare_is_tidy_and_runs_full_with_no_limit():
     table = memsim.compare(["riya", "work"], ["full", "summary", Window(), Window(0)], [400, 900])
     assert len(table) == 2 * (1 + 3 * 2) and not table["overflow"].any()
-    assert table["memory"].unique().tolist() == ["full", "summary", "window", "window (2)"]
+    assert table["memory"].unique().tolist() == ["full", "summary", "window", "window (size=0)"]
     full = table[table["memory"] == "full"]
     assert full["budget"].isna().all() and full["recall"].eq(1).all()
     row = table.iloc[2]

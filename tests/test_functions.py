@@ -254,7 +254,7 @@ def with_attribute(base, name, value):
         (memsim.Memory, "remember", True),
         (memsim.Memory, "why", {}),
         (memsim.Memory, "take_over", 1),
-        (memsim.Window, "tidy", False),
+        (memsim.Window, "extend_to", False),
         (memsim.Summary, "fold", 0.5),
         (memsim.Search, "new_index", []),
         (object, "recall", []),

@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 
 import pytest
+from model_server import says
+from model_server import serve_fixture as serve_fixture
 
 import memsim
 from memsim.widgets.search import ranking, ranking_explorer, searches
@@ -54,10 +56,16 @@ def test_without_the_model_a_lesson_says_what_it_leaves_out(no_model, capsys):
 
 
 @pytest.mark.slow
-def test_the_guide_to_writing_a_memory_runs():
+def test_the_guide_to_writing_a_memory_runs(serve, capsys):
     page = Path(__file__).resolve().parents[1] / "docs" / "writing-a-memory.md"
     blocks = re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
     assert len(blocks) >= 5
-    names = {}
-    for block in blocks:
+    *offline, app = blocks
+    typed = iter(["My name is Tom.", "Who am I?", ""])
+    names = {"input": lambda prompt: next(typed)}
+    for block in offline:
         exec(block, names)
+    server = serve(says("Hello."))
+    exec(app.replace("http://localhost:11434/v1", server.url), names)
+    assert capsys.readouterr().out.endswith("Hello.\nHello.\n")
+    assert server.bodies[1]["messages"] == names["live"].run.request(2).messages

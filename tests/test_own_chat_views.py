@@ -98,7 +98,9 @@ def test_what_rules_wrote_is_labelled_in_tables_and_charts():
     table = memsim.compare(CHAT, ["window", "summary", "window+facts", own], 200, price=None)
     assert table["written_by"].tolist() == ["", "rules", "rules", ""]
     priced = table.assign(dollars=1.0)
-    assert {"window", "summary (rules)", "facts"} <= set(texts(three_measures(priced)))
+    assert {"window", "summary (rules)", "facts\nextractor=<lambda>"} <= set(
+        texts(three_measures(priced))
+    )
     run = memsim.simulate(CHAT, "window+facts", 200)
     assert repr(run).startswith("<Run of window+facts (rules): ")
     assert "window+facts (rules)" in texts(cost_chart(run))

@@ -19,7 +19,7 @@ def three_measures(table: pd.DataFrame) -> Picture:
     runs = _by_memory_and_budget(table)
     several_budgets = runs["budget"].nunique() > 1
     names = [_name(run, several_budgets) for _, run in runs.iterrows()]
-    colours = [look(name).colour for name in runs["memory"]]
+    colours = [look(name.partition(" (")[0]).colour for name in runs["memory"]]
     longest = max(len(line) for name in names for line in name.splitlines())
     left = max(2.5, 0.085 * longest)
     figure, (remembers, sends, costs) = panels(
@@ -63,8 +63,11 @@ def _by_memory_and_budget(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _name(run: pd.Series, with_budget: bool) -> str:
-    name = with_writer(label(spoken(run["memory"]), 30), run["by_rules"])
-    terms = []
+    name, _, options = run["memory"].partition(" (")
+    if "=" not in options or spoken(run["memory"]) != run["memory"]:
+        name, options = run["memory"], ""
+    name = with_writer(label(spoken(name), 30), run["by_rules"])
+    terms = [label(options.removesuffix(")"), 40)] if options else []
     if with_budget and pd.notna(run["budget"]):
         terms.append(f"budget {run['budget']:,}")
     if run["refused"]:

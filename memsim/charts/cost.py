@@ -22,6 +22,7 @@ from memsim.charts.style import (
     spoken,
     with_writer,
 )
+from memsim.memory.labels import label_of
 from memsim.support.errors import MemsimError, as_list
 
 
@@ -33,6 +34,8 @@ def cost_chart(
         named = [(with_writer(name, as_run(run).by_rules), run) for name, run in runs.items()]
     else:
         named = [(run.label(), run) for run in map(as_run, as_list(runs))]
+        if len(dict(named)) < len(named):  # such as two windows, which their options tell apart
+            named = [(with_writer(label_of(run.memory), run.by_rules), run) for _, run in named]
     if len({run.unit for _, run in named}) != 1:
         raise MemsimError("A cost chart needs at least one run, and all its runs in the same unit.")
     crowded = len(named) > 3 or any(run.turns["overflow"].any() for _, run in named[1:])

@@ -19,6 +19,9 @@ from memsim.commands.inputs import agent_budgets, chats_in, is_agent, memories_o
 from memsim.commands.output import remarks, rows_of, show
 from memsim.commands.tables import LOST, VALUES_KEPT, lost_values, show_lost
 from memsim.commands.verdict import decide
+from memsim.core.memory import Memory
+from memsim.memory.hybrid import as_memory
+from memsim.memory.labels import label_of
 from memsim.pricing.comparison import COARSE
 from memsim.pricing.comparison import compare as compare_runs
 from memsim.pricing.logged import dollars_of, known_dollars, money, money_or_bound, without_rate
@@ -34,7 +37,7 @@ AGENT_MEMORIES = ("full", "window", "clear", "compact")
 def compare(options: Namespace) -> None:
     if options.lost and options.price is not None:
         raise MemsimError("--lost lists values in place of the comparison: give no --price.")
-    memories = memories_of(options.memory or DEFAULT_MEMORIES, options)
+    memories = _labelled(options.memory or DEFAULT_MEMORIES, options)
     price = price_of(options)
     file = options.file
     number = options.chat
@@ -44,7 +47,7 @@ def compare(options: Namespace) -> None:
     budgets = given or [budget + (extra or 0) for budget in DEFAULT_BUDGETS]
     if all(map(is_agent, chats)):
         if not (options.memory or options.model):
-            memories = memories_of(AGENT_MEMORIES, options)
+            memories = _labelled(AGENT_MEMORIES, options)
         budgets = given or _roomy_budgets(chats, options, extra or 0)
     terms = budgets, options.reserve, options.tokenizer
     if options.lost:
@@ -74,6 +77,12 @@ def compare(options: Namespace) -> None:
     full = result[result["memory"] == "full"]
     with redirect_stdout(sys.stdout if options.format == "table" else sys.stderr):
         decide(result, full if len(full) else table("full"))
+
+
+def _labelled(names: Sequence[str], options: Namespace) -> dict[str, Memory]:
+    """Each memory under the name that was typed, whether or not a model writes for it."""
+    labels = comparison.distinct(label_of(as_memory(name)) for name in names)
+    return dict(zip(labels, memories_of(names, options), strict=True))
 
 
 def _roomy_budgets(chats: list[Conversation], options: Namespace, extra: int) -> list[int]:

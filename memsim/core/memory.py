@@ -12,6 +12,7 @@ from memsim.core.options import as_call
 from memsim.core.packer import Packer
 from memsim.core.passage import Passage
 from memsim.core.settings import UNLIMITED, Settings
+from memsim.support.errors import name_clash
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,10 @@ class Memory:
     def members(self) -> tuple["Memory", ...]:
         """The memories at work in this one: usually just itself."""
         return (self,)
+
+    @members.setter
+    def members(self, value: Any) -> None:
+        raise name_clash(self, "members")
 
     # `a + b` is `Hybrid(a, b)`. That class is built on this one, so hybrid.py fills this in.
     hybrid_class: ClassVar[Callable[..., Any]]

@@ -10,8 +10,8 @@ from memsim.memory.own.function import FunctionMemory
 from memsim.memory.summary import Summary
 
 
-def pack_as_if_accepted(memory: Memory, packer: Packer, question: str) -> bool:
-    """Pack with no limit, if any part of the memory never trims. Returns whether one does."""
+def pack_as_if_accepted(memory: Memory, packer: Packer, question: str) -> None:
+    """Pack with no limit, if any part of the memory never trims."""
     parts = [part for part, _ in parts_of(memory)]
     whole = [part for part in parts if part.never_trims]
     # Clearing and compaction are sized to the budget, so a search beside them gets no more room.
@@ -20,4 +20,3 @@ def pack_as_if_accepted(memory: Memory, packer: Packer, question: str) -> bool:
         # A summary has nothing to add to the whole history, and a function is not called twice.
         if part.never_trims or (beside_full and not isinstance(part, Summary | FunctionMemory)):
             part.pack_into(packer, question, UNLIMITED)
-    return bool(whole)

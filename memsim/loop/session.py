@@ -65,8 +65,9 @@ class Session:
         packed = self.pack(question, size, call)
         if packed.overflow:  # it sends nothing, but in a bill it must not look cheap
             packer = self.new_packer(call)
-            if pack_as_if_accepted(self.memory, packer, question.content):
-                return packed._replace(if_accepted=self._packed(packer, size))
+            pack_as_if_accepted(self.memory, packer, question.content)
+            if (whole := self._packed(packer, size)).size > packed.size:
+                return packed._replace(if_accepted=whole)
         return packed
 
     def prepare(self, call: Call, size: int) -> None:

@@ -1,1 +1,1 @@
-"""The mechanisms, one short file each. Start with full.py, then window.py."""
+"""The mechanisms, one file each. Start with full.py, then window.py."""

@@ -8,7 +8,7 @@ from memsim.core.settings import Settings
 from memsim.memory.names import named
 from memsim.memory.own.adapters import Adapted, start_of
 from memsim.memory.own.function import FunctionMemory
-from memsim.support.errors import MemsimError, takes
+from memsim.support.errors import MemsimError, name_clash, takes
 
 
 def memories_in(given: Any) -> list[Memory]:
@@ -39,11 +39,8 @@ def _check(memory: Any) -> None:
     for method in ("remember", "recall"):
         if getattr(kind, method, None) in (None, getattr(Memory, method)):
             raise MemsimError(f"{kind.__name__} is not a memory: it has no {method} method.")
-    for name in _clashes(memory):
-        raise MemsimError(
-            f"{kind.__name__} has its own `{name}`, which clashes with the `{name}` that "
-            f"memsim needs on a memory. Give yours another name, such as `my_{name}`."
-        )
+    if names := _clashes(memory):
+        raise name_clash(memory, names[0])
 
 
 def _clashes(memory: Any) -> list[str]:
@@ -57,8 +54,7 @@ def _clashes(memory: Any) -> list[str]:
     if isinstance(memory, Memory):
         as_needed = {
             "name": isinstance(memory.name, str),
-            "members": isinstance(inspect.getattr_static(memory, "members"), property)
-            and "members" not in vars(memory),
+            "members": isinstance(inspect.getattr_static(memory, "members"), property),
             "settings": isinstance(getattr(memory, "settings", None), Settings | None),
         }
         names += [name for name, is_so in as_needed.items() if not is_so]

@@ -92,7 +92,7 @@ class Hybrid(Memory):
         for memory, _ in self.parts:
             memory.take_over(turns)
 
-    @property
+    @property  # type: ignore[misc]
     def members(self) -> tuple[Memory, ...]:
         return tuple(member for memory, _ in self.parts for member in memory.members)
 

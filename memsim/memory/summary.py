@@ -150,7 +150,7 @@ class Summary(Memory):
         self.first_seen = self.folded_to = self.first_unfolded()
         self.window.evict_before(self.folded_to)
 
-    @property
+    @property  # type: ignore[misc]
     def members(self) -> tuple[Memory, ...]:
         return (self.window, self) if self.joined else (self,)
 

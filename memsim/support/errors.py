@@ -49,3 +49,11 @@ def takes(arguments: int, function: Any) -> bool:
     except ValueError:  # a built-in function that does not tell its arguments
         pass
     return True
+
+
+def name_clash(memory: object, name: str) -> MemsimError:
+    """The refusal for a class that has taken a name that memsim needs."""
+    return MemsimError(
+        f"{type(memory).__name__} has its own `{name}`, which clashes with the `{name}` that "
+        f"memsim needs on a memory. Give yours another name, such as `my_{name}`."
+    )

@@ -135,6 +135,6 @@ class ClearTools(Memory):
             self.clear_if_large(turn.stop)
         self.sender.take_over(turns)
 
-    @property
+    @property  # type: ignore[misc]
     def members(self) -> tuple[Memory, ...]:
         return (*self.sender.members, self) if self.joined else (self,)

@@ -64,7 +64,7 @@ class FunctionMemory(Memory):
 
     def recall(self, question: str, room: int) -> list[Passage]:
         call = self.call  # None for `run.ask`, which is no real call and must leave no trace
-        pinned = range(call.newest, call.stop) if call else range(0)
+        pinned = range(call.newest, call.stop) if call and call.in_rounds else range(0)
         given, dicts = self.history_to_give()
         places = {id(one): place for one, (place, _) in zip(dicts, given, strict=True)}
         # The function sees the pinned round, so its room includes that round's.
