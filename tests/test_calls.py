@@ -228,3 +228,23 @@ def test_a_system_message_inside_a_round_does_not_part_it():
     messages.insert(3, Message("system", "A reminder"))
     request = words(memsim.Conversation(messages), "search").ask("R1")
     assert [m["role"] for m in request.messages[1:-1]] == ["assistant", "system", "tool"]
+
+
+@pytest.mark.parametrize("first", ["summary", "compact", "clear", "clear+compact"])
+def test_a_window_that_is_joined_to_others_still_speaks_for_itself(first):
+    run = words(agent(9, 1), f"{first}+window", 150)
+    assert "window" in run.request(2).parts and run.state("window").edges[-1] == 25
+    named = [cause.mechanism for cause in run.explain("First?", "R1").causes]
+    assert sorted(named) == sorted(run.memory.name.split("+"))
+
+
+@pytest.mark.parametrize("memory", ["full", "clear", "full+facts"])
+def test_a_refused_request_is_billed_from_the_record_with_its_history(memory):
+    chat = said("I live in Graz.", "word " * 50, "b")
+    read = []
+    if "facts" in memory:
+        memory = "full" + memsim.Facts(lambda text: read.append(text) or [])
+    run = words(chat, memory, 20)
+    assert run.turns["sent"].tolist() == [4, 0, 0]
+    assert memsim.bill(run, "gpt-6.2-sol")["request"].tolist() == [4, 55, 57]
+    assert len(read) in (0, 3)

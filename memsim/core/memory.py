@@ -17,15 +17,18 @@ from memsim.support.errors import name_clash
 
 @dataclass(frozen=True)
 class Cause:
-    """Why one memory did or did not send an answer: a `code` for programs, `text` for people."""
+    """Why one memory did or did not send an answer, as in `Cause("too old", "let it expire")`.
 
-    code: str
-    text: str = ""
-    mechanism: str = ""
-    turn: int | None = None
-    generation: int | None = None
-    rank: int | None = None
-    fitted: int | None = None
+    Any `code` will do. For "evicted", and for "ranked" with a `rank`, `explain` writes the text.
+    """
+
+    code: str  # for programs
+    text: str = ""  # for people; it is printed after the memory's name, so it starts with a verb
+    mechanism: str = ""  # that name, which `explain` fills in
+    turn: int | None = None  # when it was lost
+    generation: int | None = None  # which summary dropped it
+    rank: int | None = None  # where it came in a ranking, from 1
+    fitted: int | None = None  # how many of that ranking were sent
 
 
 class Memory:
@@ -42,7 +45,10 @@ class Memory:
     settings: Settings
 
     def remember(self, turn: Turn) -> None:
-        """Take in a finished turn. Its messages are `chat.messages[turn.start:turn.stop]`."""
+        """Take in a finished turn.
+
+        It has a `number`, the user's `question`, and `messages`: `chat.messages[start:stop]`.
+        """
         raise NotImplementedError
 
     def recall(self, question: str, room: int) -> list[Passage]:
@@ -59,15 +65,19 @@ class Memory:
         return fresh
 
     def why(self, probe: Probe) -> Cause:
-        """Why it did not send the answer to a test question, said at `probe.evidence`."""
+        """Why it did not send the answer to a test question. Only `explain` calls this.
+
+        The probe has the `question`, its `answers`, and `evidence`: the positions, in order, of the
+        unsent messages that gave the answer. The built-in memories speak of the last of them.
+        """
         return Cause("not sent", "did not send it")
 
     def take_over(self, turns: Sequence[Turn]) -> None:
         """Join a chat after `turns`, as in an app update. By default, with nothing from them."""
         self.first_seen = turns[-1].stop
 
-    def before_call(self, call: Call, pinned: int) -> None:
-        """Make any lasting change just before a request, whose pinned messages have that size."""
+    def before_call(self, call: Call, pinned_size: int) -> None:
+        """Make a lasting change just before a request. None of the four main memories does."""
 
     def pack_into(self, packer: Packer, question: str, room: int) -> int:
         """Offer the packer what `recall` returns, and return the size that it took."""

@@ -26,7 +26,10 @@ class Passage(NamedTuple):
 
 
 class Rewritten(Passage):
-    """A changed copy of `chat.messages[start]`, or if `start == stop`, a new message put there."""
+    """A changed copy of `chat.messages[start]`, or if `start == stop`, a new message put there.
+
+    Only clearing and users' functions make these. The four main memories never do.
+    """
 
     message: Message
 

@@ -63,7 +63,9 @@ class Session:
         """The request for a real call, whose question has that size."""
         self.prepare(call, size)
         packed = self.pack(question, size, call)
-        if packed.overflow:  # it sends nothing, but in a bill it must not look cheap
+        if packed.overflow:
+            # An API would refuse it, so it sends nothing. A bill that counted it as free would
+            # make overflowing look cheap, so record what it would have held if it were accepted.
             packer = self.new_packer(call)
             pack_as_if_accepted(self.memory, packer, question.content)
             if (whole := self._packed(packer, size)).size > packed.size:

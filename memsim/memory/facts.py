@@ -34,7 +34,10 @@ class Change:
 
 
 class Facts(Memory):
-    """All the facts while they fit. Then, those that share a word with the question, or are new."""
+    """Sends all its facts while they fit.
+
+    If they do not, it prefers those that share a word with the question, and then the newest.
+    """
 
     not_copied: tuple[str, ...] = ("extractor",)
     fact_store: FactStore
@@ -57,6 +60,7 @@ class Facts(Memory):
         if turn.question:
             self.upkeep_read += self.settings.size(turn.start, turn.start + 1)
             found = self.settings.once(turn.start, facts_from, self.extractor, turn.question)
+            # `settle` works out which stored fact a correction such as "Sorry, 3, not 2" is about.
             for fact in self.fact_store.settle(turn.question, found):
                 self.upkeep_written += self.settings.count(fact.text)
                 self.add_fact(fact, turn, range(turn.start, turn.start + 1))
@@ -68,7 +72,8 @@ class Facts(Memory):
         for key in self.fact_store.ranked(question, self.stored):
             offered.append(self.stored[key])
             room -= self.settings.size_of(self.stored[key])
-            if room <= 0 and len(offered) > MATCHES:  # enough, with spares for those too long
+            # Stop once the room is full, but offer some spares in case a long fact does not fit.
+            if room <= 0 and len(offered) > MATCHES:
                 break
         return offered
 

@@ -23,7 +23,10 @@ from memsim.support.errors import MemsimError
 
 
 class Hybrid(Memory):
-    """`Hybrid(Window(), Facts(), shares=[3, 1])`. `Window() + Facts()` gives equal shares."""
+    """`Hybrid(Window(), Facts(), shares=[3, 1])`. `Window() + Facts()` gives equal shares.
+
+    `shares` are weights, so that window gets three quarters of the room.
+    """
 
     parts: list[tuple[Memory, float]]  # each memory, and its fraction of the room
 
@@ -55,9 +58,13 @@ class Hybrid(Memory):
         return fresh
 
     def pack_into(self, packer: Packer, question: str, room: int) -> int:
-        """Divide the room. A memory that never trims comes first, and the others share the rest."""
-        left = room
-        for memory in (memory for memory, _ in self.parts if memory.never_trims):
+        """Divide the room among the parts, which are in packing order.
+
+        With room for 900, "window+facts+search" gives each 300. If the facts need only 100, the
+        search may take 500. If it finds only 150, the window then grows from 300 to 650.
+        """
+        left = room  # what has not been taken yet
+        for memory in (memory for memory, _ in self.parts if memory.never_trims):  # such as `full`
             left -= memory.pack_into(packer, question, left)
             if left < 0:
                 return room - left  # the request overflows
@@ -76,17 +83,19 @@ class Hybrid(Memory):
             if memory.takes_spare and memory.sends_recent:
                 windows.append((memory, taken))
 
-        for window, taken in windows:  # ask it again, so that it reaches further back
-            left -= offer(window, window.recall(question, max(taken + left, 0)), packer, left)
+        for window, taken in windows:
+            # Ask for a larger window. The packer charges only for the part of it that is new.
+            larger = window.recall(question, max(taken + left, 0))
+            left -= offer(window, larger, packer, left)
         return room - left
 
     def remember(self, turn: Turn) -> None:
         for memory, _ in self.parts:
             memory.remember(turn)
 
-    def before_call(self, call: Call, pinned: int) -> None:
+    def before_call(self, call: Call, pinned_size: int) -> None:
         for memory, _ in self.parts:
-            memory.before_call(call, pinned)
+            memory.before_call(call, pinned_size)
 
     def take_over(self, turns: Sequence[Turn]) -> None:
         for memory, _ in self.parts:

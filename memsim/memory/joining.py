@@ -2,6 +2,9 @@
 
 Side by side, they would send a message that another had summarised, or let one fall between them.
 So in a hybrid they are put one inside another, and act as one part with all their shares.
+
+Take "window+summary" with room for 1,000. The summary holds the window, and has all 1,000. Its
+text gets 40% of its own 500, which is 200. The question gets 100, and the recent turns get 700.
 """
 
 from collections.abc import Sequence
@@ -38,7 +41,9 @@ def joined(group: Sequence[tuple[Any, float]]) -> Memory:
     if rest:
         inner = joined(rest)
         outer.join(inner)
-        if outer.never_trims:  # it sends whatever the one inside lets through
+        if outer.never_trims:
+            # Clearing and compaction, which are for agents, do not trim to a budget. With a window
+            # inside, that window does the trimming, so the whole is packed as it would be.
             outer.never_trims = inner.never_trims
             outer.takes_spare = inner.takes_spare
     memory: Memory = outer

@@ -105,7 +105,7 @@ class ModelSummary(Replayed, Summary):
         if turn.number - UNFOLDED in chunk_ends(len(self.chat.turns) - UNFOLDED):
             self.fold(self.chat.length_after(turn.number - UNFOLDED), UNLIMITED, turn.number)
 
-    def fold_if_full(self, turn: int, pinned: int = 0) -> None:
+    def fold_if_full(self, turn: int, pinned_size: int = 0) -> None:
         """Only the recording decides when to fold."""
 
     def join(self, window: Window) -> None:
@@ -153,10 +153,10 @@ class ModelCompact(Replayed, Compact):
         self.check(turn)
         super().remember(turn)
 
-    def fold_if_full(self, turn: int, pinned: int = 0) -> None:
+    def fold_if_full(self, turn: int, pinned_size: int = 0) -> None:
         """Only the recording decides when to compact."""
 
-    def before_call(self, call: Call, pinned: int) -> None:
+    def before_call(self, call: Call, pinned_size: int) -> None:
         step = self._next_step()
         if step and call.stop >= step["call"]:
             if call.stop > step["call"]:

@@ -6,6 +6,7 @@ matches as well as its correction. Real products search larger chunks, often re-
 second model, and quote them under a heading. Here they are sent as the messages that they were.
 """
 
+from array import array
 from typing import Any, Self
 
 import numpy as np
@@ -20,14 +21,19 @@ from memsim.text.retrievers import Index, KeywordIndex, MeaningIndex, Scores
 
 
 class Search(Memory):
-    """Search by keyword (stemmed BM25). Without a budget it sends every match."""
+    """Search by keyword. Without a budget it sends every match.
+
+    The score is BM25: each word that a message shares with the question adds to it, and adds more
+    if that word is rare in the chat, or if the message is short.
+    """
 
     takes_spare = True
     no_match = Cause("no shared word", "missed it, as it shares no keyword with the question")
-    passages: list[Passage]
-    index: Index
-    _sizes = np.zeros(0, int)  # of the passages
-    _last: tuple[Any, ...] = ()  # the last question's matches, best first
+    passages: list[Passage]  # one for each message
+    sizes: "array[int]"  # of those passages
+    index: Index  # scores each of them against a question
+    _cached_for: tuple[str, int] | None = None  # a question, and how many passages there were
+    _cached: Any = None  # their order, for that question
 
     def new_index(self) -> Index:
         return KeywordIndex()
@@ -35,6 +41,7 @@ class Search(Memory):
     def start(self, settings: Settings) -> Self:
         fresh = super().start(settings)
         fresh.passages = []
+        fresh.sizes = array("q")
         fresh.index = self.new_index()
         return fresh
 
@@ -42,6 +49,7 @@ class Search(Memory):
         for place, message in enumerate(turn.messages, turn.start):
             if message.content.strip():
                 self.passages.append(Passage(place, place + 1, mechanism=self.name))
+                self.sizes.append(self.settings.size(place, place + 1))
                 speaker = f"{message.name}: " if message.name else ""
                 self.index.add(speaker + message.content)
 
@@ -51,14 +59,22 @@ class Search(Memory):
         return [(self.passages[n], float(scores[n])) for n in _best_first(scores)]
 
     def recall(self, question: str, room: int) -> list[Passage]:
-        if self._last[:2] != (question, len(self.passages)):
-            new = map(self.settings.size_of, self.passages[len(self._sizes) :])
-            self._sizes = np.append(self._sizes, np.fromiter(new, int))
-            self._last = question, len(self.passages), _best_first(self.index.scores(question))
-        ranked = self._last[2][self._sizes[self._last[2]] <= room]
-        # Offer more than fits, since another memory may be sending some of these already.
-        enough = self._sizes[ranked].cumsum().searchsorted(room + (self.settings.budget or room))
-        return [self.passages[n] for n in ranked[: enough + 2].tolist()]
+        """The best matches that are small enough. A long chat has thousands, so it stops early."""
+        order = self._order(question)
+        sizes = np.array(self.sizes, int)[order]
+        order, sizes = order[sizes <= room], sizes[sizes <= room]
+        # Other memories may be sending up to a budget's worth of these already, so offer that much
+        # more than fits, and then two to spare.
+        enough = room + (self.settings.budget or room)
+        count = sizes.cumsum().searchsorted(enough) + 2
+        return [self.passages[n] for n in order[:count].tolist()]
+
+    def _order(self, question: str) -> Any:
+        """The numbers of the matching passages, best first. One request asks for this often."""
+        if self._cached_for != (question, len(self.passages)):
+            self._cached = _best_first(self.index.scores(question))
+            self._cached_for = question, len(self.passages)
+        return self._cached
 
     def pack_into(self, packer: Packer, question: str, room: int) -> int:
         """`recall` stops early, so ask it again until no shorter match fits in what is left."""

@@ -4,6 +4,9 @@ It keeps the recent turns in a window of its own. When they outgrow their room, 
 folded in: the summariser reads its last summary and those turns, and writes the next generation.
 It never sees the originals again, so what one generation drops, no later one can restore. Real
 products ask a language model to do this.
+
+With a share of 1,000, the text may take 400 and the question 100. That leaves 500 for the recent
+turns. When they pass 500, the oldest are folded until at most 250 are left.
 """
 
 from collections.abc import Sequence
@@ -21,9 +24,7 @@ from memsim.text.answers import has_answer
 from memsim.text.summarisers import Summariser, condense, shortened, summary_from
 
 HEADING = "Summary of the earlier conversation:"
-TEXT = 0.4  # of its share is for the summary
-SLACK = 0.1  # of its share is left for the question; the rest is for the recent turns
-FOLD = 0.5  # of the recent turns' room is emptied at each fold
+QUESTION_PART = 0.1  # of its share is left for the question
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,9 @@ class Summary(Memory):
     sends_recent = True
     not_copied: tuple[str, ...] = ("summariser",)
     when = "after"  # it folds after a turn, as `why` says
-    text_part = TEXT
-    fold_part = FOLD
-    joined = False  # whether its window is the one in "window+summary"
+    text_part = 0.4  # of its share is for the text, and the rest for the recent turns
+    fold_part = 0.5  # of the recent turns' room is emptied at each fold
+    is_joined = False  # whether its window is the one in "window+summary"
     window: Window  # the recent turns
     folded_to: int  # the messages before this position are in the summary
     generations: list[Generation]
@@ -66,18 +67,20 @@ class Summary(Memory):
     def remember(self, turn: Turn) -> None:
         self.window.extend_to(turn.stop)
         self.fold_if_full(turn.number)
-        if self.joined:  # that window may evict more, by a rule of its own, as `Restart` does
+        if self.is_joined:
+            # The user's window may have a rule of its own, as `Restart` has. Let it apply that,
+            # and fold whatever more it evicts. For an ordinary window, this does nothing.
             self.window.remember(turn)
             self.fold_if_full(turn.number)
 
-    def fold_if_full(self, turn: int, pinned: int = 0) -> None:
-        """Fold what the window has no room for, beside any `pinned` size that must be sent too."""
-        self.fold(self.first_unfolded(pinned), int(self.settings.share * self.text_part), turn)
+    def fold_if_full(self, turn: int, pinned_size: int = 0) -> None:
+        """Fold what the window has no room for. Only an agent's tool round has a `pinned_size`."""
+        self.fold(self.first_unfolded(pinned_size), int(self.settings.share * self.text_part), turn)
 
-    def first_unfolded(self, pinned: int = 0) -> int:
+    def first_unfolded(self, pinned_size: int = 0) -> int:
         """The position from which the turns should still be sent word for word."""
-        room = int(self.settings.share * (1 - SLACK - self.text_part))
-        return self.window.first_kept(room - pinned, self.fold_part)
+        room = int(self.settings.share * (1 - QUESTION_PART - self.text_part))
+        return self.window.first_kept(room - pinned_size, drop=self.fold_part)
 
     def fold(self, stop: int, room: int, turn: int) -> None:
         """Fold in any new messages before `stop`. The summary and its heading must fit `room`."""
@@ -118,7 +121,7 @@ class Summary(Memory):
 
     def why(self, probe: Probe) -> Cause:
         since = [one for one in self.generations if one.folded.stop > probe.evidence[-1]]
-        if not since and self.joined:
+        if not since and self.is_joined:
             return Cause("not folded", "has not folded it in yet")
         if not since:
             return Cause("crowded out", "had no room for it beside so long a question")
@@ -139,7 +142,7 @@ class Summary(Memory):
                 "since the budget sets the size of the summary. Give one, such as budget=2000."
             )
         self.window = window
-        self.joined = True
+        self.is_joined = True
         if window.drop or has_limit:  # fold just what such a window would have evicted
             self.fold_part = window.drop
             window.drop = 0
@@ -152,7 +155,7 @@ class Summary(Memory):
 
     @property  # type: ignore[misc]
     def members(self) -> tuple[Memory, ...]:
-        return (self.window, self) if self.joined else (self,)
+        return (self.window, self) if self.is_joined else (self,)
 
     @property
     def by_rules(self) -> bool:

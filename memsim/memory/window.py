@@ -21,7 +21,8 @@ class Window(Memory):
 
     Neither limit counts the new question. With `drop=0.5`, a window that is full drops half of
     itself at once, and then keeps the same start for many turns, which prompt caching rewards.
-    With `split_turns`, an agent's finished turn can be evicted a tool round at a time.
+    With `split_turns`, an agent's finished turn can be evicted a tool round at a time, which
+    loop/agent_session.py sees to.
     """
 
     sends_recent = takes_spare = True
@@ -55,7 +56,8 @@ class Window(Memory):
         return fresh
 
     def remember(self, turn: Turn) -> None:
-        if self.drop:  # what this turn's request dropped must stay out of the later ones
+        if self.drop:
+            # This turn's request was made from the earlier turns. Drop for good what it dropped.
             question = self.settings.size(turn.start, turn.start + 1)
             self.evict_before(self.first_kept(self.settings.share - question, self.drop))
         self.extend_to(turn.stop)

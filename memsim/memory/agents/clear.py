@@ -33,7 +33,7 @@ class ClearTools(Memory):
 
     name = "clear"
     sends_recent = never_trims = True
-    joined = False  # whether `sender` is another memory of the same hybrid
+    is_joined = False  # whether `sender` is another memory of the same hybrid
     sender: Window | Summary  # it holds the messages, and sees them as they are after clearing
     results: list[int]  # the positions of the tool results
     seen = 0  # the messages before this position have been looked at
@@ -59,15 +59,15 @@ class ClearTools(Memory):
     def join(self, sender: Window | Summary) -> None:
         """In a hybrid, clearing comes first, and then that summary or window does its work."""
         self.sender = sender
-        self.joined = True
+        self.is_joined = True
 
     @property
     def window(self) -> Window:
         return self.sender.window if isinstance(self.sender, Summary) else self.sender
 
-    def before_call(self, call: Call, pinned: int) -> None:
-        self.clear_if_large(call.stop, pinned)
-        self.sender.before_call(call, pinned)
+    def before_call(self, call: Call, pinned_size: int) -> None:
+        self.clear_if_large(call.stop, pinned_size)
+        self.sender.before_call(call, pinned_size)
         if isinstance(self.sender, Summary) and not call.in_rounds:
             self.sender.fold_if_full(call.turn)  # a placeholder can be longer than its result
 
@@ -77,13 +77,13 @@ class ClearTools(Memory):
         self.sender.remember(turn)
         self.clear_if_large(turn.stop)  # the request may have grown by a new summary
 
-    def clear_if_large(self, stop: int, pinned: int = 0) -> None:
+    def clear_if_large(self, stop: int, pinned_size: int = 0) -> None:
         """Note the results up to position `stop`, and clear if the request passes the trigger."""
         new = enumerate(self.settings.chat.messages[self.seen : stop], self.seen)
         self.results += [place for place, message in new if message.role == "tool"]
         self.seen = stop
         start, end = self.window.edges[0], self.window.edges[-1]
-        size = self.settings.fixed + self.settings.extent(start, end)[0] + pinned
+        size = self.settings.fixed + self.settings.extent(start, end)[0] + pinned_size
         if isinstance(self.sender, Compact):
             size += self.sender.summary_size
         if not self.in_steps:  # add back what clearing has saved
@@ -137,4 +137,4 @@ class ClearTools(Memory):
 
     @property  # type: ignore[misc]
     def members(self) -> tuple[Memory, ...]:
-        return (*self.sender.members, self) if self.joined else (self,)
+        return (*self.sender.members, self) if self.is_joined else (self,)

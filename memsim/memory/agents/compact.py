@@ -58,19 +58,19 @@ class Compact(Summary):
             )
         return fresh
 
-    def before_call(self, call: Call, pinned: int) -> None:
-        self.fold_if_full(call.turn, pinned)
+    def before_call(self, call: Call, pinned_size: int) -> None:
+        self.fold_if_full(call.turn, pinned_size)
 
-    def fold_if_full(self, turn: int, pinned: int = 0) -> None:
-        if (stop := self.first_unfolded(pinned)) > self.window.edges[0]:
+    def fold_if_full(self, turn: int, pinned_size: int = 0) -> None:
+        if (stop := self.first_unfolded(pinned_size)) > self.window.edges[0]:
             self.fold(stop, self._size + self.heading_size, turn)
 
-    def first_unfolded(self, pinned: int = 0) -> int:
+    def first_unfolded(self, pinned_size: int = 0) -> int:
         edges = self.window.edges
         kept, _ = self.settings.extent(edges[0], edges[-1])
-        if self.settings.fixed + self.summary_size + kept + pinned <= self._trigger:
+        if self.settings.fixed + self.summary_size + kept + pinned_size <= self._trigger:
             return edges[0]
-        return self.window.first_within(self._keep - pinned)
+        return self.window.first_within(self._keep - pinned_size)
 
     def fold(self, stop: int, room: int, turn: int) -> None:
         """The summary is always sent, so the window gets the share that it leaves."""
@@ -86,4 +86,4 @@ class Compact(Summary):
     def join(self, window: Window) -> None:
         """In "compact+window", that window trims whatever is still too large."""
         self.window = window
-        self.joined = True
+        self.is_joined = True

@@ -56,7 +56,7 @@ class FunctionMemory(Memory):
         self.history = range(self.history.start, turn.stop)
         self.call = None
 
-    def before_call(self, call: Call, pinned: int) -> None:
+    def before_call(self, call: Call, pinned_size: int) -> None:
         self.call = call
 
     def take_over(self, turns: Sequence[Turn]) -> None:
