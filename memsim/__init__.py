@@ -39,6 +39,7 @@ from memsim.text.fact import Fact
 
 if TYPE_CHECKING:
     from memsim.account import Account
+    from memsim.client.chosen import use_model
     from memsim.client.model import Model
     from memsim.diagnosis import Mystery
     from memsim.pricing import Price, bill
@@ -54,6 +55,7 @@ _OUTSIDE_THE_CORE = {
     "bill": "pricing",
     "compare": "pricing.comparison",
     "load": "readers",
+    "use_model": "client.chosen",
 }
 
 
@@ -114,4 +116,5 @@ __all__ = [
     "load",
     "simulate",
     "uniform_chat",
+    "use_model",
 ]

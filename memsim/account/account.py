@@ -18,6 +18,7 @@ from memsim.account.schema import DEFAULT_ASSISTANT, GLOBAL
 from memsim.account.screen import MemoryScreen
 from memsim.account.store import Store
 from memsim.chat.tokens import Tokenizer, get_tokenizer
+from memsim.client.chosen import ChatModel
 from memsim.core.request import Limits
 from memsim.support.errors import MemsimError, whole_number
 from memsim.support.progress import progress
@@ -53,6 +54,7 @@ class Account(MemoryScreen):
     """`Account()` lives in memory, and `Account("riya.db")` in a file.
 
     `replier` turns a request into a reply. Without one, a reply is a readout of the request.
+    A `model` is the replier, and a server's model is the extractor too, unless you give your own.
     `should_search` decides, in tool mode, whether a message calls for a search. `embedders` are
     further embedding models by name, and `threshold` is the similarity that counts as related.
     """
@@ -69,8 +71,9 @@ class Account(MemoryScreen):
         self,
         path: str | os.PathLike[str] | None = None,
         *,
+        model: ChatModel | None = None,
         replier: Replier | None = None,
-        extractor: Extractor = extract_facts,
+        extractor: Extractor | None = None,
         should_search: Callable[[str], bool] = rules.refers_to_user,
         budget: int | None = 4000,
         reserve: int = 0,
@@ -80,6 +83,12 @@ class Account(MemoryScreen):
     ) -> None:
         if not isinstance(embedders := embedders or {}, Mapping):
             raise MemsimError('embedders is a dict of functions by name, like {"mine": embed}.')
+        if model is not None and not hasattr(model, "reply"):
+            raise MemsimError(f"model is a Model, or what use_model returns, not {model!r:.40}.")
+        if replier is None and model is not None:
+            replier = model.reply
+        if extractor is None:
+            extractor = getattr(model, "extract", extract_facts)  # a local model has none
         functions = {"extractor": extractor, "should_search": should_search, **embedders}
         for name, function in [*functions.items(), ("replier", replier or str)]:
             if not callable(function):

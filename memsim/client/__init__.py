@@ -1,1 +1,1 @@
-"""The client for a real model: `Model`, the server behind it, and the cache of its replies."""
+"""Real models: `Model` on a server, `LocalModel` in this process, and the one that chats use."""

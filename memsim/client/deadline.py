@@ -7,12 +7,15 @@ thread of its own, because a notebook's thread is already running an event loop.
 
 import asyncio
 import time
-from collections.abc import Coroutine
-from concurrent.futures import wait
+from collections.abc import Callable, Coroutine, Generator, Iterator
+from concurrent.futures import Future, wait
+from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
+Piece = TypeVar("Piece")
 
 TICK = 0.1  # seconds; on Windows, Ctrl-C is noticed only between waits
 TIME_TO_STOP = 1.0  # seconds that cancelled work is given to close its connection
@@ -27,24 +30,45 @@ class Deadline:
 
     def run(self, work: Coroutine[Any, Any, Result]) -> Result:
         """The result of `work`, or a TimeoutError. A time-out or Ctrl-C cancels the work."""
+        with self._running(work) as (future, end):
+            while not future.done():
+                wait([future], _next_wait(end))
+            return future.result()
+
+    def stream(
+        self, work: Callable[[Callable[[Piece], None]], Coroutine[Any, Any, None]]
+    ) -> Generator[Piece, None, None]:
+        """Each piece that `work(send)` sends. Closing the generator cancels the work too."""
+        pieces: SimpleQueue[Piece] = SimpleQueue()
+        with self._running(work(pieces.put)) as (future, end):
+            while not (future.done() and pieces.empty()):
+                with suppress(Empty):
+                    yield pieces.get(timeout=_next_wait(end))
+            future.result()
+
+    @contextmanager
+    def _running(self, work: Coroutine[Any, Any, Result]) -> Iterator[tuple[Future[Result], float]]:
+        """Run `work` during this block. Gives its future, and the time by which it must end."""
         started = time.monotonic()
-        end = started + self.seconds - self._spent
         loop = asyncio.SelectorEventLoop()  # Windows' default loop would take over the signals
         future = asyncio.run_coroutine_threadsafe(work, loop)
         thread = Thread(target=_run_until_stopped, args=[loop], name="memsim call", daemon=True)
         try:
             thread.start()
-            while not future.done():
-                left = end - time.monotonic()
-                if left <= 0:
-                    raise TimeoutError
-                wait([future], min(left, TICK))
-            return future.result()
+            yield future, started + self.seconds - self._spent
         finally:
             loop.call_soon_threadsafe(loop.stop)
             if thread.is_alive():
                 thread.join(TIME_TO_STOP)
             self._spent += time.monotonic() - started
+
+
+def _next_wait(end: float) -> float:
+    """How long to wait before looking again, or a TimeoutError if the time is up."""
+    left = end - time.monotonic()
+    if left <= 0:
+        raise TimeoutError
+    return min(left, TICK)
 
 
 def _run_until_stopped(loop: asyncio.AbstractEventLoop) -> None:

@@ -5,14 +5,17 @@ go only to the address that the user named: redirects are not followed, and a se
 computer is never reached through a proxy.
 """
 
+import json
 import ssl
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
 import regex
 
 from memsim.client.address import Address
 from memsim.client.deadline import Deadline
+from memsim.client.events import StreamedBody, event_data
 from memsim.client.reading import Usage, count_in, usage_in
 from memsim.client.wire import block_text, without_reasoning
 from memsim.support.errors import MemsimError
@@ -32,12 +35,17 @@ PLAIN_HEADERS = {
 UNWELCOME = {
     "max_tokens": r"^max_tokens |max_completion_tokens",
     "temperature": r"\btemperature\b",
+    "stream_options": r"stream_options|include_usage",
     "other roles": r"must alternate|system role|developer instruction",
 }
 # How servers name the ways in which a reply can end before it is complete.
 REFUSED = regex.compile(r"content_filter|refusal|safety|recitation|prohibited|blocklist")
 OUT_OF_TOKENS = regex.compile(r"length|max_.*tokens|context_window|incomplete")
 BROKE_OFF = regex.compile(r"error|abort|cancel|time_?out|insufficient")
+NEEDS_OPENAI = (
+    "A real model needs the openai package. Install it with: python -m pip install openai "
+    "(in a notebook: %pip install openai)"
+)
 TRY_LATER = "Try later: the replies so far are kept."
 
 
@@ -66,23 +74,90 @@ class Endpoint:
         self, messages: list[dict[str, Any]], max_tokens: int, deadline: Deadline, calls_left: int
     ) -> Completion:
         """Ask for one reply. The client retries within the deadline and the calls that are left."""
+        client = self._client(calls_left)
+        # This look-up imports much of openai, which should not count against the deadline.
+        create = client.chat.completions.with_raw_response.create
+
+        async def post() -> Any:
+            async with client:
+                raw = await create(**self._arguments(messages, max_tokens))
+            return raw.http_response
+
+        with self._plain_failures(deadline):
+            response = deadline.run(post())
+        with self._understanding(response.content):
+            return self._completion(response.json(), max_tokens)
+
+    def stream(
+        self, messages: list[dict[str, Any]], max_tokens: int, deadline: Deadline, calls_left: int
+    ) -> Generator[str | Completion, None, None]:
+        """As `complete`, but first yields all the text so far, each time that it grows."""
+        client = self._client(calls_left)
+        create = client.chat.completions.with_streaming_response.create
+        arguments = self._arguments(messages, max_tokens) | {"stream": True}
+        if "stream_options" not in self.unwelcome:
+            arguments["stream_options"] = {"include_usage": True}
+
+        async def post(send: Callable[[str | Completion], None]) -> None:
+            async with client, create(**arguments) as raw:
+                try:
+                    send(await self._read_stream(raw.http_response, max_tokens, send))
+                except MemsimError:
+                    raise
+                except Exception as error:  # the HTTP library's own, as the connection is lost
+                    raise self._broke_off(type(error).__name__) from None
+
+        with self._plain_failures(deadline), closing(deadline.stream(post)) as arriving:
+            yield from arriving
+
+    async def _read_stream(
+        self, response: Any, max_tokens: int, send: Callable[[str], None]
+    ) -> Completion:
+        if "event-stream" not in response.headers.get("content-type", ""):  # it sent it all at once
+            content = await response.aread()
+            with self._understanding(content):
+                return self._completion(json.loads(content), max_tokens)
+        streamed = StreamedBody()
+        async for data in event_data(response.aiter_bytes()):
+            before = streamed.text
+            with self._understanding(data):
+                streamed.add(data)
+            if streamed.text != before:
+                send(streamed.text)
+            if streamed.closed:
+                break
+        if not streamed.complete:
+            raise self._broke_off("the server hung up")
+        return self._completion(streamed.body, max_tokens)
+
+    def _client(self, calls_left: int) -> Any:
         try:
             import openai
         except ImportError:
-            raise MemsimError(
-                "A real model needs the openai package. Install it with: python -m pip install "
-                "openai (in a notebook: %pip install openai)"
-            ) from None
-        client = openai.AsyncOpenAI(
+            raise MemsimError(NEEDS_OPENAI) from None
+        self._last_status = 0
+        return openai.AsyncOpenAI(
             base_url=self.url,
             api_key="none",  # the real one is added as each request leaves
             timeout=None,
             max_retries=min(ATTEMPTS, calls_left) - 1,
             http_client=self._http_client(),
         )
-        self._last_status = 0
+
+    def _arguments(self, messages: list[dict[str, Any]], max_tokens: int) -> dict[str, Any]:
+        limit = "max_completion_tokens" if "max_tokens" in self.unwelcome else "max_tokens"
+        arguments = {"model": self.model, "messages": messages, limit: max_tokens}
+        if "temperature" not in self.unwelcome:
+            arguments["temperature"] = 0
+        return arguments
+
+    @contextmanager
+    def _plain_failures(self, deadline: Deadline) -> Iterator[None]:
+        """Turn a call's time-out, and the client's errors, into our own."""
+        import openai
+
         try:
-            response = deadline.run(self._post(client, messages, max_tokens))
+            yield
         except TimeoutError:
             raise self._timed_out(deadline.seconds) from None
         except openai.APIConnectionError as error:
@@ -90,31 +165,18 @@ class Endpoint:
             raise MemsimError(f"Cannot reach {self.url} ({cause}). Is it running?") from None
         except openai.APIStatusError as error:
             raise self._failure(error) from None
+
+    @contextmanager
+    def _understanding(self, content: bytes) -> Iterator[None]:
+        """If this block cannot make sense of what the server sent, say so."""
         try:
-            return self._completion(response.json(), max_tokens)
+            yield
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            sent = self.address.quote(content.decode(errors="replace")) or "it is empty"
             raise MemsimError(
-                f"The reply from {self.url} is not a chat completion "
-                f"({self.address.quote(response.text) or 'it is empty'}). Is that the address of "
-                "an OpenAI-compatible API? It usually ends in /v1."
+                f"The reply from {self.url} is not a chat completion ({sent}). Is that the address "
+                "of an OpenAI-compatible API? It usually ends in /v1."
             ) from None
-
-    def _post(
-        self, client: Any, messages: list[dict[str, Any]], max_tokens: int
-    ) -> Coroutine[Any, Any, Any]:
-        limit = "max_completion_tokens" if "max_tokens" in self.unwelcome else "max_tokens"
-        options = {limit: max_tokens}
-        if "temperature" not in self.unwelcome:
-            options["temperature"] = 0
-        # This look-up imports much of openai, which should not count against the deadline.
-        create = client.chat.completions.with_raw_response.create
-
-        async def post() -> Any:
-            async with client:
-                raw = await create(model=self.model, messages=messages, **options)
-            return raw.http_response
-
-        return post()
 
     def _http_client(self) -> Any:
         import openai
@@ -165,6 +227,9 @@ class Endpoint:
             cut_short=used_all or bool(OUT_OF_TOKENS.search(_ending(choice))),
             usage=usage_in(body),
         )
+
+    def _broke_off(self, cause: str) -> MemsimError:
+        return MemsimError(f"The reply from {self.url} broke off ({cause}).")
 
     def _timed_out(self, seconds: float) -> MemsimError:
         timed_out = f"{self.url} timed out after {seconds:g} s"

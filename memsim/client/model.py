@@ -6,7 +6,8 @@ fails is a MemsimError: the built-in summariser and extractor never step in.
 
 import math
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing, suppress
 from functools import partial
 from typing import Any, Self
 
@@ -18,7 +19,8 @@ from memsim.client.address import Address
 from memsim.client.deadline import Deadline
 from memsim.client.endpoint import Completion, Endpoint, Unwelcome
 from memsim.client.reading import ReadingCheck, Usage
-from memsim.client.reply_cache import ReplyCache
+from memsim.client.reply_cache import MemoryCache, ReplyCache
+from memsim.client.replying import CUT_SHORT, ArrivingReply, sendable, within_reserve
 from memsim.client.wire import merged, without_reasoning
 from memsim.core.memory import Memory
 from memsim.core.request import Limits, Request
@@ -38,6 +40,7 @@ REPORT_EVERY = 25  # calls
 FACT_TOKENS = 200
 ANSWER_TOKENS = 100
 REPLY_TOKENS = 600
+CHAT_TOKENS = 150  # for a streamed reply, which is cut there
 SUMMARY_TOKENS = 4000
 MORE_TOKENS = 4000  # added for a second try, if the model was cut off at one of those limits
 MEASURING_TOKENS = 16  # for a call that is made only to see its usage
@@ -52,6 +55,9 @@ class Model:
     `timeout` is the seconds allowed for a whole reply, retries included.
     `max_tokens` replaces each job's own limit on output, for models that think before they write.
     """
+
+    writes = True  # summaries and facts, as well as replies
+    _cache_type: type[ReplyCache | MemoryCache] = ReplyCache
 
     def __init__(
         self,
@@ -73,7 +79,8 @@ class Model:
         self.skipped_lines = 0  # written by the extractor, and not usable as facts
         self._timeout = timeout
         self._endpoint = Endpoint(Address(base_url), self.name, self._count_call)
-        self._cache = ReplyCache()
+        self._cache = self._cache_type()
+        self._hides_opening_tag = False  # of its reasoning, which then looks like a reply
         self._reading = ReadingCheck(self.name)
 
     def memory(self, memory: str | Memory) -> Memory:
@@ -118,30 +125,48 @@ class Model:
         reply = self._ask(prompts.extraction(message), FACT_TOKENS, if_blank=prompts.NO_FACTS)
         facts, skipped = prompts.read_facts(reply, message)
         if skipped and not self.skipped_lines:
-            _say(f"{self.name} wrote lines that are not facts from the message. They are skipped.")
+            self._say(
+                f"{self.name} wrote lines that are not facts from the message. They are skipped."
+            )
         self.skipped_lines += skipped
         return facts
 
     def reply(self, request: Request) -> str:
         """The reply to `request.messages`, less any sentences that overrun the reserve."""
-        messages = _sendable(request)
-        limits = request.limits
-        if not limits.reserve:
-            return self._ask(messages, REPLY_TOKENS, limits)
+        messages = sendable(request)
+        fitted = partial(within_reserve, limits=request.limits, model=self.name)
+        return fitted(self._ask(messages, REPLY_TOKENS, request.limits, check=fitted))
 
-        def fitted(text: str) -> str:
-            if not (kept := whole_sentences(text, limits.reserve, limits.tokenizer.count)):
-                raise MemsimError(
-                    f"Not even the first sentence of {self.name}'s reply fits in the reserve of "
-                    f"{limits.reserve:,} {limits.tokenizer.unit}. Give a larger reserve."
-                )
-            return kept
+    def stream(self, request: Request) -> Generator[str, None, None]:
+        """A short reply, in pieces as they arrive. It is never cached.
 
-        return fitted(self._ask(messages, REPLY_TOKENS, limits, check=fitted))
+        One that reaches its limit ends in "…". Closing the generator hangs up on the server.
+        """
+        given = list(map(Message.from_dict, sendable(request)))
+        deadline = Deadline(self._timeout)
+        for allowed in self._allowances(CHAT_TOKENS):
+            reply = ArrivingReply(self._endpoint.address.without_key)
+            with closing(self._call_streaming(given, allowed, request.limits, deadline)) as call:
+                for arrived in call:
+                    if isinstance(arrived, Completion):
+                        completion = arrived
+                    elif not self._hides_opening_tag and (piece := reply.more(arrived)):
+                        yield piece
+            if piece := reply.rest(completion.text or ""):
+                yield piece
+            self._hides_opening_tag |= reply.showed_reasoning
+            if completion.text:
+                self._reading.require_whole(self._as_sent(given), completion.usage, self._measure)
+                if completion.cut_short:
+                    yield CUT_SHORT
+                return
+            if not completion.cut_short:  # otherwise it was still thinking, so give it longer
+                break
+        raise self._empty_reply(allowed)
 
     def answer(self, request: Request) -> str:
         """A short answer to the request's question: `model.answer(run.ask(probe.question))`."""
-        *history, question = _sendable(request)
+        *history, question = sendable(request)
         prompt = prompts.ANSWER.format(question=question["content"])
         return self._ask([*history, _user(prompt)], ANSWER_TOKENS)
 
@@ -157,7 +182,7 @@ class Model:
 
         `check` may refuse the reply, which is then not saved.
         """
-        allowances = [self.max_tokens] if self.max_tokens else [tokens, tokens + MORE_TOKENS]
+        allowances = self._allowances(tokens)
         for allowed in allowances:
             stored = without_reasoning(self._cache.get(self._key(messages, allowed)) or "")
             if stored not in UNUSABLE:
@@ -171,10 +196,7 @@ class Model:
                 continue
             text = if_blank if completion.text == "" else completion.text
             if not text:
-                raise MemsimError(
-                    f"{self.name} gave an empty reply. If it thinks before it writes, it may need "
-                    f"a max_tokens above {allowed}; otherwise try another model."
-                )
+                raise self._empty_reply(allowed)
             check(text)
             self._cache.put(self._key(messages, allowed), text)
             return text
@@ -182,6 +204,16 @@ class Model:
             f"{self.name} was cut off before it finished, so its reply is not used. Give a "
             f"max_tokens above {allowances[-1]}, lengthen the server's context, or try another "
             "model."
+        )
+
+    def _allowances(self, tokens: int) -> list[int]:
+        """The most that the model may write on each try at a job."""
+        return [self.max_tokens] if self.max_tokens else [tokens, tokens + MORE_TOKENS]
+
+    def _empty_reply(self, allowed: int) -> MemsimError:
+        return MemsimError(
+            f"{self.name} gave an empty reply. If it thinks before it writes, it may need "
+            f"a max_tokens above {allowed}; otherwise try another model."
         )
 
     def _key(self, messages: list[dict[str, Any]], tokens: int) -> dict[str, Any]:
@@ -198,12 +230,7 @@ class Model:
         """Call the server, and call it again without anything that it rejects."""
         deadline = Deadline(self._timeout)
         while True:
-            sent = self._as_sent(messages)
-            if limits and limits.budget and limits.tokenizer.request_size(sent) > limits.budget:
-                raise MemsimError(
-                    f"Merged for {self.name}, the request is over its budget. Give a reserve."
-                )
-            dicts = [message.to_dict() for message in sent]
+            dicts = self._within_budget(messages, limits)
             calls_before = self.calls
             try:
                 return self._endpoint.complete(dicts, tokens, deadline, self._calls_left())
@@ -211,7 +238,28 @@ class Model:
                 continue
             finally:
                 if self.calls // REPORT_EVERY > calls_before // REPORT_EVERY:
-                    _say(f"call {self.calls} of at most {self.max_calls} to {self.name}")
+                    self._say(f"call {self.calls} of at most {self.max_calls} to {self.name}")
+
+    def _call_streaming(
+        self, messages: list[Message], tokens: int, limits: Limits, deadline: Deadline
+    ) -> Generator[str | Completion, None, None]:
+        """As `_call`, but the text so far is yielded as it grows, and then the completion."""
+        while True:
+            dicts = self._within_budget(messages, limits)
+            with suppress(Unwelcome):
+                yield from self._endpoint.stream(dicts, tokens, deadline, self._calls_left())
+                return
+
+    def _within_budget(
+        self, messages: list[Message], limits: Limits | None
+    ) -> list[dict[str, Any]]:
+        """The messages as they are sent, unless merging them has broken the budget."""
+        sent = self._as_sent(messages)
+        if limits and limits.budget and limits.tokenizer.request_size(sent) > limits.budget:
+            raise MemsimError(
+                f"Merged for {self.name}, the request is over its budget. Give a reserve."
+            )
+        return [message.to_dict() for message in sent]
 
     def _calls_left(self) -> int:
         left = whole_number("max_calls", self.max_calls) - self.calls
@@ -225,6 +273,9 @@ class Model:
     def _count_call(self) -> None:
         self.calls += 1
 
+    def _say(self, notice: str) -> None:
+        tqdm.write(f"memsim: {notice}", file=sys.stdout if notebook_shell() else sys.stderr)
+
     def __deepcopy__(self, memo: object) -> Self:
         """A run copies its memory. The copy must share this model's cap and its count."""
         return self
@@ -232,7 +283,7 @@ class Model:
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle has its settings and its count, but no connection, cached reply or key."""
         kept = {"max_calls": self.max_calls, "max_tokens": self.max_tokens, "calls": self.calls}
-        return partial(Model, timeout=self._timeout), (self.name, self._endpoint.url), kept
+        return partial(type(self), timeout=self._timeout), (self.name, self._endpoint.url), kept
 
     def __repr__(self) -> str:
         return (
@@ -242,17 +293,3 @@ class Model:
 
 def _user(prompt: str) -> dict[str, Any]:
     return {"role": "user", "content": valid_text(prompt)}
-
-
-def _sendable(request: Request) -> list[dict[str, Any]]:
-    if not isinstance(request, Request):
-        raise MemsimError(f"A model takes a request, as from run.ask(...), not {request!r:.40}.")
-    if request.overflow:
-        raise MemsimError(
-            f"The request for turn {request.turn} is over its budget, so is not sent."
-        )
-    return request.messages
-
-
-def _say(notice: str) -> None:
-    tqdm.write(f"memsim: {notice}", file=sys.stdout if notebook_shell() else sys.stderr)

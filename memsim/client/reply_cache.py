@@ -21,6 +21,20 @@ def digest(value: Any) -> str:
     return hashlib.sha256(text.encode("ascii")).hexdigest()
 
 
+class MemoryCache:
+    """Replies that last until Python exits, and never reach the disk."""
+
+    def __init__(self) -> None:
+        self._replies: dict[str, str] = {}
+
+    def get(self, asked: dict[str, Any]) -> str | None:
+        return self._replies.get(digest(asked))
+
+    def put(self, asked: dict[str, Any], reply: str) -> None:
+        if not is_private():
+            self._replies[digest(asked)] = reply
+
+
 class ReplyCache:
     """Where the folder cannot be written, replies last until Python exits."""
 
