@@ -6,8 +6,14 @@ python start.py quick      run only the quick tests, with no notebooks
 python start.py setup      only set up, trying again for anything that could not be had
 python start.py kit        gather wheels and downloads in kit/, for computers with no network
 python start.py COMMAND    any memsim command, such as doctor, app or replay
+
+For replies from a real model, add one of these to `python start.py` or `python start.py app`:
+
+--model NAME --base-url URL    use a server, such as Ollama
+--local [NAME]                 download an open model, and run it on this computer
 """
 
+import argparse
 import hashlib
 import os
 import subprocess
@@ -29,6 +35,11 @@ STEPS = VENV / "memsim-steps"  # a file for each step of the set-up, saying how 
 KIT = ROOT / "kit"
 STARTED = "started"
 OPTIONAL = "onnxruntime=="  # only search by meaning needs it, and older systems have no wheel
+CPU_TORCH = "https://download.pytorch.org/whl/cpu"  # PyTorch's own index of builds with no CUDA
+SAY_MODEL_SIZE = (
+    "import sys; from memsim.commands.model_choice import say_download_size; "
+    "sys.exit(not say_download_size(sys.argv[1]))"
+)
 # pip's settings are obeyed, since they may name a mirror, but not on where to install.
 INTO_VENV = ["--no-user", "--target=", f"--prefix={VENV}"]
 # A file's tests stay together, since a notebook's cells must run in one kernel, in order.
@@ -112,7 +123,7 @@ def make_venv() -> None:
     record("venv", "done")
 
 
-def pip(*arguments: object) -> bool:
+def pip(*arguments: object, quiet: bool = False) -> bool:
     """Install from the kit if it has all that is needed, and otherwise from the network."""
     install = ["-m", "pip", "install", "--no-deps", "--disable-pip-version-check"]
     command = [*install, *INTO_VENV, *arguments]
@@ -120,24 +131,34 @@ def pip(*arguments: object) -> bool:
         run("-m", "ensurepip", quiet=True)
     if (KIT / "wheels").is_dir():
         command += ["--find-links", (KIT / "wheels").as_uri()]
-        if run(*command, "--no-index"):
+        if run(*command, "--no-index", quiet=quiet):
             return True
         say("the kit lacks a package for this computer, so the network is tried")
-    return run(*command)
+    return run(*command, quiet=quiet)
 
 
-def install(step: str, pins: list[str]) -> bool:
-    """Install pinned packages, unless exactly these were installed before."""
+def is_installed(step: str, pins: list[str]) -> bool:
+    return state(step) == digest("\n".join(pins))
+
+
+def install(step: str, pins: list[str], other_index: str = "") -> bool:
+    """Install pinned packages, unless exactly these were installed before.
+
+    `other_index` is tried if pip's usual sources lack them.
+    """
+    if is_installed(step, pins):
+        return True
     text = "\n".join(pins)
     before = state(step)
-    if before == digest(text):
-        return True
     say(f"installing the {step}")
     record(step, STARTED)
     record(f"{step}.txt", text)
     # After an interruption, pip would take a half-written package for a whole one.
     afresh = ["--ignore-installed"] if before == STARTED else []
-    installed = pip("--only-binary", ":all:", *afresh, "-r", STEPS / f"{step}.txt")
+    arguments = ["--only-binary", ":all:", *afresh, "-r", STEPS / f"{step}.txt"]
+    installed = pip(*arguments, quiet=bool(other_index))
+    if other_index and not installed:
+        installed = pip(*arguments, "--index-url", other_index)
     record(step, digest(text) if installed else before or STARTED)
     return installed
 
@@ -177,7 +198,7 @@ def set_up(command: str) -> None:
     pins = pinned("requirements.txt")
     steps = {"packages": [pin for pin in pins if not pin.startswith(OPTIONAL)]}
     if command in ("test", "quick"):
-        steps["test packages"] = [pin for pin in pinned("requirements-test.txt") if pin not in pins]
+        steps["test packages"] = added_by("requirements-test.txt")
     for step, needed in steps.items():
         if not install(step, needed):
             sys.exit(
@@ -199,6 +220,55 @@ def set_up(command: str) -> None:
         )
     if command == "setup" or (command != "fetch" and not state("downloads")):
         fetch()
+
+
+def added_by(file: str) -> list[str]:
+    """The pins in an extra's file that the usual set-up lacks."""
+    usual = pinned("requirements.txt")
+    return [pin for pin in pinned(file) if pin not in usual]
+
+
+def install_local_extra(model: str) -> bool:
+    """Say how much there is to download, and install PyTorch and transformers."""
+    pins = added_by("requirements-local.txt")
+    others = [pin for pin in pins if not pin.startswith("torch==")]
+    torch = [pin for pin in pins if pin.startswith("torch==")]
+    on_linux = sys.platform == "linux"  # where PyPI's build would need several GB of CUDA
+    if on_linux:
+        torch = [f"{pin}+cpu" for pin in torch]
+    if state("downloads") == "failed":  # otherwise we would start offline, and get no model
+        fetch()
+    if is_installed("PyTorch package", torch) and is_installed("local model's packages", others):
+        return True
+    if not run("-c", SAY_MODEL_SIZE, model):
+        return True  # there is nothing to install for, and the command itself says why
+    say("--local needs PyTorch and transformers, which are a download of about 0.25 GB.")
+    if not install("PyTorch package", torch, CPU_TORCH if on_linux else ""):
+        return False
+    return install("local model's packages", others)
+
+
+def set_up_model(options: list[str]) -> list[str]:
+    """Install what --model or --local needs. Returns the options, less those two if that fails."""
+    parser = argparse.ArgumentParser(add_help=False, exit_on_error=False)
+    parser.add_argument("--model")
+    parser.add_argument("--base-url")
+    parser.add_argument("--local", nargs="?", const="")
+    try:
+        asked, others = parser.parse_known_args(options)
+    except argparse.ArgumentError:
+        return options  # the command itself explains a wrong option
+    local = asked.local is not None
+    if {"-h", "--help", "--copy-only"} & set(others) or (local and (asked.model or asked.base_url)):
+        return options
+    if local and not install_local_extra(asked.local):
+        missing = "PyTorch and transformers"
+    elif asked.model and not install("model client", added_by("requirements-models.txt")):
+        missing = "the openai package"
+    else:
+        return options
+    say(f"{missing} could not be installed (see docs/setup.md). Starting without a model.")
+    return others
 
 
 def notebook_options() -> list[str]:
@@ -244,6 +314,8 @@ def main(arguments: list[str]) -> int:
         os.environ.update(TQDM_DISABLE="1", OPENBLAS_NUM_THREADS="1")  # the cores are all in use
         chosen = notebook_options() if command == "test" else ["-m", "not slow"]
         return hand_over("-m", "pytest", *IN_PARALLEL, *chosen, *options)
+    if command in ("lab", "app"):
+        options = set_up_model(options)
     if command in ("lab", "app") and state("downloads") == "failed":
         os.environ.setdefault("MEMSIM_OFFLINE", "1")  # so that no lesson waits on the network
         say("some downloads are missing. When online, run `python start.py fetch`.")

@@ -92,6 +92,7 @@ def build_parser() -> Parser:
     for server in (lab, app):
         server.add_argument("--no-browser", action="store_true", help="only print the address")
         server.add_argument("--port", type=_port, metavar="N", help="default: a free one")
+        _add_model_options(server)
 
     command("doctor", "health.doctor", "check the set-up, and say how to mend it")
     fetch = command("fetch", "health.fetch", "download the vocabulary and the embedding model")
@@ -121,6 +122,15 @@ def build_parser() -> Parser:
     for tabular in (table, listing, replay, compare):
         tabular.add_argument("--format", choices=FORMATS, default="table", type=str.lower)
     return parser
+
+
+def _add_model_options(parser: Parser) -> None:
+    either = parser.add_mutually_exclusive_group().add_argument
+    either("--model", metavar="NAME", help="a model on a server, to reply in the chats")
+    about = "run an open model on this computer instead (default: a small one, of 0.7 GB)"
+    either("--local", nargs="?", const="", metavar="NAME", help=about)
+    about = "the address of --model's server, such as http://localhost:11434/v1 for Ollama"
+    parser.add_argument("--base-url", metavar="URL", help=about)
 
 
 def _add_replay_options(parser: Parser) -> None:

@@ -10,6 +10,7 @@ from memsim.client.server_model import ServerModel
 from memsim.core.memory import Memory
 from memsim.core.request import Request
 from memsim.support.errors import MemsimError
+from memsim.support.notices import notify
 
 # A command passes its choice to the notebooks' kernels in these environment variables.
 MODEL_VARIABLE = "MEMSIM_MODEL"
@@ -45,6 +46,8 @@ def use_model(
     runs a small model in this process, and `use_model()` picks none.
     """
     model = make_model(name, base_url, local=local)
+    if isinstance(model, LocalModel) and not model.files.are_here():
+        notify(f"{model.name} is not in the cache yet, so its first reply waits for the download.")
     _choices[:] = [model]
     return model
 

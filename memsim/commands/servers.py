@@ -19,6 +19,7 @@ from memsim.commands.lessons import (
     lesson_files,
     trust_lessons,
 )
+from memsim.commands.model_choice import choose_model
 from memsim.commands.output import note
 from memsim.support.errors import MemsimError
 from memsim.support.paths import bundled, write_whole
@@ -40,6 +41,7 @@ def lab(options: Namespace) -> None:
     trust_lessons()
     if options.copy_only:
         return
+    choose_model(options)
     from jupyterlab.labapp import LabApp
 
     arguments += [
@@ -70,6 +72,7 @@ def app(options: Namespace) -> None:
         "VoilaConfiguration": {"prelaunch_hook": _set_cookie},
         "MappingKernelManager": {"cull_idle_timeout": 600},  # if its page left without a word
     }
+    choose_model(options)
     note("starting the playground. Leave this window open, and press Ctrl-C here to stop.")
     with jupyter_settings() as settings:
         _write_offline_page(settings)
