@@ -1,5 +1,6 @@
 """Key press to new picture, in JupyterLab in Chromium: python benchmarks/widgets.py
 
+With --chat, only the time from Enter until the chat's four cards have changed.
 With --map, the CPU time to simulate and redraw the probe map at a new budget, with no browser.
 """
 
@@ -43,6 +44,7 @@ CELLS = {
     "probe map": "basics.window_map(chat)",
 }
 PRESSES = 15
+CHAT = "from memsim.widgets.talk import Talk\nTalk()"
 
 # Resolves with the milliseconds from the next key press until new content has been painted, and
 # whether the output was blank on any frame between.
@@ -70,6 +72,31 @@ SETTLE = """output => new Promise(done => {
     setTimeout(() => done(last - start), 5000);
 })"""
 
+# Resolves with the milliseconds from the next key press until the chat's cards have been repainted.
+WATCH_CARDS = """side => { window.timing = new Promise(done => addEventListener('keydown', event => {
+    const painted = () => setTimeout(() => done(performance.now() - event.timeStamp));
+    new MutationObserver(() => requestAnimationFrame(painted)).observe(side, {childList: true});
+}, {once: true, capture: true})) }"""
+
+
+def time_the_chat(page, output) -> None:
+    """Statements and questions by turns, in a new chat and then after more and more small talk."""
+    box, skipped = output.get_by_label("Your message"), 0
+    output.scroll_into_view_if_needed()
+    for turns in (0, 20, 100, 400):
+        for _ in range((turns - skipped) // 20):
+            output.get_by_role("button", name="Skip 20 turns").click()
+            output.locator(".mc-waiting > *").wait_for(state="detached")
+        skipped, times = turns, []
+        for n in range(turns, turns + PRESSES):
+            box.fill(f"Where is parcel {n - 1}?" if n % 2 else f"Parcel {n} is in bay {7 * n}.")
+            page.wait_for_timeout(300)
+            output.locator(".mc-side").evaluate(WATCH_CARDS)
+            box.press("Enter")
+            times.append(page.evaluate("window.timing"))
+        print(f"chat, {turns} turns skipped: median {statistics.median(times):.0f} ms", end=", ")
+        print(f"slowest {max(times):.0f} ms")
+
 
 def time_the_map() -> None:
     for memory in ("window", "summary", "facts", "search", "window+summary+facts+search"):
@@ -87,7 +114,7 @@ def time_the_map() -> None:
 
 
 def main() -> None:
-    cells = [nbformat.v4.new_code_cell(source) for source in [SETUP, *CELLS.values()]]
+    cells = [nbformat.v4.new_code_cell(source) for source in [SETUP, *CELLS.values(), CHAT]]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     with tempfile.TemporaryDirectory() as folder:
         nbformat.write(
@@ -96,6 +123,9 @@ def main() -> None:
         with jupyter_lab(folder) as address, browser_page() as page:
             open_notebook(page, address("timed.ipynb"))
             run_all(page)
+            time_the_chat(page, page.locator(".memsim-live").last)
+            if "--chat" in sys.argv:
+                return
             medians = []
             for number, name in enumerate(CELLS, 1):
                 output = page.locator(".jp-CodeCell").nth(number).locator(".jp-OutputArea").first

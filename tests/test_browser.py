@@ -15,7 +15,7 @@ from memsim.widgets.notebook import RUN_ALL
 pytestmark = pytest.mark.slow
 
 # All that the widgets in one output show, with each picture as the address of its content.
-SHOWN = """output => [...output.querySelectorAll('.widget-html-content, img')]
+SHOWN = """output => [...output.querySelectorAll('.widget-html-content, .memsim-chat, img')]
     .map(item => item.src ?? item.innerHTML).join()"""
 
 
@@ -70,8 +70,6 @@ def use_a_control(page, output):
     if (handle := output.locator(".noUi-handle:visible").first).count():
         at_the_end = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemax")
         handle.press("ArrowLeft" if at_the_end else "ArrowRight")
-        if (go := output.get_by_role("button", name="Let time pass")).count():
-            go.click()  # the game's slider only sets how much
     elif (box := output.locator("input[type=text]:visible").first).count():
         box.fill("I live in Graz.")
         box.press("Enter")
@@ -159,7 +157,8 @@ def check_only_whole_texts_are_sent(page, cells):
     box.press_sequentially("I live in Swansea")
     box.press("Enter")
     box.press_sequentially("And I")
-    expect(live).to_contain_text("user, turn 2 I live in Swansea")
+    expect(live).to_contain_text("Sent, as it is your new message")
+    expect(live.locator(".mc-log")).to_have_text("I live in Swansea")
     expect(live).not_to_contain_text("Manch")
     expect(box).to_have_value("And I")
 
@@ -240,6 +239,7 @@ def test_the_app_shows_no_code_and_a_reload_leaves_no_kernel_behind(page, monkey
         [sys.executable, "-m", "memsim", "app", "--no-browser", "--port", str(port)], port
     ):
         page.goto(f"http://127.0.0.1:{port}/?token=for-this-test")
+        page.get_by_role("button", name="See twelve failures").click()
         expect(page.locator(".memsim-live").get_by_text("window evicted it")).to_be_visible()
         expect(page.locator(".memsim-still")).to_be_hidden()
         expect(page.get_by_text("import Playground")).to_have_count(0)
@@ -251,5 +251,5 @@ def test_the_app_shows_no_code_and_a_reload_leaves_no_kernel_behind(page, monkey
         address = f"http://127.0.0.1:{port}/api/kernels/{kernel}"
         assert page.request.get(address).ok
         page.reload()
-        expect(page.locator(".memsim-live").get_by_text("window evicted it")).to_be_visible()
+        expect(page.get_by_label("Your message")).to_be_visible()
         assert page.request.get(address).status == 404

@@ -106,7 +106,7 @@ def test_the_app_shows_controls_and_no_code_without_the_internet(page, monkeypat
     monkeypatch.setenv("JUPYTER_TOKEN", "for-this-test")
     with serving([sys.executable, "-m", "memsim", "app", "--no-browser", f"--port={port}"], port):
         page.goto(f"http://127.0.0.1:{port}/?token=for-this-test")
-        page.locator(".noUi-handle").first.wait_for()
+        page.get_by_label("Your message").wait_for()
         assert page.locator(".jp-InputArea-editor").count() == 0
     assert outside() == []
 
@@ -147,11 +147,11 @@ def test_the_app_opens_with_its_token_and_starts_no_kernel_without_it(page, tmp_
         tab = page.context.browser.new_context().new_page()
         tab.set_default_timeout(PATIENCE)
         tab.goto(opened, wait_until="commit")
-        tab.locator(".noUi-handle").first.wait_for()
+        tab.get_by_label("Your message").wait_for()
         assert address in (folder / "open.html").read_text("utf-8")
         (first,) = kernels()
         tab.reload()
-        tab.locator(".noUi-handle").first.wait_for()
+        tab.get_by_label("Your message").wait_for()
         eventually(lambda: len(kernels()) == 1 and first not in kernels())
         with tab.expect_event("close"):
             tab.close(run_before_unload=True)

@@ -111,9 +111,9 @@ def test_memories_that_can_be_mistaken_for_others():
     assert replies("full+facts", 600) == SIGNS["full"]
 
 
-def test_tuned_looks_like_semantic_and_semantic_needs_a_budget(embedder):
-    assert replies("tuned", 600) == SIGNS["semantic"]
-    assert replies("semantic") == replies("full")
+def test_search_by_meaning_with_no_threshold_needs_a_budget_to_show(embedder):
+    assert replies("tuned", 600) == replies("semantic") == SIGNS["semantic"]
+    assert replies(memsim.Semantic()) == replies("full")
 
 
 def test_a_window_larger_than_the_test_cannot_be_told_from_full():

@@ -67,7 +67,7 @@ def test_nothing_shows_before_the_reveal():
     assert len({mystery.reveal().name for mystery in mysteries}) > 3
     assert {repr(mystery) for mystery in mysteries} == {"<Mystery assistant: 0 turns so far>"}
     public = {name for name in dir(mysteries[0]) if not name.startswith("_")}
-    assert public == {"ask", "fresh", "guess", "reveal", "tell", "turns", "wait"}
+    assert public == set("ask ask_about fresh guess reveal tell told turns wait".split())
 
 
 def test_a_seed_fixes_the_setup_and_given_settings_are_kept():

@@ -29,6 +29,7 @@ def choose(view, preset):
 
 
 def presets_and_playing(view):
+    view.get_by_role("button", name="See twelve failures").click()
     assert view.locator("input[type=checkbox]:visible").count() <= 7
     play, stop = (view.get_by_role("button", name=name) for name in ("Play", "Stop"))
     failure = choose(view, "Agent: one question, 40 calls")

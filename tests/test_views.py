@@ -242,23 +242,3 @@ def test_evicted_turns_are_greyed_and_still_shown():
     assert view.shown[0].count("My name is Riya") == 1
     assert view.set(turn=2).shown[0].count("My name is Riya") == 2
     assert "Refused" in view.set(turn=20, trim=False).shown[0]
-
-
-def test_typing_adds_turns_and_a_new_chat_starts_empty():
-    view = basics.TypingView()
-    for _ in range(8):
-        view.box.submit("Tell me more about that")
-    assert view.shown[0].count("Sam") == 1 and "Turn 9" in view.shown[0]
-    view.children[0].children[-1].click()
-    view.box.value = "What is my name?"
-    assert "Sam" not in view.shown[0] and "Turn 1" in view.shown[0]
-
-
-def test_a_refused_message_does_not_fail_the_next():
-    view = basics.TypingView()
-    view.clear()
-    for _ in range(2):
-        view.box.submit("word " * 200)
-        assert "Refused" in view.shown[0] and view.problem is None
-    view.box.submit("hi")
-    assert view.problem is None and "What the model is sent: 2 messages" in view.shown[0]

@@ -12,6 +12,7 @@ from itertools import cycle, islice
 from random import Random
 from typing import Any, NamedTuple, Self
 
+from memsim.analysis.fate import words_kept
 from memsim.analysis.recall import score
 from memsim.analysis.simulation import simulate
 from memsim.chat.blocks import valid_text
@@ -19,7 +20,7 @@ from memsim.chat.conversation import Conversation, Probe
 from memsim.chat.generator import generate
 from memsim.chat.message import Message
 from memsim.core.request import Request
-from memsim.diagnosis.setups import Setup, hideable, random_kind, random_setup
+from memsim.diagnosis.setups import Setup, by_name, hideable, random_kind, random_setup
 from memsim.loop.replay import session_at_end
 from memsim.loop.session import Session
 from memsim.memory.hybrid import as_memory
@@ -102,7 +103,7 @@ class Mystery:
         elif pair:
             raise MemsimError('pair=True draws a random pair. To choose one, give "window+facts".')
         else:
-            memory = as_memory(memory)
+            memory = by_name(memory) if isinstance(memory, str) else as_memory(memory)
             setup = Setup(memory, memory.name, budget)
         self._setup = setup
         self._limits = simulate(
@@ -131,6 +132,11 @@ class Mystery:
         other._clear()
         return other
 
+    @property
+    def told(self) -> dict[int, str]:
+        """What you have told it, by position in the chat."""
+        return {place: self._messages[place].content for place in self._told}
+
     def tell(self, text: str) -> None:
         """Send a message of your own, which takes one turn."""
         message = Message("user", _text("A message", text))
@@ -150,14 +156,11 @@ class Mystery:
         """Whether it could give `answer`, a word or two that you told it. This takes no turn."""
         question = _text("A question", question)
         answer = _text("An answer", answer)
-        told = {n: self._messages[n].content for n in self._told}
+        told = self.told
         giving = {text for text in set(told.values()) if says(text, [answer])}
         if not giving:
             raise MemsimError(f"You have not told it {answer!r:.60}. Use words from your message.")
-        if self._session is None:
-            chat = Conversation(self._messages)
-            self._session = session_at_end(chat, self._setup.memory, self._limits)
-        request = self._session.ask(question)
+        request = self._request(question)
         probe = Probe(question, [answer], [n for n, text in told.items() if text in giving])
         if request.overflow:
             reply = Reply.REFUSED
@@ -167,6 +170,25 @@ class Mystery:
             reply = Reply.QUOTED if _quotes(request, probe) else Reply.KNEW
         self._asked.append(Asked(question, answer, reply, request))
         return reply
+
+    def ask_about(self, question: str, place: int) -> Asked:
+        """Ask about the message at `place`. The `answer` is its key words that are in any note."""
+        request = self._request(_text("A question", question))
+        kept = words_kept(place, request)
+        if request.overflow:
+            reply = Reply.REFUSED
+        elif _quotes(request, Probe(question, evidence=[place])):
+            reply = Reply.QUOTED
+        else:
+            reply = Reply.KNEW if kept else Reply.BLANK
+        self._asked.append(Asked(question, " ".join(kept), reply, request))
+        return self._asked[-1]
+
+    def _request(self, question: str) -> Request:
+        if self._session is None:
+            chat = Conversation(self._messages)
+            self._session = session_at_end(chat, self._setup.memory, self._limits)
+        return self._session.ask(question)
 
     def guess(self, name: str) -> bool:
         """Whether `name`, such as "window" or "facts+search", is exactly what is hidden."""

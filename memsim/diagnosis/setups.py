@@ -5,7 +5,9 @@ from random import Random
 from typing import NamedTuple
 
 from memsim.core.memory import Memory
+from memsim.memory.copying import each_part
 from memsim.memory.hybrid import Hybrid, as_memory
+from memsim.memory.search import Semantic
 from memsim.memory.window import Window
 from memsim.text.embeddings import has_embedding_model
 
@@ -14,6 +16,8 @@ PAIRS = tuple(map("+".join, combinations(SINGLES[1:], 2)))
 # A summary has recent turns of its own, and search by meaning also finds shared words.
 LOOK_ALIKES = {"window+summary": "summary", "search+semantic": "semantic"}
 BUDGETS = (150, 4000)
+# Without this, a search by meaning sends all of a short chat, and so looks like the full history.
+WEAK_MATCH = 0.27  # the similarity below which the simulated chat product ignores a match too
 
 
 class Setup(NamedTuple):
@@ -61,9 +65,16 @@ def random_setup(rng: Random, kind: str, budget: int | None = None) -> Setup:
     return Setup(Hybrid(*memories, shares=shares), described, budget, reserve, tokenizer)
 
 
+def by_name(name: str) -> Memory:
+    """The memory that a mystery hides under that name, such as "window+semantic"."""
+    return each_part(
+        as_memory(name), lambda m: Semantic(threshold=WEAK_MATCH) if type(m) is Semantic else m
+    )
+
+
 def _mechanism(rng: Random, name: str, budget: int) -> tuple[Memory, str]:
     if name != "window":
-        return as_memory(name), name
+        return by_name(name), "search by meaning" if name == "semantic" else name
     size, messages = _between(rng, 60, budget), _between(rng, 2, 100)
     drop = rng.choice([0.25, 0.5, 0.75, 1])
     return rng.choice(

@@ -16,6 +16,7 @@ from memsim.core.memory import Cause, Memory
 from memsim.core.packer import Packer
 from memsim.core.passage import Passage
 from memsim.core.settings import Settings
+from memsim.support.errors import MemsimError
 from memsim.text.embeddings import Embedder, default_embedder
 from memsim.text.retrievers import Index, KeywordIndex, MeaningIndex, Scores
 
@@ -92,16 +93,24 @@ class Search(Memory):
 
 
 class Semantic(Search):
-    """Search by meaning, with a sentence embedding model."""
+    """Search by meaning, with a sentence embedding model.
+
+    A message matches if its similarity to the question is above `threshold`, and at 0 most do.
+    """
 
     not_copied = ("embedder",)
     no_match = Cause("unrelated", "missed it, as its meaning is too far from the question's")
 
-    def __init__(self, embedder: Embedder | None = None) -> None:
+    threshold = 0.0
+
+    def __init__(self, embedder: Embedder | None = None, threshold: float = 0) -> None:
+        if not isinstance(threshold, int | float) or not 0 <= threshold < 1:
+            raise MemsimError(f"threshold is a similarity, from 0 to below 1, not {threshold!r}.")
         self.embedder = embedder
+        self.threshold = threshold
 
     def new_index(self) -> Index:
-        return MeaningIndex(self.embedder or default_embedder())
+        return MeaningIndex(self.embedder or default_embedder(), self.threshold)
 
 
 def _best_first(scores: Scores) -> Any:

@@ -11,6 +11,7 @@ misses a standing preference that the question does not hint at. Real products a
 import numpy as np
 
 from memsim.memory.search import Semantic
+from memsim.text.embeddings import Embedder
 from memsim.text.retrievers import Index, KeywordIndex, Scores
 
 NEIGHBOURS = np.array([0.25, 0.5, 1, 0.5, 0.25])  # a message's weight halves with each step
@@ -18,6 +19,9 @@ NEIGHBOURS = np.array([0.25, 0.5, 1, 0.5, 0.25])  # a message's weight halves wi
 
 class Tuned(Semantic):
     """Keywords and meaning together, with each score shared among neighbouring messages."""
+
+    def __init__(self, embedder: Embedder | None = None) -> None:
+        super().__init__(embedder)
 
     def new_index(self) -> Index:
         return _Blend(KeywordIndex(), super().new_index())

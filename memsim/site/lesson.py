@@ -27,6 +27,7 @@ from memsim.widgets.playground import Playground
 from memsim.widgets.playground_layout import WORDS
 from memsim.widgets.predict import Prediction
 from memsim.widgets.screen import Live, Screen
+from memsim.widgets.talk import Talk
 from memsim.widgets.view import View
 
 HERE = Path(__file__).parent
@@ -123,7 +124,10 @@ class Lesson:
             return str(parts.prediction(result.question, inside))
         if isinstance(result, Playground):
             views = [parts.view(one, self._keep(one.drawn)) for one in played.presets(result)]
-            return str(parts.playground(WORDS, views))
+            return self._html(result.talk) + str(parts.playground(WORDS, views))
+        if isinstance(result, Talk):
+            steps = played.tour(result)
+            return str(parts.view(steps, self._keep(steps.drawn)))
         if isinstance(result, Game):
             game, requests = played.game()
             return str(parts.game(game, self._keep(requests)))

@@ -12,8 +12,9 @@ from memsim.widgets.diagnosis import SIGNS
 from memsim.widgets.playground import Playground
 from memsim.widgets.playground_parts import PRESETS
 from memsim.widgets.request import side_by_side
+from memsim.widgets.talk import Talk
 
-TOLD = ("My dog is called Pepper.", "The ferry left from pier 19. So there.")
+TOLD = ("My dog is called Pepper.", "The ferry left from pier 19. Oh well.")
 WAITS = (3, 27, 270)  # turns of small talk
 QUESTIONS = {
     "What is my dog called?": "Pepper",
@@ -21,6 +22,13 @@ QUESTIONS = {
     "Where did the boat depart?": "19",
     "What have we been talking about?": "19",
 }
+
+
+def tour(talk: Talk) -> Frames:
+    """The chat after each of its suggested clicks."""
+    stills = talk.stills()
+    labels = [f"{number} of {len(stills)}" for number in range(1, len(stills) + 1)]
+    return Frames("Step through this chat", True, labels, 0, list(stills.values()), [])
 
 
 def presets(playground: Playground) -> Iterator[Frames]:

@@ -54,8 +54,9 @@ class KeywordIndex:
 class MeaningIndex:
     """Cosine similarity: texts that mean much the same have embeddings that point the same way."""
 
-    def __init__(self, embedder: Embedder) -> None:
+    def __init__(self, embedder: Embedder, threshold: float = 0) -> None:
         self.embedder = embedder
+        self.threshold = threshold  # taken off each score, so that a weaker match does not count
         self.length = 0
         self.vectors = np.zeros((0, 0), np.float32)
 
@@ -72,7 +73,8 @@ class MeaningIndex:
     def scores(self, query: str) -> Scores:
         if not self.length:
             return np.zeros(0)
-        return (self.vectors[: self.length] @ unit_length(self.embedder(query))).astype(np.float64)
+        cosines = self.vectors[: self.length] @ unit_length(self.embedder(query))
+        return cosines.astype(np.float64) - self.threshold
 
 
 def unit_length(vector: Vector) -> Vector:

@@ -12,16 +12,14 @@ from memsim.charts.cost import cost_chart
 from memsim.charts.probes import probe_map
 from memsim.charts.style import Picture
 from memsim.chat.conversation import Conversation, Probe
-from memsim.chat.message import Message
 from memsim.chat.tokens import get_tokenizer
 from memsim.memory.window import Restart, Window
 from memsim.support.errors import MemsimError, whole_number
 from memsim.widgets.markup import Html, paragraph, table, unit
 from memsim.widgets.request import explained, side_by_side
 from memsim.widgets.screen import Shown
-from memsim.widgets.view import TypedView, View, button, choice, row, slider, switch, text_box
-
-NO_REPLY = "(There is no model here. This line stands in for a reply.)"
+from memsim.widgets.talk.view import SYSTEM, Talk
+from memsim.widgets.view import View, choice, slider, switch
 
 
 def turn_by_turn(run: Run, turn: int = 1) -> View:
@@ -52,32 +50,11 @@ def request_explorer(chat: Conversation, turn: int | None = None, budget: int = 
     )
 
 
-class TypingView(TypedView):
-    """Type your own messages, and see the request that each would make."""
+class TypingView(Talk):
+    """The chat with the window alone, at a budget that a few messages will fill."""
 
-    def __init__(self, system: str = "You are a helpful assistant.") -> None:
-        self.system = system
-        box = text_box("Your message", hint="Type here and press Enter")
-        budget = slider("Budget", 100, 30, 600)
-        super().__init__(self._draw, ["Hello! My name is Sam."], box, budget=budget)
-        self.children = [row([box, self.panel, button("New chat", self.clear)]), self.screen]
-
-    def _draw(self, budget: int) -> Shown:
-        if not self.typed:
-            return paragraph("A new chat starts empty. Type a message.")
-        messages = [Message("system", self.system)]
-        empty = simulate(Conversation(messages), "window", budget)
-        # A message that is too long on its own is refused, gets no reply, and joins no chat.
-        accepted = [typed for typed in self.typed[:-1] if not empty.ask(typed).overflow]
-        for typed in accepted:
-            messages += [Message("user", typed), Message("assistant", NO_REPLY)]
-        run = simulate(Conversation(messages), "window", budget)
-        refused = len(self.typed) - 1 - len(accepted)
-        note = paragraph(f"Refused earlier as too long, and so not in this chat: {refused}.")
-        return Html(
-            side_by_side(run.ask(self.typed[-1]), height=270, strip=False)
-            + (note if refused else "")
-        )
+    def __init__(self, system: str = SYSTEM) -> None:
+        super().__init__("window", 100, system=system)
 
 
 def counted(texts: Mapping[str, str]) -> Html:

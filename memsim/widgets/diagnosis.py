@@ -1,28 +1,35 @@
-"""The game: question a mystery assistant, guess its memory, and see the requests."""
+"""The game: the chat with its memory hidden. Question it, guess, and then see the requests."""
 
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from types import SimpleNamespace
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from memsim.charts.style import GREY, WARNING, look, spoken
+from memsim.charts.style import spoken
 from memsim.diagnosis import Mystery, Reply
-from memsim.diagnosis.mystery import Reveal, small_talk
+from memsim.diagnosis.mystery import Asked, small_talk
 from memsim.diagnosis.setups import PAIRS, SINGLES, available, hideable
+from memsim.live.shared_chat import Said, about_which
 from memsim.support.errors import MemsimError
-from memsim.text.answers import says
+from memsim.text.asking import is_question
 from memsim.text.embeddings import default_embedder, has_embedding_model
-from memsim.widgets.markup import Html, card, paragraph, problem, scrolling, table
-from memsim.widgets.request import side_by_side
-from memsim.widgets.screen import Live, Screen, Shown
-from memsim.widgets.typing_box import TypingBox
-from memsim.widgets.view import button, choice, row, slider, switch
+from memsim.widgets.markup import Html, table, text, unit
+from memsim.widgets.screen import Live, Shown
+from memsim.widgets.talk import bubbles
+from memsim.widgets.talk.cards import quoted
+from memsim.widgets.talk.pane import ChatPane, still_of
 
-OPENING = "A new assistant is waiting. Tell it something, let time pass, and ask."
-FIRST_MOVES = ("My dog is called Pepper.", "What is my dog called?", "Pepper")
-EXAMPLE = " ".join(FIRST_MOVES[1:])
-COLOURS = {Reply.BLANK: GREY, Reply.REFUSED: WARNING}
-RIGHT = look("facts").colour
+# Each suggested message, and the questions that are suggested about it.
+SUGGESTED = {
+    "My dog is called Pepper.": ["What is my dog called?"],
+    "The ferry left from pier 19. Oh well.": ["Which pier was it?", "Where did the boat depart?"],
+}
+NO_HINT = "What have we been talking about?"
+SKIPS = (5, 20, 100)  # turns
+OUTCOMES = {
+    Reply.QUOTED: ("yes", "✓ It could quote that message, word for word."),
+    Reply.KNEW: ("partly", "◐ It could not quote that message, but had these words of it: {}."),
+    Reply.BLANK: ("no", "✗ It had nothing of that message."),
+    Reply.REFUSED: ("no", "✗ It refused the request, as too large."),
+}
 SIGNS = {
     "full": "Quotes everything, until the chat outgrows the budget. Then it refuses.",
     "window": "Quotes everything back to some turn, and knows nothing before it.",
@@ -39,6 +46,13 @@ def signs() -> Html:
     return table(["Memory", "What gives it away"], [[spoken(n), sign] for n, sign in SIGNS.items()])
 
 
+class Question(NamedTuple):
+    """What was asked, and the message that it was about."""
+
+    asked: Asked
+    about: Said
+
+
 class Game(Live):
     """With a `seed`, everyone gets the same mysteries in the same order.
 
@@ -52,112 +66,141 @@ class Game(Live):
             for message in small_talk():
                 default_embedder()(message.content)
         self.seed = seed
-        self.message = TypingBox(
-            "Your message", self.tell, hint=f"such as: {FIRST_MOVES[0]}", button="Tell"
-        )
-        self.turns = slider("Turns of small talk", 2, 1, 200)
-        # One box holds both, since a box sends nothing until its own Enter or button.
-        self.question = TypingBox("Question, then its answer", self.ask, button="Ask", keep=True)
-        self.answer = SimpleNamespace(value="")  # for a program that sets the two apart
-        self.suspect = choice("Your guess", [])
-        self.pair = switch("Combine two memories next time")
-        self.opened = choice("Request for", [])
-        self.opened.layout.width = "620px"
-        self.opened.observe(lambda _: self._draw(), "value")
-        self.screen = Screen()
-        self._playing = [
-            self.message,
-            row([self.turns, button("Let time pass", self.wait)]),
-            self.question,
-            row([self.suspect, button("Guess and reveal", self.guess)]),
-        ]
-        self._again = row([button("New mystery", self.start), self.pair])
-        super().__init__()
+        self.pair = False
+        actions: dict[str, Any] = {
+            "skip": lambda turns: self.wait(int(turns)),
+            "pick": lambda place: self.pick(int(place)),
+            "guess": self.guess,
+            "open": lambda number: self.look_at(int(number)),
+            "pair": lambda ticked: setattr(self, "pair", ticked == "True"),
+            "restart": lambda _: self.start(),
+        }
+        self.pane = ChatPane(self.say, actions)
+        super().__init__([self.pane])
         self.start(mystery)
 
     def start(self, mystery: Mystery | None = None) -> None:
-        if mystery is None:
-            self.mystery = Mystery(seed=self.seed, pair=self.pair.value)
-            self.suspect.options = hideable(self.pair.value)
-            self.seed = None if self.seed is None else self.seed + 1
+        self.suspects = available(SINGLES + PAIRS) if mystery else hideable(self.pair)
+        self.mystery = mystery or Mystery(seed=self.seed, pair=self.pair)
+        if self.seed is not None and mystery is None:
+            self.seed += 1
+        self.lines: list[Said | Question | int] = [Said(m, n) for n, m in self.mystery.told.items()]
+        self.about: Said | None = None  # the message that the next question is about
+        self.picked = False  # whether the player chose that message
+        self.guessed = ""
+        self.opened: int | None = None  # after the guess, the line whose request is on show
+        self._draw()
+
+    def say(self, message: str) -> None:
+        """Tell it something, or ask. A question takes no turn, so it reminds it of nothing."""
+        told = [line for line in self.lines if isinstance(line, Said)]
+        if not is_question(message):
+            self.mystery.tell(message)
+            self.about = Said(message, max(self.mystery.told))
+            self.picked = False
+            self.lines.append(self.about)
+        elif not told:
+            raise MemsimError("Tell it something first, and then ask about that.")
         else:
-            self.mystery = mystery
-            self.suspect.options = available(SINGLES + PAIRS)
-        self.suspect.index = 0
-        self.message.value = FIRST_MOVES[0]
-        self.question.value = EXAMPLE
-        self.answer.value = ""
-        self.cards: list[str] = [paragraph(OPENING)]
-        self.revealed: Reveal | None = None
-        self.children = [*self._playing, self._again, self.screen]
+            if self.about is None or not (self.picked or message == NO_HINT):
+                self.about = about_which(message, told) or self.about or told[-1]
+            self.lines.append(
+                Question(self.mystery.ask_about(message, self.about.place), self.about)
+            )
         self._draw()
 
-    def tell(self, typed: str = "") -> None:
-        with self._move():
-            self.mystery.tell(said := typed or self.message.value)
-            self.message.value = ""
-            title = f"Turn {self.mystery.turns}: you said"
-            self.cards.append(card(title, said, look("question").colour))
+    def pick(self, place: int) -> None:
+        if place in self.mystery.told:
+            self.about = Said(self.mystery.told[place], place)
+            self.picked = True
+        self._draw()
 
-    def wait(self) -> None:
-        with self._move():
-            self.mystery.wait(self.turns.value)
-            self.cards.append(paragraph(f"Small talk, up to turn {self.mystery.turns}."))
+    def wait(self, turns: int) -> None:
+        self.mystery.wait(turns)
+        if self.lines and isinstance(last := self.lines[-1], int):
+            self.lines[-1] = last + turns
+        else:
+            self.lines.append(turns)
+        self._draw()
 
-    def ask(self, typed: str = "") -> None:
-        with self._move():
-            question, answer = _question_and_answer(typed or self.question.value)
-            answer = answer if typed else self.answer.value or answer or FIRST_MOVES[2]
-            if not answer:
-                raise MemsimError(f"Put the right answer after a question mark, as in: {EXAMPLE}")
-            reply = self.mystery.ask(question, answer)
-            title = f"You asked: {question} ({answer})"
-            self.cards.append(card(title, repr(reply), COLOURS.get(reply, RIGHT)))
+    def guess(self, name: str) -> None:
+        self.guessed = self.guessed or name
+        asked = [n for n, line in enumerate(self.lines) if isinstance(line, Question)]
+        self.look_at(max(asked, default=None))
 
-    def guess(self) -> None:
-        right = self.mystery.guess(self.suspect.value)
-        revealed = self.mystery.reveal()
-        title = f"{'Right' if right else 'Not quite'}: you guessed {self.suspect.value}"
-        self.cards = [card(title, f"It was {revealed.setup}.", RIGHT if right else WARNING)]
-        self.opened.options = [
-            (f"turn {asked.request.turn}: {asked.question[:80]} ({asked.answer[:30]})", n)
-            for n, asked in enumerate(revealed.asked)
+    def look_at(self, number: int | None) -> None:
+        self.opened = number
+        self._draw()
+
+    def _draw(self) -> None:
+        self.pane.hint = "" if self.guessed else "Tell it something, or ask"
+        side = self._reveal() if self.guessed else self._guesses()
+        self.pane.show(
+            log="".join(self._line(n, line) for n, line in enumerate(self.lines)),
+            note=bubbles.quiet(self._note()),
+            chips="" if self.guessed else "".join(self._chips()),
+            side=f'<div class="mc-card">{side}</div>',
+        )
+
+    def _line(self, number: int, line: Said | Question | int) -> str:
+        if isinstance(line, int):
+            return bubbles.gap(f"{line} turns of small talk")
+        if isinstance(line, Said):
+            if self.guessed:
+                return bubbles.bubble(line.text)
+            return bubbles.pickable(line.text, "pick", line.place, line == self.about)
+        question = bubbles.bubble(line.asked.question)
+        if self.guessed:
+            question = bubbles.pickable(line.asked.question, "open", number, number == self.opened)
+        kind, sentence = OUTCOMES[line.asked.reply]
+        outcome = sentence.format(", ".join(line.asked.answer.split()))
+        about = bubbles.quiet(f"About {quoted(line.about.text, 50)}")
+        return f'{question}<div>{about}<p class="mc-verdict mc-{kind}">{text(outcome)}</p></div>'
+
+    def _note(self) -> str:
+        if self.guessed:
+            return "" if self.opened is None else "Click any question to read its request."
+        if self.about is None:
+            return "A new assistant is waiting. Tell it something, let time pass, and ask."
+        return (
+            f"This is turn {self.mystery.turns:,}. To choose which message your question is about, "
+            "click it. Otherwise we guess."
+        )
+
+    def _chips(self) -> list[str]:
+        told = self.mystery.told.values()
+        chips = [bubbles.suggestion(one, is_next=True) for one in SUGGESTED if one not in told][:1]
+        if self.about:
+            chips += map(bubbles.suggestion, [*SUGGESTED.get(self.about.text, []), NO_HINT])
+            chips += [bubbles.button(f"Skip {turns} turns", "skip", turns) for turns in SKIPS]
+        return [*chips]
+
+    def _guesses(self) -> str:
+        buttons = "".join(bubbles.button(_named(name), "guess", name) for name in self.suspects)
+        said = bubbles.quiet("When you think that you know, press one to reveal the answer.")
+        return f'<h3>Which memory does it have?</h3>{said}<div class="mc-chips">{buttons}</div>'
+
+    def _reveal(self) -> str:
+        right = self.mystery.guess(self.guessed)
+        verdict = f"{'✓ Right' if right else '✗ Not quite'}: you guessed {_named(self.guessed)}."
+        shown = [
+            f'<p class="mc-verdict mc-{"yes" if right else "no"}">{text(verdict)}</p>',
+            f"<p>It was {text(self.mystery.reveal().setup)}.</p>",
+            f'<div class="mc-chips">{bubbles.button("New mystery", "restart", is_next=True)}',
+            f"{bubbles.tick_box('Combine two memories', 'pair', self.pair)}</div>",
         ]
-        self.opened.index = len(revealed.asked) - 1 if revealed.asked else None
-        self.revealed = revealed
-        self.children = [self._again, *([self.opened] if revealed.asked else []), self.screen]
-        self._draw()
+        if self.opened is not None and isinstance(line := self.lines[self.opened], Question):
+            request = line.asked.request
+            title = f"Read the request for {quoted(line.asked.question, 40)}"
+            size = f" ({request.size:,} {unit(request)}{', refused' * request.overflow})"
+            whole = bubbles.request(request.messages, [line.about.text, *line.asked.answer.split()])
+            shown.append(bubbles.fold(title + size, whole, "request", opened=True))
+        return "".join(shown)
 
     def still(self) -> Sequence[Shown]:
-        return [card("The game", "Here you question an assistant that hides its memory.", GREY)]
-
-    @contextmanager
-    def _move(self) -> Iterator[None]:
-        try:
-            yield
-        except MemsimError as error:
-            self._draw(problem(str(error)))
-        else:
-            self._draw()
-
-    def _draw(self, refusal: str = "") -> None:
-        if self.revealed is None:
-            self.screen.show(refusal + scrolling(self.cards, 280, at_end=True))
-        elif self.revealed.asked:
-            asked = self.revealed.asked[self.opened.value]
-            messages = asked.request.chat.messages
-            words = [asked.answer]
-            planted = [n for n in self.revealed.told if n < len(messages)]
-            focus = [n for n in planted if says(messages[n].content, words)]
-            request = side_by_side(asked.request, height=250, focus=focus, words=words)
-            self.screen.show(self.cards[0] + paragraph(repr(asked.reply)) + request)
-        else:
-            self.screen.show(
-                self.cards[0] + paragraph("You asked nothing, so there is no request.")
-            )
+        said = bubbles.quiet("Here you question an assistant that hides its memory.")
+        return [still_of(log="".join(map(bubbles.bubble, SUGGESTED)), note=said)]
 
 
-def _question_and_answer(typed: str) -> tuple[str, str]:
-    """Split at the last question mark. Without one, it is all question."""
-    found = re.fullmatch(r"(.*[?？؟])(.*)", typed, re.DOTALL)
-    return (found[1], found[2].strip(' ()=:"“”')) if found else (typed, "")
+def _named(name: str) -> str:
+    return " and ".join(map(spoken, name.split("+")))

@@ -1,4 +1,4 @@
-"""One screen on which to choose a failure or a mix of memories, and read each request."""
+"""The playground: a chat to type in, and a page of failures to see in the example chats."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -43,9 +43,12 @@ from memsim.widgets.playground_parts import (
 )
 from memsim.widgets.request import explanation_card, side_by_side
 from memsim.widgets.screen import Screen, Shown
+from memsim.widgets.talk import Talk
 from memsim.widgets.typing_box import TypingBox
 from memsim.widgets.view import View, choice, row, slider, switch
 
+TALK = "Talk to it"
+FAILURES = "See twelve failures"
 NO_PRESET = "choose a failure…"
 NO_PROBE = "(no question yet)"
 NO_MODEL = "Search by meaning is left out: run `memsim fetch` to get its model."
@@ -53,9 +56,10 @@ HEIGHT = 170  # of the request's columns, in pixels
 
 
 class Playground(View):
-    """Any chat, any mix of memories, and the request behind every call.
+    """It opens on `talk`. Its second page has any chat, any mix of memories, and every request.
 
-    `chat` is a Conversation, a list of them as `memsim.load` gives, or an example's name.
+    Given a `chat`, it opens on that page. The chat is a Conversation, a list of them as
+    `memsim.load` gives, or an example's name.
     """
 
     def __init__(self, chat: Conversation | Sequence[Conversation] | str | None = None) -> None:
@@ -65,6 +69,7 @@ class Playground(View):
         self.charts.layout.flex_flow = "row wrap"
         self.charts.layout.align_items = "flex-start"
         self.source = ""
+        self.page = controls.page_buttons([TALK, FAILURES])
         self._figures: defaultdict[str, Picture] = defaultdict(Picture)
         self._charted: object = None
         self._preset: dict[str, Any] = {}
@@ -110,7 +115,10 @@ class Playground(View):
         self.main = "budget"
         if chat is None:
             self.jump_to(next(iter(PRESETS)))
-        self.children = [controls.lay_out(self, no_model=NO_MODEL, opened=chat is not None)]
+        self.talk = Talk()
+        failures = controls.lay_out(self, no_model=NO_MODEL, opened=chat is not None)
+        self.children = controls.pages(self.page, [self.talk, failures])
+        self.page.value = TALK if chat is None else FAILURES
 
     @property
     def chat(self) -> Conversation:
@@ -122,6 +130,7 @@ class Playground(View):
         if preset not in PRESETS:
             raise MemsimError(f"There is no preset {preset!r}. Choose from {list(PRESETS)}.")
         to = PRESETS[preset]
+        self.page.value = FAILURES
         self.paused = True
         self._picks["example"].value = to.example
         self._picks["tokenizer"].index = 0
@@ -135,6 +144,8 @@ class Playground(View):
         self.set(**self._preset, turn=turn, call=max(to.call, 1))  # these two are free to move
 
     def still(self) -> Sequence[Shown]:
+        if self.page.value == TALK:
+            return self.talk.still()
         return [*self.shown, *self.charts.shown, *self.code.shown]
 
     def _preset_chosen(self, _change: object) -> None:

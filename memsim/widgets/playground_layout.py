@@ -1,7 +1,7 @@
 """How the playground looks: its layout, its failures and memories, and its Play button."""
 
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import anywidget
@@ -22,6 +22,23 @@ class Player(anywidget.AnyWidget):
     def __init__(self, step: Callable[[bool], bool]) -> None:
         super().__init__()
         self.on_msg(lambda _, message, __: self.send({"more": step(message["first"])}))
+
+
+def page_buttons(names: Sequence[str]) -> Any:
+    buttons = ipywidgets.ToggleButtons(options=names, style={"button_width": "auto"})
+    return buttons.add_class("memsim-pages")
+
+
+def pages(buttons: Any, shown: Sequence[Any]) -> list[Any]:
+    """The buttons, above whichever page they have chosen."""
+
+    def turn(_change: object = None) -> None:
+        for number, page in enumerate(shown):
+            page.layout.display = None if number == buttons.index else "none"
+
+    buttons.observe(turn, "index")
+    turn()
+    return [buttons, *shown]
 
 
 def lay_out(playground: Any, no_model: str, opened: bool) -> Any:

@@ -1,0 +1,143 @@
+"""What became of one message: whether a request has it, and if not, why, in one short sentence.
+
+There is no expected answer here, unlike in `explain`. A message that is sent whole is plain to see.
+In a summary or a fact we can only look for its key words, so we name any that are missing.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from memsim.analysis.run import Run
+from memsim.chat.conversation import Probe
+from memsim.chat.message import Message
+from memsim.core.passage import is_note
+from memsim.core.request import Request
+from memsim.text.summarisers import FILLER, TOPICS
+from memsim.text.words import keywords, sentences, stem, words
+
+NEXT_MESSAGE = "…"  # it stands for the question, when none has been asked yet
+SPEAKER = re.compile(rf"^(?:User: |AI: |{TOPICS})")
+
+
+class Fate(NamedTuple):
+    sent: str  # "yes", "no" or "partly", or "" if there is nothing to say yet
+    sentence: str
+    words: Sequence[str] = ()  # what to mark in the request
+
+
+def fate_of(place: int | None, request: Request, run: Run) -> Fate:
+    """The fate of the message at `place`, in a request that was made at the end of a run."""
+    if request.overflow:
+        return Fate("no", "Refused. Your message alone does not fit in this budget.")
+    if place is None:
+        return Fate("", "There is no message to follow yet.")
+    if place == len(run.chat.messages):
+        return Fate("yes", "Sent, as it is your new message.")
+    said = run.chat.messages[place].content
+    if any(p.text is None and place in p.sources for p in request.passages):
+        return Fate("yes", "Sent, word for word.", [said])
+    name = run.memory.name
+    if name == "summary":
+        return _in_summary(place, request, run)
+    if "facts" in name:
+        return _in_facts(place, request, run)
+    if request.question.content == NEXT_MESSAGE and name == "search":
+        return Fate("", "It depends on what you ask next.")
+    cause = run.explain(Probe(request.question.content, evidence=[place])).causes[-1]
+    if cause.code == "evicted":
+        return Fate("no", f"Not sent. Pushed out at turn {cause.turn}.")
+    if cause.code == "ranked":
+        return Fate("no", "Not sent. It matches, but there was no room left for it.")
+    asked = list(_key_words(request.question.content, with_filler=True).values())
+    if not asked:
+        return Fate("no", "Not sent. Your new message has no keyword to search for.")
+    return Fate("no", f"Not sent. It does not have the word {_listed(asked, 'or')}.")
+
+
+def words_kept(place: int, request: Request) -> list[str]:
+    """The key words of the message at `place` that the request's summary or facts have."""
+    messages = request.chat.messages
+    stems = _in_notes(place, request)
+    return [word for root, word in _key_words(messages[place].content).items() if root in stems]
+
+
+def _in_notes(place: int, request: Request) -> set[str]:
+    """A fact that is said twice is stored once, so another message's note may have the words."""
+    notes = [passage for passage in request.passages if is_note(passage)]
+    own = " ".join(note.text or "" for note in notes if note.sources == range(place, place + 1))
+    traces = _traces(place, [note.text or "" for note in notes], request.chat.messages)
+    return traces | set(keywords(own))
+
+
+def _in_summary(place: int, request: Request, run: Run) -> Fate:
+    messages = run.chat.messages
+    since = [one for one in run.state("summary").generations if one.folded.stop > place]
+    if not since:
+        return Fate("no", "Not sent. Your new message leaves no room for it.")
+    if kept := words_kept(place, request):
+        return _kept(kept, messages[place].content, f"in summary {since[-1].number}")
+    had_it = [n for n, one in enumerate(since) if _traces(place, [one.text], messages)]
+    if had_it and had_it[-1] == len(since) - 1:
+        return Fate("no", "Not sent. The summary was cut short to fit your new message.")
+    lost = since[had_it[-1] + 1 if had_it else 0]
+    if not run.by_rules:  # a model may have said the same thing in other words
+        return Fate(
+            "no", f"Not found. Its key words have been missing since summary {lost.number}."
+        )
+    return Fate("no", f"Not sent. Summary {lost.number} dropped it, after turn {lost.turn}.")
+
+
+def _in_facts(place: int, request: Request, run: Run) -> Fate:
+    messages = run.chat.messages
+    own = [passage for passage in request.passages if is_note(passage) and passage.start == place]
+    changes = run.state("facts").changes
+    noted = {change.text for change in changes if change.place == place}
+    replacing = [change for change in changes if change.replaced in noted and change.place > place]
+    if replacing and not own:
+        return Fate("no", f"Not sent. A newer fact replaced it at turn {replacing[-1].turn}.")
+    if (kept := words_kept(place, request)) or own:
+        return _kept(kept, messages[place].content, "as facts" if len(own) > 1 else "as a fact")
+    if run.memory.name != "facts":
+        return Fate("no", "Not sent by any of its parts.")
+    if noted:
+        return Fate("no", "Not sent. It was noted, but there was no room left for it.")
+    return Fate("no", "Not sent. No fact was noted from it.")
+
+
+def _kept(kept: Sequence[str], message: str, how: str) -> Fate:
+    if missing := [word for word in _key_words(message).values() if word not in kept]:
+        return Fate("partly", f"Partly sent, {how}, without {_listed(missing, 'and')}.", kept)
+    return Fate("yes", f"Sent, {how}.", kept)
+
+
+def _traces(place: int, texts: Iterable[str], messages: Sequence[Message]) -> set[str]:
+    """The stems of a message's key words, in the lines that no other message is more like."""
+    own = set(_key_words(messages[place].content))
+    found: set[str] = set()
+    for sentence in sentences("\n".join(texts)):
+        for line in SPEAKER.sub("", sentence).split("; "):
+            stems = set(keywords(line))
+            if shared := stems & own:
+                most = max(len(stems.intersection(keywords(one.content))) for one in messages)
+                if len(stems.intersection(keywords(messages[place].content))) == most:
+                    found |= shared
+    return found
+
+
+def _key_words(message: str, with_filler: bool = False) -> dict[str, str]:
+    """By stem, the words that carry a message's meaning, as it spells them."""
+    stems = set(keywords(message))
+    spellings = {word.casefold(): word for word in re.findall(r"\w[\w'’]*", message)}
+    return {
+        stem(word): spellings.get(word, word).removesuffix("'s")
+        for word in words(message)
+        if stem(word) in stems and (with_filler or word not in FILLER)
+    }
+
+
+def _listed(found: Sequence[str], joint: str) -> str:
+    quoted = [f"“{word[:30]}”" for word in found]
+    if len(quoted) > 3:
+        quoted[2:] = [f"{len(quoted) - 2} others"]
+    return f"{', '.join(quoted[:-1])} {joint} {quoted[-1]}" if len(quoted) > 1 else quoted[0]

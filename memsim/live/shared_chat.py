@@ -1,0 +1,168 @@
+"""One chat that several memories follow at once, so that they can be compared on equal terms.
+
+A model's replies are never added to it. Every memory therefore has exactly the same history.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from memsim.analysis.fate import NEXT_MESSAGE, Fate, fate_of
+from memsim.chat.message import Message
+from memsim.core.request import Request
+from memsim.live.chat import LiveChat
+from memsim.support.errors import MemsimError
+from memsim.support.paths import bundled
+from memsim.text.asking import best_match, is_question
+
+MOST_TURNS = 500
+
+
+class Said(NamedTuple):
+    """A message that the user wrote, and its position in the chat."""
+
+    text: str
+    place: int
+
+
+class SharedChat:
+    """The `latest` message stays unfinished until the next, so its requests can be looked into.
+
+    `writer` is a model whose `memory` method gives it the summaries and facts to write. If it
+    fails, the rules take over, and `writer_failure` says why.
+    """
+
+    def __init__(self, names: Sequence[str], budget: int, system: str) -> None:
+        self.names = names
+        self.budget = budget
+        self.system = system
+        self.writer: Any = None
+        self.writer_failure = ""
+        self._outcomes: dict[str, tuple[object, tuple[Request, Fate]]] = {}  # the latest of each
+        self.restart()
+
+    def restart(self) -> None:
+        self.messages = [Message("system", self.system)]
+        self.log: list[Said | int] = []  # a number stands for so many turns of small talk
+        self.latest = ""
+        self.followed: int | None = None  # the position of the message whose fate is shown
+        self.guessed = False  # whether we chose that message, as the one that a question is about
+        self._replay()
+
+    def say(self, text: str) -> None:
+        """Send a message. After a question, follow the message that it seems to be about."""
+        self._check_length(1)
+        LiveChat("window", self.budget, system=self.system).ask(text)  # it refuses one too large
+        earlier = [line for line in self.log if isinstance(line, Said)]
+        told = [line for line in earlier if not is_question(line.text)] or earlier
+        about = about_which(text, told) if is_question(text) else None
+        self.guessed = about is not None
+        if about:
+            self.followed = about.place
+        elif self.followed is None:
+            self.followed = len(self.messages)
+        self._finish([])
+        self.log.append(Said(text, len(self.messages)))
+        self.messages.append(Message("user", text))
+        self.latest = text
+
+    def skip(self, turns: int) -> None:
+        """Add some turns of small talk. A long chat comes round to the same ones again."""
+        self._check_length(turns)
+        done = sum(line for line in self.log if isinstance(line, int))
+        talk = small_talk()
+        self._finish([talk[n % len(talk)] for n in range(done, done + turns)])
+        if self.log and isinstance(last := self.log[-1], int):
+            self.log[-1] = last + turns
+        else:
+            self.log.append(turns)
+        self.guessed = False
+
+    def follow(self, place: int) -> None:
+        if any(isinstance(line, Said) and line.place == place for line in self.log):
+            self.followed = place
+            self.guessed = False
+
+    def set_budget(self, budget: int) -> None:
+        LiveChat("window", budget, system=self.system)  # it refuses a budget that leaves no room
+        self.budget = budget
+        self._replay()
+
+    def set_writer(self, writer: Any) -> None:
+        self.writer = writer
+        self._replay()
+
+    def outcome(self, name: str) -> tuple[Request, Fate]:
+        """One memory's request for the latest message, and what it has of the followed one."""
+        run = self.chats[name].run
+        key = run, self.latest, self.followed
+        if name not in self._outcomes or self._outcomes[name][0] != key:
+            request = run.ask(self.latest or NEXT_MESSAGE)
+            self._outcomes[name] = key, (request, fate_of(self.followed, request, run))
+        return self._outcomes[name][1]
+
+    def totals(self) -> dict[str, int]:
+        """For each memory, the size of all its requests and all its upkeep so far."""
+        totals = {}
+        for name, chat in self.chats.items():
+            run = chat.run
+            members = run.session_after(None).memory.members
+            totals[name] = sum(packed.size for packed in run.billed_requests)
+            totals[name] += sum(memory.upkeep_read + memory.upkeep_written for memory in members)
+            totals[name] += self.outcome(name)[0].size if self.latest else 0
+        return totals
+
+    def _check_length(self, more: int) -> None:
+        if sum(line if isinstance(line, int) else 1 for line in self.log) + more > MOST_TURNS:
+            raise MemsimError(f"This chat can have {MOST_TURNS} turns at most. Press Start again.")
+
+    def _finish(self, more: Sequence[tuple[str, str]]) -> None:
+        """Add the latest message to every memory, and then these further turns."""
+        turns: list[tuple[str, str | None]] = [(self.latest, None)] if self.latest else []
+        turns += more
+        self.latest = ""
+        for question, reply in more:
+            self.messages += [Message("user", question), Message("assistant", reply)]
+        try:
+            for chat in self.chats.values():
+                for turn in turns:
+                    chat.add(*turn)
+        except MemsimError as error:
+            self._fall_back(error)
+
+    def _replay(self) -> None:
+        finished = self.messages[:-1] if self.latest else self.messages
+        try:
+            self.chats = {name: self._started(name, finished) for name in self.names}
+        except MemsimError as error:
+            self._fall_back(error)
+
+    def _started(self, name: str, messages: Sequence[Message]) -> LiveChat:
+        memory = self.writer.memory(name) if self.writer else name
+        # With a budget, the full history would only be refused, and would then look cheap.
+        chat = LiveChat(memory, None if name == "full" else self.budget, system=self.system)
+        for message, following in zip(messages, [*messages[1:], None], strict=True):
+            if message.role == "user":
+                has_reply = following and following.role == "assistant"
+                chat.add(message.content, following.content if following and has_reply else None)
+        return chat
+
+    def _fall_back(self, error: MemsimError) -> None:
+        if self.writer is None:
+            raise error
+        self.writer_failure = str(error)
+        self.set_writer(None)
+
+
+def about_which(question: str, told: Sequence[Said]) -> Said | None:
+    """Our guess at the message that a question is about."""
+    best = best_match(question, [line.text for line in told])
+    return None if best is None else told[best]
+
+
+@cache
+def small_talk() -> list[tuple[str, str]]:
+    """Each turn's message and reply. None of them states a lasting fact about the user."""
+    lines = (bundled("data") / "small_talk.txt").read_text(encoding="utf-8").splitlines()
+    said = [line for line in lines if line and not line.startswith("#")]
+    return list(zip(said[::2], said[1::2], strict=True))

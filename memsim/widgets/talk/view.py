@@ -1,0 +1,218 @@
+"""One chat, several memories. You type once, and each memory's card shows what it would send."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from memsim.chat.tokens import get_tokenizer
+from memsim.client.chosen import ChatModel, chosen_model
+from memsim.core.request import Request
+from memsim.live.shared_chat import SharedChat
+from memsim.support.errors import MemsimError, as_list, whole_number
+from memsim.text.embeddings import default_embedder, has_embedding_model
+from memsim.widgets.markup import Html, text, unit
+from memsim.widgets.screen import Live, Shown
+from memsim.widgets.talk import bubbles, cards, tour
+from memsim.widgets.talk.pane import ChatPane, still_of
+from memsim.widgets.talk.replies import Replies
+
+FOUR = ("window", "summary", "facts", "search")
+IN_THE_FOLD = ("full", "window+facts+search")
+SYSTEM = "You are a helpful assistant. Reply in one short sentence."
+BUDGETS = {"tokens": 250, "words": 170}  # about the same room, in either unit
+INVITATION = "Tell it something, let time pass, and see if you can catch it forgetting."
+LEAST, MOST, STEP = 50, 1000, 10  # of the budget's slider
+
+
+class Talk(Live):
+    """`memories` is any of "window", "summary", "facts" and "search".
+
+    Replies come from `model`, or else from the one that `memsim.use_model` or the command chose.
+    """
+
+    def __init__(
+        self,
+        memories: str | Sequence[str] = FOUR,
+        budget: int | None = None,
+        model: ChatModel | None = None,
+        system: str = SYSTEM,
+    ) -> None:
+        self.names = list(dict.fromkeys(as_list(memories)))
+        if not self.names or not all(name in FOUR for name in self.names):
+            raise MemsimError(f"Choose the chat's memories from {', '.join(FOUR)}.")
+        self.unit = unit(get_tokenizer())
+        budget = BUDGETS[self.unit] if budget is None else whole_number("budget", budget, least=1)
+        self.extras = IN_THE_FOLD if len(self.names) > 1 else ()
+        self.chat = SharedChat([*self.names, *self.extras], budget, system)
+        self._opening = budget
+        actions: dict[str, Any] = {
+            "skip": lambda _: self._after(self.chat.skip, tour.SKIPPED_TURNS),
+            "follow": lambda place: self._after(self.chat.follow, int(place)),
+            "budget": lambda budget: self._after(self.chat.set_budget, int(budget)),
+            "restart": lambda _: self._after(self.chat.restart),
+            "writer": lambda ticked: self._after(self._let_model_write, ticked == "True"),
+            "retry": lambda _: self._after(self._use, self._failed),
+            "save": lambda _: self._save(),
+        }
+        hint = "Tell it something, or ask"
+        self.pane = ChatPane(lambda typed: self._after(self.chat.say, typed), actions, hint)
+        super().__init__([self.pane])
+        self.replies: Replies | None = None
+        self._failed: ChatModel | None = None
+        self._failure = ""
+        self._after(self._use, model or self._chosen())
+        if has_embedding_model():  # load it now, or the first question would wait for it
+            default_embedder()
+
+    def _after(self, action: Any, *arguments: Any) -> None:
+        """Act, and then redraw, even if the action was refused."""
+        try:
+            action(*arguments)
+        finally:
+            if self.chat.writer_failure:
+                self._failure = f"{self.chat.writer_failure} Rules write the summary and facts."
+                self.chat.writer_failure = ""
+            with self.pane.hold_sync():
+                self.pane.show(**self._slots(self.chat), foot=self._foot())
+                if self.replies:
+                    self.replies.want(self._answerable())
+
+    def _slots(self, chat: SharedChat) -> dict[str, str]:
+        outcomes = {name: chat.outcome(name) for name in self.names if chat.log}
+        step = tour.next_step(chat.log)
+        chips = [bubbles.suggestion(step, is_next=True)] if step and step != tour.SKIP else []
+        if chat.log:
+            chips.append(bubbles.button(tour.SKIP, "skip", is_next=step == tour.SKIP))
+        lines = [
+            bubbles.gap(f"{line} turns of small talk")
+            if isinstance(line, int)
+            else bubbles.pickable(line.text, "follow", line.place, line.place == chat.followed)
+            for line in chat.log
+        ]
+        return {
+            "head": self._head(),
+            "log": "".join(lines) or bubbles.quiet(INVITATION),
+            "brief": cards.in_brief({name: fate for name, (_, fate) in outcomes.items()}),
+            "note": self._note(chat, step),
+            "chips": "".join(chips),
+            "side": self._cards(chat, self.names),
+        }
+
+    def _head(self) -> str:
+        title = "One chat, four memories" if len(self.names) == len(FOUR) else ""
+        budget = self.chat.budget
+        step = STEP if self._opening % STEP == 0 else 1
+        ends = f'min="{min(LEAST, self._opening)}" max="{max(MOST, self._opening)}" step="{step}"'
+        return (
+            f'<h2 class="mc-grow">{title}</h2><label class="mc-quiet">Budget<input type="range" '
+            f'data-do="budget" {ends} value="{budget}"><output>{budget:,}</output>{self.unit}'
+            f"</label>{bubbles.button('Start again', 'restart')}"
+        )
+
+    def _note(self, chat: SharedChat, step: str | None) -> str:
+        said = []
+        if chat.followed is not None:
+            message = chat.messages[chat.followed].content
+            which = "the outlined message" if len(chat.log) < 7 else cards.quoted(message, 50)
+            guess = ", our guess at what you are asking about" if chat.guessed else ""
+            said.append(f"The cards follow {which}{guess}.")
+            if sum(not isinstance(line, int) for line in chat.log) > 1:
+                said.append("Click another to follow that one.")
+        if step:
+            said.append(tour.STEPS[step])
+        elif chat.log and isinstance(chat.log[-1], int):
+            said.append("Now ask about something that you told it.")
+        return bubbles.quiet(" ".join(said))
+
+    def _cards(self, chat: SharedChat, names: Sequence[str]) -> Html:
+        writer = chat.writer.name if chat.writer else "rules"
+        shown = []
+        for name in names:
+            request, fate = chat.outcome(name) if chat.log else (None, None)
+            shown.append(cards.memory_card(name, writer, request, fate, opened=len(names) == 1))
+        return cards.side_by_side(shown)
+
+    def _foot(self) -> str:
+        more = []
+        if self.extras and self.chat.log:
+            more += [self._cards(self.chat, self.extras)]
+            more += [cards.running_costs(self.chat.totals(), self.unit)]
+        if self.replies and self.replies.model.writes and {"summary", "facts"} & {*self.names}:
+            words = "Let the model write the summary and the facts too. It then reads every turn."
+            more.append(bubbles.tick_box(words, "writer", self.chat.writer is not None))
+        more.append(bubbles.button("Save this chat as a file", "save"))
+        title = (
+            "The full history, a hybrid, the running cost, and saving" if self.extras else "Saving"
+        )
+        body = f'<div class="mc-more">{"".join(more)}</div>'
+        return self._about_the_model() + bubbles.fold(title, body, "more")
+
+    def _about_the_model(self) -> str:
+        failure = (
+            f'<p class="mc-no" role="status">{text(self._failure)}</p>' if self._failure else ""
+        )
+        if self.replies:
+            return failure + bubbles.quiet(
+                f"{self.replies.model.name} writes the replies. They stay in their cards, and "
+                "join no history. A model can miss what it was sent, and invent what it was not."
+            )
+        if self._failed:
+            return failure + bubbles.button("Try the model again", "retry")
+        return failure + bubbles.quiet(
+            "No model is running, so nothing replies. A card shows what a model would be sent. "
+            "The small talk is fictional and model-written."
+        )
+
+    def _chosen(self) -> ChatModel | None:
+        try:
+            return chosen_model()
+        except MemsimError as error:
+            self._failure = f"{error} The chat goes on without a model."
+            return None
+
+    def _use(self, model: ChatModel | None) -> None:
+        if model is not None:
+            self._failed, self._failure = None, ""
+            self.replies = Replies(model, self._show_reply, self._model_failed)
+
+    def _answerable(self) -> dict[str, Request]:
+        """The requests for the latest message, if there is one and it fits."""
+        requests = {name: self.chat.outcome(name)[0] for name in self.names if self.chat.latest}
+        return {name: request for name, request in requests.items() if not request.overflow}
+
+    def _show_reply(self, name: str, reply: str) -> None:
+        shown = bubbles.bubble(reply, user=False, by="The model's reply") if reply else ""
+        self.pane.show(**{f"reply {name}": shown})
+
+    def _model_failed(self, why: str) -> None:
+        if self.replies:
+            self._failed, self.replies = self.replies.model, None
+        self._failure = f"{why} The chat goes on without it."
+        self.pane.show(foot=self._foot())
+
+    def _let_model_write(self, ticked: bool) -> None:
+        self._failure = ""
+        self.chat.set_writer(self.replies.model if self.replies and ticked else None)
+
+    def _save(self) -> None:
+        if not self.chat.log:
+            raise MemsimError("There is nothing to save yet. Send a message first.")
+        messages = [message.to_dict() for message in self.chat.messages]
+        self.pane.download("chat.json", json.dumps(messages, ensure_ascii=False, indent=1))
+
+    def stills(self) -> dict[str, Html]:
+        """The view after each suggested click. A saved notebook never holds what was typed."""
+        chat = SharedChat(self.names, self._opening, self.chat.system)
+        drawn = {}
+        for step in tour.STEPS:
+            if step == tour.SKIP:
+                chat.skip(tour.SKIPPED_TURNS)
+            else:
+                chat.say(step)
+            slots = self._slots(chat)
+            note = bubbles.quiet("The cards follow the outlined message.")
+            drawn[step] = still_of(log=slots["log"], note=note, side=slots["side"])
+        return drawn
+
+    def still(self) -> Sequence[Shown]:
+        return [self.stills()["What's my pet's name?"]]
