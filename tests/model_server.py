@@ -23,11 +23,30 @@ STALLS = {
     "blank lines": (b"HTTP/1.0 200 OK\r\ncontent-type: application/json\r\n\r\n", b"\n"),
     "dripped headers": (b"HTTP/1.0 200 OK\r\nx-padding: ", b"a"),
 }
+EVENT_STREAM = b"HTTP/1.0 200 OK\r\ncontent-type: text/event-stream\r\n\r\n"
 
 
 def says(content, finish="stop", **more):
     choice = {"message": {"content": content, **more}, "finish_reason": finish}
     return 200, {"choices": [choice]}, {}
+
+
+def event(content=None, finish=None, **more):
+    """One event of a streamed reply."""
+    choice = {"delta": {"content": content, **more}, "finish_reason": finish}
+    return f"data: {json.dumps({'choices': [choice]}, ensure_ascii=False)}\n\n".encode()
+
+
+def streams(*pieces, finish="stop"):
+    """A streamed reply. A piece is its next words, or the bytes of a whole event."""
+    events = [event(piece) if isinstance(piece, str) else piece for piece in pieces]
+    ending = [event(finish=finish), b"data: [DONE]\n\n"] if finish else []
+    return 200, b"".join(events + ending), {"content-type": "text/event-stream"}
+
+
+def streams_for_ever(first, again):
+    """A stream that sends these bytes and never ends."""
+    return [EVENT_STREAM + first, again]
 
 
 def fails(status, message="no", headers=None, **more):
@@ -45,8 +64,8 @@ class Handler(BaseHTTPRequestHandler):
             step = step(mock.bodies[-1])
         if step == "hang up":
             return
-        if isinstance(step, str):
-            self.stall(*STALLS[step])
+        if isinstance(step, str | list):
+            self.stall(*(STALLS[step] if isinstance(step, str) else step))
             return
         status, body, headers = step
         content = body if isinstance(body, bytes) else json.dumps(body).encode()

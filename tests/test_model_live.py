@@ -52,6 +52,14 @@ def test_it_answers_only_what_is_in_the_request(model):
     assert "Biscuit" not in answer(memsim.Window(messages=0))
 
 
+def test_it_streams_a_reply_and_cuts_a_long_one(model):
+    chat = memsim.LiveChat(tokenizer="words")
+    pieces = list(model.stream(chat.ask("What is the capital of France?")))
+    assert len(pieces) > 1 and "Paris" in "".join(pieces)
+    model.max_tokens = 8
+    assert list(model.stream(chat.ask("Tell me a long story.")))[-1] == "…"
+
+
 def test_it_replies_in_an_account(model):
     exchange = memsim.Account(replier=model.reply).new_chat().send("What is the capital of France?")
     assert "Paris" in exchange.reply

@@ -28,6 +28,8 @@ def pins_in(file):
     [
         ("requirements.txt", []),
         ("requirements-test.txt", EXTRAS["test"] + EXTRAS["models"]),
+        ("requirements-models.txt", EXTRAS["models"]),
+        ("requirements-local.txt", EXTRAS["local"]),
         ("requirements-dev.txt", EXTRAS["dev"]),
     ],
 )
@@ -37,13 +39,14 @@ def test_everything_declared_is_pinned(file, declared):
     for need in map(Requirement, PROJECT["project"]["dependencies"] + declared):
         versions = [str(p.specifier)[2:] for p in pins if p.name == canonicalize_name(need.name)]
         assert any(need.specifier.filter(versions)), f"{need}: run scripts/pin.py"
-    assert "torch" not in {pin.name for pin in pins}
+    assert ("torch" in {pin.name for pin in pins}) == (file == "requirements-local.txt")
+    assert not [pin for pin in pins if pin.name.startswith(("nvidia", "cuda", "triton"))]
 
 
 def test_the_files_agree_on_every_version():
     base = {(pin.name, pin.specifier) for pin in pins_in("requirements.txt")}
     names = {name for name, _ in base}
-    for file in ("requirements-test.txt", "requirements-dev.txt"):
+    for file in ROOT.glob("requirements-*.txt"):
         assert {(pin.name, pin.specifier) for pin in pins_in(file) if pin.name in names} <= base
 
 

@@ -87,8 +87,8 @@ def test_pips_settings_cannot_send_the_packages_elsewhere(tmp_path, setting):
 @pytest.fixture
 def start(tmp_path, monkeypatch):
     """The script in a folder of its own. It logs commands, and fails any that match `failing`."""
-    for name in ("start.py", "requirements.txt", "requirements-test.txt"):
-        shutil.copy(START.with_name(name), tmp_path)
+    for file in [START, *START.parent.glob("requirements*.txt")]:
+        shutil.copy(file, tmp_path)
     spec = importlib.util.spec_from_file_location("start", tmp_path / "start.py")
     script = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(script)
@@ -170,6 +170,49 @@ def test_the_quick_tests_leave_out_the_notebooks_and_what_is_slow(start):
     *installs, command = start.again("quick", "-x")
     assert command.endswith("--dist=loadfile -m not slow -x") and "nbval" not in command
     assert any("test packages.txt" in command for command in installs)
+
+
+def test_a_server_needs_only_the_client(start):
+    start.again()
+    options = ["--model", "m", "--base-url=http://127.0.0.1/v1"]
+    installing, command = start.again("app", *options)
+    assert "model client" in installing and command == f"-m memsim app {' '.join(options)}"
+    assert "openai==" in start.state("model client.txt")
+    assert start.again(*options) == [f"-m memsim lab {' '.join(options)}"]
+
+
+@pytest.mark.parametrize("system", ["linux", "darwin", "win32"])
+def test_a_local_model_is_announced_and_installed_once_with_no_cuda(
+    start, monkeypatch, capsys, system
+):
+    start.again()
+    monkeypatch.setattr(sys, "platform", system)
+    assert start.again("app", "--local")[-1] == "-m memsim app --local"
+    said = capsys.readouterr().err
+    assert said.index(" GB") < said.index("installing the PyTorch")
+    assert start.state("PyTorch package.txt").endswith("+cpu") == (system == "linux")
+    assert not any(start.CPU_TORCH in command for command in start.commands)
+    assert start.again("app", "--local", "a/b") == ["-m memsim app --local a/b"]
+
+
+def test_a_failed_extra_starts_the_app_without_a_model(start, monkeypatch, capsys):
+    start.again()
+    monkeypatch.setattr(sys, "platform", "linux")
+    start.failing = ["PyTorch package", "model client"]
+    usual, other, command = start.again("app", "--local", "a/b", "--port", "9")
+    assert start.CPU_TORCH not in usual and start.CPU_TORCH in other
+    assert command == "-m memsim app --port 9"
+    assert start.again("lab", "--model", "m", "--base-url", "u", "mine")[-1] == "-m memsim lab mine"
+    assert capsys.readouterr().err.count("Starting without a model.") == 2
+
+
+@pytest.mark.parametrize(
+    "options", ["--local -h", "--local --model m", "--model", "--local no/such"]
+)
+def test_nothing_is_installed_for_a_model_that_will_not_run(start, options):
+    start.again()
+    start.failing = ["no/such"]
+    assert start.again("app", *options.split()) == [f"-m memsim app {options}"]
 
 
 def test_doctor_has_advice_even_when_memsim_cannot_be_imported(start):
