@@ -1,6 +1,6 @@
 """An open chat model that runs in this process, through `transformers`. It needs no server."""
 
-import sys
+import os
 import time
 import warnings
 from collections.abc import Generator, Iterator
@@ -84,6 +84,8 @@ class LocalModel:
             require_packages()
             if not self.files.are_here():
                 self.files.download()
+            # By default PyTorch's threads spin as they wait, and crawl if anything else is busy.
+            os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
             transformers = _quiet_transformers()
             folder = self.files.folder
             safely = {"local_files_only": True, "trust_remote_code": False}
@@ -157,12 +159,9 @@ class LocalModel:
 def require_packages() -> None:
     """Refuse to go on without the extra `local`. This imports none of it."""
     if not (find_spec("torch") and find_spec("transformers")):
-        extra = 'pip install ".[local]"'
-        if sys.platform == "linux":
-            extra += " and PyTorch's CPU build"
         raise MemsimError(
             "A local model needs PyTorch and transformers. `python start.py app --local` installs "
-            f"them, or see docs/setup.md for {extra}."
+            "them, and docs/setup.md says how to do so with pip."
         )
 
 
