@@ -45,7 +45,7 @@ def test_the_chart_draws_each_reply_in_its_place():
 
 def test_a_whole_round_keeps_its_log():
     game = play(Game(Mystery("window", 300)), DOG, "what is my dog called", 100, 100, NO_HINT)
-    assert replies(game) == [Reply.QUOTED, Reply.BLANK] and "turn 201" in shown(game)
+    assert replies(game) == [Reply.QUOTED, Reply.BLANK] and "so far: 201" in shown(game)
     play(game, ("guess", "window"))
     assert "✓ Right" in shown(game) and not game.pane.hint
     for line in "200 turns of small talk", "could quote that message", "had nothing of that":
@@ -94,7 +94,7 @@ def test_a_wrong_guess_and_text_that_looks_like_markup():
     game = Game(Mystery("search", 300))
     for move in "<img src=x> Pepper", "<img src=x>?", ("guess", "full"):
         assert "<img" not in shown(play(game, move)) and "&lt;img" in shown(game)
-    assert "Not quite: you guessed full history" in shown(game) and "It was search" in shown(game)
+    assert "Not quite: you guessed full history" in shown(game) and "memory was search" in shown(game)
 
 
 def test_a_refused_move_is_explained_and_the_game_goes_on():

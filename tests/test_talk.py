@@ -156,7 +156,7 @@ def test_a_message_that_is_refused_joins_no_chat():
     assert not talk.pane.submit("word " * 200) and "leaves room for only" in talk.pane.problem
     assert not talk.pane.submit("a" * 10_001) and "at most" in talk.pane.problem
     assert len(play(talk, "Hi").chat.log) == 2 and not talk.pane.slots["problem"]
-    assert not talk.pane.press("budget", 1) and talk.chat.budget == 100
+    assert not talk.pane.press("budget", 1) and talk.chat.budget == 80
 
 
 def test_a_chat_has_a_limit_and_can_start_again():

@@ -54,7 +54,7 @@ class TypingView(Talk):
     """The chat with the window alone, at a budget that a few messages will fill."""
 
     def __init__(self, system: str = SYSTEM) -> None:
-        super().__init__("window", 100, system=system)
+        super().__init__("window", 80, system=system)
 
 
 def counted(texts: Mapping[str, str]) -> Html:

@@ -134,7 +134,7 @@ class Game(Live):
 
     def _draw(self) -> None:
         self.pane.hint = "" if self.guessed else "Tell it something, or ask"
-        side = self._reveal() if self.guessed else self._guesses()
+        side = self._reveal() if self.guessed else self._moves()
         self.pane.show(
             log="".join(self._line(n, line) for n, line in enumerate(self.lines)),
             note=bubbles.quiet(self._note()),
@@ -162,30 +162,38 @@ class Game(Live):
             return "" if self.opened is None else "Click any question to read its request."
         if self.about is None:
             return "A new assistant is waiting. Tell it something, let time pass, and ask."
-        return (
-            f"This is turn {self.mystery.turns:,}. To choose which message your question is about, "
-            "click it. Otherwise we guess."
-        )
+        return f"Turns so far: {self.mystery.turns:,}. Ask about the outlined message."
 
     def _chips(self) -> list[str]:
         told = self.mystery.told.values()
         chips = [bubbles.suggestion(one, is_next=True) for one in SUGGESTED if one not in told][:1]
         if self.about:
             chips += map(bubbles.suggestion, [*SUGGESTED.get(self.about.text, []), NO_HINT])
-            chips += [bubbles.button(f"Skip {turns} turns", "skip", turns) for turns in SKIPS]
         return [*chips]
 
-    def _guesses(self) -> str:
-        buttons = "".join(bubbles.button(_named(name), "guess", name) for name in self.suspects)
-        said = bubbles.quiet("When you think that you know, press one to reveal the answer.")
-        return f'<h3>Which memory does it have?</h3>{said}<div class="mc-chips">{buttons}</div>'
+    def _moves(self) -> str:
+        told = [line for line in self.lines if isinstance(line, Said)][-4:]
+        moves = {
+            "Choose a message to ask about": [
+                bubbles.pickable(line.text, "pick", line.place, line == self.about) for line in told
+            ],
+            "Let time pass": [bubbles.button(f"Skip {n} turns", "skip", n) for n in SKIPS if told],
+            "Guess its memory, and see the answer": [
+                bubbles.button(_named(name), "guess", name) for name in self.suspects
+            ],
+        }
+        return "".join(
+            f'<h3>{title}</h3><div class="mc-chips">{"".join(buttons)}</div>'
+            for title, buttons in moves.items()
+            if buttons
+        )
 
     def _reveal(self) -> str:
         right = self.mystery.guess(self.guessed)
         verdict = f"{'✓ Right' if right else '✗ Not quite'}: you guessed {_named(self.guessed)}."
         shown = [
             f'<p class="mc-verdict mc-{"yes" if right else "no"}">{text(verdict)}</p>',
-            f"<p>It was {text(self.mystery.reveal().setup)}.</p>",
+            f"<p>The memory was {text(self.mystery.reveal().setup)}.</p>",
             f'<div class="mc-chips">{bubbles.button("New mystery", "restart", is_next=True)}',
             f"{bubbles.tick_box('Combine two memories', 'pair', self.pair)}</div>",
         ]

@@ -58,6 +58,11 @@ function render({ model, el }) {
     if (input.value.trim()) send("say", input.value);
     input.value = "";
   };
+  // JupyterLab stops Enter from submitting a form, so it is caught here. While Chinese or Japanese
+  // is being composed, Enter only picks a character.
+  input.onkeydown = (event) => {
+    if (event.key === "Enter" && !event.isComposing && event.keyCode !== 229) form.onsubmit(event);
+  };
   el.onclick = ({ target }) => {
     const button = target.closest("button[data-do]");
     if (button && !button.dataset.pressed) send(button.dataset.do, button.value);

@@ -115,7 +115,7 @@ class Talk(Live):
             message = chat.messages[chat.followed].content
             which = "the outlined message" if len(chat.log) < 7 else cards.quoted(message, 50)
             guess = ", our guess at what you are asking about" if chat.guessed else ""
-            said.append(f"The cards follow {which}{guess}.")
+            said.append(f"We are following {which}{guess}.")
             if sum(not isinstance(line, int) for line in chat.log) > 1:
                 said.append("Click another to follow that one.")
         if step:
@@ -210,7 +210,7 @@ class Talk(Live):
             else:
                 chat.say(step)
             slots = self._slots(chat)
-            note = bubbles.quiet("The cards follow the outlined message.")
+            note = bubbles.quiet("We are following the outlined message.")
             drawn[step] = still_of(log=slots["log"], note=note, side=slots["side"])
         return drawn
 
