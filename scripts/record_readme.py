@@ -47,7 +47,7 @@ def record(page) -> list[tuple[Image.Image, int]]:
                 box.press_sequentially(message[start : start + LETTERS])
                 keep(130)
             box.press("Enter")
-        chat.locator(".mc-log > *").nth(number).wait_for()
+        chat.locator(".mc-log > :not(p)").nth(number).wait_for()
         page.mouse.move(0, 0)
         keep(pause)
     return frames

@@ -174,11 +174,18 @@ def test_what_is_typed_stays_text_and_stays_out_of_a_saved_notebook():
     assert "img" not in str(talk._repr_mimebundle_()["text/html"]).replace('role="img"', "")
 
 
+@pytest.mark.filterwarnings("ignore:This chat does not")
+def test_the_chat_says_that_its_rules_read_only_english():
+    assert (
+        "English" in play(Talk(), "Ich wohne in Köln und habe einen Hund.", None).pane.slots["foot"]
+    )
+
+
 def test_a_saved_chat_loads(tmp_path, monkeypatch):
     talk, files = Talk(), {}
     monkeypatch.setattr(talk.pane, "download", files.__setitem__)
     assert not talk.pane.press("save")
-    play(talk, CAT, "Zoë said 東京.", None, "Who?", ("save", ""))
+    play(talk, CAT, "Zoë is in 東京.", None, "Who?", ("save", ""))
     (path := tmp_path / "chat.json").write_text(files["chat.json"], encoding="utf-8")
     assert list(memsim.load(path)[0].messages) == talk.chat.messages
     assert json.loads(files["chat.json"])[-1] == {"role": "user", "content": "Who?"}

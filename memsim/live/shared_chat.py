@@ -8,6 +8,8 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from memsim.analysis.fate import NEXT_MESSAGE, Fate, fate_of
+from memsim.analysis.simulation import not_english
+from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
 from memsim.core.request import Request
 from memsim.live.chat import LiveChat
@@ -111,6 +113,11 @@ class SharedChat:
             totals[name] += sum(memory.upkeep_read + memory.upkeep_written for memory in members)
             totals[name] += self.outcome(name)[0].size if self.latest else 0
         return totals
+
+    def notices(self) -> list[str]:
+        """A line, if the rules are reading what the user wrote and it is not in English."""
+        own = [Message("user", line.text) for line in self.log if isinstance(line, Said)]
+        return [] if self.writer else not_english(Conversation(own))
 
     def _check_length(self, more: int) -> None:
         if sum(line if isinstance(line, int) else 1 for line in self.log) + more > MOST_TURNS:

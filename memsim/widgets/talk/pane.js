@@ -12,7 +12,9 @@ function fill(slot, html, fallback) {
   if (!focused) return;
   const controls = [...slot.querySelectorAll("[data-do], summary")];
   const same = controls.find((one) => keyOf(one) === keyOf(focused));
-  (same ?? slot.querySelector("[data-next]") ?? fallback).focus({ preventScroll: true });
+  const next = slot.querySelector("[data-next]");
+  const onTour = "next" in focused.dataset;
+  ((onTour ? next : (same ?? next)) ?? fallback).focus({ preventScroll: true });
 }
 
 function save(name, content) {

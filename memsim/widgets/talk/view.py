@@ -145,7 +145,8 @@ class Talk(Live):
             "The full history, a hybrid, the running cost, and saving" if self.extras else "Saving"
         )
         body = f'<div class="mc-more">{"".join(more)}</div>'
-        return self._about_the_model() + bubbles.fold(title, body, "more")
+        language = "".join(map(bubbles.quiet, self.chat.notices() if self.extras else []))
+        return language + self._about_the_model() + bubbles.fold(title, body, "more")
 
     def _about_the_model(self) -> str:
         failure = (
