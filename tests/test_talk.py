@@ -226,7 +226,7 @@ class Echo:
 
 
 def replies(talk):
-    if worker := talk.replies:
+    if worker := talk.answering.replies:
         worker.wait()
     return {name: talk.pane.slots.get(f"reply {name}", "") for name in FOUR}
 
@@ -264,11 +264,11 @@ def test_a_model_that_fails_gives_one_line_and_the_chat_goes_on(error):
     model = Echo(error)
     model.go.clear()
     talk = play(Talk(model=model), CAT)
-    worker = talk.replies
+    worker = talk.answering.replies
     model.go.set()
     worker.wait()
     assert not any(replies(talk).values())
-    assert talk.pane.slots["foot"].count(f"{error} The chat goes on without it.") == 1
+    assert talk.pane.slots["model"].count(f"{error} The chat goes on without it.") == 1
     assert len(verdicts(play(talk, FERRY))) == 4 and len(model.asked) == 1
     model.error = None
     assert all(replies(play(talk, ("retry", ""))).values())
@@ -282,6 +282,6 @@ def test_a_server_may_write_the_facts_and_the_rules_take_over_if_it_fails():
     model.error = MemsimError("echo is down.")
     play(talk, None)
     assert (
-        "noted by rules" in talk.pane.slots["side"] and "echo is down." in talk.pane.slots["foot"]
+        "noted by rules" in talk.pane.slots["side"] and "echo is down." in talk.pane.slots["model"]
     )
     assert len(talk.chat.chats["facts"].run.turns) == 22

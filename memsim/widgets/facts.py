@@ -17,7 +17,8 @@ from memsim.text.fact_store import FactStore
 from memsim.text.own_words import is_move
 from memsim.widgets.markup import Html, card, columns, paragraph, scrolling, text
 from memsim.widgets.screen import Shown
-from memsim.widgets.view import TypedView, button, row, text_box
+from memsim.widgets.typing_box import TypingBox
+from memsim.widgets.view import View, button, row
 
 HEIGHT = 340  # of each column, in pixels
 BOTH_KEPT = (
@@ -57,15 +58,24 @@ def said_and_stored(run: Run) -> Html:
     )
 
 
-class FactsView(TypedView):
+class FactsView(View):
     """Type sentences after the given ones, and see what each does to the store."""
 
     def __init__(self, sentences: Sequence[str] = (), extractor: Extractor = extract_facts) -> None:
         self.memory = Facts(extractor)
-        box = text_box("Say something", hint="Type a sentence and press Enter")
-        box.layout.width = "620px"
-        super().__init__(self._draw, as_list(sentences), box)
-        self.children = [row([box, button("Empty the store", self.clear)]), self.screen]
+        self.typed = as_list(sentences)
+        hint = "Type a sentence and press Enter"
+        self.box = TypingBox("Say something", self._enter, hint=hint, width=620)
+        super().__init__(self._draw)
+        self.children = [row([self.box, button("Empty the store", self.clear)]), self.screen]
+
+    def clear(self) -> None:
+        self.typed.clear()
+        self.redraw()
+
+    def _enter(self, sentence: str) -> None:
+        self.typed.append(sentence)
+        self.redraw()
 
     def _draw(self) -> Shown:
         if not self.typed:

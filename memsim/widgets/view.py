@@ -75,30 +75,6 @@ class View(Live):
             self.paused = False
 
 
-class TypedView(View):
-    """A view of the lines `typed` so far. Enter in its `box` adds one, and `clear` drops them."""
-
-    def __init__(
-        self, draw: Callable[..., Shown], typed: list[str], box: TypingBox, **controls: Any
-    ):
-        self.typed = typed
-        self.box = box
-        box.keep = False
-        box.button = "Send"
-        super().__init__(draw, **controls)
-        box.observe(self._enter, "value")
-
-    def clear(self) -> None:
-        self.typed.clear()
-        self.redraw()
-
-    def _enter(self, _change: object) -> None:
-        if line := self.box.value.strip():
-            self.typed.append(line)
-            self.box.value = ""
-            self.redraw()
-
-
 def row(widgets: Iterable[Any]) -> Any:
     """Widgets side by side, wrapping on a narrow screen."""
     return ipywidgets.Box(list(widgets), layout={"flex_flow": "row wrap", "align_items": "center"})

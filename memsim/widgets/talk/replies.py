@@ -55,7 +55,6 @@ class Replies:
                         self._fetch(wanted, key, requests[name])
                     self._show(wanted, key, self._finished.get(key, ""))
             except Exception as error:  # whatever it was, the chat must go on without the model
-                self.want({})
                 is_plain = isinstance(error, MemsimError)
                 self.on_failure(str(error) if is_plain else f"{type(error).__name__}: {error}")
 

@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from memsim.chat.tokens import get_tokenizer
-from memsim.client.chosen import ChatModel, chosen_model
-from memsim.core.request import Request
+from memsim.client.chosen import ChatModel
 from memsim.live.shared_chat import SharedChat
 from memsim.support.errors import MemsimError, as_list, whole_number
 from memsim.text.embeddings import default_embedder, has_embedding_model
-from memsim.widgets.markup import Html, text, unit
+from memsim.widgets.markup import Html, unit
 from memsim.widgets.screen import Live, Shown
 from memsim.widgets.talk import bubbles, cards, tour
+from memsim.widgets.talk.answering import SLOT, Answering
 from memsim.widgets.talk.pane import ChatPane, still_of
-from memsim.widgets.talk.replies import Replies
 
 FOUR = ("window", "summary", "facts", "search")
 IN_THE_FOLD = ("full", "window+facts+search")
@@ -51,16 +50,14 @@ class Talk(Live):
             "budget": lambda budget: self._after(self.chat.set_budget, int(budget)),
             "restart": lambda _: self._after(self.chat.restart),
             "writer": lambda ticked: self._after(self._let_model_write, ticked == "True"),
-            "retry": lambda _: self._after(self._use, self._failed),
+            "retry": lambda _: self._after(self.answering.switch_on),
             "save": lambda _: self._save(),
         }
         hint = "Tell it something, or ask"
         self.pane = ChatPane(lambda typed: self._after(self.chat.say, typed), actions, hint)
         super().__init__([self.pane])
-        self.replies: Replies | None = None
-        self._failed: ChatModel | None = None
-        self._failure = ""
-        self._after(self._use, model or self._chosen())
+        self.answering: Answering = Answering(self.pane, model)
+        self._draw()
         if has_embedding_model():  # load it now, or the first question would wait for it
             default_embedder()
 
@@ -69,13 +66,16 @@ class Talk(Live):
         try:
             action(*arguments)
         finally:
-            if self.chat.writer_failure:
-                self._failure = f"{self.chat.writer_failure} Rules write the summary and facts."
-                self.chat.writer_failure = ""
-            with self.pane.hold_sync():
-                self.pane.show(**self._slots(self.chat), foot=self._foot())
-                if self.replies:
-                    self.replies.want(self._answerable())
+            self._draw()
+
+    def _draw(self) -> None:
+        chat = self.chat
+        if chat.writer_failure:
+            self.answering.fail(chat.writer_failure)
+            chat.writer_failure = ""
+        with self.pane.hold_sync():
+            self.pane.show(**self._slots(chat), foot=self._foot())
+            self.answering.answer({n: chat.outcome(n)[0] for n in self.names if chat.latest})
 
     def _slots(self, chat: SharedChat) -> dict[str, str]:
         outcomes = {name: chat.outcome(name) for name in self.names if chat.log}
@@ -137,7 +137,8 @@ class Talk(Live):
         if self.extras and self.chat.log:
             more += [self._cards(self.chat, self.extras)]
             more += [cards.running_costs(self.chat.totals(), self.unit)]
-        if self.replies and self.replies.model.writes and {"summary", "facts"} & {*self.names}:
+        model = self.answering.model
+        if model and model.writes and {"summary", "facts"} & {*self.names}:
             words = "Let the model write the summary and the facts too. It then reads every turn."
             more.append(bubbles.tick_box(words, "writer", self.chat.writer is not None))
         more.append(bubbles.button("Save this chat as a file", "save"))
@@ -146,54 +147,10 @@ class Talk(Live):
         )
         body = f'<div class="mc-more">{"".join(more)}</div>'
         language = "".join(map(bubbles.quiet, self.chat.notices() if self.extras else []))
-        return language + self._about_the_model() + bubbles.fold(title, body, "more")
-
-    def _about_the_model(self) -> str:
-        failure = (
-            f'<p class="mc-no" role="status">{text(self._failure)}</p>' if self._failure else ""
-        )
-        if self.replies:
-            return failure + bubbles.quiet(
-                f"{self.replies.model.name} writes the replies. They stay in their cards, and "
-                "join no history. A model can miss what it was sent, and invent what it was not."
-            )
-        if self._failed:
-            return failure + bubbles.button("Try the model again", "retry")
-        return failure + bubbles.quiet(
-            "No model is running, so nothing replies. A card shows what a model would be sent. "
-            "The small talk is fictional and model-written."
-        )
-
-    def _chosen(self) -> ChatModel | None:
-        try:
-            return chosen_model()
-        except MemsimError as error:
-            self._failure = f"{error} The chat goes on without a model."
-            return None
-
-    def _use(self, model: ChatModel | None) -> None:
-        if model is not None:
-            self._failed, self._failure = None, ""
-            self.replies = Replies(model, self._show_reply, self._model_failed)
-
-    def _answerable(self) -> dict[str, Request]:
-        """The requests for the latest message, if there is one and it fits."""
-        requests = {name: self.chat.outcome(name)[0] for name in self.names if self.chat.latest}
-        return {name: request for name, request in requests.items() if not request.overflow}
-
-    def _show_reply(self, name: str, reply: str) -> None:
-        shown = bubbles.bubble(reply, user=False, by="The model's reply") if reply else ""
-        self.pane.show(**{f"reply {name}": shown})
-
-    def _model_failed(self, why: str) -> None:
-        if self.replies:
-            self._failed, self.replies = self.replies.model, None
-        self._failure = f"{why} The chat goes on without it."
-        self.pane.show(foot=self._foot())
+        return language + SLOT + bubbles.fold(title, body, "more")
 
     def _let_model_write(self, ticked: bool) -> None:
-        self._failure = ""
-        self.chat.set_writer(self.replies.model if self.replies and ticked else None)
+        self.chat.set_writer(self.answering.model if ticked else None)
 
     def _save(self) -> None:
         if not self.chat.log:
