@@ -140,7 +140,7 @@ class LocalModel:
                     )
                 with torch.inference_mode():
                     piece = torch.tensor([unread[start : start + READ_AT_ONCE]])
-                    output = self._network(piece, past_key_values=read, use_cache=True)
+                    output = self._network(piece, cache=read, use_cache=True)
                 read = output.past_key_values
             token = int(output.logits[0, -1].argmax())
             if token in endings:
