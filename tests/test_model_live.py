@@ -33,7 +33,7 @@ def test_it_summarises_within_the_budget_and_a_second_run_is_free(model):
         return [generation.text for generation in run.state("summary").generations]
 
     written = texts(model)
-    assert len(written) == model.calls >= 2 and all(written)
+    assert model.calls >= len(written) >= 2 and all(written)  # one that is cut off takes two calls
     assert texts(memsim.Model(NAME, URL, max_calls=0)) == written
 
 
