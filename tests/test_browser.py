@@ -157,7 +157,7 @@ def check_only_whole_texts_are_sent(page, cells):
     box.press_sequentially("I live in Swansea")
     box.press("Enter")
     box.press_sequentially("And I")
-    expect(live).to_contain_text("Sent, as it is your new message")
+    expect(live).to_contain_text("Your latest message always is")
     expect(live.locator(".mc-log")).to_have_text("I live in Swansea")
     expect(live).not_to_contain_text("Manch")
     expect(box).to_have_value("And I")

@@ -59,7 +59,7 @@ def test_five_clicks_show_each_memory_failing_in_its_own_way(
     assert pet["search"] == "✗ Not sent. It does not have the word “pet” or “name”."
     assert pet["facts"] == "✓ Sent, as facts." and "without “Tom”" in pet["summary"]
     pier = verdicts(press_the_suggestion(talk))
-    assert re.match(r"✗ Not sent. Summary \d dropped it", pier["summary"])
+    assert re.match(r"✗ Not sent. Dropped when the summary was rewritten", pier["summary"])
     assert pier["facts"] == "✗ Not sent. No fact was noted from it."
     assert (
         pier["search"] == "✓ Sent, word for word." and "data-next" not in talk.pane.slots["chips"]
@@ -89,9 +89,9 @@ def test_each_card_has_the_request_that_simulate_makes_and_a_true_verdict(budget
 @pytest.mark.parametrize(
     ("moves", "name", "verdict"),
     [
-        ([CAT], "window", "✓ Sent, as it is your new message."),
+        ([CAT], "window", "✓ Sent. Your latest message always is."),
         ([CAT, None], "search", "It depends on what you ask next."),
-        ([CAT, "Why?"], "search", "✗ Not sent. Your new message has no keyword to search for."),
+        ([CAT, "Why?"], "search", "✗ Not sent. Your latest message has no keyword to search for."),
         (
             ["I live in York.", "I live in Leeds now.", "Hi"],
             "facts",

@@ -92,7 +92,7 @@ def test_in_the_app_on_a_phone_with_a_model_that_fails(page, serve, monkeypatch,
         expect(view.get_by_role("status").last).to_contain_text("The chat goes on without it.")
         view.get_by_label("Your message").press_sequentially("My locker is zebra.\n")
         expect(card(view, "Window")).to_contain_text("Sent, word for word")
-        view.get_by_text("the running cost, and saving").click()
+        view.get_by_text("a copy of this chat").click()
         with page.expect_download() as saved:
             view.get_by_role("button", name="Save this chat").click()
         right_edges = "all => all.map(one => one.getBoundingClientRect().right)"

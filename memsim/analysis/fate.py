@@ -13,6 +13,7 @@ from memsim.chat.conversation import Probe
 from memsim.chat.message import Message
 from memsim.core.passage import is_note
 from memsim.core.request import Request
+from memsim.text.asking import is_question
 from memsim.text.summarisers import FILLER, TOPICS
 from memsim.text.words import keywords, sentences, stem, words
 
@@ -33,7 +34,7 @@ def fate_of(place: int | None, request: Request, run: Run) -> Fate:
     if place is None:
         return Fate("", "There is no message to follow yet.")
     if place == len(run.chat.messages):
-        return Fate("yes", "Sent, as it is your new message.")
+        return Fate("yes", "Sent. Your latest message always is.")
     said = run.chat.messages[place].content
     if any(p.text is None and place in p.sources for p in request.passages):
         return Fate("yes", "Sent, word for word.", [said])
@@ -51,7 +52,9 @@ def fate_of(place: int | None, request: Request, run: Run) -> Fate:
         return Fate("no", "Not sent. It matches, but there was no room left for it.")
     asked = list(_key_words(request.question.content, with_filler=True).values())
     if not asked:
-        return Fate("no", "Not sent. Your new message has no keyword to search for.")
+        return Fate("no", "Not sent. Your latest message has no keyword to search for.")
+    if len(asked) > 3 or not is_question(request.question.content):
+        return Fate("no", "Not sent. It shares no keyword with your latest message.")
     return Fate("no", f"Not sent. It does not have the word {_listed(asked, 'or')}.")
 
 
@@ -74,18 +77,16 @@ def _in_summary(place: int, request: Request, run: Run) -> Fate:
     messages = run.chat.messages
     since = [one for one in run.state("summary").generations if one.folded.stop > place]
     if not since:
-        return Fate("no", "Not sent. Your new message leaves no room for it.")
+        return Fate("no", "Not sent. Your latest message leaves no room for it.")
     if kept := words_kept(place, request):
-        return _kept(kept, messages[place].content, f"in summary {since[-1].number}")
+        return _kept(kept, messages[place].content, "in the summary")
     had_it = [n for n, one in enumerate(since) if _traces(place, [one.text], messages)]
     if had_it and had_it[-1] == len(since) - 1:
-        return Fate("no", "Not sent. The summary was cut short to fit your new message.")
+        return Fate("no", "Not sent. The summary was cut short to fit your latest message.")
     lost = since[had_it[-1] + 1 if had_it else 0]
     if not run.by_rules:  # a model may have said the same thing in other words
-        return Fate(
-            "no", f"Not found. Its key words have been missing since summary {lost.number}."
-        )
-    return Fate("no", f"Not sent. Summary {lost.number} dropped it, after turn {lost.turn}.")
+        return Fate("no", f"Not found. Its key words left the summary after turn {lost.turn}.")
+    return Fate("no", f"Not sent. Dropped when the summary was rewritten after turn {lost.turn}.")
 
 
 def _in_facts(place: int, request: Request, run: Run) -> Fate:

@@ -191,9 +191,11 @@ class Game(Live):
     def _reveal(self) -> str:
         right = self.mystery.guess(self.guessed)
         verdict = f"{'✓ Right' if right else '✗ Not quite'}: you guessed {_named(self.guessed)}."
+        sign = SIGNS.get(self.mystery.reveal().name)
         shown = [
             f'<p class="mc-verdict mc-{"yes" if right else "no"}">{text(verdict)}</p>',
             f"<p>The memory was {text(self.mystery.reveal().setup)}.</p>",
+            bubbles.quiet(f"What gives it away: {sign}") if sign else "",
             f'<div class="mc-chips">{bubbles.button("New mystery", "restart", is_next=True)}',
             f"{bubbles.tick_box('Combine two memories', 'pair', self.pair)}</div>",
         ]

@@ -12,8 +12,8 @@ from memsim.widgets.talk.replies import Replies
 
 SLOT = '<div data-slot="model"></div>'
 NO_MODEL = (
-    "No model is running, so nothing replies. A card shows what a model would be sent. "
-    "The small talk is fictional and model-written."
+    "No model is running, so nothing replies to you. A card shows what a model would be sent. "
+    "The small talk and its replies are fictional, and were written beforehand by a model."
 )
 ABOUT = (
     "{} writes the replies. They stay in their cards, and join no history. A model can miss what "

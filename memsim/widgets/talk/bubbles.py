@@ -59,11 +59,12 @@ def fold(title: str, body: str, key: str, opened: bool = False) -> Html:
 def request(messages: Sequence[Mapping[str, Any]], words: Iterable[str] = ()) -> Html:
     """A list of API messages as a chat, with any of `words` marked."""
     shown = []
-    for message in messages:
+    for number, message in enumerate(messages):
         role = message["role"]
         content = str(message["content"]).strip()
         body = marked(content, list(words)) if words and len(content) < 1500 else content
-        writer = {"user": "", "assistant": "", "system": "From the app"}.get(role, role)
+        from_app = "Added by the app" if number else "System prompt, added by the app"
+        writer = {"user": "", "assistant": "", "system": from_app}.get(role, role)
         shown.append(bubble(body, role == "user", writer))
     if (hidden := len(shown) - MOST) > 0:
         shown[MOST // 2 : -MOST // 2] = [gap(f"{hidden:,} more messages")]

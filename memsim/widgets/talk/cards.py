@@ -27,6 +27,7 @@ AT_FIRST = {
     "window+facts+search": "It shares the budget among three memories, as real apps often do.",
 }
 SIGNS = {"yes": "✓", "no": "✗", "partly": "◐", "": ""}
+METER = "The bar is the budget. Its grey part is the system prompt and your message."
 MOST_LINES = 3  # of what a memory sent, before the reader asks for the whole request
 
 
@@ -39,7 +40,10 @@ def memory_card(
     body = f'<div class="mc-held mc-quiet">{AT_FIRST[name]}</div>'
     if request and fate:
         sentence = f"{SIGNS[fate.sent]} {fate.sentence}".strip()
-        label = Html(f"<span>{request.size:,} {unit(request)}</span><u>Read the request</u>")
+        of_budget = f" of {request.limits.budget:,}" if request.limits.budget else ""
+        label = Html(
+            f"<span>{request.size:,}{of_budget} {unit(request)}</span><u>Read the request</u>"
+        )
         whole = bubbles.request(request.messages, fate.words)
         body = (
             f'<p class="mc-verdict mc-{fate.sent or "quiet"}">{text(sentence)}</p>'
@@ -89,12 +93,11 @@ def _colour(name: str) -> str:
 
 
 def _meter(request: Request) -> str:
-    """The budget as a bar. Its grey part is the system prompt and the new message."""
     if not (budget := request.limits.budget):
         return ""
     fixed = request.parts["question"] + request.parts.get("system", 0)
     return (
-        f'<div class="mc-meter" role="img" aria-label="{request.size:,} of {budget:,}">'
+        f'<div class="mc-meter" role="img" title="{METER}">'
         f'<i class="mc-fixed" style="width:{fixed / budget:.1%}"></i>'
         f'<i style="width:{(request.size - fixed) / budget:.1%}"></i></div>'
     )
@@ -112,13 +115,15 @@ def _held(request: Request, words: Sequence[str]) -> str:
             lines += [marked(quoted(chat.messages[n].content), words) for n in passage.sources]
         else:
             recent += [passage.start, passage.stop - 1]
+            said = (chat.messages[place].content for place in passage.sources)
+            lines += [marked(quoted(one), words) for one in said if one in words][:1]
     if (more := len(lines) - MOST_LINES) > 0:
         lines = sorted(lines, key=lambda line: "<mark>" not in line)[: MOST_LINES - 1]
         lines.append(Html(f"<small>and {more + 1} more lines</small>"))
     if recent:
         first, last = chat.turn_of(min(recent)), chat.turn_of(max(recent))
         turns = f"Turns {first} to {last}" if last > first else f"Turn {first}"
-        opening = "" if lines else f", from {quoted(chat.messages[min(recent)].content)}"
+        opening = "" if lines else f", starting at {quoted(chat.messages[min(recent)].content)}"
         lines.append(Html(f"<small>{turns}, word for word{marked(opening, words)}</small>"))
     return "\n".join(lines) or "<small>Nothing from earlier in the chat.</small>"
 

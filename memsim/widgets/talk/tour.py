@@ -9,7 +9,7 @@ SKIPPED_TURNS = 20
 STEPS = {  # each click, and the hint that comes before it
     "Hi, I'm Tom and my cat is called Mabel.": "Type a message of your own, or press this one.",
     "The ferry leaves from pier 19.": "Tell it one more thing.",
-    SKIP: "Now let some time pass.",
+    SKIP: "Now add some small talk, so that time passes.",
     "What's my pet's name?": "Now ask about something that you told it.",
     "Which pier was it?": "Ask about the other thing too.",
 }

@@ -9,7 +9,7 @@ from memsim.client.chosen import ChatModel
 from memsim.live.shared_chat import SharedChat
 from memsim.support.errors import MemsimError, as_list, whole_number
 from memsim.text.embeddings import default_embedder, has_embedding_model
-from memsim.widgets.markup import Html, unit
+from memsim.widgets.markup import Html, text, unit
 from memsim.widgets.screen import Live, Shown
 from memsim.widgets.talk import bubbles, cards, tour
 from memsim.widgets.talk.answering import SLOT, Answering
@@ -95,7 +95,7 @@ class Talk(Live):
             "brief": cards.in_brief({name: fate for name, (_, fate) in outcomes.items()}),
             "note": self._note(chat, step),
             "chips": "".join(chips),
-            "side": self._cards(chat, self.names),
+            "side": self._question(chat) + self._cards(chat, self.names),
         }
 
     def _head(self) -> str:
@@ -111,18 +111,23 @@ class Talk(Live):
 
     def _note(self, chat: SharedChat, step: str | None) -> str:
         said = []
-        if chat.followed is not None:
-            message = chat.messages[chat.followed].content
-            which = "the outlined message" if len(chat.log) < 7 else cards.quoted(message, 50)
-            guess = ", our guess at what you are asking about" if chat.guessed else ""
-            said.append(f"We are following {which}{guess}.")
-            if sum(not isinstance(line, int) for line in chat.log) > 1:
-                said.append("Click another to follow that one.")
+        if chat.guessed:
+            said.append("The outlined message is our guess at what you are asking about.")
+        if sum(not isinstance(line, int) for line in chat.log) > 1:
+            said.append("Click a message to see whether it was sent.")
         if step:
             said.append(tour.STEPS[step])
         elif chat.log and isinstance(chat.log[-1], int):
             said.append("Now ask about something that you told it.")
         return bubbles.quiet(" ".join(said))
+
+    def _question(self, chat: SharedChat) -> str:
+        """What the cards are the answer to."""
+        asked = "What would each memory send?" if len(self.names) > 1 else "What would be sent?"
+        if chat.followed is not None:
+            message = cards.quoted(chat.messages[chat.followed].content, 60)
+            asked = f"Is {message} in the {'latest' if chat.latest else 'next'} request?"
+        return f'<p class="mc-asked">{text(asked)}</p>'
 
     def _cards(self, chat: SharedChat, names: Sequence[str]) -> Html:
         writer = chat.writer.name if chat.writer else "rules"
@@ -143,7 +148,9 @@ class Talk(Live):
             more.append(bubbles.tick_box(words, "writer", self.chat.writer is not None))
         more.append(bubbles.button("Save this chat as a file", "save"))
         title = (
-            "The full history, a hybrid, the running cost, and saving" if self.extras else "Saving"
+            "More memories, the running cost, and a copy of this chat"
+            if self.extras
+            else "Keep a copy of this chat"
         )
         body = f'<div class="mc-more">{"".join(more)}</div>'
         language = "".join(map(bubbles.quiet, self.chat.notices() if self.extras else []))
@@ -168,8 +175,7 @@ class Talk(Live):
             else:
                 chat.say(step)
             slots = self._slots(chat)
-            note = bubbles.quiet("We are following the outlined message.")
-            drawn[step] = still_of(log=slots["log"], note=note, side=slots["side"])
+            drawn[step] = still_of(log=slots["log"], side=slots["side"])
         return drawn
 
     def still(self) -> Sequence[Shown]:
