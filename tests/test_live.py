@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 import sys
+import threading
 from collections import Counter
 from functools import partial
 
@@ -397,3 +398,49 @@ def test_the_charts_need_no_import_of_their_own():
     code = "import memsim; memsim.charts.cost.cost_chart(memsim.simulate(memsim.example('riya')))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
     assert not hasattr(memsim.charts, "nothing")
+
+
+def test_a_store_that_start_shares_is_still_shared_after_a_failure():
+    class Storing(Noting):
+        def __init__(self, store):
+            self.store = store
+
+        def start(self, settings):
+            return Storing(self.store)
+
+        def remember(self, turn):
+            self.store.append(1 / int(turn.question))
+
+        def recall(self, question, room):
+            return []
+
+    live = live_words(Storing(store := []))
+    live.add("1")
+    with pytest.raises(ZeroDivisionError):
+        live.add("0")
+    live.add("2")
+    assert store == [1, 0.5]
+
+
+@pytest.mark.parametrize("base", [Plain, Noting])
+def test_two_chats_share_a_model_and_a_lock_but_no_notes(base):
+    class Model:
+        def __deepcopy__(self, memo):
+            pytest.fail("a model was copied")
+
+    class Holding(base):
+        not_copied = ("model",)
+
+        def __init__(self):
+            self.model = Model()
+            self.state = {"lock": threading.Lock(), "notes": []}
+
+        def remember(self, turn):
+            self.state["notes"].append(Passage(text=turn.question))
+
+        def recall(self, question, room):
+            return self.state["notes"]
+
+    first, second = (live_words(memory) for memory in [Holding()] * 2)
+    first.add("A secret")
+    assert "secret" in contents(first.ask("?")) and "secret" not in contents(second.ask("?"))

@@ -90,6 +90,7 @@ def test_each_card_has_the_request_that_simulate_makes_and_a_true_verdict(budget
     ("moves", "name", "verdict"),
     [
         ([CAT], "window", "✓ Sent. Your latest message always is."),
+        (["i dont drink coffee", "Hi"], "facts", "✓ Sent, as a fact."),
         ([CAT, None], "search", "It depends on what you ask next."),
         ([CAT, "Why?"], "search", "✗ Not sent. Your latest message has no keyword to search for."),
         (
@@ -145,6 +146,11 @@ def test_a_question_follows_the_message_closest_in_meaning(embedder):
     talk = play(Talk(), *told, asked[2], "Who is my pet?")
     assert talk.chat.followed == 2 and "our guess" in talk.pane.slots["note"]
     assert "our guess" not in play(talk, ("follow", 4)).pane.slots["note"]
+
+
+def test_a_word_that_the_small_talk_brings_back_is_not_credited_to_the_user():
+    talk = play(Talk(), "Venice stinks.", None, "Where?", ("budget", 120), ("follow", 1))
+    assert verdicts(talk)["summary"].startswith("✗ Not sent. Dropped")
 
 
 def test_the_small_talk_states_no_facts():

@@ -6,6 +6,7 @@ In a summary or a fact we can only look for its key words, so we name any that a
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from memsim.analysis.run import Run
@@ -15,7 +16,7 @@ from memsim.core.passage import is_note
 from memsim.core.request import Request
 from memsim.text.asking import is_question
 from memsim.text.summarisers import FILLER, TOPICS
-from memsim.text.words import keywords, sentences, stem, words
+from memsim.text.words import NEGATION, keywords, sentences, words
 
 NEXT_MESSAGE = "…"  # it stands for the question, when none has been asked yet
 SPEAKER = re.compile(rf"^(?:User: |AI: |{TOPICS})")
@@ -50,10 +51,10 @@ def fate_of(place: int | None, request: Request, run: Run) -> Fate:
         return Fate("no", f"Not sent. Pushed out at turn {cause.turn}.")
     if cause.code == "ranked":
         return Fate("no", "Not sent. It matches, but there was no room left for it.")
-    asked = list(_key_words(request.question.content, with_filler=True).values())
-    if not asked:
+    asked = list(_key_words(request.question.content).values())
+    if not keywords(request.question.content):
         return Fate("no", "Not sent. Your latest message has no keyword to search for.")
-    if len(asked) > 3 or not is_question(request.question.content):
+    if not 0 < len(asked) < 4 or not is_question(request.question.content):
         return Fate("no", "Not sent. It shares no keyword with your latest message.")
     return Fate("no", f"Not sent. It does not have the word {_listed(asked, 'or')}.")
 
@@ -70,7 +71,7 @@ def _in_notes(place: int, request: Request) -> set[str]:
     notes = [passage for passage in request.passages if is_note(passage)]
     own = " ".join(note.text or "" for note in notes if note.sources == range(place, place + 1))
     traces = _traces(place, [note.text or "" for note in notes], request.chat.messages)
-    return traces | set(keywords(own))
+    return traces.union(_stems(own))
 
 
 def _in_summary(place: int, request: Request, run: Run) -> Fate:
@@ -78,12 +79,16 @@ def _in_summary(place: int, request: Request, run: Run) -> Fate:
     since = [one for one in run.state("summary").generations if one.folded.stop > place]
     if not since:
         return Fate("no", "Not sent. Your latest message leaves no room for it.")
-    if kept := words_kept(place, request):
-        return _kept(kept, messages[place].content, "in the summary")
-    had_it = [n for n, one in enumerate(since) if _traces(place, [one.text], messages)]
-    if had_it and had_it[-1] == len(since) - 1:
+    # What one summary drops cannot come back, so a word that returns is from another message.
+    left = set(_key_words(messages[place].content))
+    for lost in since:
+        left &= _traces(place, [lost.text], messages)
+        if not left:
+            break
+    else:
+        if kept := [word for word in words_kept(place, request) if _stems(word) & left]:
+            return _kept(kept, messages[place].content, "in the summary")
         return Fate("no", "Not sent. The summary was cut short to fit your latest message.")
-    lost = since[had_it[-1] + 1 if had_it else 0]
     if not run.by_rules:  # a model may have said the same thing in other words
         return Fate("no", f"Not found. Its key words left the summary after turn {lost.turn}.")
     return Fate("no", f"Not sent. Dropped when the summary was rewritten after turn {lost.turn}.")
@@ -99,10 +104,12 @@ def _in_facts(place: int, request: Request, run: Run) -> Fate:
         return Fate("no", f"Not sent. A newer fact replaced it at turn {replacing[-1].turn}.")
     if (kept := words_kept(place, request)) or own:
         return _kept(kept, messages[place].content, "as facts" if len(own) > 1 else "as a fact")
-    if run.memory.name != "facts":
-        return Fate("no", "Not sent by any of its parts.")
     if noted:
         return Fate("no", "Not sent. It was noted, but there was no room left for it.")
+    if run.memory.name != "facts":
+        return Fate(
+            "no", "Not sent. It is too old for the window, and nothing else brought it back."
+        )
     return Fate("no", "Not sent. No fact was noted from it.")
 
 
@@ -118,23 +125,29 @@ def _traces(place: int, texts: Iterable[str], messages: Sequence[Message]) -> se
     found: set[str] = set()
     for sentence in sentences("\n".join(texts)):
         for line in SPEAKER.sub("", sentence).split("; "):
-            stems = set(keywords(line))
+            stems = _stems(line)
             if shared := stems & own:
-                most = max(len(stems.intersection(keywords(one.content))) for one in messages)
-                if len(stems.intersection(keywords(messages[place].content))) == most:
+                most = max(len(stems & _stems(one.content)) for one in messages)
+                if len(stems & _stems(messages[place].content)) == most:
                     found |= shared
     return found
 
 
-def _key_words(message: str, with_filler: bool = False) -> dict[str, str]:
+def _key_words(message: str) -> dict[str, str]:
     """By stem, the words that carry a message's meaning, as it spells them."""
-    stems = set(keywords(message))
     spellings = {word.casefold(): word for word in re.findall(r"\w[\w'’]*", message)}
     return {
-        stem(word): spellings.get(word, word).removesuffix("'s")
+        root: spellings.get(word, word).removesuffix("'s")
         for word in words(message)
-        if stem(word) in stems and (with_filler or word not in FILLER)
+        for root in _stems(word)
+        if word not in FILLER
     }
+
+
+@lru_cache(maxsize=4096)
+def _stems(text: str) -> frozenset[str]:
+    """The stems of its keywords. "Don't", "never" and their like all count as "not"."""
+    return frozenset(keywords(NEGATION.sub("not", text.lower().replace("’", "'"))))
 
 
 def _listed(found: Sequence[str], joint: str) -> str:

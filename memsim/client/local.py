@@ -104,17 +104,23 @@ class LocalModel:
         """The request as tokens, laid out by the model's own chat template."""
         from jinja2 import TemplateError
 
-        def laid_out(two_roles: bool) -> list[int]:
-            chat = [message.to_dict() for message in merged(messages, two_roles)]
+        def laid_out(chat: list[Message]) -> list[int]:
+            dicts = [message.to_dict() for message in chat]
             tokens: list[int] = self._tokenizer.apply_chat_template(
-                chat, add_generation_prompt=True, enable_thinking=False, return_dict=False
+                dicts, add_generation_prompt=True, enable_thinking=False, return_dict=False
             )
             return tokens
 
+        # Given several messages merged into one, a small model answers the wrong one. So they are
+        # kept apart, unless the template insists on strict turns, or even refuses a system message.
+        system = merged([message for message in messages if message.role == "system"])
         try:
-            prompt = laid_out(two_roles=False)
-        except TemplateError:  # some templates refuse a system message
-            prompt = laid_out(two_roles=True)
+            prompt = laid_out(system + [one for one in messages if one.role != "system"])
+        except TemplateError:
+            try:
+                prompt = laid_out(merged(messages))
+            except TemplateError:
+                prompt = laid_out(merged(messages, two_roles=True))
         context = getattr(self._network.config, "max_position_embeddings", None)
         if context and len(prompt) + self.max_tokens > context:
             raise MemsimError(

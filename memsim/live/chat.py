@@ -106,11 +106,17 @@ class LiveChat:
         message = _message("user", "A question", question)
         if self._trial is None or self._trial.question != message:
             session = copy.copy(self._session)
-            session.memory = each_part(session.memory, _copy_if_calls_change_it)
+            session.memory = each_part(session.memory, self._copy_if_calls_change_it)
             call = Call.first(session.finished + 1, session.stop)
             packed = session.make(call, message, session.limits.tokenizer.message_size(message))
             self._trial = Trial(message, call, packed, session.memory)
         return self._trial
+
+    def _copy(self, part: Memory) -> Memory:
+        return deep_copy(part, self._plan.memory)
+
+    def _copy_if_calls_change_it(self, part: Memory) -> Memory:
+        return part if type(part).before_call is Memory.before_call else self._copy(part)
 
     @contextmanager
     def _undone_on_failure(self) -> Iterator[None]:
@@ -122,7 +128,7 @@ class LiveChat:
         session = self._session
         turns, messages = session.finished, session.stop
         can_replay = all(map(_replays_with_no_model, session.memory.members))
-        before = None if can_replay else each_part(session.memory, deep_copy)
+        before = None if can_replay else each_part(session.memory, self._copy)
         try:
             yield
         except BaseException:
@@ -152,10 +158,6 @@ def _message(role: str, what: str, text: Any) -> Message:
     if not isinstance(text, str):
         raise MemsimError(f"{what} is text, not {text!r:.40}.")
     return Message(role, valid_text(text))
-
-
-def _copy_if_calls_change_it(part: Memory) -> Memory:
-    return part if type(part).before_call is Memory.before_call else deep_copy(part)
 
 
 def _replays_with_no_model(memory: Memory) -> bool:

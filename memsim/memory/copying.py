@@ -7,7 +7,7 @@ from typing import Any
 from memsim.core.copies import models_of, own_copy
 from memsim.core.memory import Memory
 from memsim.memory.hybrid import Hybrid
-from memsim.memory.own.adapters import Adapted
+from memsim.memory.own.adapters import Adapted, as_given
 from memsim.memory.own.function import FunctionMemory
 
 
@@ -34,11 +34,16 @@ def as_it_stands(part: Any) -> Any:
     return kept
 
 
-def deep_copy(part: Memory) -> Memory:
-    """A copy of a started memory, which shares only its models with it."""
+def deep_copy(part: Memory, unstarted: Memory) -> Memory:
+    """A copy of a started memory. It shares its models, and whatever else its `start` shared."""
+    shared = [
+        value
+        for member in unstarted.members
+        for value in getattr(as_given(member), "__dict__", {}).values()
+    ]
     if isinstance(part, Adapted):
         fresh = copy.copy(part)
-        fresh.inner = own_copy(part.inner, models_of(part.inner))
+        fresh.inner = own_copy(part.inner, [*shared, *models_of(part.inner)])
         return fresh
-    copied: Memory = own_copy(part, models_of(part))
+    copied: Memory = own_copy(part, [*shared, *models_of(part)])
     return copied

@@ -1,4 +1,4 @@
-"""The only place where memsim downloads anything: vocabularies and the embedding model."""
+"""Downloads of vocabularies and of the embedding model."""
 
 import hashlib
 import os

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any, Self
 
 from memsim.chat.conversation import Probe, Turn
-from memsim.core.copies import own_copy
+from memsim.core.copies import models_of, own_copy
 from memsim.core.memory import Cause, Memory
 from memsim.core.options import as_call
 from memsim.core.passage import Passage
@@ -25,8 +25,10 @@ class Adapted(Memory):
     def start(self, settings: Settings) -> Self:
         fresh = copy.copy(self)
         fresh.settings = settings
-        has_start = callable(getattr(self.inner, "start", None))
-        fresh.inner = start_of(self.inner, settings) if has_start else own_copy(self.inner)
+        if callable(getattr(self.inner, "start", None)):
+            fresh.inner = start_of(self.inner, settings)
+        else:
+            fresh.inner = own_copy(self.inner, models_of(self.inner))
         with suppress(AttributeError):  # it may have slots, or be frozen
             fresh.inner.settings = getattr(fresh.inner, "settings", settings)
         return fresh
