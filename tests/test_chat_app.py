@@ -1,18 +1,22 @@
-"""The lab "Build a chat app": its stand-in, its checks, and its cell for a server."""
+"""The lab "Build a chat app": its stand-in, its checks, its models, and the chat at its end."""
 
 import re
 
 import nbformat
 import pytest
+from browser import errors, jupyter_lab, open_notebook, run_all
 from lesson_runner import execute
-from model_server import fails, says, serve_fixture  # noqa: F401
+from model_server import fails, says, serve_fixture, streams  # noqa: F401
+from playwright.sync_api import expect
 
 import memsim
 from memsim.chat.tokens import Tokenizer
+from memsim.client.server_model import ServerModel
 from memsim.exercises.chat_app import check_summarise
-from memsim.models.stand_in import size, stand_in
+from memsim.models.stand_in import NOT_FOUND, size, stand_in
 from memsim.support.paths import bundled
 from memsim.widgets.build import watch
+from memsim.widgets.own_app import MOST_CALLS, OwnApp
 
 
 def solved(lesson):
@@ -39,9 +43,78 @@ def test_the_stand_in_says_what_it_is_and_knows_only_the_request():
     assert told.choices[0].message.content == "[stand-in] This request says: I parked in bay 218."
     request = [user("Where did I park?")]
     untold = stand_in(request)
-    assert untold.choices[0].message.content.startswith("[stand-in] Nothing")
+    assert untold.choices[0].message.content == f"[stand-in] {NOT_FOUND}"
     sent = memsim.simulate(memsim.Conversation.from_messages(request)).request(1).size
     assert untold.usage.prompt_tokens == sent >= size(request)
+
+
+def system(text):
+    return {"role": "system", "content": text}
+
+
+def reply_to(*request):
+    return stand_in(list(request)).choices[0].message.content.removeprefix("[stand-in] ")
+
+
+@pytest.mark.parametrize(
+    ("told", "question"),
+    [
+        ("Hi, I'm Tom", "What's my name?"),
+        ("hi im tom", "whats my name"),
+        ("Call me Priya.", "Who am I"),
+        ("I am a nurse.", "What is my job"),
+        ("I am 34.", "How old am I?"),
+        ("I write summaries.", "What do I write"),
+        ("I parked in bay 218.", "remind me where I parked"),
+    ],
+)
+def test_the_stand_in_finds_an_answer_with_or_without_a_question_mark(told, question):
+    found = reply_to(user(told), user("I'm tired."), user(question), user(question))
+    assert found == f"This request says: {told}"
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        [user("I write summaries")],
+        [user("Hello"), user("I write summaries of 200 words for a living.")],
+        [user("My job is to summarise reports.")],
+        [user("That summary was good.")],
+        [user("Summarise the news."), user("I like tea.")],
+        [system("Reply in 20 words. A summary of the chat may follow."), user("I like tea.")],
+        [system("Be kind. Summarise your advice at the end."), user("I like tea.")],
+        [system("Summary of the earlier conversation:\nRecap the chat."), user("I like tea.")],
+        [system("Be kind."), system("Facts:\nI write summaries"), user("I like tea.")],
+        [user("user: Summarise this.\nassistant: No.\n")],
+    ],
+)
+def test_a_mention_of_a_summary_is_not_an_order(request_):
+    assert reply_to(*request_) == "Noted."
+
+
+@pytest.mark.parametrize(
+    "order",
+    [
+        "Summarise the conversation above.",
+        "Please briefly summarize this chat",
+        "Can you condense these messages?",
+        "In at most 60 words, recap the chat.",
+        "I need a short summary of this conversation.",
+        "Your task is to summarise the transcript.",
+        "Write a 60-word summary of the chat that preserves who said what.",
+        "Summary (60 words, keep the names):",
+        "You are a summariser. The word limit is 60. Keep the names.",
+    ],
+)
+def test_an_order_to_summarise_can_be_worded_and_placed_in_many_ways(order):
+    transcript = "user: My name is Sam.\nassistant: Hello.\n"
+    for request in (
+        [user(transcript + order)],
+        [user(f"{order}\n{transcript}")],
+        [system(order), user(transcript)],
+        [user("My name is Sam."), user(order)],
+    ):
+        assert "User: My name is Sam" in reply_to(*request), request
 
 
 @pytest.mark.parametrize(
@@ -177,7 +250,7 @@ def test_the_one_cell_swaps_in_a_server_and_the_checks_do_not_call_it(serve):
         source = source.replace('SERVER = ""', f'SERVER = "{server.url}"')
         results.append(execute(source.replace('MODEL = ""', 'MODEL = "small"'), names))
     assert [result.passed for result in results if hasattr(result, "passed")] == [False, True] * 7
-    assert len(server.bodies) == 13 and "Hello from a server." in results[-1].shown[0]
+    assert len(server.bodies) == 12 and "Hello from a server." in results[-2].shown[0]
     assert {body["model"] for body in server.bodies} == {"small"}
     assert {body["max_tokens"] for body in server.bodies} == {1000}
 
@@ -188,8 +261,111 @@ def test_the_one_cell_swaps_in_a_server_and_the_checks_do_not_call_it(serve):
 )
 def test_a_server_that_fails_gives_one_sentence(serve, response, cause):
     server, names = serve(response), {}
-    first, call, *_ = solved("13")
+    first, *_ = solved("13")
     execute(first.replace('SERVER = ""', f'SERVER = "{server.url}"'), names)
     with pytest.raises(memsim.MemsimError, match=cause) as refusal:
-        execute(call, names)
+        names["model"]([user("Hello")])
     assert len(refusal.value._render_traceback_()) == 1
+
+
+def lab():
+    """The solved lab's names, and what its cells show."""
+    names = {}
+    return names, [execute(source, names) for source in solved("13")]
+
+
+def test_a_stand_ins_reply_is_labelled_once():
+    names, (*_, watched, box) = lab()
+    assert watched.shown[0].partition("The reply")[2].count("stand-in") == 1
+    assert box.pane.submit("<b>Hi</b>")
+    assert box.pane.slots["log"].count("stand-in") == 1 and "<b>" not in str(box.pane.slots)
+
+
+def test_the_box_shows_the_apps_request_and_the_bay_leaves_it():
+    pane = lab()[1][-1].pane
+    for message in ["Hi, I'm Tom", "I parked in bay 218", *["It rained all day."] * 9]:
+        assert pane.submit(message)
+    pane.submit("whats my name")
+    assert "says: I&#x27;m Tom" in pane.slots["log"] and "218" not in pane.slots["side"]
+    pane.press("request", 1)
+    assert "218" in pane.slots["side"]
+
+
+def counting(asked):
+    def model(messages):
+        asked.append(messages[-1]["content"])
+        response = stand_in(messages)
+        response.choices[0].message.content = f"Reply {len(asked)}"
+        return response
+
+    return model
+
+
+def test_no_reply_is_asked_for_twice_even_if_the_app_crashes_or_changes():
+    names, asked = lab()[0], []
+    box = OwnApp(names["app"], counting(asked), 150)
+    assert box.pane.submit("Go on") and box.pane.submit("Go on")
+    names["SYSTEM"], working = system("Be brief."), names["app"]
+    names["working"] = working
+    execute("def app(*given):\n    working(*given)\n    1 / 0", names)
+    assert not box.pane.submit("Stop")  # which puts it back in the box
+    assert "ZeroDivisionError" in box.pane.slots["side"] and "Line 3" in box.pane.slots["side"]
+    names["app"] = working
+    assert box.pane.submit("Stop") and asked == ["Go on", "Go on", "Stop"]
+    assert [turn.reply for turn in box.turns] == ["Reply 1", "Reply 2", "Reply 3"]
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("return questions", "did not call the model"),
+        ("model([SYSTEM])", "Yours returned None"),
+        ("model('Hello')", "Give a list of messages"),
+        ("while True: model([SYSTEM])", f"over {MOST_CALLS} calls"),
+    ],
+)
+def test_an_unfinished_app_is_told_what_is_wrong(body, said):
+    names = {"SYSTEM": system("Be brief.")}
+    execute(f"def app(model, questions, budget):\n    {body}", names)
+    box = OwnApp(names["app"], counting([]), 150)
+    assert not box.pane.submit("Hello") and said in box.pane.slots["side"] and not box.turns
+
+
+def test_the_chosen_model_is_asked_only_when_the_learner_wants_it(serve, monkeypatch):
+    server = serve(streams("Real."), streams("Real."), fails(401, "Bad key"))
+    monkeypatch.setattr("memsim.client.chosen._choices", [ServerModel("small", server.url)])
+    names, results = lab()
+    assert not server.bodies
+    watched = watch(names["chat"], names["model"], ["Hello"]).set(real=True)
+    assert "<small>small</small>Real." in watched.shown[0]
+    box = results[-1]
+    assert box.pane.submit("I live in Porto.") and box.turns[0].reply == "Real."
+    assert box.pane.submit("Hello") and box.pane.submit("Hello again")
+    (call,) = box.turns[1].calls.values()
+    assert "Lives in Porto" in server.bodies[-1]["messages"][0]["content"]
+    assert server.bodies[-1]["messages"][1:] == call.request[2:] and len(server.bodies) == 3
+    assert "401" in box.pane.slots["note"] and box.turns[1].reply == "[stand-in] Noted."
+
+
+@pytest.mark.slow
+def test_the_box_in_a_browser(page):
+    with jupyter_lab() as address:
+        open_notebook(page, address("13_build_a_chat_app.ipynb"))
+        run_all(page)
+        box = page.get_by_placeholder("Type a message")
+        chat = page.locator(".memsim-chat", has=box)
+        for message in ("Hi, I'm Tom", "whats my name"):
+            box.fill(message)
+            box.press("Enter")
+            expect(chat.locator(".mc-side")).to_contain_text(message)
+        expect(chat.locator(".mc-log")).to_contain_text("This request says: Hi, I'm Tom")
+        page.evaluate(
+            """code => jupyterapp.shell.currentWidget.sessionContext.session.kernel
+            .requestExecute({code}).done.then(() => {})""",
+            "def app(model, questions, budget):\n    return 1 / 0",
+        )
+        box.fill("Still there?")
+        box.press("Enter")
+        expect(chat.locator(".mc-side")).to_contain_text("Line 2, in app: return 1 / 0")
+        expect(box).to_have_value("Still there?")
+        assert errors(page) == []

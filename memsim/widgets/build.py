@@ -1,18 +1,20 @@
-"""Views of the code that a learner writes: a summarising function, and a chat app."""
+"""Views of the code that a learner writes: its summaries, and its calls to a model."""
 
 from collections.abc import Callable
-from copy import deepcopy
+from functools import cache
 from typing import Any
 
 from memsim.analysis.run import Run
 from memsim.analysis.survival import from_original
 from memsim.charts.real_models import spread_lines
 from memsim.charts.style import describe, label, look, panels
-from memsim.simple import Messages
-from memsim.widgets.markup import Html, card, columns, mistake, paragraph, scrolling
-from memsim.widgets.messages import Line, column
+from memsim.models.stand_in import stand_in
+from memsim.widgets.calls import Call, Chosen, ModelFunction, make_call
+from memsim.widgets.markup import Html, card, mistake, paragraph, scrolling
 from memsim.widgets.screen import Shown
-from memsim.widgets.view import View, slider
+from memsim.widgets.talk import bubbles
+from memsim.widgets.talk.pane import still_of
+from memsim.widgets.view import View, slider, switch
 
 
 def summaries_written(run: Run, writer: str = "rules") -> View | Html:
@@ -40,33 +42,43 @@ def summaries_written(run: Run, writer: str = "rules") -> View | Html:
     return View(draw, number=slider("Generation", min(2, len(made)), 1, len(made)))
 
 
-def watch(app: Callable[..., Any], model: Callable[[Messages], Any], *more: Any) -> View | Html:
-    """Run `app(model, *more)`, and step through each request that it made, beside the reply."""
-    calls: list[tuple[Messages, Any]] = []
+def watch(app: Callable[..., Any], model: ModelFunction, *more: Any) -> View | Html:
+    """Run `app(model, *more)`, and step through each request that it made, beside the reply.
 
-    def recording(messages: Messages) -> Any:
-        calls.append((deepcopy(messages), model(messages)))
-        return calls[-1][1]
+    The chosen model is asked only once a box is ticked, so that Run All never waits for it.
+    """
 
-    try:
+    @cache
+    def calls_to(model: ModelFunction) -> list[Call]:
+        calls: list[Call] = []
+
+        def recording(messages: Any) -> Any:
+            calls.append(make_call(model, messages))
+            return calls[-1].response
+
         app(recording, *more)
+        return calls
+
+    at_first = stand_in if isinstance(model, Chosen) else model
+    try:
+        count = len(calls_to(at_first))
     except Exception as error:  # the learner's code, or their server, may fail in any way
         return mistake(error)
-    if not calls:
+    if not count:
         return paragraph("Your function has not called the model yet.")
 
-    def draw(number: int = 1) -> Html:
-        request, response = calls[number - 1]
-        lines = [
-            Line(n, m["role"], str(m["content"]), look(m["role"]).colour, n == len(request) - 1)
-            for n, m in enumerate(request)
-        ]
-        said = response.choices[0].message.content or "(The reply is empty.)"
-        reply = card(f"From {response.model}", said, look("assistant").colour)
-        for name in ("prompt_tokens", "completion_tokens") if response.usage else ():
-            reply = Html(reply + paragraph(f"usage.{name}: {getattr(response.usage, name)}"))
-        sent = column(lines, 320, about=str(number))
-        return columns({f"Request {number} of {len(calls)}": sent, "The reply": reply})
+    def draw(number: int = 1, real: bool = False) -> Html:
+        try:
+            calls = calls_to(model if real else at_first)
+        except Exception as error:
+            return mistake(error)
+        number = min(number, len(calls))
+        call = calls[number - 1]
+        sent = f"<h3>Request {number} of {len(calls)}</h3>{bubbles.request(call.request)}"
+        reply = f"<h3>The reply</h3>{call.reply_bubble(call.text)}{call.usage()}"
+        return still_of(log=sent, side=f'<div class="mc-card">{reply}</div>')
 
-    steps = {"number": slider("Request", len(calls), 1, len(calls))} if len(calls) > 1 else {}
-    return View(draw, **steps)
+    controls = {"number": slider("Request", count, 1, count)} if count > 1 else {}
+    if isinstance(model, Chosen):
+        controls["real"] = switch(f"Ask {model.name}, in place of the stand-in")
+    return View(draw, **controls)
