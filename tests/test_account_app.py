@@ -7,10 +7,12 @@ import pytest
 from browser import errors, jupyter_lab, open_notebook, run_all
 from ipywidgets.widgets import widget
 from lesson_runner import LESSONS, cells_of, execute
+from model_server import fails, serve_fixture, streams  # noqa: F401
 from playwright.sync_api import expect
 from test_account import texts
 
 from memsim import Account
+from memsim.client.server_model import ServerModel
 from memsim.widgets.product import App, show
 from memsim.widgets.product.app import GUIDE
 
@@ -30,7 +32,7 @@ def press(app, name):
 def send(app, message, new=True):
     if new:
         press(app, "New chat")
-    assert app.chat.message.submit(message), app.problem
+    assert app.chat.pane.submit(message), app.chat.pane.problem
 
 
 def said(app):
@@ -46,9 +48,17 @@ def sources(app, word):
     return {e.part for e in app.chat.request.entries[:-1] if word in e.message.content}
 
 
-def line_buttons(app, name):
-    buttons = [line.children[1] for line in app.chat.lines.children]
-    return [b for b in buttons if b.description == name and b.layout.display != "none"]
+def log(app):
+    return app.chat.pane.slots["log"]
+
+
+def replies(app):
+    return re.findall('<div class="mc-bubble">(.*?)</div>', log(app))
+
+
+def press_first(app, action):
+    value = re.search(f'data-do="{action}" value="(.*?)"', log(app))[1]
+    assert app.chat.pane.press(action, value), app.chat.pane.problem
 
 
 def lessons_app(lesson):
@@ -78,7 +88,7 @@ def test_the_steps_of_lesson_9_show_what_they_promise():
     follow(3)
     assert sources(app, "Bengaluru") == {"past chats"} and "saved memories" in sources(app, "Pune")
     app.chat.listing.value = app.account.chats[-2]
-    line_buttons(app, "Undo")[0].click()
+    press_first(app, "undo")
     assert "Lives in Bengaluru" in texts(app.account)
     follow(1)
     assert texts(app.account) == ["Is vegetarian"]
@@ -167,7 +177,7 @@ def test_the_default_steps_show_what_they_promise(app, model, request):
     follow(3)
     assert "saved memories" in sources(app, "Pune") and sources(app, "Bengaluru") == {"past chats"}
     app.chat.listing.value = app.account.chats[-2]
-    line_buttons(app, "Undo")[0].click()
+    press_first(app, "undo")
     assert texts(app.account) == ["Is vegetarian", "Lives in Bengaluru"]
     app.settings.new_project.submit("School")
     app.settings.new_project.submit("Novel")
@@ -211,7 +221,59 @@ def test_changing_a_control_opens_a_chat_that_it_describes(app):
 
 def test_a_refused_message_goes_back_in_its_box():
     app = App(Account(budget=60))
-    assert not app.chat.message.submit("word " * 100) and "budget" in app.problem
+    assert not app.chat.pane.submit("word " * 100) and "budget" in app.chat.pane.problem
+    assert not said(app)  # it is said once, by the box
+
+
+def test_with_no_model_nothing_poses_as_a_reply(app):
+    send(app, "Remember that I am a vegetarian.")
+    send(app, "What do you remember about me?", new=False)
+    assert not replies(app) and "No model replied" in app.chat.pane.slots["note"]
+    assert "own list, and not a model&#x27;s reply:\n• Is vegetarian" in log(app)
+    for still in (show(*app.chat.chat.exchanges), *app.still()):
+        assert '<div class="mc-bubble">(No model' not in still and "Undo" not in still
+
+
+def choose(monkeypatch, server, **options):
+    monkeypatch.setattr("memsim.client.chosen._choices", [ServerModel("m", server.url, **options)])
+
+
+def test_the_chosen_model_replies_and_the_account_is_left_without_one(serve, monkeypatch):
+    server = serve(streams("Hello, ", "<b>Riya</b>."))
+    choose(monkeypatch, server)
+    app = App()
+    send(app, "I am vegan.")
+    assert replies(app) == ["Hello, &lt;b&gt;Riya&lt;/b&gt;."] and texts(app.account) == [
+        "Is vegan"
+    ]
+    send(app, "Thanks", new=False)
+    assert server.bodies[-1]["messages"][-2]["content"] == "Hello, <b>Riya</b>."
+    assert not app.account.new_chat().send("Hello").from_model and len(server.bodies) == 2
+    own = App(Account(replier=lambda request: "Mine."))
+    send(own, "Hello")
+    assert replies(own) == ["Mine."] and len(server.bodies) == 2
+
+
+@pytest.mark.parametrize("failure", [fails(401, "Bad key"), "silence"], ids=["fails", "hangs"])
+def test_the_chat_goes_on_without_a_model_that_fails(serve, monkeypatch, failure):
+    server = serve(failure, streams("Back."))
+    choose(monkeypatch, server, timeout=1)
+    app = App()
+    send(app, "I am vegan.")
+    send(app, "Hello", new=False)
+    assert app.chat.pane.slots["note"].count("goes on without it") == 1 and not replies(app)
+    assert len(app.chat.chat.exchanges) == 2 and texts(app.account) == ["Is vegan"]
+    assert len(server.bodies) == 1
+    app.chat.pane.press("retry")
+    send(app, "Hello again", new=False)
+    assert replies(app) == ["Back."]
+
+
+def test_the_rules_take_over_from_an_accounts_own_model_that_fails(serve):
+    server = serve(fails(401, "Bad key"))
+    app = App(Account(model=ServerModel("m", server.url)))
+    send(app, "I am vegan.")
+    assert "401" in app.chat.pane.slots["note"] and texts(app.account) == ["Is vegan"]
 
 
 def test_after_add_the_controls_act_on_the_new_memory(app):
@@ -326,7 +388,7 @@ def test_an_import_counts_and_undoes_only_what_it_added(app):
     assert "Added 4. Already in memory: 1." in said(app)
     app.account.delete_memory(app.account.memories[-1])
     app.account.edit_memory(app.account.memories[-1], "Is short")
-    app.chat.message.submit("I live in Goa.")
+    app.chat.pane.submit("I live in Goa.")
     press(app, "Undo import")
     assert "Removed 1 " in said(app) and "Kept 2 " in said(app)
     assert texts(app.account) == ["Likes tea", "Lives in Goa", "Is short"]
@@ -381,12 +443,12 @@ def test_lines_past_the_most_that_an_import_stores_are_reported(app):
 
 
 def test_the_message_after_deleting_a_temporary_chat_is_not_stored(app):
-    app.chat.message.submit("Hello")
+    app.chat.pane.submit("Hello")
     app.chat.temporary.value = True
-    app.chat.message.submit("Hello again")
+    app.chat.pane.submit("Hello again")
     press(app, "Delete chat")
     app.yes.click()
-    app.chat.message.submit("I live in Goa.")
+    app.chat.pane.submit("I live in Goa.")
     assert app.chat.chat.temporary and not app.account.memories
     assert [len(chat.exchanges) for chat in app.account.chats] == [1]
 
@@ -433,9 +495,9 @@ def test_files_earlier_requests_and_markup(app):
     upload(app.chat.upload, "<i>.txt", b"Room 14")
     send(app, "Remember that <script>x</script> is my motto", new=False)
     send(app, "Second", new=False)
-    line_buttons(app, "Request")[0].click()
+    press_first(app, "request")
     assert app.chat.request.turn == 1 and sources(app, "Room 14") == {"files"}
-    shown = [line.children[0].value for line in app.chat.lines.children] + app.screen.shown
+    shown = [log(app), *app.screen.shown]
     page = "".join([*shown, *app.still(), show(*app.chat.chat.exchanges)])
     assert "&lt;script&gt;" in page and "<script>" not in page and "<i>" not in page
 
@@ -468,7 +530,7 @@ def test_the_app_in_a_browser(page):
 
         box.fill("I live in Manch")
         button("New chat").click()  # clicking away sends nothing
-        expect(app).to_contain_text("Your first message starts it")
+        expect(app).to_contain_text("Your first message starts this chat")
         expect(box).to_have_value("I live in Manch")
         say("Remember that I am a vegetarian.")
         expect(app).to_contain_text("Memory updated: Is vegetarian")

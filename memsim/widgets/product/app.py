@@ -7,7 +7,7 @@ import ipywidgets
 from memsim.account import Account
 from memsim.charts.style import GREY, WARNING
 from memsim.support.errors import MemsimError
-from memsim.widgets.markup import card, columns, paragraph, problem, prose, scrolling
+from memsim.widgets.markup import card, paragraph, problem, prose
 from memsim.widgets.product import pictures
 from memsim.widgets.product.chat_page import MOST, ChatPage
 from memsim.widgets.product.import_page import ImportPage
@@ -15,6 +15,8 @@ from memsim.widgets.product.memory_page import MemoryPage
 from memsim.widgets.product.page import Action, menu, note
 from memsim.widgets.product.settings_page import SettingsPage
 from memsim.widgets.screen import Live, Screen, Shown
+from memsim.widgets.talk.bubbles import fold, quiet
+from memsim.widgets.talk.pane import still_of
 from memsim.widgets.view import button, row
 
 BATCH = 20  # chunks indexed between two reports of progress
@@ -40,7 +42,10 @@ GUIDE = {
 
 
 class App(Live):
-    """A chat product on `account`, or on a new one. `guide` gives each step's title and text."""
+    """A chat product on `account`, or on a new one. `guide` gives each step's title and text.
+
+    If the account has no model of its own, replies come from the chosen model, if there is one.
+    """
 
     def __init__(
         self, account: Account | None = None, guide: bool | Mapping[str, str] = True
@@ -85,6 +90,14 @@ class App(Live):
     def act(self, action: Action = lambda: None) -> bool:
         if self._busy:  # the app moved a control itself
             return True
+        try:
+            self.run(action)
+        except MemsimError as refusal:
+            self.problem = str(refusal)
+            self.status.show(problem(self.problem))
+        return self.problem is None
+
+    def run(self, action: Action) -> None:
         self._busy, self.pending, self.problem = True, None, None
         self.status.show("")
         try:
@@ -93,14 +106,10 @@ class App(Live):
                     self.status.show(card("", said, GREY))
             finally:
                 self._refresh()
-        except MemsimError as refusal:
-            self.problem = str(refusal)
-            self.status.show(problem(self.problem))
         finally:
             self._busy = False
         if self.pending:
             self.no.focus()  # which scrolls the question into view
-        return self.problem is None
 
     def confirm(self, question: str, action: Action) -> None:
         self.pending = action
@@ -119,14 +128,11 @@ class App(Live):
         self._next.disabled = self.step.index == len(self._steps) - 1
         for page in self.pages:
             page.refresh()
-        self.screen.show("<b>What the model is sent</b><br>" + pictures.layered(self.chat.request))
+        self.screen.show(pictures.request_panel(self.chat.request))
 
     def still(self) -> Sequence[Shown]:
         exchanges = self.chat.chat.exchanges[-MOST:] if self.chat.chat else []
         memories = [paragraph(f"• {memory.text}") for memory in self.account.memories[:MOST]]
-        parts = {
-            "Chat": scrolling(map(pictures.conversation, exchanges), 380, at_end=True),
-            "Memory": scrolling(memories, 380),
-            "What the model is sent": "<br>" + pictures.layered(self.chat.request),
-        }
-        return [columns(parts)]
+        saved = fold("Saved memories", "".join(memories), "memories") if memories else ""
+        log = "".join(map(pictures.conversation, exchanges)) or quiet("There are no chats yet.")
+        return [still_of(log=log, side=pictures.request_card(self.chat.request), foot=saved)]

@@ -1,18 +1,23 @@
-"""The list of chats, and the conversation with its chips."""
+"""The list of chats, and the open one, in the chat component."""
 
 from functools import partial
 
 import ipywidgets
 
-from memsim.account import Chat
+from memsim.account import Chat, Exchange
 from memsim.account.schema import DEFAULT_ASSISTANT, GLOBAL
 from memsim.core.request import Request
+from memsim.support.errors import MemsimError
 from memsim.widgets.markup import paragraph
 from memsim.widgets.product import pictures
-from memsim.widgets.product.page import Action, Host, Lines, Page, file_text, menu, note, offer
+from memsim.widgets.product.page import Host, Page, file_text, menu, note, offer
+from memsim.widgets.product.sending import Sender
+from memsim.widgets.talk import bubbles
+from memsim.widgets.talk.pane import ChatPane
 from memsim.widgets.view import row, switch
+from memsim.widgets.waiting import arriving, gave_up
 
-MOST = 20  # exchanges on show
+MOST = 20  # exchanges that are always on show
 LARGEST_FILE = 200_000  # characters, since every chunk is embedded while the learner waits
 
 
@@ -21,6 +26,7 @@ class ChatPage(Page):
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)
+        self.add_class("memsim-chats")
         self.chat: Chat | None = next(reversed(self.account.chats), None)
         self.request: Request | None = None
         self.titles = self.box("Search titles", "Find", keep=True, width=165)
@@ -29,13 +35,19 @@ class ChatPage(Page):
             self.watch(control, lambda _: self.visit(None))
             for control in (menu("Project"), menu("With"), switch("Temporary"))
         ]
-        self.message = self.box("Type a message", "Send", self.send)
+        self.sender = Sender(self._show_arriving)
+        self.pane = ChatPane(
+            lambda typed: host.run(partial(self.send, typed)),
+            {
+                "request": lambda place: host.run(partial(self._look_at, int(place))),
+                "undo": lambda step: host.run(partial(self._undo, int(step))),
+                "retry": lambda _: host.run(self.sender.try_again),
+            },
+        )
         self.upload = self.upload_button("Attach", LARGEST_FILE, self.attach)
-        self.lines = Lines(host)
         self.heading = note()
-        scrolling = {"height": "305px", "overflow": "hidden auto", "flex_flow": "column-reverse"}
         side = [self.titles, self.listing, self.upload, self.button("Delete chat", self.delete)]
-        talk = [self.heading, ipywidgets.Box([self.lines], layout=scrolling), self.message]
+        talk = [self.heading, self.pane]
         both = [
             ipywidgets.VBox(talk, layout={"flex": "1", "min_width": "0"}),
             ipywidgets.VBox(side, layout={"flex": "none", "order": "-1"}),
@@ -61,10 +73,24 @@ class ChatPage(Page):
         self.chat = chat
         self.request = next((e.request for e in reversed(chat.exchanges)), None) if chat else None
 
-    def send(self, text: str = "") -> None:
-        if (text := text or self.message.value).strip():
-            self.request = (self.chat or self.start()).send(text).request
-            self.message.value = ""
+    def send(self, text: str) -> None:
+        self.request = self.sender.send(self.chat or self.start(), text).request
+
+    def _show_arriving(self, question: str, reply: str) -> None:
+        self.pane.show(log=self._log(self._exchanges()) + arriving(question, reply))
+
+    def _look_at(self, place: int) -> None:
+        for exchange in self._exchanges()[place : place + 1]:
+            self.request = exchange.request
+
+    def _undo(self, step_id: int) -> None:
+        steps = {step.id: step for exchange in self._exchanges() for step in exchange.steps}
+        if step_id not in steps:
+            raise MemsimError("That step is not in the open chat.")
+        self.account.undo(steps[step_id])
+
+    def _exchanges(self) -> list[Exchange]:
+        return self.chat.exchanges if self.chat else []
 
     def attach(self, name: str, content: bytes) -> None:
         text = file_text(name, content, LARGEST_FILE)
@@ -90,18 +116,32 @@ class ChatPage(Page):
         offer(self.listing, zip(labels, chats, strict=True), self.chat)
         if self.chat not in chats:
             self.listing.value = None
-        lines: list[tuple[str, str, Action | None]] = []
-        exchanges = self.chat.exchanges if self.chat else []
-        for exchange in exchanges[-MOST:]:
-            other = exchange.request is not None and exchange.request is not self.request
-            look = partial(setattr, self, "request", exchange.request) if other else None
-            lines.append((pictures.question_card(exchange), "Request", look))
-            lines.append((pictures.reply_card(exchange), "", None))
-            for step in exchange.steps:  # last, so that a long reply cannot push Undo out of view
-                undo = partial(self.account.undo, step) if step.can_undo else None
-                lines.append((pictures.chip(step), "Undo", undo))
-        self.lines.show(lines)
-        self.heading.value = paragraph(self._describe(len(exchanges)))._repr_html_()
+        exchanges = self._exchanges()
+        log = self._log(exchanges) or bubbles.quiet("Your first message starts this chat.")
+        self.pane.show(log=log, note=self._note(exchanges), problem="")
+        self.heading.value = paragraph(self._describe())._repr_html_()
+
+    def _log(self, exchanges: list[Exchange]) -> str:
+        hidden = max(len(exchanges) - MOST, 0) // 10 * 10  # the log scrolls only when it grows
+        shown: list[str] = [bubbles.gap(f"{hidden:,} earlier turns")] if hidden else []
+        for place, exchange in enumerate(exchanges[hidden:], hidden):
+            if exchange.request:
+                picked = exchange.request is self.request
+                shown.append(bubbles.pickable(exchange.question, "request", place, picked))
+            else:
+                shown.append(bubbles.bubble(exchange.question))
+            shown.append(pictures.outcome(exchange, undoable=True))
+        return "".join(shown)
+
+    def _note(self, exchanges: list[Exchange]) -> str:
+        if self.sender.failure:
+            return gave_up(self.sender.failure, "The chat goes on without it.")
+        said = []
+        if exchanges and not exchanges[-1].from_model:
+            said.append("No model replied. The request shows what one would be told.")
+        if sum(exchange.request is not None for exchange in exchanges) > 1:
+            said.append("Click a message to see its request.")
+        return bubbles.quiet(" ".join(said)) if said else ""
 
     def _set_controls(self) -> None:
         project = self.project.value
@@ -115,12 +155,11 @@ class ChatPage(Page):
         projects = self.account.projects if homes[self.assistant.value] == GLOBAL else {}
         offer(self.project, [("none", ""), *projects], project)
 
-    def _describe(self, length: int) -> str:
+    def _describe(self) -> str:
         words = (
             f"{'Temporary chat' if self.temporary.value else 'Chat'} with {self.assistant.value}"
         )
         words += f", in the project {self.project.value}." if self.project.value else "."
-        if not self.chat:
-            return f"{words} Your first message starts it."
-        words += f" Attached: {', '.join(self.chat.files)}." if self.chat.files else ""
-        return words + (f" Its last {MOST} turns are shown." if length > MOST else "")
+        if self.chat and self.chat.files:
+            words += f" Attached: {', '.join(self.chat.files)}."
+        return words

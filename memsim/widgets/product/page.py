@@ -1,6 +1,6 @@
 """What the app's pages share: how a control acts on the account, and a few small widgets."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any, Protocol
 
 import ipywidgets
@@ -9,7 +9,7 @@ from memsim.account import Account
 from memsim.readers.decoding import decode
 from memsim.readers.notices import Notices
 from memsim.support.errors import MemsimError
-from memsim.widgets.markup import Html, paragraph
+from memsim.widgets.markup import paragraph
 from memsim.widgets.typing_box import TypingBox
 from memsim.widgets.upload import Upload
 from memsim.widgets.view import button
@@ -23,6 +23,9 @@ class Host(Protocol):
 
     def act(self, action: Action) -> bool:
         """Run an action, show the string that it returns or its refusal, and refresh."""
+
+    def run(self, action: Action) -> None:
+        """The same, but a refusal is raised, for the caller to show."""
 
     def reindex(self) -> None:
         """Embed what is waiting, and show the progress."""
@@ -72,33 +75,6 @@ class Page(ipywidgets.VBox):
             return self.watch(made, action)
         made.on_send = lambda text: self.host.act(lambda: action(text))
         return made
-
-
-class Lines(ipywidgets.VBox):
-    """Pieces of HTML, some with a button. Its widgets are reused, so none pile up."""
-
-    def __init__(self, host: Host) -> None:
-        super().__init__(layout={"flex": "none"})
-        self.host = host
-        self.pool: list[Any] = []
-        self.actions: list[Action | None] = []
-
-    def show(self, lines: Sequence[tuple[str, str, Action | None]]) -> None:
-        """Each line is HTML, a button's name and that button's action."""
-        while len(self.pool) < len(lines):
-            self.pool.append(self._line(len(self.pool)))
-        self.actions = [action for _, _, action in lines]
-        for line, (html, name, action) in zip(self.pool, lines, strict=False):
-            content, press = line.children
-            content.value = Html(html)._repr_html_()
-            press.description, press.layout.display = name, None if action else "none"
-        self.children = self.pool[: len(lines)]
-
-    def _line(self, place: int) -> Any:
-        press = button("", lambda: self.host.act(self.actions[place] or (lambda: None)))
-        press.layout.flex = "none"
-        content = ipywidgets.HTML(layout={"flex": "1", "min_width": "0", "margin": "0"})
-        return ipywidgets.HBox([content, press], layout={"align_items": "center", "flex": "none"})
 
 
 def file_text(name: str, content: bytes, most: int) -> str:
