@@ -291,3 +291,11 @@ def test_a_server_may_write_the_facts_and_the_rules_take_over_if_it_fails():
         "noted by rules" in talk.pane.slots["side"] and "echo is down." in talk.pane.slots["model"]
     )
     assert len(talk.chat.chats["facts"].run.turns) == 22
+
+
+def test_a_model_that_writes_too_slowly_is_given_up_on(monkeypatch):
+    talk = play(Talk(model=Echo()), FERRY, None)
+    monkeypatch.setattr("memsim.live.shared_chat.PATIENCE", -1)
+    play(talk, ("writer", True))
+    assert "seconds to write" in talk.pane.slots["model"] and talk.chat.writer is None
+    assert len(talk.chat.chats["facts"].run.turns) == 21

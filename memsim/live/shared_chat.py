@@ -3,8 +3,10 @@
 A model's replies are never added to it. Every memory therefore has exactly the same history.
 """
 
+import time
 from collections.abc import Sequence
 from functools import cache
+from itertools import product
 from typing import Any, NamedTuple
 
 from memsim.analysis.fate import NEXT_MESSAGE, Fate, fate_of
@@ -18,6 +20,7 @@ from memsim.support.paths import bundled
 from memsim.text.asking import best_match, is_question
 
 MOST_TURNS = 500
+PATIENCE = 45  # seconds
 
 
 class Said(NamedTuple):
@@ -130,35 +133,40 @@ class SharedChat:
         self.latest = ""
         for question, reply in more:
             self.messages += [Message("user", question), Message("assistant", reply)]
-        try:
-            for chat in self.chats.values():
-                for turn in turns:
-                    chat.add(*turn)
-        except MemsimError as error:
-            self._fall_back(error)
+        self._add(turns)
 
     def _replay(self) -> None:
-        finished = self.messages[:-1] if self.latest else self.messages
-        try:
-            self.chats = {name: self._started(name, finished) for name in self.names}
-        except MemsimError as error:
-            self._fall_back(error)
-
-    def _started(self, name: str, messages: Sequence[Message]) -> LiveChat:
-        memory = self.writer.memory(name) if self.writer else name
-        # With a budget, the full history would only be refused, and would then look cheap.
-        chat = LiveChat(memory, None if name == "full" else self.budget, system=self.system)
-        for message, following in zip(messages, [*messages[1:], None], strict=True):
+        self.chats = {
+            # With a budget, the full history would only be refused, and would then look cheap.
+            name: LiveChat(
+                self.writer.memory(name) if self.writer else name,
+                None if name == "full" else self.budget,
+                system=self.system,
+            )
+            for name in self.names
+        }
+        turns: list[tuple[str, str | None]] = []
+        for message in self.messages[1 : -1 if self.latest else None]:
             if message.role == "user":
-                has_reply = following and following.role == "assistant"
-                chat.add(message.content, following.content if following and has_reply else None)
-        return chat
+                turns.append((message.content, None))
+            else:
+                turns[-1] = turns[-1][0], message.content
+        self._add(turns)
 
-    def _fall_back(self, error: MemsimError) -> None:
-        if self.writer is None:
-            raise error
-        self.writer_failure = str(error)
-        self.set_writer(None)
+    def _add(self, turns: Sequence[tuple[str, str | None]]) -> None:
+        """Nothing else can happen meanwhile, so a model that writes too slowly is given up on."""
+        started = time.monotonic()
+        try:
+            for turn, chat in product(turns, self.chats.values()):
+                if self.writer and time.monotonic() - started > PATIENCE:
+                    slow = f"took over {PATIENCE} seconds to write the summaries and facts"
+                    raise MemsimError(f"{self.writer.name} {slow}.")
+                chat.add(*turn)
+        except MemsimError as error:
+            if self.writer is None:
+                raise
+            self.writer_failure = str(error)
+            self.set_writer(None)
 
 
 def about_which(question: str, told: Sequence[Said]) -> Said | None:
