@@ -20,7 +20,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from browser import browser_page, jupyter_lab, open_notebook, run_all
 
 SETUP = """import memsim
-from memsim.widgets import basics, summary
+from memsim.widgets import basics
 chat = memsim.example("riya")"""
 PLAIN = """import ipywidgets, matplotlib.pyplot as plt
 
@@ -40,7 +40,6 @@ CELLS = {
     "the same chart with a plain interact": PLAIN,
     "cost controls chart (three simulations)": "basics.cost_controls(chat)",
     "request view (text)": "basics.request_explorer(chat)",
-    "generation viewer (text)": "summary.generation_viewer(chat)",
     "probe map": "basics.window_map(chat)",
 }
 PRESSES = 15

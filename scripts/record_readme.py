@@ -30,9 +30,10 @@ def record(page) -> list[tuple[Image.Image, int]]:
     chat = page.locator(".memsim-live .memsim-chat")
     box = chat.get_by_label("Your message")
     box.focus()
+    page.add_style_tag(content=".mc-foot { visibility: hidden }")
     place = chat.locator(".mc-both").bounding_box()
     clip = {"x": place["x"] - 8, "y": place["y"] - 52, "width": place["width"] + 16}
-    clip["height"] = place["height"] + 62
+    clip["height"] = place["height"] + 110  # the cards grow as they fill
     frames = []
 
     def keep(milliseconds: int) -> None:
@@ -58,15 +59,11 @@ def main() -> None:
     command = [sys.executable, "-m", "memsim", "app", "--no-browser", f"--port={port}"]
     with (
         serving(command, port, env={**os.environ, "JUPYTER_TOKEN": token}),
-        browser_page(1060, 800) as page,
+        browser_page(1220, 900) as page,
     ):
         page.goto(f"http://127.0.0.1:{port}/?token={token}")
         frames = record(page)
-    palette = frames[-1][0].convert("RGB").quantize(255, Image.Quantize.MAXCOVERAGE)
-    pictures = [
-        picture.convert("RGB").quantize(palette=palette, dither=Image.Dither.NONE)
-        for picture, _ in frames
-    ]
+    pictures = [picture.convert("RGB").quantize(128) for picture, _ in frames]
     times = [milliseconds for _, milliseconds in frames]
     file = ROOT / "docs" / "talk.gif"
     pictures[0].save(file, save_all=True, append_images=pictures[1:], duration=times, loop=0)

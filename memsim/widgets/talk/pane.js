@@ -36,13 +36,14 @@ function render({ model, el }) {
   const draw = () => {
     const slots = model.get("slots");
     const lines = log.children.length;
+    const atEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 4;
     for (let pass = 0; pass < 2; pass++) { // the second fills any slots that the first made
       for (const slot of el.querySelectorAll("[data-slot]")) {
         const html = slots[slot.dataset.slot] ?? "";
         if (el.contains(slot) && slot.html !== html) fill(slot, html, input);
       }
     }
-    if (log.children.length !== lines) log.scrollTop = log.scrollHeight;
+    if (atEnd || log.children.length !== lines) log.scrollTop = log.scrollHeight;
     input.placeholder = model.get("hint");
     form.hidden = !model.get("hint");
   };
