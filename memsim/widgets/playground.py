@@ -130,7 +130,6 @@ class Playground(View):
         if preset not in PRESETS:
             raise MemsimError(f"There is no preset {preset!r}. Choose from {list(PRESETS)}.")
         to = PRESETS[preset]
-        self.page.value = FAILURES
         self.paused = True
         self._picks["example"].value = to.example
         self._picks["tokenizer"].index = 0
@@ -142,6 +141,11 @@ class Playground(View):
         self._preset |= {"budget": to.budget, "reserve": 0, "show": to.show, "probe": to.probe}
         self._preset |= {"asking": not to.call}
         self.set(**self._preset, turn=turn, call=max(to.call, 1))  # these two are free to move
+
+    def set(self, **values: Any) -> View:
+        """Move several of the second page's controls, and show that page."""
+        self.page.value = FAILURES
+        return super().set(**values)
 
     def still(self) -> Sequence[Shown]:
         if self.page.value == TALK:
