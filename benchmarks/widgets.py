@@ -72,8 +72,8 @@ SETTLE = """output => new Promise(done => {
 })"""
 
 # Resolves with the milliseconds from the next key press until the chat's cards have been repainted.
-WATCH_CARDS = """side => { window.timing = new Promise(done => addEventListener('keydown', event => {
-    const painted = () => setTimeout(() => done(performance.now() - event.timeStamp));
+WATCH_CARDS = """side => { window.timing = new Promise(done => addEventListener('keydown', key => {
+    const painted = () => setTimeout(() => done(performance.now() - key.timeStamp));
     new MutationObserver(() => requestAnimationFrame(painted)).observe(side, {childList: true});
 }, {once: true, capture: true})) }"""
 
