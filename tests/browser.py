@@ -11,6 +11,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import nbformat
 from playwright.sync_api import expect, sync_playwright
 
 NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
@@ -100,6 +101,15 @@ def jupyter_lab(notebooks=NOTEBOOKS, dark=False):
         }
         with serving(command, port, cwd=home / "lessons", env={**os.environ, **private}):
             yield address
+
+
+def folder_with(notebook_file, sources):
+    """Write a notebook of these code cells into a new folder, and return that folder."""
+    notebook_file.parent.mkdir()
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
+    notebook.metadata["kernelspec"] = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, notebook_file)
+    return notebook_file.parent
 
 
 def open_notebook(page, address):

@@ -3,9 +3,8 @@
 import json
 import re
 
-import nbformat
 import pytest
-from browser import errors, jupyter_lab, open_notebook, run_all, stop_kernel
+from browser import errors, folder_with, jupyter_lab, open_notebook, run_all, stop_kernel
 from playwright.sync_api import expect
 
 from memsim.widgets.own_chats import SAMPLE
@@ -119,11 +118,7 @@ def uploads_and_typing(page, view, folder):
 
 @pytest.mark.slow
 def test_presets_typing_and_uploads(page, tmp_path):
-    (lessons := tmp_path / "lessons").mkdir()
-    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, CELLS)))
-    notebook.metadata["kernelspec"] = {"name": "python3", "display_name": "Python 3"}
-    nbformat.write(notebook, lessons / "both.ipynb")
-    with jupyter_lab(lessons) as address:
+    with jupyter_lab(folder_with(tmp_path / "lessons" / "both.ipynb", CELLS)) as address:
         open_notebook(page, address("both.ipynb"))
         run_all(page)
         presets_and_playing(page.locator(".memsim-live").first)

@@ -2,9 +2,17 @@
 
 import sys
 
-import nbformat
 import pytest
-from browser import errors, free_port, jupyter_lab, open_notebook, run_all, serving, stop_kernel
+from browser import (
+    errors,
+    folder_with,
+    free_port,
+    jupyter_lab,
+    open_notebook,
+    run_all,
+    serving,
+    stop_kernel,
+)
 from model_server import fails
 from model_server import serve_fixture as serve_fixture
 from playwright.sync_api import expect
@@ -47,12 +55,8 @@ def five_presses_of_enter(page, view):
 
 
 def test_in_jupyterlab(page, tmp_path):
-    (folder := tmp_path / "lessons").mkdir()
     cells = ["from memsim.widgets.talk import Talk\nTalk()", "import time\ntime.sleep(3)"]
-    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
-    notebook.metadata["kernelspec"] = {"name": "python3", "display_name": "Python 3"}
-    nbformat.write(notebook, folder / "talk.ipynb")
-    with jupyter_lab(folder) as address:
+    with jupyter_lab(folder_with(tmp_path / "lessons" / "talk.ipynb", cells)) as address:
         open_notebook(page, address("talk.ipynb"))
         run_all(page)
         view = page.locator(".memsim-live")

@@ -77,10 +77,7 @@ class SharedChat:
         done = sum(line for line in self.log if isinstance(line, int))
         talk = small_talk()
         self._finish([talk[n % len(talk)] for n in range(done, done + turns)])
-        if self.log and isinstance(last := self.log[-1], int):
-            self.log[-1] = last + turns
-        else:
-            self.log.append(turns)
+        log_small_talk(self.log, turns)
         self.guessed = False
 
     def follow(self, place: int) -> None:
@@ -167,6 +164,14 @@ class SharedChat:
                 raise
             self.writer_failure = str(error)
             self.set_writer(None)
+
+
+def log_small_talk(log: list[Any], turns: int) -> None:
+    """Add so many turns to a log, as a number. Two skips in a row become one."""
+    if log and isinstance(log[-1], int):
+        log[-1] += turns
+    else:
+        log.append(turns)
 
 
 def about_which(question: str, told: Sequence[Said]) -> Said | None:

@@ -7,7 +7,7 @@ from memsim.charts.style import spoken
 from memsim.diagnosis import Mystery, Reply
 from memsim.diagnosis.mystery import Asked, small_talk
 from memsim.diagnosis.setups import PAIRS, SINGLES, available, hideable
-from memsim.live.shared_chat import Said, about_which
+from memsim.live.shared_chat import Said, about_which, log_small_talk
 from memsim.support.errors import MemsimError
 from memsim.text.asking import is_question
 from memsim.text.embeddings import default_embedder, has_embedding_model
@@ -117,10 +117,7 @@ class Game(Live):
 
     def wait(self, turns: int) -> None:
         self.mystery.wait(turns)
-        if self.lines and isinstance(last := self.lines[-1], int):
-            self.lines[-1] = last + turns
-        else:
-            self.lines.append(turns)
+        log_small_talk(self.lines, turns)
         self._draw()
 
     def guess(self, name: str) -> None:

@@ -17,7 +17,7 @@ from memsim.widgets.markup import Html, mistake, unit
 from memsim.widgets.screen import Live, Shown
 from memsim.widgets.talk import bubbles
 from memsim.widgets.talk.pane import ChatPane, still_of
-from memsim.widgets.waiting import arriving, gave_up, one_line
+from memsim.widgets.talk.waiting import arriving, gave_up, one_line
 
 MOST_CALLS = 5  # new calls for one message, so that a runaway loop cannot run up a bill
 INVITATION = "This is your app. Tell it something, chat for a while, and then ask about it."

@@ -14,8 +14,8 @@ from memsim.widgets.product.page import Host, Page, file_text, menu, note, offer
 from memsim.widgets.product.sending import Sender
 from memsim.widgets.talk import bubbles
 from memsim.widgets.talk.pane import ChatPane
+from memsim.widgets.talk.waiting import arriving, gave_up
 from memsim.widgets.view import row, switch
-from memsim.widgets.waiting import arriving, gave_up
 
 MOST = 20  # exchanges that are always on show
 LARGEST_FILE = 200_000  # characters, since every chunk is embedded while the learner waits

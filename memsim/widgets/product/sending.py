@@ -12,7 +12,7 @@ from memsim.client.replying import within_reserve
 from memsim.core.request import Request
 from memsim.support.errors import MemsimError
 from memsim.text.extractors import extract_facts
-from memsim.widgets.waiting import one_line
+from memsim.widgets.talk.waiting import one_line
 
 
 class Sender:

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from memsim.client.chosen import ChatModel, chosen_model
 from memsim.core.request import Request
 from memsim.support.errors import MemsimError
-from memsim.widgets.markup import text
 from memsim.widgets.talk import bubbles
 from memsim.widgets.talk.pane import ChatPane
 from memsim.widgets.talk.replies import Replies
+from memsim.widgets.talk.waiting import gave_up
 
 SLOT = '<div data-slot="model"></div>'
 NO_MODEL = (
@@ -51,8 +51,8 @@ class Answering:
         replies, self.replies = self.replies, None
         if replies:
             replies.want({})
-        line = f'<p class="mc-no" role="status">{text(why)} The chat goes on without it.</p>'
-        self.pane.show(model=line + (bubbles.button("Try it again", "retry") if self.model else ""))
+        instead = "The chat goes on without it."
+        self.pane.show(model=gave_up(why, instead, can_retry=self.model is not None))
 
     def _show(self, name: str, reply: str) -> None:
         shown = bubbles.bubble(reply, user=False, by="The model's reply") if reply else ""

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from memsim.client.chosen import ChatModel
 from memsim.core.request import Request
-from memsim.support.errors import MemsimError
+from memsim.widgets.talk.waiting import one_line
 
 EVERY = 0.1  # seconds between two updates of a reply that is arriving
 
@@ -55,8 +55,7 @@ class Replies:
                         self._fetch(wanted, key, requests[name])
                     self._show(wanted, key, self._finished.get(key, ""))
             except Exception as error:  # whatever it was, the chat must go on without the model
-                is_plain = isinstance(error, MemsimError)
-                self.on_failure(str(error) if is_plain else f"{type(error).__name__}: {error}")
+                self.on_failure(one_line(error))
 
     def _fetch(self, wanted: dict[str, str], key: str, request: Request) -> None:
         reply = ""

@@ -18,7 +18,7 @@ def one_line(error: Exception) -> str:
     return line if line.endswith((".", "?", "!")) else f"{line}."
 
 
-def gave_up(why: str, instead: str) -> Html:
+def gave_up(why: str, instead: str, can_retry: bool = True) -> Html:
     """A failure and what happens instead, with a button for the action "retry"."""
     line = f'<p class="mc-no" role="status">{text(why)} {text(instead)}</p>'
-    return Html(line + bubbles.button("Try it again", "retry"))
+    return Html(line + (bubbles.button("Try it again", "retry") if can_retry else ""))
