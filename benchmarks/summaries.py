@@ -13,8 +13,8 @@ import pandas as pd
 
 import memsim
 from memsim.chat.generator import generate
+from memsim.memory.summarisers import TOPICS, condense
 from memsim.text.answers import says
-from memsim.text.summarisers import TOPICS, condense
 
 
 def last_summary(chat: memsim.Conversation, limit: int = 200) -> str:

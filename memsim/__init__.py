@@ -11,10 +11,11 @@ from memsim import simple as simple
 from memsim.analysis.cost import cost_table, uniform_chat
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
-from memsim.chat.conversation import Conversation, Probe, Turn
+from memsim.chat.conversation import Conversation, Turn
 from memsim.chat.examples import EXAMPLES, example
 from memsim.chat.generator import generate
 from memsim.chat.message import Message
+from memsim.chat.probe import Probe
 from memsim.chat.tokens import get_tokenizer
 from memsim.core.memory import Cause, Memory
 from memsim.core.passage import Passage

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 import memsim
 from memsim import Message
 from memsim.chat.message import ToolCall
-from memsim.text.summarisers import TOPICS, condense
+from memsim.memory.summarisers import TOPICS, condense
 
 count = memsim.get_tokenizer("words").count
 

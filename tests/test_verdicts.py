@@ -4,7 +4,7 @@ import pytest
 
 import memsim
 from memsim import Conversation, Facts, Message, Probe
-from memsim.analysis.evidence import evidence_note, with_evidence
+from memsim.chat.evidence import evidence_note, with_evidence
 from memsim.text.answers import says
 from memsim.text.words import sentences
 

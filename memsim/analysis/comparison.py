@@ -19,6 +19,11 @@ if TYPE_CHECKING:
 
 DEFAULT_MEMORIES = ("full", "window", "summary", "facts", "search")
 DEFAULT_BUDGETS = (500, 1000, 2000)
+NO_RECALL = (
+    "A chat with no test questions has no recall, since nothing says what should be remembered. "
+    "To add some, end its transcript with a line 'Questions:' and then lines such as 'Where do I "
+    "live? York'. In Python, give such lines to chat.with_probes([...])."
+)
 
 
 def tabulate(

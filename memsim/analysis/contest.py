@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from memsim.analysis.comparison import cost_a_turn, distinct, resends_everything, tabulate
-from memsim.analysis.evidence import scorable
 from memsim.chat.conversation import Conversation
+from memsim.chat.evidence import scorable
 from memsim.chat.examples import contest_chats
 from memsim.chat.tokens import Tokenizer, get_tokenizer
 from memsim.memory.hybrid import as_memory

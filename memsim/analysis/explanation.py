@@ -4,9 +4,10 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from memsim.analysis.evidence import evidence_note, with_evidence
 from memsim.analysis.recall import BOTH, IN_REQUEST, MISSING, NOT_SAID, OUTDATED, Score, score
-from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.conversation import Conversation
+from memsim.chat.evidence import evidence_note, with_evidence
+from memsim.chat.probe import Probe
 from memsim.core.call import Call, Packed
 from memsim.core.memory import Cause, Memory
 from memsim.core.passage import Rewritten

@@ -10,12 +10,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from memsim.analysis.run import Run
-from memsim.chat.conversation import Probe
 from memsim.chat.message import Message
+from memsim.chat.probe import Probe
 from memsim.core.passage import is_note
 from memsim.core.request import Request
+from memsim.memory.summarisers import FILLER, TOPICS
 from memsim.text.asking import is_question
-from memsim.text.summarisers import FILLER, TOPICS
 from memsim.text.words import NEGATION, keywords, sentences, words
 
 NEXT_MESSAGE = "…"  # it stands for the question, when none has been asked yet

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from statistics import median
 
-from memsim.analysis.evidence import with_evidence
 from memsim.analysis.explanation import Explanation
 from memsim.analysis.recall import score
 from memsim.analysis.run import Run
-from memsim.chat.conversation import Probe
+from memsim.chat.evidence import with_evidence
+from memsim.chat.probe import Probe
 from memsim.core.memory import Cause
 from memsim.core.passage import Passage, is_note
 from memsim.core.request import Request

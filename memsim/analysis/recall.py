@@ -11,13 +11,15 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from memsim.chat.blocks import valid_text
-from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.conversation import Conversation
+from memsim.chat.evidence import has_answer
 from memsim.chat.message import Message
+from memsim.chat.probe import Probe
 from memsim.core.passage import Passage
 from memsim.core.request import Request
 from memsim.loop.session import Session
 from memsim.memory.agents.cleared import Cleared
-from memsim.text.answers import has_answer, key_terms, lines_saying, says
+from memsim.text.answers import key_terms, lines_saying, says
 
 IN_REQUEST = "in the request"
 MISSING = "missing"

@@ -6,12 +6,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from memsim.analysis import tables
-from memsim.analysis.evidence import scorable
 from memsim.analysis.explanation import Explanation, explain
 from memsim.analysis.recall import score
 from memsim.analysis.reuse import reused
 from memsim.analysis.unknown_upkeep import turns_of_unknown_upkeep
-from memsim.chat.conversation import Conversation, Probe, as_probes
+from memsim.chat.conversation import Conversation
+from memsim.chat.evidence import scorable
+from memsim.chat.probe import Probe, as_probes
 from memsim.core.call import Packed
 from memsim.core.request import Request
 from memsim.loop.replay import Plan, advance, new_session

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from memsim.analysis.evidence import scorable
-from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.conversation import Conversation
+from memsim.chat.evidence import scorable
+from memsim.chat.probe import Probe
 from memsim.memory.summary import Generation
 from memsim.text.answers import says
 

@@ -10,7 +10,6 @@ from unicodedata import east_asian_width
 
 from matplotlib.collections import PolyCollection
 
-from memsim.analysis.evidence import scorable, with_evidence
 from memsim.analysis.recall import score_in
 from memsim.analysis.run import Run, as_run
 from memsim.charts.style import (
@@ -26,7 +25,9 @@ from memsim.charts.style import (
     panels,
     spoken,
 )
-from memsim.chat.conversation import Conversation, Probe, as_probes
+from memsim.chat.conversation import Conversation
+from memsim.chat.evidence import scorable, with_evidence
+from memsim.chat.probe import Probe, as_probes
 from memsim.support.errors import MemsimError
 
 ROWS = 10  # probes shown unless others are given

@@ -1,1 +1,1 @@
-"""Messages, conversations, counting, and the examples."""
+"""Messages, conversations, their test questions, counting, and the examples."""

@@ -1,13 +1,15 @@
-"""A conversation, its turns, and the probes that test what is remembered of it."""
+"""A conversation and its turns."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from memsim.chat.evidence import refuse_unsaid_outdated, scorable
 from memsim.chat.log import Log
 from memsim.chat.message import Message, split_message
+from memsim.chat.probe import Probe, as_probes, read_probe
 from memsim.support.errors import MemsimError, as_list, whole_number
 
 
@@ -27,41 +29,6 @@ class Turn(NamedTuple):
     def question(self) -> str:
         """What the user wrote. Empty for turn 0."""
         return self.messages[0].content if self.number else ""
-
-
-@dataclass(frozen=True)
-class Probe:
-    """A question with a known answer. No memory sees one while a conversation runs.
-
-    `evidence` holds positions in `chat.messages`. Each of those messages gives the answer, unless
-    `needs_all` says that it takes them all. `outdated` answers were true once, and
-    `outdated_evidence` is where they were said.
-    """
-
-    question: str
-    answers: Sequence[str] = ()
-    evidence: Sequence[int] = ()
-    kind: str = "other"
-    outdated: Sequence[str] = ()
-    outdated_evidence: Sequence[int] = ()
-    needs_all: bool = False
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.question, str) or not self.question.strip():
-            raise MemsimError(f"A probe needs a question, not {self.question!r}.")
-        for name in ("answers", "outdated"):
-            object.__setattr__(self, name, tuple(map(str, as_list(getattr(self, name)))))
-        for name in ("evidence", "outdated_evidence"):
-            places = {whole_number(name, place) for place in as_list(getattr(self, name))}
-            object.__setattr__(self, name, tuple(sorted(places)))
-
-
-def as_probes(given: Any) -> tuple[Probe, ...]:
-    """Accept one probe, or several."""
-    probes = tuple(as_list(given))
-    if not all(isinstance(probe, Probe) for probe in probes):
-        raise MemsimError("Give each probe as memsim.Probe(question, answers).")
-    return probes
 
 
 @dataclass(frozen=True, repr=False)
@@ -105,6 +72,20 @@ class Conversation:
             except MemsimError as error:
                 raise MemsimError(f"Message {number}: {error}.") from None
         return cls(read, title, probes)
+
+    def with_probes(self, probes: Any) -> "Conversation":
+        """A copy that has these test questions in place of its own.
+
+        Each is a `Probe`, a (question, answer) pair, or a line such as "Where do I live? York".
+        An answer that is not in the chat is refused, with the nearest words that are.
+        """
+        if isinstance(probes, str):
+            probes = filter(str.strip, probes.splitlines())
+        listed = as_list(probes.items() if isinstance(probes, Mapping) else probes)
+        asked = replace(self, probes=[read_probe(written) for written in listed])
+        scorable(asked.probes, asked)
+        refuse_unsaid_outdated(asked.probes, asked)
+        return asked
 
     @cached_property
     def system_length(self) -> int:

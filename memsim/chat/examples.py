@@ -4,7 +4,8 @@ import json
 from functools import cache
 from pathlib import Path
 
-from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.conversation import Conversation
+from memsim.chat.probe import Probe
 from memsim.support.errors import MemsimError
 from memsim.support.paths import bundled
 

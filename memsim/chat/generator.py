@@ -6,8 +6,9 @@ details are planted in it. Use them to vary length or repetition, not to judge r
 
 from random import Random
 
-from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
+from memsim.chat.probe import Probe
 from memsim.support.errors import whole_number
 
 SYSTEM = "You are a friendly assistant. Give short, practical answers to everyday questions."

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from memsim.chat.conversation import Probe, Turn
+from memsim.chat.conversation import Turn
+from memsim.chat.probe import Probe
 from memsim.core.call import Call
 from memsim.core.copies import models_of, own_copy
 from memsim.core.offers import checked

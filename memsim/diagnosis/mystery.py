@@ -16,9 +16,10 @@ from memsim.analysis.fate import words_kept
 from memsim.analysis.recall import score
 from memsim.analysis.simulation import simulate
 from memsim.chat.blocks import valid_text
-from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.conversation import Conversation
 from memsim.chat.generator import generate
 from memsim.chat.message import Message
+from memsim.chat.probe import Probe
 from memsim.core.request import Request
 from memsim.diagnosis.setups import Setup, by_name, hideable, random_kind, random_setup
 from memsim.loop.replay import session_at_end

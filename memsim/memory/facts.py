@@ -9,12 +9,14 @@ from collections.abc import Container
 from dataclasses import dataclass
 from typing import Self
 
-from memsim.chat.conversation import Probe, Turn
+from memsim.chat.conversation import Turn
+from memsim.chat.evidence import has_answer
+from memsim.chat.probe import Probe
 from memsim.core.memory import Cause, Memory
 from memsim.core.passage import Passage, heading_size
 from memsim.core.settings import Settings
 from memsim.support.errors import function_of
-from memsim.text.answers import has_answer, says
+from memsim.text.answers import says
 from memsim.text.extractors import NOT_ENGLISH, extract_facts, read_message
 from memsim.text.fact import Extractor, Fact
 from memsim.text.fact_store import MATCHES, FactStore, facts_from

@@ -8,9 +8,10 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any, Self
 
-from memsim.chat.conversation import Conversation, Probe, Turn
+from memsim.chat.conversation import Conversation, Turn
 from memsim.chat.examples import EXAMPLES, example
 from memsim.chat.message import Message
+from memsim.chat.probe import Probe
 from memsim.core.call import Call
 from memsim.core.memory import Cause, Memory
 from memsim.core.passage import heading_size, text_size

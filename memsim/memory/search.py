@@ -11,7 +11,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from memsim.chat.conversation import Probe, Turn
+from memsim.chat.conversation import Turn
+from memsim.chat.probe import Probe
 from memsim.core.memory import Cause, Memory
 from memsim.core.packer import Packer
 from memsim.core.passage import Passage

@@ -13,15 +13,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from memsim.chat.conversation import Probe, Turn
+from memsim.chat.conversation import Turn
+from memsim.chat.evidence import has_answer
 from memsim.chat.message import Message
+from memsim.chat.probe import Probe
 from memsim.core.memory import Cause, Memory
 from memsim.core.passage import Passage, heading_size, text_size
 from memsim.core.settings import Settings
+from memsim.memory.summarisers import Summariser, condense, shortened, summary_from
 from memsim.memory.window import Window
 from memsim.support.errors import MemsimError, function_of
-from memsim.text.answers import has_answer
-from memsim.text.summarisers import Summariser, condense, shortened, summary_from
 
 HEADING = "Summary of the earlier conversation:"
 QUESTION_PART = 0.1  # of its share is left for the question

@@ -9,7 +9,8 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Self
 
-from memsim.chat.conversation import Probe, Turn
+from memsim.chat.conversation import Turn
+from memsim.chat.probe import Probe
 from memsim.core.memory import Cause, Memory
 from memsim.core.passage import Passage
 from memsim.core.settings import UNLIMITED, Settings

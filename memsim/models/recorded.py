@@ -9,8 +9,9 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 import pandas as pd
 
 from memsim.analysis.simulation import simulate
-from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.conversation import Conversation
 from memsim.chat.examples import EXAMPLES, example
+from memsim.chat.probe import Probe
 from memsim.core.request import Request
 from memsim.memory.recorded import ModelSummary
 from memsim.memory.summary import Generation

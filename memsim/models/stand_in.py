@@ -10,12 +10,12 @@ from typing import Any
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
 from memsim.chat.tokens import get_tokenizer
+from memsim.memory.summarisers import condense
 from memsim.memory.summary import HEADING
 from memsim.simple import Messages
 from memsim.support.errors import MemsimError
 from memsim.text.asking import is_question
 from memsim.text.extractors import extract_facts
-from memsim.text.summarisers import condense
 from memsim.text.words import keywords, sentences
 
 LABEL = "[stand-in]"

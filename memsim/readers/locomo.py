@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
+from memsim.chat.probe import Probe
 from memsim.readers.fields import as_dict, as_list, as_text, plain_label, title_of
 from memsim.readers.notices import Notices
 from memsim.readers.speakers import role_of

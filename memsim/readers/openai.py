@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from memsim.chat.blocks import LEFT_OUT, kind_of, text_of
-from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message, split_message
+from memsim.chat.probe import Probe
 from memsim.readers.branches import branch, link_of
 from memsim.readers.fields import (
     as_dict,

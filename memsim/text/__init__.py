@@ -1,1 +1,1 @@
-"""What the mechanisms are built on: summarisers, extractors, retrievers and model clients."""
+"""Work on plain text: words, the extractor of facts, and the indexes that a search uses."""

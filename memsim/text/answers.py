@@ -3,12 +3,10 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import filterfalse
 
 import regex
 
-from memsim.chat.conversation import Conversation, Probe
-from memsim.text.words import STOP_WORDS, UNSPACED, keywords, stem, unaccented
+from memsim.text.words import STOP_WORDS, UNSPACED, stem, unaccented
 
 # Scripts in which no space marks a word's end. Korean joins its particles to the word.
 RUN = rf"{UNSPACED}ー\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}\p{{Hangul}}"
@@ -110,20 +108,3 @@ def is_common(answer: str) -> bool:
         return answer.islower()  # Will is a name, and an emoji is no word
     has_sign = regex.search(r"[\p{S}#%]", answer)  # as in £45 or C++
     return not has_sign and bool(SMALL.fullmatch(" ".join(key_terms(answer))))
-
-
-def has_answer(text: str, probe: Probe, chat: Conversation) -> bool:
-    """Whether a summary or a fact gives the answer.
-
-    A small number turns up anywhere, so its line must also have a word of the question or of the
-    latest evidence: "2 children" counts, and "boil for 2 minutes" does not.
-    """
-    for answer in filterfalse(is_yes_or_no, probe.answers):
-        for line in lines_saying(text, answer):
-            if not is_common(answer):
-                return True
-            near = [probe.question, *(chat.messages[n].content for n in probe.evidence[-5:])]
-            others = set(keywords(line)) - {*keywords(answer), "user"}
-            if not others or not others.isdisjoint(keywords(" ".join(near))):
-                return True
-    return False

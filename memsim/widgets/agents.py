@@ -7,7 +7,7 @@ from memsim.analysis.run import Run
 from memsim.charts.agents import calls_chart
 from memsim.charts.bill import totals_chart
 from memsim.charts.style import Picture, look, spoken, with_writer
-from memsim.chat.conversation import Probe
+from memsim.chat.probe import Probe
 from memsim.memory.agents.compact import Compact
 from memsim.memory.summary import Generation
 from memsim.pricing import bill, why_no_dollars

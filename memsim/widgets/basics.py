@@ -5,13 +5,14 @@ from functools import lru_cache
 from typing import Any
 
 from memsim.analysis.cost import uniform_chat
-from memsim.analysis.evidence import with_evidence
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.charts.cost import cost_chart
 from memsim.charts.probes import probe_map
 from memsim.charts.style import Picture
-from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.conversation import Conversation
+from memsim.chat.evidence import with_evidence
+from memsim.chat.probe import Probe
 from memsim.chat.tokens import get_tokenizer
 from memsim.memory.window import Restart, Window
 from memsim.support.errors import MemsimError, whole_number

@@ -7,8 +7,9 @@ from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.charts.probes import probe_map
 from memsim.charts.style import Picture, look
-from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
+from memsim.chat.probe import Probe
 from memsim.memory.facts import Change, Facts
 from memsim.support.errors import as_list
 from memsim.text.extractors import OWN_WORDS, extract_facts, read_message

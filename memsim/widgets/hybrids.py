@@ -8,14 +8,15 @@ from itertools import cycle, islice
 from typing import Any
 
 from memsim.analysis.contest import BUDGET, YOURS, contest, refuse_built_in
-from memsim.analysis.evidence import scorable
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.charts.cost import parts_chart
 from memsim.charts.probes import probe_map, some_probes
 from memsim.charts.style import Picture, look, spoken
-from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.conversation import Conversation
+from memsim.chat.evidence import scorable
 from memsim.chat.message import Message
+from memsim.chat.probe import Probe
 from memsim.chat.tokens import get_tokenizer
 from memsim.memory.hybrid import Hybrid, as_memory
 from memsim.support.errors import MemsimError

@@ -39,10 +39,15 @@ def text(value: object, longest: int = LONGEST) -> Html:
     return Html(html.escape(shown).replace("$", "<span>$</span>").replace("\\", "<span>\\</span>"))
 
 
+def any_of(words: Sequence[str]) -> re.Pattern[str]:
+    """A pattern for any of these words or phrases, whole, and in any letter case."""
+    spelt = sorted((re.escape(word) for word in words if word.strip()), key=len, reverse=True)
+    return re.compile(f"(?<![a-z0-9])({'|'.join(spelt) or '(?!)'})(?![a-z0-9])", re.IGNORECASE)
+
+
 def marked(value: str, words: Sequence[str]) -> Html:
     """A text with any of `words` marked. A long one is cut so that the first of them shows."""
-    spelt = sorted((re.escape(word) for word in words if word.strip()), key=len, reverse=True)
-    pattern = re.compile(f"(?<![a-z0-9])({'|'.join(spelt) or '(?!)'})(?![a-z0-9])", re.IGNORECASE)
+    pattern = any_of(words)
     if (first := pattern.search(value)) and first.end() > LONGEST:
         value = "…" + value[max(first.start() - 200, 0) :]
     pieces = enumerate(map(text, pattern.split(value[:LONGEST])))

@@ -9,8 +9,9 @@ from memsim.analysis.losses import largest_request, look_into
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import not_english, simulate
 from memsim.charts.style import Picture
-from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.conversation import Conversation
 from memsim.chat.examples import ALL_EXAMPLES, example
+from memsim.chat.probe import Probe
 from memsim.chat.tokens import get_tokenizer
 from memsim.memory.agents.rounds import calls_of
 from memsim.memory.names import MEMORIES, NEED_THE_MODEL

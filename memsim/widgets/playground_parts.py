@@ -6,9 +6,10 @@ from memsim.analysis.run import Run
 from memsim.charts.cost import cost_chart, mark_refusals, parts_chart
 from memsim.charts.probes import probe_map, some_probes
 from memsim.charts.style import GREY, Picture, describe, legend, look, panels, with_writer
-from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.conversation import Conversation
 from memsim.chat.examples import ALL_EXAMPLES, example
 from memsim.chat.message import Message
+from memsim.chat.probe import Probe
 from memsim.widgets.losses import RECORDED, has_rules
 from memsim.widgets.markup import Html, card, fold, text, unit
 

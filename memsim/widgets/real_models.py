@@ -2,8 +2,8 @@
 
 from memsim.charts.real_models import FILLS, recall_chart
 from memsim.charts.style import Picture, look, spoken
-from memsim.chat.conversation import Probe
 from memsim.chat.examples import example
+from memsim.chat.probe import Probe
 from memsim.client.model import Model
 from memsim.models import recorded
 from memsim.models.recorded import OUTCOMES, RIGHT

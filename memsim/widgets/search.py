@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from memsim.analysis.evidence import scorable
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.charts.style import look
-from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.conversation import Conversation
+from memsim.chat.evidence import scorable
+from memsim.chat.probe import Probe
 from memsim.memory.search import Search
 from memsim.support.errors import MemsimError, as_list, whole_number
 from memsim.text.embeddings import has_embedding_model

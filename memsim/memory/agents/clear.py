@@ -8,7 +8,8 @@ request, which breaks the cached prefix. Real products can also spare chosen too
 from collections.abc import Sequence
 from typing import Self
 
-from memsim.chat.conversation import Probe, Turn
+from memsim.chat.conversation import Turn
+from memsim.chat.probe import Probe
 from memsim.core.call import Call
 from memsim.core.memory import Cause, Memory
 from memsim.core.passage import Passage

@@ -11,10 +11,10 @@ from memsim.core.call import Call
 from memsim.core.passage import Passage, text_size
 from memsim.core.settings import Settings
 from memsim.memory.agents.settings import change_settings
+from memsim.memory.summarisers import Summariser, condense
 from memsim.memory.summary import Summary
 from memsim.memory.window import Window
 from memsim.support.errors import MemsimError, optional_number
-from memsim.text.summarisers import Summariser, condense
 
 TRIGGER, KEEP, SIZE = 150_000, 20_000, 1_000  # with no budget, as in real agents
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, Self
 
-from memsim.chat.conversation import Probe, Turn
+from memsim.chat.conversation import Turn
+from memsim.chat.probe import Probe
 from memsim.core.copies import models_of, own_copy
 from memsim.core.memory import Cause, Memory
 from memsim.core.options import as_call

@@ -9,8 +9,9 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self, cast
 
-from memsim.chat.conversation import Probe, Turn
+from memsim.chat.conversation import Turn
 from memsim.chat.message import Message
+from memsim.chat.probe import Probe
 from memsim.core.call import Call
 from memsim.core.copies import own_copy
 from memsim.core.memory import Cause, Memory

@@ -2,12 +2,13 @@
 
 import html
 from collections.abc import Mapping, Sequence
+from itertools import islice
 
 from memsim.analysis.fate import Fate
-from memsim.charts.style import look
+from memsim.charts.style import look, spoken
 from memsim.core.passage import is_note
 from memsim.core.request import Request
-from memsim.widgets.markup import Html, marked, text, unit
+from memsim.widgets.markup import Html, any_of, marked, text, unit
 from memsim.widgets.talk import bubbles
 
 TITLES = {  # each memory's name on the screen, and what it sends
@@ -16,6 +17,7 @@ TITLES = {  # each memory's name on the screen, and what it sends
     "facts": ("Facts", "noted by {writer}"),
     "search": ("Search", "by keyword"),
     "full": ("Full history", "with no budget"),
+    "compact": ("Compaction", "written by {writer}"),
     "window+facts+search": ("Hybrid", "window, facts and search"),
 }
 AT_FIRST = {
@@ -35,9 +37,11 @@ def memory_card(
     name: str, writer: str, request: Request | None, fate: Fate | None, opened: bool = False
 ) -> Html:
     """With no request yet, it says what the memory does. `opened` shows the whole request."""
-    title, does = TITLES[name]
-    heading = f'<h3 class="mc-grow">{title}</h3><small>{text(does.format(writer=writer))}</small>'
-    body = f'<div class="mc-held mc-quiet">{AT_FIRST[name]}</div>'
+    title, does = TITLES.get(name, (spoken(name).capitalize(), ""))
+    heading = (
+        f'<h3 class="mc-grow">{text(title)}</h3><small>{text(does.format(writer=writer))}</small>'
+    )
+    body = f'<div class="mc-held mc-quiet">{AT_FIRST.get(name, "")}</div>'
     if request and fate:
         sentence = f"{SIGNS[fate.sent]} {fate.sentence}".strip()
         of_budget = f" of {request.limits.budget:,}" if request.limits.budget else ""
@@ -53,7 +57,7 @@ def memory_card(
             + bubbles.fold(label, whole, name, opened)
         )
     return Html(
-        f'<section class="mc-card mc-memory" aria-label="{title}" '
+        f'<section class="mc-card mc-memory" aria-label="{html.escape(title)}" '
         f'style="--colour:{_colour(name)}"><div class="mc-row">{heading}</div>{body}</section>'
     )
 
@@ -106,17 +110,18 @@ def _meter(request: Request) -> str:
 def _held(request: Request, words: Sequence[str]) -> str:
     """What the memory put in the request, in a few lines. Any with the marked words come first."""
     chat = request.chat
+    wanted = any_of(words)
     lines = []
     recent = []
     for passage in sorted(request.passages, key=lambda passage: passage.start):
         if is_note(passage):
             lines += [marked(line, words) for line in (passage.text or "").splitlines() if line]
         elif passage.mechanism == "search":
-            lines += [marked(quoted(chat.messages[n].content), words) for n in passage.sources]
+            lines += [excerpt(chat.messages[n].content, words) for n in passage.sources]
         else:
             recent += [passage.start, passage.stop - 1]
-            said = (chat.messages[place].content for place in passage.sources)
-            lines += [marked(quoted(one), words) for one in said if one in words][:1]
+            said = (chat.messages[place].content for place in reversed(passage.sources))
+            lines += islice((excerpt(one, words) for one in said if wanted.search(one)), 1)
     if (more := len(lines) - MOST_LINES) > 0:
         lines = sorted(lines, key=lambda line: "<mark>" not in line)[: MOST_LINES - 1]
         lines.append(Html(f"<small>and {more + 1} more lines</small>"))
@@ -126,6 +131,14 @@ def _held(request: Request, words: Sequence[str]) -> str:
         opening = "" if lines else f", starting at {quoted(chat.messages[min(recent)].content)}"
         lines.append(Html(f"<small>{turns}, word for word{marked(opening, words)}</small>"))
     return "\n".join(lines) or "<small>Nothing from earlier in the chat.</small>"
+
+
+def excerpt(message: str, words: Sequence[str], longest: int = 90) -> Html:
+    """The start of a message, or else the part that has the first of these words, marked."""
+    found = any_of(words).search(message)
+    if found and found.start() > 0 and found.end() > longest:
+        message = "…" + message[message.rfind(" ", 0, max(found.start() - 30, 0)) + 1 :]
+    return marked(quoted(message, longest), words)
 
 
 def quoted(message: str, longest: int = 90) -> str:

@@ -101,6 +101,11 @@ def still_of(**slots: str) -> Html:
     return Html(f"<style>{STYLE}</style>{shown}")
 
 
+def styled(html: str) -> Html:
+    """Bubbles or cards that stand by themselves, outside any chat."""
+    return Html(f'<style>{STYLE}</style><div class="memsim-chat">{html}</div>')
+
+
 def _slot(name: str, html: str) -> str:
     spoken = ' aria-live="polite"' * (name == "brief")
     return f'<div class="mc-{name}" data-slot="{name}"{spoken}>{html}</div>'

@@ -7,10 +7,14 @@ while a small number counts only beside a word of the question.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import filterfalse
+from typing import Protocol
 
 import regex
 
-from memsim.chat.conversation import Conversation, Probe
+from memsim.chat.message import Message
+from memsim.chat.nearest import nearest_words
+from memsim.chat.probe import Probe
 from memsim.support.errors import MemsimError
 from memsim.text import words
 from memsim.text.answers import (
@@ -19,6 +23,7 @@ from memsim.text.answers import (
     is_common,
     is_yes_or_no,
     key_terms,
+    lines_saying,
     says,
     without_list_numbers,
 )
@@ -38,7 +43,19 @@ ASKING = {"mani", "much"}  # the stems in "how many" and "how much", which name 
 SPEAKERS = {"assistant": "the assistant", "tool": "a tool", "system": "the system prompt"}
 
 
-def with_evidence(probe: Probe, chat: Conversation) -> Probe:
+class Chat(Protocol):
+    """What is needed of a `Conversation`, which uses this module to check its probes."""
+
+    @property
+    def messages(self) -> Sequence[Message]: ...
+
+    @property
+    def title(self) -> str: ...
+
+    def turn_of(self, place: int) -> int: ...
+
+
+def with_evidence(probe: Probe, chat: Chat) -> Probe:
     """The probe, with any evidence that it lacks taken from the messages that have its answers.
 
     Its evidence stays empty if nobody says them.
@@ -56,20 +73,53 @@ def with_evidence(probe: Probe, chat: Conversation) -> Probe:
     return probe
 
 
-def scorable(probes: Sequence[Probe], chat: Conversation) -> list[Probe]:
+def scorable(probes: Sequence[Probe], chat: Chat) -> list[Probe]:
     """The probes with their evidence. Any whose answer is never said is refused by name."""
     found = [with_evidence(probe, chat) for probe in probes]
     if unsaid := [probe for probe in found if not probe.evidence]:
-        named = "; ".join(f"{probe.question!r} ({probe.answers[0]!r})" for probe in unsaid[:5])
-        more = f"; and {len(unsaid) - 5} more" if len(unsaid) > 5 else ""
-        raise MemsimError(
-            f"Nobody in {chat.title!r} gives the answer to {named}{more}. Write each answer in "
-            "the chat's own words, or give the probe its evidence."
-        )
+        named = [_not_said(probe.question, probe.answers[0], chat) for probe in unsaid[:5]]
+        more = [f"There are {len(unsaid) - 5} more like this."] if len(unsaid) > 5 else []
+        raise MemsimError(" ".join([*named, *more, "Write each answer in the chat's own words."]))
     return found
 
 
-def evidence_note(probe: Probe, chat: Conversation, stop: int) -> str:
+def refuse_unsaid_outdated(probes: Sequence[Probe], chat: Chat) -> None:
+    """An old answer that nobody gave could never be sent, which would flatter every memory."""
+    for probe in probes:
+        for old in () if probe.outdated_evidence else probe.outdated:
+            if not _saying(chat, probe.question, [old]):
+                said = _not_said(probe.question, old, chat, "the old answer")
+                raise MemsimError(f"{said} Write it in the chat's own words.")
+
+
+def _not_said(question: str, answer: str, chat: Chat, what: str = "the answer") -> str:
+    said = f"Nobody in {chat.title!r} gives {what} to {question!r} ({answer!r})."
+    texts = [message.content for message in chat.messages]
+    if nearest := nearest_words(texts, answer, question):
+        place, words_there = nearest
+        where = f"on turn {turn}" if (turn := chat.turn_of(place)) else "before the first turn"
+        said += f" The nearest words are {words_there!r}, {where}."
+    return said
+
+
+def has_answer(text: str, probe: Probe, chat: Chat) -> bool:
+    """Whether a summary or a fact gives the answer.
+
+    A small number turns up anywhere, so its line must also have a word of the question or of the
+    latest evidence: "2 children" counts, and "boil for 2 minutes" does not.
+    """
+    for answer in filterfalse(is_yes_or_no, probe.answers):
+        for line in lines_saying(text, answer):
+            if not is_common(answer):
+                return True
+            near = [probe.question, *(chat.messages[n].content for n in probe.evidence[-5:])]
+            others = set(keywords(line)) - {*keywords(answer), "user"}
+            if not others or not others.isdisjoint(keywords(" ".join(near))):
+                return True
+    return False
+
+
+def evidence_note(probe: Probe, chat: Chat, stop: int) -> str:
     """Where the answer was said in `chat.messages[:stop]`. Empty if it was not."""
     said = [place for place in with_evidence(probe, chat).evidence if place < stop]
     if not said:
@@ -143,7 +193,7 @@ class _Answer:
     def is_about_it(self, text: str) -> bool:
         return not self.topic.isdisjoint(words.search_terms(text))
 
-    def is_on_the_subject(self, chat: Conversation, place: int) -> bool:
+    def is_on_the_subject(self, chat: Chat, place: int) -> bool:
         """Whether its sentence has a word of the question, or it stands alone, as in "I am 34"."""
         message = chat.messages[place]
         before = chat.messages[place - 1].content.strip() if place else ""
@@ -175,11 +225,11 @@ def _answers(question: str, texts: Sequence[str]) -> list[_Answer]:
     return [_Answer(question, text) for text in texts if text.strip() and not is_yes_or_no(text)]
 
 
-def _saying(chat: Conversation, question: str, texts: Sequence[str]) -> list[int]:
+def _saying(chat: Chat, question: str, texts: Sequence[str]) -> list[int]:
     return sorted({place for one in _answers(question, texts) for place in _giving(chat, one)})
 
 
-def _giving(chat: Conversation, answer: _Answer) -> list[int]:
+def _giving(chat: Chat, answer: _Answer) -> list[int]:
     """The messages that give one answer."""
     texts = [message.content for message in chat.messages]
     exact = [n for n, text in enumerate(texts) if answer.is_phrase_in(text)]
@@ -209,7 +259,7 @@ def _giving(chat: Conversation, answer: _Answer) -> list[int]:
     return [n for n in found if n < own[0] or chat.turn_of(n) in turns or n in on_the_subject]
 
 
-def _refuse_chance_matches(probe: Probe, chat: Conversation) -> None:
+def _refuse_chance_matches(probe: Probe, chat: Chat) -> None:
     """An answer that was matched nowhere may be one that words alone cannot find."""
     advice = "Give a few words from the chat that answer it."
     answers = _answers(probe.question, probe.answers)
