@@ -103,6 +103,10 @@ def build_parser() -> Parser:
     export.add_argument(
         "folder", nargs="?", default="memsim-html", metavar="FOLDER", help="default: memsim-html"
     )
+    about = "add a lesson of your own; give this once for each"
+    export.add_argument("--with", dest="own", action="append", metavar="NOTEBOOK", help=about)
+
+    _add_lesson_options(command("lesson", "own_lesson.lesson", "write a lesson on your own chat"))
 
     table = command("table", "cost_table.table", "the cost of re-sending a chat, in words")
     table.add_argument("--turns", type=_whole, default=20, metavar="N", help="default: 20")
@@ -131,6 +135,16 @@ def _add_model_options(parser: Parser) -> None:
     either("--local", nargs="?", const="", metavar="NAME", help=about)
     about = "the address of --model's server, such as http://localhost:11434/v1 for Ollama"
     parser.add_argument("--base-url", metavar="URL", help=about)
+
+
+def _add_lesson_options(parser: Parser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a chat that ends with its test questions, or an example")
+    add("out", nargs="?", metavar="OUT.ipynb", help="default: the file's name, in this folder")
+    add("--chat", type=_whole, metavar="N", help="as `memsim list` numbers them (default: 1)")
+    add("--budget", type=_whole, metavar="N", help="default: one at which things are lost")
+    add("--tokenizer", metavar="NAME", help="a tiktoken encoding (default: count in words)")
+    _add_writer_options(parser)
 
 
 def _add_replay_options(parser: Parser) -> None:
@@ -162,6 +176,11 @@ def _add_run_options(parser: Parser) -> None:
     add("--price", metavar="NAME", help=about)
     about = "list the ids, paths and numbers that were lost, and why"
     add("--lost", action="store_true", help=about)
+    _add_writer_options(parser)
+
+
+def _add_writer_options(parser: Parser) -> None:
+    add = parser.add_argument
     add("--model", metavar="NAME", help="a real model to summarise and extract; it does not answer")
     add("--base-url", metavar="URL", help="that model's OpenAI-compatible endpoint")
     add("--max-calls", type=_whole, metavar="N", help="a cap on calls to that model")

@@ -38,9 +38,8 @@ def memory_card(
 ) -> Html:
     """With no request yet, it says what the memory does. `opened` shows the whole request."""
     title, does = TITLES.get(name, (spoken(name).capitalize(), ""))
-    heading = (
-        f'<h3 class="mc-grow">{text(title)}</h3><small>{text(does.format(writer=writer))}</small>'
-    )
+    does = does.format(writer=writer)
+    heading = f'<h3 class="mc-grow">{text(title)}</h3><small>{text(does)}</small>'
     body = f'<div class="mc-held mc-quiet">{AT_FIRST.get(name, "")}</div>'
     if request and fate:
         sentence = f"{SIGNS[fate.sent]} {fate.sentence}".strip()
