@@ -157,7 +157,7 @@ def test_what_cannot_be_measured_is_null(cli, tmp_path):
     assert [(row["budget"], row["recall"]) for row in strict_json(printed.out)] == [
         (None, None)
     ] * 2
-    assert "no probes" in printed.err
+    assert "end its transcript with a line 'Questions:'" in printed.err
     assert "One" not in cli("compare", file, "--chat", 2, *WORDS).out
 
 

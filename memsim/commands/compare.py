@@ -39,10 +39,8 @@ def compare(options: Namespace) -> None:
         raise MemsimError("--lost lists values in place of the comparison: give no --price.")
     memories = _labelled(options.memory or DEFAULT_MEMORIES, options)
     price = price_of(options)
-    file = options.file
-    number = options.chat
     extra = getattr(options, "extra", None)
-    chats = list(chats_in(file)) if number is None else [pick(file, number)[0]]
+    chats = list(chats_in(options)) if options.chat is None else [pick(options)[0]]
     given = [whole_number("budget", n, least=1) for n in options.budget or ()]
     budgets = given or [budget + (extra or 0) for budget in DEFAULT_BUDGETS]
     if all(map(is_agent, chats)):
@@ -107,7 +105,7 @@ def _meanings(result: pd.DataFrame) -> list[str]:
     if result["probes"].any():
         said.append("recall means that the evidence was in the request. A model can overlook it.")
     if not result["probes"].all():
-        said.append("A chat with no probes has no recall to measure.")
+        said.append(comparison.NO_RECALL)
     if result["values"].any():
         said += [VALUES_KEPT, "--lost lists the values that were lost, and why."]
     if result["budget"].isna().any():

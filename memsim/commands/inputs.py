@@ -21,8 +21,9 @@ from memsim.pricing.own_terms import OWN
 from memsim.support.errors import MemsimError, whole_number
 
 
-def chats_in(file: str) -> Iterator[Conversation]:
+def chats_in(options: Namespace) -> Iterator[Conversation]:
     """The example of that name, unless a file has it; else a file's chats, one at a time."""
+    file = options.file
     is_file = os.path.isfile(file)  # noqa: PTH113 (pathlib raises on an overlong name)
     if file.strip().casefold() in ALL_EXAMPLES and not is_file:
         yield example(file)
@@ -38,11 +39,11 @@ def chats_in(file: str) -> Iterator[Conversation]:
         note(notice)
 
 
-def pick(file: str, number: int) -> tuple[Conversation, int]:
-    """The chat with that number, and how many there are."""
-    whole_number("--chat", number, least=1)
+def pick(options: Namespace) -> tuple[Conversation, int]:
+    """The chat that `--chat N` picks, or else the first, and how many there are."""
+    number = 1 if options.chat is None else whole_number("--chat", options.chat, least=1)
     picked, count = None, 0
-    for count, chat in enumerate(chats_in(file), 1):
+    for count, chat in enumerate(chats_in(options), 1):
         if count == number:
             picked = chat
     if picked is None:

@@ -34,7 +34,7 @@ def list_chats(options: Namespace) -> None:
     rows: list[Row] = []
     logs: list[Log] = []
     said: list[str] = []
-    for number, chat in enumerate(chats_in(options.file), 1):
+    for number, chat in enumerate(chats_in(options), 1):
         row = {
             "chat": number,
             "turns": len(chat.turns),
@@ -74,7 +74,7 @@ def replay(options: Namespace) -> None:
         raise MemsimError("--lost lists values in place of the turns: give no --ask or --price.")
     (memory,) = memories_of([options.memory], options)
     price = price_of(options)
-    chat, count = pick(options.file, 1 if options.chat is None else options.chat)
+    chat, count = pick(options)
     budget = options.budget
     if price and budget and resends_everything(memory):
         budget = None

@@ -5,13 +5,14 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from memsim.chat.blocks import valid_text
 from memsim.chat.conversation import Conversation
 from memsim.readers.archives import File, clean_path, find_files
 from memsim.readers.decoding import decode
 from memsim.readers.detection import chats_in
+from memsim.readers.fields import title_of
 from memsim.readers.notices import LoadNotice, Notices
 from memsim.readers.speakers import no_turns
 from memsim.readers.together import counted_once
@@ -80,7 +81,7 @@ def _stream(source: Path | bytes, label: str, lines: list[str]) -> Iterator[Conv
         error.__traceback__ = None  # its frames hold what filled the memory
         raise MemsimError(f"Cannot read {label}: {NO_MEMORY}") from None
     except MemsimError as error:
-        causes = [f"{error}.", *notices.lines()[:2]]
+        causes = [f"{str(error).removesuffix('.')}.", *notices.lines()[:2]]
         raise MemsimError(f"Cannot read {label}: {' '.join(causes)}") from None
     finally:
         lines += notices.lines()
@@ -119,7 +120,9 @@ def _chats(files: list[File], notices: Notices) -> Iterator[Conversation]:
         for file in files:
             notices.file = file.name if len(files) > 1 else ""
             try:
-                for chat in chats_in(decode(counted(file.blocks()), notices), seen, notices):
+                text = decode(counted(file.blocks()), notices)
+                title = title_of(PureWindowsPath(file.name).stem, "Pasted chat")
+                for chat in chats_in(text, title, seen, notices):
                     any_read = True
                     yield _named(chat, file.name, len(files) > 1)
             except MemsimError as error:
@@ -127,7 +130,7 @@ def _chats(files: list[File], notices: Notices) -> Iterator[Conversation]:
                     raise
                 notices.place = ""
                 if len(files) > 1:
-                    notices.add("Could not read # file(s) to the end", str(error))
+                    notices.add("Could not read # file(s) to the end", str(error).removesuffix("."))
                 else:
                     notices.add("Stopped early, and the rest is lost", str(error))
 

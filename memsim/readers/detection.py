@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, zip_longest
 from typing import Any
 
@@ -17,6 +18,7 @@ from memsim.readers import (
     messenger,
     openai,
     pasted,
+    questions,
     records,
     table,
 )
@@ -57,8 +59,13 @@ LINKS = (
 )
 
 
-def chats_in(chunks: Iterable[str], seen: set[str], notices: Notices) -> Iterator[Conversation]:
-    """The chats in a text of any format. `seen` holds the ids of those already read."""
+def chats_in(
+    chunks: Iterable[str], title: str, seen: set[str], notices: Notices
+) -> Iterator[Conversation]:
+    """The chats in a text of any format.
+
+    `title` is for a transcript, which has none. `seen` holds the ids of the chats already read.
+    """
     chunks = iter(chunks)
     head = ""
     for chunk in chunks:
@@ -70,7 +77,7 @@ def chats_in(chunks: Iterable[str], seen: set[str], notices: Notices) -> Iterato
     if JSON_START.match(head) and not messenger.starts_an_entry(head):
         found: Iterable[Conversation] = _from_json(head, text, seen, notices)
     else:
-        found = _from_other_text(head, text, seen, notices)
+        found = _from_other_text(head, text, title, seen, notices)
     for chat in found:
         billed = chat.log and chat.log.billed  # all of its turns may have been undone
         if billed or any(m.shown for m in chat.messages if m.role != "system"):
@@ -81,9 +88,9 @@ def chats_in(chunks: Iterable[str], seen: set[str], notices: Notices) -> Iterato
 
 
 def _from_other_text(
-    head: str, text: Iterable[str], seen: set[str], notices: Notices
+    head: str, text: Iterable[str], title: str, seen: set[str], notices: Notices
 ) -> Iterable[Conversation]:
-    lines = pasted.split_lines(head)
+    lines = pasted.split_lines(questions.split(head, Notices())[0])
     labels = pasted.find_labels(lines)
     header = csv_rows.find_header(lines)
     is_messenger = messenger.is_export(lines[: header.line] if header else lines)
@@ -93,10 +100,11 @@ def _from_other_text(
         raise MemsimError("it is a web page: load the export's zip or its conversations.json")
     if labels and csv_rows.is_inside_a_cell(lines, labels[0].line):
         raise MemsimError(IN_A_CELL)
-    if is_messenger:
-        return [messenger.read(pasted.split_lines("".join(_limited(text))), notices)]
-    if labels:
-        return [pasted.read("".join(_limited(text)), notices)]
+    if is_messenger or labels:
+        said, asked = questions.split("".join(_limited(text)), notices)
+        chat = (messenger if is_messenger else pasted).read(pasted.split_lines(said), notices)
+        chat = without_reasoning(replace(chat, title=title), notices)
+        return [chat.with_probes(questions.probes_of(asked))]
     if any(line.startswith(('{"', "[{")) or line in ("[", "{") for line in lines[:20]):
         return _from_json(head, text, seen, notices)  # its first lines are damaged, or a title
     if not head.strip():

@@ -79,7 +79,7 @@ def read(lines: Sequence[str], notices: Notices) -> Conversation:
     dates = Dates([entry.stamp for entry in entries], in_order=True)
     messages = [Message(roles[x.sender], x.text, time=dates.seconds(x.stamp)) for x in said]
     unclear = dates.unclear([entry.stamp for entry in said], notices)
-    return Conversation(messages, "Pasted chat", unclear_times=unclear)
+    return Conversation(messages, unclear_times=unclear)
 
 
 def _entries(lines: Sequence[str]) -> list[Entry]:

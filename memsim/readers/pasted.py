@@ -84,9 +84,8 @@ def _without_list_items(labels: list[Label], lines: Sequence[str]) -> list[Label
     return kept
 
 
-def read(text: str, notices: Notices) -> Conversation:
+def read(lines: Sequence[str], notices: Notices) -> Conversation:
     """Read a transcript that has labels. A message runs to the next label."""
-    lines = split_lines(text)
     labels = without_details(find_labels(lines, notices), lines)
     if not labels:
         raise MemsimError(SHAPE)
@@ -118,7 +117,7 @@ def read(text: str, notices: Notices) -> Conversation:
         messages.append(Message(roles[label.name], content, time=dates.seconds(stamp)))
     if "assistant" not in roles.values():
         notices.add("Found no reply: if one is inside the user's message, label it 'Assistant:'")
-    return Conversation(messages, "Pasted chat", unclear_times=dates.unclear(stamps, notices))
+    return Conversation(messages, unclear_times=dates.unclear(stamps, notices))
 
 
 def _stamp(label: Label, lines: Sequence[str]) -> str | None:
