@@ -9,19 +9,19 @@ from matplotlib.ticker import MaxNLocator
 
 from memsim.charts.cost import mark_refusals
 from memsim.charts.style import (
-    FONT,
-    INK,
-    WARNING,
+    Ax,
     Picture,
+    budget_note,
     describe,
+    finish,
     label,
-    legend,
     looks,
     name_the_unit,
     panels,
     spoken,
     with_writer,
 )
+from memsim.charts.theme import theme_of
 from memsim.pricing.billing import UPKEEP, at_least
 from memsim.pricing.logged import money_or_bound
 from memsim.pricing.unknown import AT_LEAST
@@ -37,14 +37,22 @@ CHARGES = {  # a column of a bill: its name, colour and hatch
 _BEST_CASE = ", at best"  # for a cache whose step is not published
 
 
-def bills_chart(bills: Mapping[str, pd.DataFrame], figure: Picture | None = None) -> Picture:
-    """Several bills for one chat, turn by turn. A label's first word picks its mechanism's look."""
+def bills_chart(
+    bills: Mapping[str, pd.DataFrame], figure: Picture | None = None, *, ax: Ax | None = None
+) -> Picture | Ax:
+    """Several bills for one chat, turn by turn. A label's first word picks its mechanism's look.
+
+    `ax` is two axes, or one for the total alone.
+    """
     terms, unit = _common_terms(bills)
     span = max(map(len, bills.values())) // 1000 * 50 or 1  # turns averaged, or it is a scribble
     columns = 3 if all(bill["dollars"].notna().all() for bill in bills.values()) else 2
     entries = len(bills) + any(bill["overflow"].any() for bill in bills.values())
     bottom = 0.7 + 0.45 * math.ceil(entries / columns)
-    figure, (each, total) = panels(figure, 2, height=2.3 + bottom, left=1.0, gap=1.0, bottom=bottom)
+    figure, (each, total) = panels(
+        figure, 2, ax=ax, main=1, height=2.3 + bottom, left=1.0, gap=1.0, bottom=bottom
+    )
+    theme = theme_of(total)
     styles = looks([name.partition(" ")[0] for name in bills])
     for order, ((name, bill), style) in enumerate(zip(bills.items(), styles, strict=True)):
         cost = label(_cost(bill))
@@ -54,15 +62,16 @@ def bills_chart(bills: Mapping[str, pd.DataFrame], figure: Picture | None = None
         for axes, line, width in (each, dollars, 1.2), (total, bill["total"], 2.2):
             axes.plot(
                 line,
-                color=style.colour,
+                color=theme.visible(style.colour),
                 linestyle=style.dash,
-                linewidth=width,
+                linewidth=width * theme.weight,
+                markersize=6 * theme.scale,
                 marker=style.marker,
                 markevery=(order * len(bill) // 24, max(len(bill) // 6, 1)),
                 label=f"{_name(name, bill, 32)}: {cost}\n{_sent(bill)}",
                 zorder=2 + 1 / (order + 1),
             )
-        mark_refusals(each, bill)
+        mark_refusals(each if each.figure is total.figure else total, bill)
     one = "Cost of each turn" if span == 1 else "Average cost of a turn"
     name_the_unit(total, unit)
     for axes, column, title in (
@@ -73,8 +82,7 @@ def bills_chart(bills: Mapping[str, pd.DataFrame], figure: Picture | None = None
         axes.set_xlim(0, max(1, *map(len, bills.values())) * 1.02)
         most = max(max(bill[column].dropna(), default=0) for bill in bills.values())
         _dollar_axis(axes, "y", most * 1.15)
-    legend(figure, columns)
-    return figure
+    return finish(figure, ax, budgets_of(bills), columns=columns)
 
 
 def totals_chart(
@@ -82,12 +90,15 @@ def totals_chart(
     title: str,
     figure: Picture | None = None,
     sizes: bool = False,
-) -> Picture:
+    *,
+    ax: Ax | None = None,
+) -> Picture | Ax:
     """One bar for each bill, divided by charge, with any refusals. `sizes` adds what was sent."""
     terms, unit = _common_terms(bills)
     figure, (axes,) = panels(
-        figure, height=1.5 + (0.45 if sizes else 0.33) * len(bills), left=2.3, right=0.4
+        figure, ax=ax, height=1.5 + (0.45 if sizes else 0.33) * len(bills), left=2.3, right=0.4
     )
+    theme = theme_of(axes)
     totals = [0.0] * len(bills)
     for column, (name, colour, hatch) in CHARGES.items():
         widths = [_width(bill, column) for bill in bills.values()]
@@ -96,9 +107,9 @@ def totals_chart(
                 range(len(bills)),
                 widths,
                 left=totals,
-                color=colour,
+                color=theme.visible(colour),
                 hatch=hatch,
-                edgecolor="white",
+                edgecolor=theme.paper,
                 label=name,
             )
             totals = [total + width for total, width in zip(totals, widths, strict=True)]
@@ -110,19 +121,20 @@ def totals_chart(
     _name_bars(axes, names, totals, list(map(_cost, bills.values())), refused)
     describe(axes, label(title), f"dollars, {terms}", "")
     name_the_unit(axes, unit)
-    legend(figure)
-    return figure
+    return finish(figure, ax, budgets_of(bills))
 
 
 def costliest_chart(
-    overview: pd.DataFrame, count: int = 5, figure: Picture | None = None
-) -> Picture:
+    overview: pd.DataFrame, count: int = 5, figure: Picture | None = None, *, ax: Ax | None = None
+) -> Picture | Ax:
     """The first `count` rows of `memsim.pricing.overview`. A lower bound has a hollow bar."""
     top = overview.head(count)
-    figure, (axes,) = panels(figure, height=1.1 + 0.28 * len(top), left=3.4, right=0.4, bottom=0.6)
+    figure, (axes,) = panels(
+        figure, ax=ax, height=1.1 + 0.28 * len(top), left=3.4, right=0.4, bottom=0.6
+    )
     lengths = list(top.get(AT_LEAST, top["dollars"]))
     costs = list(map(money_or_bound, top["dollars"], lengths))
-    colour = looks(["full"])[0].colour
+    colour = theme_of(axes).visible(looks(["full"])[0].colour)
     fills = ["none" if math.isnan(dollars) else colour for dollars in top["dollars"]]
     axes.barh(range(len(top)), lengths, color=fills, edgecolor=colour)
     names = [label(title, 32) for title in top["title"]]
@@ -130,7 +142,14 @@ def costliest_chart(
     title = top.attrs.get("title", "The costliest chats, re-sending everything")
     describe(axes, title, f"dollars, {_terms(top)}", "")
     name_the_unit(axes, top.attrs["unit"])
-    return figure
+    return finish(figure, ax, budget_note({"": None}, top.attrs["unit"]))
+
+
+def budgets_of(bills: Mapping[str, pd.DataFrame]) -> str:
+    """The small print that gives these bills' budgets."""
+    known = {name: bill for name, bill in bills.items() if "budget" in bill.attrs}
+    budgets = {_name(name, bill, 32): bill.attrs["budget"] for name, bill in known.items()}
+    return budget_note(budgets, next(iter(bills.values())).attrs["unit"])
 
 
 def _name_bars(
@@ -139,9 +158,11 @@ def _name_bars(
     axes.set_yticks(range(len(names)), names)
     axes.set_ylim(max(len(names), 1) - 0.4, -0.6)
     axes.grid(False, axis="y")
+    theme = theme_of(axes)
     for place, (length, cost, count) in enumerate(zip(lengths, costs, refused, strict=True)):
         words = " " + label(cost + (f" ({count:,} refused)" if count else ""))
-        axes.text(length, place, words, va="center", size=FONT - 1, color=WARNING if count else INK)
+        colour = theme.warning if count else theme.ink
+        axes.text(length, place, words, va="center", size=theme.text, color=colour)
     needs_room = any(refused) or any("unknown" in cost for cost in costs)
     _dollar_axis(axes, "x", max(lengths, default=0) * (1.6 if needs_room else 1.15))
 

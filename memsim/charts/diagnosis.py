@@ -5,17 +5,18 @@ from collections.abc import Mapping
 from typing import Any
 
 from memsim.charts.style import (
-    GREY,
-    INK,
-    WARNING,
+    Ax,
     Picture,
+    budget_note,
     describe,
+    finish,
     label,
-    legend,
     look,
     panels,
     spoken,
 )
+from memsim.charts.theme import theme_of
+from memsim.chat.tokens import get_tokenizer
 from memsim.diagnosis import Reply
 from memsim.support.errors import MemsimError
 
@@ -29,27 +30,37 @@ MARKS = {
 
 
 def fingerprint_chart(
-    fingerprints: Mapping[str, Mapping[str, Reply]], figure: Picture | None = None
-) -> Picture:
-    """A column for each name, from `{name: fingerprint(assistant)}`."""
+    fingerprints: Mapping[str, Mapping[str, Reply]],
+    figure: Picture | None = None,
+    *,
+    budget: int | None = None,
+    ax: Ax | None = None,
+) -> Picture | Ax:
+    """A column for each name, from `{name: fingerprint(assistant)}`.
+
+    A fingerprint does not give away its assistant's settings, so the chart states a `budget` only
+    if it is told one.
+    """
     if not fingerprints:
         raise MemsimError("Give at least one fingerprint to chart.")
     tests = list(next(iter(fingerprints.values())))
-    figure, (axes,) = panels(figure, height=3.5, left=3.0, bottom=1.05)
-    neutral = {Reply.BLANK: GREY, Reply.REFUSED: WARNING}
+    figure, (axes,) = panels(figure, ax=ax, height=3.5, left=3.0, bottom=1.05)
+    theme = theme_of(axes)
+    neutral = {Reply.BLANK: theme.grey, Reply.REFUSED: theme.warning}
     for reply, (marker, size, filled) in MARKS.items():
-        style: dict[str, Any] = {"marker": marker, "ls": "", "mew": 2}
-        style["mfc"] = None if filled else "white"
-        axes.plot([], [], color=neutral.get(reply, INK), ms=min(size, 8), label=reply, **style)
+        style: dict[str, Any] = {"marker": marker, "ls": "", "mew": 2 * theme.weight}
+        style["mfc"] = None if filled else theme.paper
+        key = neutral.get(reply, theme.ink)
+        axes.plot([], [], color=key, ms=min(size, 8) * theme.scale, label=reply, **style)
         for column, (name, replies) in enumerate(fingerprints.items()):
             if rows := [row for row, test in enumerate(tests) if replies[test] == reply]:
-                colour = neutral.get(reply, look(name).colour)
-                axes.plot([column] * len(rows), rows, color=colour, ms=size, **style)
+                colour = neutral.get(reply, theme.visible(look(name).colour))
+                axes.plot([column] * len(rows), rows, color=colour, ms=size * theme.scale, **style)
     describe(axes, "What could it answer after a long chat?", "", "")
     names = (textwrap.wrap(spoken(name), 60 // len(fingerprints)) for name in fingerprints)
     axes.set_xticks(range(len(fingerprints)), ["\n".join(map(label, name[:2])) for name in names])
     axes.set_yticks(range(len(tests)), tests)
     axes.set_xlim(-0.5, len(fingerprints) - 0.5)
     axes.set_ylim(len(tests) - 0.5, -0.5)
-    legend(figure, columns=2)
-    return figure
+    note = budget_note({"": budget}, get_tokenizer().unit) if budget else ""
+    return finish(figure, ax, note, columns=2)

@@ -1,14 +1,65 @@
-"""Fonts for the scripts that matplotlib's own font lacks, so that no label is a row of boxes."""
+"""The user's fonts, others for the scripts that they lack, and how much room words take in them."""
 
 import logging
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 from matplotlib import font_manager
+from matplotlib.artist import Artist
+from matplotlib.font_manager import FontProperties
+from matplotlib.text import Text
+from matplotlib.textpath import text_to_path
 
 NO_FONT = "no font"
 FAMILIES = ["DejaVu Sans"]  # matplotlib's own, and then each that a label has needed
+_SAMPLE = "What is the title of my sister's first film, in 2019?"
+_ROUNDING = 1.05  # letters are fitted to whole pixels, which can make a line a little longer
+
+
+def chosen_fonts(families: Iterable[str]) -> tuple[str, ...]:
+    """The installed fonts that these stand for. What "serif" means can change with the style."""
+    return tuple(FontProperties(family=[family]).get_name() for family in families)
+
+
+def use_fonts(artist: Artist, fonts: tuple[str, ...]) -> None:
+    """Set all the artist's words in these fonts, with others for any letters that they lack."""
+    families = list(dict.fromkeys([*fonts, *FAMILIES]))
+    for words in artist.findobj(Text):
+        words.set_fontfamily(families)
+
+
+def widening(fonts: tuple[str, ...], weight: str | int) -> float:
+    """How much longer a line is than in matplotlib's own font, for which the margins were set."""
+    return max(1, width_of(_SAMPLE, 10, fonts, weight) / width_of(_SAMPLE, 10, (FAMILIES[0],)))
+
+
+@lru_cache(maxsize=4096)
+def width_of(
+    words: str, size: float, fonts: tuple[str, ...], weight: str | int = "normal"
+) -> float:
+    """The inches that the longest line takes."""
+    font = FontProperties(family=[*fonts, *FAMILIES], size=size, weight=weight)
+    measure = text_to_path.get_text_width_height_descent
+    lines = words.replace(r"\$", "$").split("\n")
+    return float(max(measure(line, font, False)[0] for line in lines)) / 72 * _ROUNDING
+
+
+def wrapped(
+    words: str, inches: float, size: float, fonts: tuple[str, ...], weight: str | int = "normal"
+) -> str:
+    """The words, on as many lines as they need. Those that fit are left as they are."""
+    if width_of(words, size, fonts, weight) <= inches:
+        return words
+    lines = [""]
+    # Chinese and Japanese have no spaces, so a line can end after any of their characters.
+    for word in re.findall(r"\s*(?:[\u3000-\u9fff]|[^\s\u3000-\u9fff]+)", words.replace("\n", " ")):
+        if lines[-1] and width_of(lines[-1] + word, size, fonts, weight) > inches:
+            lines.append(word.lstrip())
+        else:
+            lines[-1] += word
+    return "\n".join(lines)
 
 
 def drawable(text: str) -> str:

@@ -14,17 +14,18 @@ from memsim.analysis.recall import score_in
 from memsim.analysis.run import Run, as_run
 from memsim.charts.style import (
     FONT,
-    INK,
-    WARNING,
+    Ax,
     Picture,
+    budget_note,
     describe,
+    finish,
     in_order,
     label,
-    legend,
     look,
     panels,
     spoken,
 )
+from memsim.charts.theme import mixed, theme_of
 from memsim.chat.conversation import Conversation
 from memsim.chat.evidence import scorable, with_evidence
 from memsim.chat.probe import Probe, as_probes
@@ -34,7 +35,6 @@ ROWS = 10  # probes shown unless others are given
 MOST_TURNS = 400  # about one for each pixel. A longer chat is sampled, and its axis says so.
 MISSING = "missing"
 OUTDATED = "outdated sent"
-MARKS = [("evidence", INK, "answer said"), ("outdated_evidence", "white", "old answer")]
 THICKNESS = 0.62  # of a bar, in rows
 HATCHES = {"summary": "////", "facts": "....", "search": "\\\\\\\\", "semantic": "xxxx"}
 
@@ -56,7 +56,8 @@ def probe_map(
     *,
     focus: Probe | None = None,
     turn: int | None = None,
-) -> Picture:
+    ax: Ax | None = None,
+) -> Picture | Ax:
     """A bar over the turns on which a question would be sent with its answer, and by what.
 
     `focus` always has a row, highlighted. A line marks `turn`, which is a request's own turn.
@@ -90,15 +91,16 @@ def probe_map(
     keys = len(shapes) + 1 + (turn is not None) + any(probe.outdated for probe in rows)
     bottom = 0.62 + 0.22 * ceil(keys / across)
     figure, (axes,) = panels(
-        figure, width=width, height=bottom + 0.4 + sum(heights), left=left, bottom=bottom
+        figure, ax=ax, width=width, height=bottom + 0.4 + sum(heights), left=left, bottom=bottom
     )
+    theme = theme_of(axes)
     for name in sorted(in_order(shapes), key=lambda name: (name == OUTDATED, name == MISSING)):
-        plain = {MISSING: "#AAAAAA", OUTDATED: WARNING}.get(name)
+        plain = {MISSING: mixed(theme.ink, theme.paper, 0.6), OUTDATED: theme.warning}.get(name)
         sender = ("sent by " if wide else "") + label(spoken(run.label(name)), 24)
         bars = PolyCollection(
             shapes[name],
-            facecolor=plain or look(name).colour,
-            edgecolor="white",
+            facecolor=plain or theme.visible(look(name).colour),
+            edgecolor=theme.paper,
             linewidth=0,
             gid=name,
             hatch=HATCHES.get(name.removeprefix("model_")),
@@ -108,31 +110,35 @@ def probe_map(
             bars.set_label(None)
             axes.plot([], [], color=plain, label=name)
         axes.add_collection(bars, autolim=False)
-    for field, fill, name in MARKS:
+    for field, name, fill, edge in [  # without an edge, a dot is lost on a bar
+        ("evidence", "answer said", theme.ink, theme.paper),
+        ("outdated_evidence", "old answer", theme.paper, theme.ink),
+    ]:
         said = [
             (run.chat.turn_of(place), middle)
             for probe, middle in zip(found, middles, strict=True)
             for place in getattr(probe, field)
         ]
         if said:
-            edge = "white" if fill == INK else INK  # or a dot is lost on a dark bar
-            axes.plot(*zip(*said, strict=True), "o", mec=edge, mfc=fill, ms=6, label=name)
+            axes.plot(
+                *zip(*said, strict=True), "o", mec=edge, mfc=fill, ms=6 * theme.scale, label=name
+            )
     if turn is not None:
-        axes.axvline(turn, color=INK, linewidth=1.2, label=f"turn {turn}")
+        axes.axvline(turn, color=theme.ink, linewidth=1.2 * theme.weight, label=f"turn {turn}")
 
     last = len(run.chat.turns) + 1
     sampled = f" ({MOST_TURNS} checked)" if last > MOST_TURNS else ""
     title = "Is the answer in the request?" if wide else "Answer sent?"
     describe(axes, title, "if asked on turn" + sampled, "")
-    axes.set_yticks(middles, questions, fontsize=size, linespacing=1.0)
+    axes.set_yticks(middles, questions, fontsize=size * theme.text / (FONT - 1), linespacing=1.0)
+    highlight = {"facecolor": mixed(theme.page, "#E5CE48", 0.3), "lw": 0, "pad": 1.5}
     for probe, tick in zip(rows, axes.get_yticklabels(), strict=True):
-        tick.set_bbox({"facecolor": "#F6EFC8", "lw": 0, "pad": 1.5} if probe == focus else None)
+        tick.set_bbox(highlight if probe == focus else None)
     axes.tick_params(axis="y", length=0)
     axes.set_xlim(-last * 0.015, last + 0.5)
     axes.set_ylim(sum(heights), 0)
     axes.grid(False)
-    legend(figure, columns=across)
-    return figure
+    return finish(figure, ax, budget_note({"": run.limits.budget}, run.unit), columns=across)
 
 
 @lru_cache(maxsize=8)  # so that moving only the turn costs only the drawing

@@ -6,15 +6,19 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from memsim.charts.style import FONT, Look, Picture, describe, label, legend, panels, spoken
+from memsim.charts.style import Ax, Look, Picture, describe, finish, label, panels, spoken
+from memsim.charts.theme import theme_of
 from memsim.models.recorded import DECLINED, RIGHT, WRONG
 
 FILLS = {RIGHT: ("#44AA99", ""), DECLINED: ("#DDDDDD", ".."), WRONG: ("#CC6677", "//")}
 
 
-def recall_chart(answers: pd.DataFrame, reader: str, figure: Picture | None = None) -> Picture:
+def recall_chart(
+    answers: pd.DataFrame, reader: str, figure: Picture | None = None, *, ax: Ax | None = None
+) -> Picture | Ax:
     """For each memory in a table of `answers`, recall beside the share that was answered right."""
-    figure, (axes,) = panels(figure, height=3.0, left=2.0, right=0.4)
+    figure, (axes,) = panels(figure, ax=ax, height=3.0, left=2.0, right=0.4)
+    theme = theme_of(axes)
     table = answers.assign(right=answers["mark"] == RIGHT).groupby("memory", sort=False)
     for shift, column, name, (colour, hatch) in [
         (-0.2, "recall", "recall: evidence in the request", ("#6699CC", "//")),
@@ -22,8 +26,9 @@ def recall_chart(answers: pd.DataFrame, reader: str, figure: Picture | None = No
     ]:
         shares = table[column].mean()
         rows = [row + shift for row in range(len(table))]
-        bars = axes.barh(rows, shares, 0.38, fc=colour, hatch=hatch, ec="white", label=name)
-        axes.bar_label(bars, [f"{share:.0%}" for share in shares], padding=3, size=FONT - 1)
+        bars = axes.barh(rows, shares, 0.38, fc=colour, hatch=hatch, ec=theme.paper, label=name)
+        texts = [f"{share:.0%}" for share in shares]
+        axes.bar_label(bars, texts, padding=3, size=theme.text, color=theme.ink)
     title = f"Recall, and what {label(reader, 30)} answered"
     describe(axes, title, f"share of {len(answers) // len(table)} test questions", "")
     axes.set_yticks(range(len(table)), [spoken(name) for name in shares.index])
@@ -32,18 +37,27 @@ def recall_chart(answers: pd.DataFrame, reader: str, figure: Picture | None = No
     axes.set_xlim(0, 1.08)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(False)
-    legend(figure)
-    return figure
+    return finish(figure, ax)
 
 
 def spread_lines(axes: Axes, table: pd.DataFrame, styles: Mapping[str, Look]) -> None:
     """The share kept on each `line` at each `step`, in a band that spans its recordings."""
+    theme = theme_of(axes)
     for name, (colour, marker, dash) in styles.items():
+        colour = theme.visible(colour)
         rows = table[table["line"] == name]
         each = rows.pivot_table("kept", "step", "recording").astype(float)
         axes.fill_between(each.index, each.min(axis=1), each.max(axis=1), fc=colour, alpha=0.2)
         pooled = rows.groupby("step")["kept"].mean()
-        axes.plot(pooled, color=colour, marker=marker, ls=dash, lw=2, label=name)
+        axes.plot(
+            pooled,
+            color=colour,
+            marker=marker,
+            ms=6 * theme.scale,
+            ls=dash,
+            lw=2 * theme.weight,
+            label=name,
+        )
     axes.set_ylim(-0.03, 1.05)
     axes.set_yticks([0, 0.25, 0.5, 0.75, 1])
     axes.yaxis.set_major_formatter(PercentFormatter(1))

@@ -1,27 +1,28 @@
-"""One look for every chart: a colour, marker and dash for each mechanism, and a reusable figure."""
+"""What all charts share: each mechanism's look and name, and the first and last steps."""
 
-import io
 import re
-import warnings
 import zlib
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, TypeVar
 
+from matplotlib import rcParams
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
-from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
-from PIL import Image
 
-from memsim.charts.fonts import FAMILIES, NO_FONT, drawable
-from memsim.charts.renderer import Renderer
+from memsim.charts.fitting import fit
+from memsim.charts.fonts import drawable
+from memsim.charts.given import given_axes
+from memsim.charts.picture import Picture as Picture
+from memsim.charts.theme import WARNING as WARNING
+from memsim.charts.theme import setting, theme_of
+from memsim.support.errors import MemsimError
 
-WIDTH, DPI = 9.0, 96  # fits a notebook on a 1280x720 screen
+Ax = TypeVar("Ax")  # what a chart is given as `ax`, and so returns: one axes, or several
+WIDTH = 9.0  # inches, which fits a notebook on a 1280x720 screen
+# These three are for the default style. `theme_of(axes)` has them for the user's.
 FONT = 11
 INK = "#222222"
 GREY = "#767676"
-WARNING = "#B2182B"
 TOKENIZER = re.compile(r"\b(gpt2|\w+k_[a-z]+) (?=tokens)")
 
 
@@ -129,43 +130,33 @@ def label(text: str, longest: int = 60) -> str:
     return ("\u200b" if text.startswith("_") else "") + drawable(text).replace("$", r"\$")
 
 
-class Picture(Figure):
-    """A figure that shows itself in a notebook. It is white, so it reads in the dark theme too."""
+def budget_note(budgets: Mapping[str, int | None], unit: str) -> str:
+    """Small print that gives the budget of each series, which is named only where they differ."""
+    named: dict[int | None, list[str]] = {}
+    for name, budget in budgets.items():
+        named.setdefault(budget, []).append(name)
+    unlimited = named.pop(None, [])
+    if not named:
+        return "Budget: no limit" if unlimited else ""
+    said = [
+        f"{budget:,} {unit.split()[-1]}" + (f" for {listed(names)}" if len(named) > 1 else "")
+        for budget, names in named.items()
+    ]
+    if unlimited:
+        said.append(f"no limit for {listed(unlimited)}")
+    return "Budget: " + "; ".join(said)
 
-    def __init__(self) -> None:
-        super().__init__(dpi=DPI, facecolor="white")
-        FigureCanvasAgg(self)
-        self.renderer: Any = None
 
-    def draw(self, renderer: Any) -> None:
-        if len(FAMILIES) > 1:
-            for words in self.findobj(Text):
-                words.set_fontfamily(FAMILIES)
-        super().draw(renderer)
-
-    def png(self) -> bytes:
-        size = self.canvas.get_width_height()
-        if self.renderer is None or self.renderer.get_canvas_width_height() != size:
-            self.renderer = Renderer(*size, self.dpi)
-        self.renderer.clear()
-        with warnings.catch_warnings():
-            # Text that did not go through `label` may be drawn as boxes, which is warning enough.
-            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
-            self.draw(self.renderer)
-        image = Image.frombuffer("RGBA", size, self.renderer.buffer_rgba()).convert("RGB")
-        image.save(file := io.BytesIO(), "png", compress_level=2)
-        return file.getvalue()
-
-    _repr_png_ = png
-
-    def __repr__(self) -> str:
-        return f"<Chart: {self.axes[0].get_title('left') if self.axes else 'empty'}>"
+def listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def panels(
     figure: Picture | None,
     count: int = 1,
     *,
+    ax: object = None,
+    main: int = 0,
     width: float = WIDTH,
     height: float = 3.4,
     left: float = 1.0,
@@ -173,28 +164,25 @@ def panels(
     bottom: float = 0.9,
     gap: float = 1.1,
 ) -> tuple[Picture, list[Axes]]:
-    """A figure with `count` empty panels side by side. All sizes are in inches.
+    """A figure with `count` empty panels side by side. Sizes are inches, and grow with the font.
 
     Given the figure that it returned before, it wipes the data and keeps the axes. That, with
     fixed margins, is what makes a slider quick.
+
+    The user's `ax` take the place of the panels, and the figure is then never shown. A single axes
+    takes the place of the `main` panel.
     """
-    figure = figure or Picture()
-    figure.set_size_inches(width, height)
-    figure.legends.clear()
-    if len(figure.axes) != count:
-        figure.clear()
-        for _ in range(count):
-            _prepare(figure.add_axes((0, 0, 1, 1)))
-    each = (width - left - right - gap * (count - 1)) / count
-    for n, axes in enumerate(figure.axes):
-        across = (left + n * (each + gap)) / width
-        axes.set_position((across, bottom / height, each / width, 1 - (bottom + 0.4) / height))
-        for artist in [*axes.lines, *axes.collections, *axes.patches, *axes.texts, *axes.images]:
-            artist.remove()
-        axes.containers.clear()
-        axes.relim()
-        axes.autoscale()
-    return figure, figure.axes
+    if not isinstance(figure, Picture | None):
+        raise MemsimError("To draw in a figure of your own, give one of its axes as ax=.")
+    given = [] if ax is None else given_axes(ax, count)
+    figure = Picture() if figure is None or given else figure
+    if figure.start_again(count):
+        for axes in [*figure.axes, *given]:
+            _count_in_whole_numbers(axes)
+    figure.arrange(width, height, left, right, bottom, gap)
+    if len(given) == 1:
+        return figure, [*figure.axes[:main], *given, *figure.axes[main + 1 :]]
+    return figure, given or figure.axes
 
 
 def describe(axes: Axes, title: str, x: str, y: str) -> None:
@@ -202,46 +190,49 @@ def describe(axes: Axes, title: str, x: str, y: str) -> None:
     if named := TOKENIZER.search(f"{title} {x} {y}"):
         title, x, y = (TOKENIZER.sub("", words) for words in (title, x, y))
         name_the_unit(axes, f"{named[1]} tokens")
-    axes.set_title(title, loc="left", y=1.0, fontsize=FONT + 1, fontweight="bold", color=INK)
-    axes.set_xlabel(x, fontsize=FONT)
-    axes.set_ylabel(y, fontsize=FONT)
+    theme = theme_of(axes)
+    axes.set_title(
+        title,
+        # In the user's axes, it goes where their own call to `set_title` will replace it.
+        loc="left" if isinstance(axes.figure, Picture) else rcParams["axes.titlelocation"],
+        y=1.0,
+        gid="title",
+        size=theme.title,
+        weight=setting("axes.titleweight", "bold"),
+        color=theme.on_page(setting("axes.titlecolor", theme.ink)),
+    )
+    axes.set_xlabel(x, size=theme.label, color=theme.on_page(axes.xaxis.label.get_color()))
+    axes.set_ylabel(y, size=theme.label, color=theme.on_page(axes.yaxis.label.get_color()))
 
 
 def name_the_unit(axes: Axes, unit: str) -> None:
-    figure = axes.figure
-    if not any(note.get_gid() == "unit" for each in figure.axes for note in each.texts):
-        corner: dict[str, Any] = {"ha": "right", "va": "top", "transform": figure.transFigure}
-        axes.text(0.995, 0.995, counted_as(unit), size=FONT - 3, color=GREY, gid="unit", **corner)
+    if isinstance(axes.figure, Picture):
+        axes.figure.name_the_unit(counted_as(unit))
+    else:
+        axes.text(0, 0, counted_as(unit), gid="unit")  # `finish` moves it under the axes
 
 
 def legend(figure: Picture, columns: int = 5) -> None:
     """One legend under the panels for all that has a label, clear of the data."""
-    entries: dict[tuple[str, str], Any] = {}
-    for axes in figure.axes:
-        for handle, name in zip(*axes.get_legend_handles_labels(), strict=True):
-            # Two names that cannot be drawn may read the same, and only their colours differ.
-            colour = getattr(handle, "get_color", str)() if NO_FONT in name else ""
-            entries[name, str(colour)] = handle
-    if entries:
-        figure.legend(
-            list(entries.values()),
-            [name for name, _ in entries],
-            loc="lower center",
-            ncols=columns,
-            frameon=False,
-            fontsize=FONT - 1,
-            borderaxespad=0.1,
-            columnspacing=1.2,
-            handletextpad=0.5,
-        )
+    figure.add_legend(columns)
 
 
-def _prepare(axes: Axes) -> None:
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.set_facecolor("white")
-    axes.tick_params(labelsize=FONT - 1)
-    axes.set_axisbelow(True)
-    axes.grid(axis="y", color="#E5E5E5")
+def finish(
+    figure: Picture, ax: Ax | None, budget: str = "", *, columns: int = 5, warning: str = ""
+) -> Picture | Ax:
+    """Add the small print and the legend, and return the user's `ax`, or else the figure.
+
+    `budget` is from `budget_note`. With no `columns` there is no legend.
+    """
+    if ax is not None:
+        fit(given_axes(ax), budget, warning, columns)
+        return ax
+    figure.add_notes(budget, warning)
+    figure.add_legend(columns)
+    return figure
+
+
+def _count_in_whole_numbers(axes: Axes) -> None:
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
         axis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))

@@ -104,6 +104,7 @@ def _known_part(
     table.attrs.update(
         unit=run.unit,
         price=price.name,
+        budget=run.limits.budget,
         refused=int(calls["overflow"].sum()),
         best_case=caching and price.is_best_case,
         by_rules=bool(run.by_rules),

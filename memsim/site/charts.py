@@ -13,7 +13,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 from PIL import Image
 
-from memsim.charts.style import DPI, FONT, Picture
+from memsim.charts.picture import DPI
+from memsim.charts.style import FONT, Picture
 from memsim.widgets.screen import Shown
 
 WIDTH = 3.75  # inches, which is 360 pixels
