@@ -36,7 +36,7 @@ def calls_chart(
     for turn, rows in bill.groupby("turn").indices.items():
         axes.axvline(rows[0] + 0.5, color=theme.grey, linewidth=0.6 * theme.weight)
         name = f"turn {turn}" if len(rows) > len(bill) / 4 else str(turn)
-        axes.text(rows[0] + 0.8, top, name, va="top", size=0.9 * theme.text, color=theme.ink)
+        axes.text(rows[0] + 0.8, 0.99 * top, name, va="top", size=0.9 * theme.text, color=theme.ink)
     if call is not None:
         size = bill["request"].iloc[call - 1]
         axes.plot(

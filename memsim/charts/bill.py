@@ -5,7 +5,6 @@ from collections.abc import Mapping
 
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from memsim.charts.cost import mark_refusals
 from memsim.charts.style import (
@@ -14,6 +13,7 @@ from memsim.charts.style import (
     budget_note,
     describe,
     finish,
+    in_fractions,
     label,
     looks,
     name_the_unit,
@@ -168,9 +168,7 @@ def _name_bars(
 
 
 def _dollar_axis(axes: Axes, which: str, most: float) -> None:
-    axis = axes.xaxis if which == "x" else axes.yaxis
-    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(lambda value, _: f"{value:,.10f}".rstrip("0").rstrip("."))
+    in_fractions(axes.xaxis if which == "x" else axes.yaxis)
     (axes.set_xlim if which == "x" else axes.set_ylim)(0, most or 1)
 
 

@@ -1,12 +1,11 @@
 """Fitting a chart's words to the user's axes, which can be of any size."""
 
-import textwrap
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.text import Text
+from matplotlib.text import Annotation, Text
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
@@ -65,6 +64,7 @@ class _Panel:
         self.columns, self.rows = _names(axes.get_xticklabels()), _names(axes.get_yticklabels())
         self.size = float(axes.yaxis.majorTicks[0].label1.get_fontsize())
         self.values = [text for text in axes.texts if text.get_fontsize() == self.theme.text]
+        self.most = axes.get_xlim()[1]
         self.margins = Margins()
         if axes.get_subplotspec() is not None:  # or else the user has chosen its exact place
             axes.set_axes_locator(self.margins)
@@ -80,12 +80,15 @@ class _Panel:
         middle = (box.x0 + box.x1) / 2
         centred = 2 * min(middle - share.x0, share.x1 - middle)
         across = {"left": share.x1 - box.x0, "center": centred, "right": box.x1 - share.x0}
-        rooms = across[self.title.get_horizontalalignment()], centred, box.height + 0.4
+        # A layout engine gives a column the margins of its widest names, which may be another's.
+        below = min(centred, 0.62 * share.width) if is_laid_out(axes) else centred
+        rooms = across[self.title.get_horizontalalignment()], below, box.height + 0.4
         for (label, words), room in zip(self.labels.items(), rooms, strict=True):
             font = label.get_fontsize(), self.theme.fonts, label.get_fontweight()
             label.set_text(wrapped(words, room, *font))  # type: ignore[arg-type]
         if self.rows:
             self._fit_rows(FOR_NAMES * share.width, box.height)
+            self._fit_values(box.width)
         elif isinstance(ticks := axes.yaxis.get_major_locator(), MaxNLocator):
             ticks.set_params(nbins=int(np.clip(box.height / (1.5 * LINE * self.size), 1, 5)))
         self._fit_columns(box.width)
@@ -109,19 +112,34 @@ class _Panel:
                 break
         else:
             letters = int(width * 72 / (0.56 * size))
-            names = [textwrap.shorten(name, letters, placeholder="…") for name in self.rows]
+            lines = (name.replace("\n", " ") for name in self.rows)
+            names = [line[:letters] + "…" * (len(line) > letters) for line in lines]
         self.axes.set_yticks(places, names, size=size, linespacing=1.0)
         for value in self.values:
-            value.set_fontsize(min(self.theme.text, 1.2 * size))
+            value.set_fontsize(min(self.theme.text, height / len(self.values) / LINE))
+
+    def _fit_values(self, width: float) -> None:
+        """Lengthen the x axis, until the number at the end of each bar is inside it."""
+        most = self.most
+        for value in self.values:
+            end = value.xy[0] if isinstance(value, Annotation) else value.get_position()[0]
+            taken = inches(self.axes, value.get_window_extent()).width + 0.1
+            most = max(most, end / max(1 - taken / width, 0.2))
+        self.axes.set_xlim(right=most)
 
     def _fit_columns(self, width: float) -> None:
         axes, theme = self.axes, self.theme
-        shown = self.columns or [tick.get_text() for tick in axes.get_xticklabels()]
-        each = width_of("\n".join(shown), theme.text, theme.fonts) + 0.1
-        if isinstance(ticks := axes.xaxis.get_major_locator(), MaxNLocator):
+        if self.columns:
+            each = width / len(self.columns)
+            for size in _sizes(theme.text):
+                names = [wrapped(name, each, size, theme.fonts) for name in self.columns]
+                if width_of("\n".join(names), size, theme.fonts) <= each:
+                    break
+            axes.set_xticks(axes.get_xticks(), names, size=size)
+        elif isinstance(ticks := axes.xaxis.get_major_locator(), MaxNLocator):
+            numbers = "\n".join(tick.get_text() for tick in axes.get_xticklabels())
+            each = width_of(numbers, theme.text, theme.fonts) + 0.1
             ticks.set_params(nbins=int(np.clip(width / each, 1, 5)))
-        elif self.columns:
-            axes.tick_params("x", labelrotation=90 if each * len(shown) > width else 0)
 
 
 def _add_foot(
@@ -145,9 +163,10 @@ def _add_foot(
     labels = axes.xaxis.get_tightbbox()
     down = 0.04 + (box.y0 - inches(axes, labels).y0 if labels else 0)
     if names:
-        axes.legend(handles, names, loc="upper right", **options)
-        axes.get_legend().set_bbox_to_anchor((1, 0), _below(axes, down))  # type: ignore[union-attr]
-        down += tall
+        legend = axes.legend(handles, names, loc="upper right", **options)
+        legend.set_bbox_to_anchor((1, 0), _below(axes, down))
+        use_fonts(legend, theme.fonts)
+        down += inches(axes, legend.get_window_extent()).height
     for name, height in heights.items():
         style: dict[str, Any] = {"size": theme.note, "color": theme.on_page(notes[name][1])}
         place: dict[str, Any] = {"transform": _below(axes, down), "ha": "right", "va": "top"}

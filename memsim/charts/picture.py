@@ -18,7 +18,7 @@ from memsim.charts.renderer import Renderer
 from memsim.charts.theme import USUAL_TEXT, WARNING, Theme, setting, theme_of
 
 DPI = 96
-TOP = 0.4  # inches above the panels, for the titles and one line of small print
+TOP = 0.4  # inches above the panels, for the titles and the name of the unit
 
 
 class Picture(Figure):
@@ -67,7 +67,7 @@ class Picture(Figure):
             self._write(words, 0.995, self.theme.grey, ha="right", gid="unit")
 
     def add_notes(self, budget: str, warning: str) -> None:
-        """Write small print above the titles. The figure grows if that takes more than a line."""
+        """Write small print above the titles. The figure grows to hold it."""
         size, fonts = self.theme.note, self.fonts
         room = 0.98 * self.get_figwidth() - width_of(self._unit(), size, fonts) - 0.2
         notes = [
@@ -79,10 +79,11 @@ class Picture(Figure):
             if words
         ]
         line = 1.25 * size / 72
-        self._grow(top=line * max(0, sum(words.count("\n") + 1 for words, *_ in notes) - 1))
+        # TOP has room for most of one line.
+        self._grow(top=line * max(0, sum(words.count("\n") + 1 for words, *_ in notes) - 0.5))
         down = 0.0
         for words, colour, name in notes:
-            self._write(words, 0.005, colour, gid=name).set_y(0.995 - down / self.get_figheight())
+            self._write(words, 0.008, colour, gid=name).set_y(0.995 - down / self.get_figheight())
             down += line * (words.count("\n") + 1)
 
     def add_legend(self, columns: int) -> None:

@@ -4,12 +4,23 @@ from collections.abc import Mapping
 
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
 
-from memsim.charts.style import Ax, Look, Picture, describe, finish, label, panels, spoken
+from memsim.charts.style import (
+    Ax,
+    Look,
+    Picture,
+    budget_note,
+    describe,
+    finish,
+    in_percent,
+    label,
+    panels,
+    spoken,
+)
 from memsim.charts.theme import theme_of
 from memsim.models.recorded import DECLINED, RIGHT, WRONG
 
+BUDGET = 1200  # tokens, in the recorded requests that were answered
 FILLS = {RIGHT: ("#44AA99", ""), DECLINED: ("#DDDDDD", ".."), WRONG: ("#CC6677", "//")}
 
 
@@ -33,11 +44,10 @@ def recall_chart(
     describe(axes, title, f"share of {len(answers) // len(table)} test questions", "")
     axes.set_yticks(range(len(table)), [spoken(name) for name in shares.index])
     axes.set_ylim(len(table) - 0.5, -0.5)
-    axes.set_xticks([0, 0.25, 0.5, 0.75, 1])
     axes.set_xlim(0, 1.08)
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    in_percent(axes.xaxis)
     axes.grid(False)
-    return finish(figure, ax)
+    return finish(figure, ax, budget_note({"": BUDGET}, "tokens"))
 
 
 def spread_lines(axes: Axes, table: pd.DataFrame, styles: Mapping[str, Look]) -> None:
@@ -59,5 +69,4 @@ def spread_lines(axes: Axes, table: pd.DataFrame, styles: Mapping[str, Look]) ->
             label=name,
         )
     axes.set_ylim(-0.03, 1.05)
-    axes.set_yticks([0, 0.25, 0.5, 0.75, 1])
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    in_percent(axes.yaxis)

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from matplotlib import rcParams
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+from matplotlib.axis import Axis
+from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from memsim.charts.fitting import fit
 from memsim.charts.fonts import drawable
@@ -210,6 +211,18 @@ def name_the_unit(axes: Axes, unit: str) -> None:
         axes.figure.name_the_unit(counted_as(unit))
     else:
         axes.text(0, 0, counted_as(unit), gid="unit")  # `finish` moves it under the axes
+
+
+def in_percent(axis: Axis) -> None:
+    """Mark an axis of shares at every 25%, or less often if it is short."""
+    axis.set_major_locator(MaxNLocator(5, steps=[1, 2.5, 5, 10]))
+    axis.set_major_formatter(PercentFormatter(1, decimals=0))
+
+
+def in_fractions(axis: Axis) -> None:
+    """Mark an axis whose numbers need not be whole, such as dollars."""
+    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(lambda value, _: f"{value:,.10f}".rstrip("0").rstrip("."))
 
 
 def legend(figure: Picture, columns: int = 5) -> None:

@@ -6,6 +6,7 @@ import html
 import io
 import textwrap
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -58,11 +59,14 @@ def narrow(wide: Picture) -> Picture:
         handles = filter(None, old.legend_handles)
         figure.legend(list(handles), names, loc="outside lower center", ncols=across, **style)
         height += 0.2 * -(-sum(name.count("\n") + 1 for name in names) // across)
-    height += LINE * len(notes)
-    for place, note in enumerate(notes):
-        note.set(x=0.01, y=1 - LINE * (place + 0.2) / height, ha="left", in_layout=False)
+    for note in notes:
+        note.set(text=_filled(note.get_text(), 54), x=0.01, ha="left", in_layout=False)
+    *tops, lines = accumulate((note.get_text().count("\n") + 1 for note in notes), initial=0)
+    height += LINE * lines
+    for top, note in zip(tops, notes, strict=True):
+        note.set_y(1 - LINE * (top + 0.2) / height)
     figure.set(size_inches=(WIDTH, height), dpi=DPI * SHARPER)
-    figure.set_layout_engine("constrained", rect=(0, 0, 1, 1 - LINE * len(notes) / height))
+    figure.set_layout_engine("constrained", rect=(0, 0, 1, 1 - LINE * lines / height))
     return figure
 
 
@@ -70,7 +74,7 @@ def _wrap(axes: Axes) -> float:
     """Wrap a panel's words, and return the height that it then needs."""
     rows = _words(axes.get_yticklabels())
     columns = _words(axes.get_xticklabels())
-    height, letters = 2.0, 30
+    height, letters = (3.4 if axes.artists else 2.0), 30  # labels among the data need room
     if any(map(str.isalpha, "".join(rows))):
         rows = [_filled(row, 19) for row in rows]
         letters = 21
