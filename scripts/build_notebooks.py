@@ -8,34 +8,18 @@ import time
 from pathlib import Path
 
 import nbformat
-from nbclient import NotebookClient
 
 import memsim
-from memsim.widgets.screen import WIDGET_VIEW
+from memsim.commands.saved_outputs import run_and_keep_outputs
 
 NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
-METADATA = {
-    "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
-    "language_info": {"name": "python"},
-}
 
 
 def build(path: Path) -> None:
     notebook = nbformat.read(path, as_version=4)
-    notebook.metadata = nbformat.from_dict(METADATA)
-    NotebookClient(
-        notebook,
-        timeout=300,
-        record_timing=False,
-        store_widget_state=False,
-        coalesce_streams=True,
-        resources={"metadata": {"path": str(path.parent)}},
-    ).execute()
-    notebook.metadata = nbformat.from_dict(METADATA)
-    notebook.nbformat_minor = 5
+    run_and_keep_outputs(notebook, path.parent)
     for_anyone = False
-    for number, cell in enumerate(notebook.cells):
-        cell.id = f"cell-{number}"
+    for cell in notebook.cells:
         if cell.cell_type == "markdown":
             for heading in re.findall(r"^## (.+)", cell.source, re.MULTILINE):
                 for_anyone = heading == "See it"
@@ -44,8 +28,6 @@ def build(path: Path) -> None:
                 cell.attachments = {name: {"image/png": picture.decode()}}
         elif for_anyone or "claims" in cell.metadata.get("tags", []):
             cell.metadata["jupyter"] = {"source_hidden": True}
-        if cell.cell_type == "code":  # a widget is no use without its kernel, and its still follows
-            cell.outputs = [out for out in cell.outputs if WIDGET_VIEW not in out.get("data", {})]
     path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
 
 

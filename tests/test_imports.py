@@ -16,7 +16,7 @@ from memsim.support.paths import bundled
 PACKAGE = Path(memsim.__file__).parent
 # A folder may import from itself and from those before it.
 LAYERS = """support text chat core memory loop analysis live readers pricing models client
-account diagnosis charts widgets exercises site commands""".split()
+account diagnosis charts widgets exercises own_lesson site commands""".split()
 
 
 def imported_names(code):

@@ -5,7 +5,7 @@ import os
 import sqlite3
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -40,17 +40,21 @@ def trust_lessons() -> None:
 
     A signature is of the content, so it covers an exact copy and no other notebook.
     """
+    changed = _changed_in_checkout()
+    unchanged = [lesson for lesson in lesson_files() if lesson.name not in changed]
+    trust({content for lesson in unchanged for content in (lesson.read_bytes(), as_copied(lesson))})
+
+
+def trust(notebooks: Iterable[bytes]) -> None:
+    """Sign notebooks that memsim itself has made."""
     import nbformat
     from nbformat.sign import NotebookNotary
 
-    changed = _changed_in_checkout()
     with suppress(OSError, sqlite3.Error):  # unsigned lessons still run
         notary = NotebookNotary()
-        for lesson in lesson_files():
-            if lesson.name not in changed:
-                with suppress(ValueError, nbformat.ValidationError):
-                    for content in {lesson.read_bytes(), as_copied(lesson)}:
-                        notary.sign(nbformat.reads(content.decode(), as_version=4))
+        for content in notebooks:
+            with suppress(ValueError, nbformat.ValidationError):
+                notary.sign(nbformat.reads(content.decode(), as_version=4))
         notary.store.close()
 
 

@@ -1,4 +1,4 @@
-"""The model that `lab` and `app` were asked for: it is made ready, and named to the kernels."""
+"""The model that a command was asked for. `lab` and `app` make it ready for their kernels."""
 
 import os
 import sys
@@ -9,6 +9,7 @@ from memsim.client.chosen import BASE_URL_VARIABLE, LOCAL_VARIABLE, MODEL_VARIAB
 from memsim.client.endpoint import NEEDS_OPENAI
 from memsim.client.local import DEFAULT_LOCAL_MODEL, require_packages
 from memsim.client.local_files import ModelFiles
+from memsim.client.model import Model
 from memsim.commands.output import note
 from memsim.support.errors import MemsimError
 
@@ -28,6 +29,15 @@ def choose_model(options: Namespace) -> None:
         note(f"{str(error).removesuffix('.')}. Starting without a model.")
     else:
         note(f"{model.name} will write the replies.")
+
+
+def writer_of(options: Namespace) -> Model | None:
+    """The model that is to summarise and extract, if one was named."""
+    settings = ("base_url", "max_calls", "timeout", "max_tokens")
+    given = {name: value for name in settings if (value := getattr(options, name)) is not None}
+    if options.model is None and given:
+        raise MemsimError("--base-url, --max-calls, --timeout and --max-tokens need --model.")
+    return None if options.model is None else Model(options.model, **given)
 
 
 def say_download_size(name: str) -> bool:

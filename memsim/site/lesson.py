@@ -5,6 +5,7 @@ import contextlib
 import html
 import io
 import re
+import shutil
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,6 +17,7 @@ from IPython.lib.pretty import pretty
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from memsim.charts.style import Picture
+from memsim.own_lesson.written import SUFFIX
 from memsim.site import played
 from memsim.site.charts import webp, with_charts
 from memsim.site.frames import frames, packed
@@ -51,7 +53,7 @@ class Lesson:
         self.page = f"{file.stem}.html"
         texts = "\n".join(cell.source for cell in self.cells if cell.cell_type == "markdown")
         heading = re.search(r"^# (.+)(?:\s+\*\*(.+\?)\*\*)?", texts, re.MULTILINE)
-        self.title = heading[1].strip() if heading else file.stem.capitalize()
+        self.title = _plain(heading[1]) if heading else file.stem.capitalize()
         self.question = heading and heading[2]
         self.has_heading = bool(heading)
         self.in_course = any("course" in _tags(cell) for cell in self.cells)
@@ -65,6 +67,8 @@ class Lesson:
         names: dict[str, Any] = {"__name__": "__main__", "display": print}
         blocks = []
         scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        for stored in self.file.parent.glob(f"*{SUFFIX}"):  # what a model wrote for a lesson
+            shutil.copy(stored, scratch.name)
         with scratch as folder, contextlib.chdir(folder):
             for number, cell in enumerate([] if self.needs_notebook else self.cells, 1):
                 try:
@@ -147,6 +151,10 @@ class Lesson:
             alt = html.escape(repr(result))
             return f'<div class="chart"><img alt="{alt}" {webp(file.getvalue())}></div>'
         return str(parts.printed(pretty(result)))
+
+
+def _plain(heading: str) -> str:
+    return html.unescape(re.sub("</?span>", "", heading)).strip()
 
 
 def _tags(cell: Any) -> Sequence[str]:

@@ -52,7 +52,7 @@ def memory_card(
             f'<p class="mc-verdict mc-{fate.sent or "quiet"}">{text(sentence)}</p>'
             f'<div data-slot="reply {name}"></div>'
             + f'<div class="mc-held">{_held(request, fate.words)}</div>'
-            + _meter(request)
+            + meter(request)
             + bubbles.fold(label, whole, name, opened)
         )
     return Html(
@@ -95,7 +95,7 @@ def _colour(name: str) -> str:
     return look("tuned" if "+" in name else name).colour
 
 
-def _meter(request: Request) -> str:
+def meter(request: Request) -> str:
     if not (budget := request.limits.budget):
         return ""
     fixed = request.parts["question"] + request.parts.get("system", 0)
@@ -110,35 +110,41 @@ def _held(request: Request, words: Sequence[str]) -> str:
     """What the memory put in the request, in a few lines. Any with the marked words come first."""
     chat = request.chat
     wanted = any_of(words)
-    lines = []
+    lines: list[str] = []
     recent = []
     for passage in sorted(request.passages, key=lambda passage: passage.start):
         if is_note(passage):
             lines += [marked(line, words) for line in (passage.text or "").splitlines() if line]
         elif passage.mechanism == "search":
-            lines += [excerpt(chat.messages[n].content, words) for n in passage.sources]
+            lines += [f"“{excerpt(chat.messages[n].content, words)}”" for n in passage.sources]
         else:
             recent += [passage.start, passage.stop - 1]
             said = (chat.messages[place].content for place in reversed(passage.sources))
-            lines += islice((excerpt(one, words) for one in said if wanted.search(one)), 1)
+            lines += islice((f"“{excerpt(one, words)}”" for one in said if wanted.search(one)), 1)
     if (more := len(lines) - MOST_LINES) > 0:
         lines = sorted(lines, key=lambda line: "<mark>" not in line)[: MOST_LINES - 1]
         lines.append(Html(f"<small>and {more + 1} more lines</small>"))
     if recent:
         first, last = chat.turn_of(min(recent)), chat.turn_of(max(recent))
         turns = f"Turns {first} to {last}" if last > first else f"Turn {first}"
-        opening = "" if lines else f", starting at {quoted(chat.messages[min(recent)].content)}"
-        lines.append(Html(f"<small>{turns}, word for word{marked(opening, words)}</small>"))
+        oldest = chat.messages[min(recent)].content
+        opening = "" if lines else f", starting at “{excerpt(oldest, words)}”"
+        lines.append(Html(f"<small>{turns}, word for word{opening}</small>"))
     return "\n".join(lines) or "<small>Nothing from earlier in the chat.</small>"
 
 
 def excerpt(message: str, words: Sequence[str], longest: int = 90) -> Html:
     """The start of a message, or else the part that has the first of these words, marked."""
     found = any_of(words).search(message)
-    if found and found.start() > 0 and found.end() > longest:
-        message = "…" + message[message.rfind(" ", 0, max(found.start() - 30, 0)) + 1 :]
-    return marked(quoted(message, longest), words)
+    if found and found.start() > 30 and found.end() > longest:
+        lead = message[found.start() - 30 : found.start()].split(" ", 1)[-1]
+        message = f"…{lead}{message[found.start() :]}"
+    return marked(_shortened(message, longest), words)
 
 
 def quoted(message: str, longest: int = 90) -> str:
-    return f"“{message}”" if len(message) <= longest else f"“{message[:longest].rstrip()}…”"
+    return f"“{_shortened(message, longest)}”"
+
+
+def _shortened(message: str, longest: int) -> str:
+    return message if len(message) <= longest else f"{message[:longest].rstrip()}…"
