@@ -4,10 +4,11 @@ import argparse
 import errno
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from memsim.analysis.comparison import DEFAULT_BUDGETS, DEFAULT_MEMORIES
 from memsim.chat.examples import ALL_EXAMPLES
@@ -26,6 +27,19 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         note(f"{message}. See `{self.prog} --help`.")
         raise SystemExit(2)
+
+
+class NumberOrColumn(argparse.Action):
+    """`--chat 3` sets `chat`, and `--chat ticket` sets `chat_column`."""
+
+    def __call__(self, parser: Any, options: Any, value: Any, flag: str | None = None) -> None:
+        if not re.fullmatch(r"[-+.\d\s]*", value):
+            options.chat_column = value
+            return
+        try:
+            options.chat = _whole(value)
+        except argparse.ArgumentTypeError as error:
+            raise argparse.ArgumentError(self, str(error)) from None
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -121,6 +135,7 @@ def build_parser() -> Parser:
         reader.add_argument("file", metavar="FILE", help=about)
         about = "count one call a turn, however many tools it used"
         reader.add_argument("--no-rounds", dest="rounds", action="store_false", help=about)
+    _add_reading_options(listing, "all")
     _add_replay_options(replay)
     _add_compare_options(compare)
     for tabular in (table, listing, replay, compare):
@@ -137,11 +152,25 @@ def _add_model_options(parser: Parser) -> None:
     parser.add_argument("--base-url", metavar="URL", help=about)
 
 
+def _add_reading_options(parser: Parser, default: str) -> None:
+    add = parser.add_argument
+    about = (
+        f"a chat, as `memsim list` numbers them (default: {default}), or a table's column of chat "
+        "ids; give it twice for both"
+    )
+    add("--chat", action=NumberOrColumn, metavar="N|COLUMN", help=about)
+    parser.set_defaults(chat_column=None)
+    add("--role", metavar="COLUMN", help="a table's column that says who is speaking")
+    add("--content", metavar="COLUMN", help="a table's column that holds the messages")
+    about = "the user's label, which makes anyone else the assistant; give this once for each"
+    add("--user", action="append", metavar="LABEL", help=about)
+
+
 def _add_lesson_options(parser: Parser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="a chat that ends with its test questions, or an example")
     add("out", nargs="?", metavar="OUT.ipynb", help="default: the file's name, in this folder")
-    add("--chat", type=_whole, metavar="N", help="as `memsim list` numbers them (default: 1)")
+    _add_reading_options(parser, "1")
     add("--budget", type=_whole, metavar="N", help="default: one at which things are lost")
     add("--tokenizer", metavar="NAME", help="a tiktoken encoding (default: count in words)")
     _add_writer_options(parser)
@@ -149,7 +178,7 @@ def _add_lesson_options(parser: Parser) -> None:
 
 def _add_replay_options(parser: Parser) -> None:
     add = parser.add_argument
-    add("--chat", type=_whole, metavar="N", help="as `memsim list` numbers them (default: 1)")
+    _add_reading_options(parser, "1")
     add("--memory", default="full", metavar="NAME", help=f"{MEMORY_HELP} (default: full)")
     add("--budget", type=_whole, metavar="N", help="the limit of one request (default: none)")
     add("--ask", metavar="TEXT", help="print the whole request for this question")
@@ -159,7 +188,7 @@ def _add_replay_options(parser: Parser) -> None:
 
 def _add_compare_options(parser: Parser) -> None:
     add = parser.add_argument
-    add("--chat", type=_whole, metavar="N", help="as `memsim list` numbers them (default: all)")
+    _add_reading_options(parser, "all")
     about = f"{MEMORY_HELP} (default: {' '.join(DEFAULT_MEMORIES)}; others for an agent)"
     add("--memory", action="extend", nargs="+", metavar="NAME", help=about)
     about = f"default: {' '.join(map(str, DEFAULT_BUDGETS))}; larger for an agent"

@@ -325,3 +325,23 @@ def test_replay_of_locomo(cli, shared):
     sent = [row["sent"] for row in strict_json(printed.out)]
     assert len(sent) > 200 and 1900 < max(sent) <= 2000
     assert "first of 5 chats" in printed.err
+
+
+def test_commands_take_a_tables_columns_and_the_users_label(cli, tmp_path):
+    file = tmp_path / "log.csv"
+    file.write_text("ref,way,words\na,in,Hi\na,out,Hello\nb,web,One\nb,out,Yes\nb,in,Two\n")
+    named = [file, "--chat", "ref", "--role", "way", "--content", "words", "--format", "json"]
+    named += ["--user", "in", "--user", "web"]
+
+    def listed(*more):
+        return [(x["chat"], x["title"], x["turns"]) for x in json.loads(cli("list", *more).out)]
+
+    assert listed(*named) == [(1, "a", 1), (2, "b", 2)]
+    assert listed("--chat", 2, *named) == [(2, "b", 2)]
+    assert len(json.loads(cli("replay", *named, "--chat", 2, *WORDS).out)) == 2
+    compared = json.loads(cli("compare", *named, "--chat", 2, *WORDS).out)
+    assert {row["conversation"] for row in compared} == {"b"}
+    assert "--role, --content and --user" in cli("list", file, status=1).err
+    assert (
+        "An example has no columns" in cli("list", memsim.EXAMPLES[0], "--user", "x", status=1).err
+    )

@@ -24,8 +24,15 @@ from memsim.support.errors import MemsimError, whole_number
 def chats_in(options: Namespace) -> Iterator[Conversation]:
     """The example of that name, unless a file has it; else a file's chats, one at a time."""
     file = options.file
+    named = {name: getattr(options, name) for name in ("role", "content", "user")}
+    named["chat"] = options.chat_column
     is_file = os.path.isfile(file)  # noqa: PTH113 (pathlib raises on an overlong name)
     if file.strip().casefold() in ALL_EXAMPLES and not is_file:
+        if any(value is not None for value in named.values()):
+            raise MemsimError(
+                "An example has no columns or labels to name. Leave out --role, --content and "
+                "--user, and give --chat only a number."
+            )
         yield example(file)
         return
     if file.isalnum() and not os.path.lexists(file):
@@ -34,7 +41,7 @@ def chats_in(options: Namespace) -> Iterator[Conversation]:
     from memsim.readers import iter_chats
 
     notices: list[str] = []
-    yield from iter_chats(file, notices)
+    yield from iter_chats(file, notices, **named)
     for notice in notices:
         note(notice)
 

@@ -34,7 +34,8 @@ def list_chats(options: Namespace) -> None:
     rows: list[Row] = []
     logs: list[Log] = []
     said: list[str] = []
-    for number, chat in enumerate(chats_in(options), 1):
+    chats = chats_in(options) if options.chat is None else [pick(options)[0]]
+    for number, chat in enumerate(chats, options.chat or 1):
         row = {
             "chat": number,
             "turns": len(chat.turns),

@@ -1,4 +1,4 @@
-"""Read conversations from exports, data sets, CSV and pasted text. See docs/formats.md."""
+"""Read conversations from exports, data sets, tables and pasted text. See docs/formats.md."""
 
 import os
 import warnings
@@ -6,10 +6,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from memsim.chat.blocks import valid_text
 from memsim.chat.conversation import Conversation
 from memsim.readers.archives import File, clean_path, find_files
+from memsim.readers.choices import HOW_TO_CHOOSE, Choices
 from memsim.readers.decoding import decode
 from memsim.readers.detection import chats_in
 from memsim.readers.fields import title_of
@@ -18,9 +20,12 @@ from memsim.readers.speakers import no_turns
 from memsim.readers.together import counted_once
 from memsim.support.errors import MemsimError
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 __all__ = ["LoadNotice", "Loaded", "iter_chats", "load", "read", "read_text"]
 
-Source = str | os.PathLike[str] | bytes | bytearray | memoryview
+Source: TypeAlias = "str | os.PathLike[str] | bytes | bytearray | memoryview | pd.DataFrame"
 NO_MEMORY = "there is not enough memory. Close other programs, or split it into smaller files."
 SIMPLEST = 'The simplest shape to convert it to is [{"role": "user", "content": "Hi"}, ...].'
 
@@ -33,50 +38,85 @@ class Loaded:
     notices: list[str]
 
 
-def load(path: str | os.PathLike[str]) -> list[Conversation]:
-    """The conversations in a file, a zip or a folder, whatever their format.
+def load(
+    path: Source, *, chat: Any = None, role: Any = None, content: Any = None, user: Any = None
+) -> list[Conversation]:
+    """The conversations in a file, a zip, a folder or a DataFrame, whatever their format.
 
-    Anything skipped or guessed is reported as a `LoadNotice` warning.
+    `chat`, `role` and `content` name a table's columns. `user` is the user's label, or a list of
+    them, and anyone else is then the assistant. Anything skipped or guessed is reported as a
+    `LoadNotice` warning.
     """
-    loaded = read(path)
+    loaded = read(path, chat=chat, role=role, content=content, user=user)
     for notice in loaded.notices:
         warnings.warn(notice, LoadNotice, stacklevel=2)
     return loaded.chats
 
 
-def read(source: Source) -> Loaded:
+def read(
+    source: Source, *, chat: Any = None, role: Any = None, content: Any = None, user: Any = None
+) -> Loaded:
     """Like `load`, with the notices returned and no warnings. Bytes are an uploaded file."""
     notices: list[str] = []
-    return Loaded(list(iter_chats(source, notices)), notices)
+    chats = iter_chats(source, notices, chat=chat, role=role, content=content, user=user)
+    return Loaded(list(chats), notices)
 
 
-def read_text(text: str) -> Loaded:
+def read_text(
+    text: str, *, chat: Any = None, role: Any = None, content: Any = None, user: Any = None
+) -> Loaded:
     """Read pasted text: a labelled transcript, JSON, JSONL or CSV."""
     if not isinstance(text, str):
         raise MemsimError(f"Give the pasted text as a string, not {type(text).__name__}.")
     notices: list[str] = []
-    return Loaded(list(_stream(valid_text(text).encode(), "the text", notices)), notices)
+    choices = Choices(chat, role, content, user)
+    return Loaded(list(_stream(valid_text(text).encode(), "the text", choices, notices)), notices)
 
 
-def iter_chats(source: Source, notices: list[str]) -> Iterator[Conversation]:
+def iter_chats(
+    source: Source,
+    notices: list[str],
+    *,
+    chat: Any = None,
+    role: Any = None,
+    content: Any = None,
+    user: Any = None,
+) -> Iterator[Conversation]:
     """Yield chats as they are read, and agents' logs once all are. `notices` is filled last."""
+    choices = Choices(chat, role, content, user)
     if isinstance(source, bytes | bytearray | memoryview):
-        return _stream(bytes(source), "the file", notices)
-    if not isinstance(source, str | os.PathLike):
-        raise MemsimError(f"Give the path of a file, or its bytes, not {type(source).__name__}.")
-    path = clean_path(source)
-    return _stream(path, repr(path.name or str(path)), notices)
+        return _stream(bytes(source), "the file", choices, notices)
+    if isinstance(source, str | os.PathLike):
+        path = clean_path(source)
+        return _stream(path, repr(path.name or str(path)), choices, notices)
+    import pandas as pd  # it is slow to import, and a file does not need it
+
+    if not isinstance(source, pd.DataFrame):
+        raise MemsimError(
+            f"Give the path of a file, its bytes or a DataFrame, not {type(source).__name__}. "
+            "To make one chat from a list of messages, use Conversation.from_messages."
+        )
+    return _stream(source, "the DataFrame", choices, notices)
 
 
-def _stream(source: Path | bytes, label: str, lines: list[str]) -> Iterator[Conversation]:
+def _stream(
+    source: "Path | bytes | pd.DataFrame", label: str, choices: Choices, lines: list[str]
+) -> Iterator[Conversation]:
     notices = Notices()
     count = 0
     try:
         with ExitStack() as stack:
-            chats = counted_once(_chats(find_files(source, stack, notices), notices), notices)
-            for chat in _unless_no_turns(chats):
+            if isinstance(source, Path | bytes):
+                found = _chats(find_files(source, stack, notices), choices, notices)
+            else:
+                from memsim.readers import frames
+
+                found = frames.chats_in(source, choices, notices)
+            for chat in _unless_no_turns(counted_once(found, notices)):
                 count += 1
                 yield chat
+        if count:
+            choices.end_load()
     except MemoryError as error:
         error.__traceback__ = None  # its frames hold what filled the memory
         raise MemsimError(f"Cannot read {label}: {NO_MEMORY}") from None
@@ -88,7 +128,8 @@ def _stream(source: Path | bytes, label: str, lines: list[str]) -> Iterator[Conv
     if not count and notices.refusal:
         raise MemsimError(f"Cannot read {label}: {notices.refusal}.")
     if not count:
-        raise MemsimError(" ".join([f"Found no conversation in {label}.", *lines[:3], SIMPLEST]))
+        advice = [SIMPLEST] if choices else [f"{HOW_TO_CHOOSE}.", SIMPLEST]
+        raise MemsimError(" ".join([f"Found no conversation in {label}.", *lines[:3], *advice]))
 
 
 def _unless_no_turns(chats: Iterator[Conversation]) -> Iterator[Conversation]:
@@ -104,7 +145,7 @@ def _unless_no_turns(chats: Iterator[Conversation]) -> Iterator[Conversation]:
         raise no_turns(message.role for message in held[0].messages)
 
 
-def _chats(files: list[File], notices: Notices) -> Iterator[Conversation]:
+def _chats(files: list[File], choices: Choices, notices: Notices) -> Iterator[Conversation]:
     from memsim.support.progress import progress  # tqdm is slow to import
 
     seen: set[str] = set()
@@ -122,7 +163,7 @@ def _chats(files: list[File], notices: Notices) -> Iterator[Conversation]:
             try:
                 text = decode(counted(file.blocks()), notices)
                 title = title_of(PureWindowsPath(file.name).stem, "Pasted chat")
-                for chat in chats_in(text, title, seen, notices):
+                for chat in chats_in(text, title, seen, choices, notices):
                     any_read = True
                     yield _named(chat, file.name, len(files) > 1)
             except MemsimError as error:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from memsim.chat.blocks import LEFT_OUT
-from memsim.readers.fields import as_text, parsed
+from memsim.readers.fields import as_text, id_of, parsed
 from memsim.readers.notices import Notices, UnusableChat
 from memsim.readers.speakers import known_role
 from memsim.readers.times import time_of
@@ -24,8 +24,8 @@ class Link(NamedTuple):
 
 
 def link_of(fields: Mapping[str, Any]) -> Link:
-    key, parent, speaker = (as_text(fields.get(name)).strip() for name in ("id", "parent", "role"))
-    digits = as_text(fields.get("number")).strip()[:20]
+    key, parent, speaker = (id_of(fields.get(name)) for name in ("id", "parent", "role"))
+    digits = id_of(fields.get("number"))[:20]
     number = int(digits) if digits.isdecimal() else None
     listed = parsed(fields.get("children"))
     children = tuple(filter(None, map(as_text, listed))) if isinstance(listed, list) else ()

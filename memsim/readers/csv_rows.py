@@ -8,6 +8,7 @@ from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 from memsim.readers import limits, records
+from memsim.readers.choices import Choices
 from memsim.readers.fields import keys_by_field
 from memsim.readers.notices import Notices
 
@@ -23,13 +24,13 @@ class Header(NamedTuple):
     cells: Sequence[str]
 
 
-def find_header(lines: Sequence[str]) -> Header | None:
+def find_header(lines: Sequence[str], choices: Choices) -> Header | None:
     """The first line that names the columns of either shape. A title may stand above it."""
     for number, line in enumerate(lines[:HEADER_WITHIN]):
         for delimiter in DELIMITERS:
             cells = _cells(line[:10_000], delimiter)
-            columns = {f: cells.index(keys[0]) for f, keys in keys_by_field(tuple(cells)).items()}
-            if columns.keys() >= {"role", "text"} or columns.keys() >= {"prompt", "response"}:
+            if choices.can_read(names := choices.renamed(cells)):
+                columns = {f: names.index(x[0]) for f, x in keys_by_field(tuple(names)).items()}
                 return Header(number, delimiter, columns, cells)
     return None
 
@@ -62,11 +63,15 @@ def _cells(line: str, delimiter: str) -> list[str]:
     return next(csv.reader([line.rstrip("\n")], delimiter=delimiter, skipinitialspace=True), [])
 
 
+def allow_long_cells() -> None:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.PIECE_CHARACTERS))
+
+
 def rows_of(
     text: Iterable[str], header: Header, notices: Notices
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row with its line number, as wide as the header. A stray quote costs no other row."""
-    csv.field_size_limit(max(csv.field_size_limit(), limits.PIECE_CHARACTERS))
+    allow_long_cells()
     lines = islice(records.lines_of(text), header.line + 1, None)
     taken: list[str] = []  # the lines of the row being read
     again: list[str] = []  # those that a stray quote swallowed, last first
@@ -104,7 +109,7 @@ def rows_of(
 def _rejoined(row: str, line: int, header: Header, notices: Notices) -> list[str]:
     """Extra cells come from an unquoted separator, which can be undone only in the last column."""
     last = len(header.cells) - 1
-    if last == header.columns.get("text") and "role" in header.columns:
+    if last == header.columns.get("text") and header.columns.keys() & {"role", "by_user"}:
         cells = next(csv.reader([row], delimiter=header.delimiter))
         notices.add("Joined the extra cells of # row(s) to the message", f"line {line}")
         return [*cells[:last], header.delimiter.join(cells[last:])]

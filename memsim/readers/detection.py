@@ -13,6 +13,7 @@ from memsim.readers import (
     chatgpt,
     claude,
     csv_rows,
+    json_rows,
     limits,
     locomo,
     messenger,
@@ -22,6 +23,7 @@ from memsim.readers import (
     records,
     table,
 )
+from memsim.readers.choices import HOW_TO_CHOOSE, Choices
 from memsim.readers.fields import (
     as_dict,
     as_list,
@@ -60,7 +62,7 @@ LINKS = (
 
 
 def chats_in(
-    chunks: Iterable[str], title: str, seen: set[str], notices: Notices
+    chunks: Iterable[str], title: str, seen: set[str], choices: Choices, notices: Notices
 ) -> Iterator[Conversation]:
     """The chats in a text of any format.
 
@@ -75,9 +77,14 @@ def chats_in(
     head = head.lstrip("\ufeff")
     text = chain([head], chunks)
     if JSON_START.match(head) and not messenger.starts_an_entry(head):
-        found: Iterable[Conversation] = _from_json(head, text, seen, notices)
+        found: Iterable[Conversation] = _from_json(head, text, seen, choices, notices)
     else:
-        found = _from_other_text(head, text, title, seen, notices)
+        found = _from_other_text(head, text, title, seen, choices, notices)
+    return with_text(found, notices)
+
+
+def with_text(found: Iterable[Conversation], notices: Notices) -> Iterator[Conversation]:
+    """The chats in which something is said, without any reasoning."""
     for chat in found:
         billed = chat.log and chat.log.billed  # all of its turns may have been undone
         if billed or any(m.shown for m in chat.messages if m.role != "system"):
@@ -88,31 +95,39 @@ def chats_in(
 
 
 def _from_other_text(
-    head: str, text: Iterable[str], title: str, seen: set[str], notices: Notices
+    head: str, text: Iterable[str], title: str, seen: set[str], choices: Choices, notices: Notices
 ) -> Iterable[Conversation]:
     lines = pasted.split_lines(questions.split(head, Notices())[0])
     labels = pasted.find_labels(lines)
-    header = csv_rows.find_header(lines)
+    header = csv_rows.find_header(lines, choices) or csv_rows.find_header(lines, Choices())
     is_messenger = messenger.is_export(lines[: header.line] if header else lines)
     if header and not is_messenger and _is_table(header.line, labels):
-        return table.read(_limited(text), header, notices)
+        rows = csv_rows.rows_of(_limited(text), header, notices)
+        return table.read(header.cells, rows, choices, notices)
     if HTML_START.match(head):
         raise MemsimError("it is a web page: load the export's zip or its conversations.json")
     if labels and csv_rows.is_inside_a_cell(lines, labels[0].line):
         raise MemsimError(IN_A_CELL)
     if is_messenger or labels:
+        if choices.columns:
+            raise choices.refusal("a transcript")
         said, asked = questions.split("".join(_limited(text)), notices)
-        chat = (messenger if is_messenger else pasted).read(pasted.split_lines(said), notices)
+        reader = messenger if is_messenger else pasted
+        chat = reader.read(pasted.split_lines(said), choices, notices)
         chat = without_reasoning(replace(chat, title=title), notices)
         return [chat.with_probes(questions.probes_of(asked))]
     if any(line.startswith(('{"', "[{")) or line in ("[", "{") for line in lines[:20]):
-        return _from_json(head, text, seen, notices)  # its first lines are damaged, or a title
+        return _from_json(
+            head, text, seen, choices, notices
+        )  # its first lines are damaged, or a title
     if not head.strip():
         raise MemsimError("it is empty")
     if columns := csv_rows.columns_found(lines):
+        if choices:
+            choices.checked(columns)
         raise MemsimError(
             f"its columns are {', '.join(map(quoted, columns[:12]))}, but a table needs role and "
-            f"content, or prompt and response; and {pasted.SHAPE}"
+            f"content, or prompt and response; and {pasted.SHAPE}. {HOW_TO_CHOOSE}"
         )
     raise MemsimError(f"memsim does not read this format, and {pasted.SHAPE}")
 
@@ -138,7 +153,7 @@ def _limited(text: Iterable[str]) -> Iterator[str]:
 
 
 def _from_json(
-    head: str, text: Iterable[str], seen: set[str], notices: Notices
+    head: str, text: Iterable[str], seen: set[str], choices: Choices, notices: Notices
 ) -> Iterator[Conversation]:
     lines = records.is_json_lines(head)
     found = records.line_records(text, notices) if lines else records.Document(text, notices)
@@ -150,28 +165,34 @@ def _from_json(
         except MemsimError as error:  # what came before it is still read
             failures.append(error)
 
-    yield from _from_records(readable(), seen, notices)
+    yield from from_records(readable(), seen, choices, notices)
     if failures:
         raise failures[0]
 
 
-def _from_records(
-    found: Iterable[records.Record], seen: set[str], notices: Notices
+def from_records(
+    found: Iterable[records.Record], seen: set[str], choices: Choices, notices: Notices
 ) -> Iterator[Conversation]:
+    """The chats in JSON values, each of which comes with its place."""
     # Every line of an agent's log has a type, and the first few may be only bookkeeping.
     rest = iter(found)
     opening = []
     for place, value in rest:
         opening.append((place, value))
         if log_reader := agents.reader_for(as_dict(value)):
+            if choices:
+                raise choices.refusal("an agent's log")
             log = (as_dict(line) for _, line in chain(opening, rest))
             yield from log_reader([{**x, "type": plain_label(x.get("type"))} for x in log], notices)
             return
         if len(opening) > (1000 if "type" in as_dict(value) else 1):
             break
+    found = chain(opening, rest)
+    if choices:
+        found = json_rows.as_chosen(list(_unless_export(found, choices)), choices, notices)
     unknown = 0
     rows = table.Table(notices)
-    for place, value in chain(opening, rest, [("", records.END)]):
+    for place, value in chain(found, [("", records.END)]):
         notices.place = place
         for record in _unwrapped(value, notices):
             reader = _reader(record)
@@ -198,6 +219,13 @@ def _from_records(
             except RecursionError:
                 notices.add("Skipped # record(s) nested deeper than the limit")
         notices.place = ""
+
+
+def _unless_export(found: Iterable[records.Record], choices: Choices) -> Iterator[records.Record]:
+    for place, value in found:
+        if not set(map(_reader, _unwrapped(value, Notices()))) <= {None, openai.read}:
+            raise choices.refusal("an export or a data set in a format of its own")
+        yield place, value
 
 
 def _is_row(value: Any) -> bool:
@@ -251,10 +279,8 @@ def _converted(record: dict[str, Any]) -> Any:
     rows = [] if "title" in record else openai.messages_of(record)
     if len({as_text(fields_of(row).get("chat")) for row in rows} - {""}) > 1:
         return rows
-    columns = [list(x.values()) if isinstance(x, dict) else as_list(x) for x in record.values()]
-    if all(isinstance(x, dict | list) for x in record.values()) and not rows:  # as pandas writes
-        rows = [dict(zip(record, cells, strict=True)) for cells in zip_longest(*columns)]
-        return rows if len(set(map(len, columns))) == 1 and any(map(_is_row, rows)) else record
+    if not rows and any(map(_is_row, by_columns := json_rows.from_columns(record))):
+        return by_columns
     return record
 
 

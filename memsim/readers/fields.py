@@ -45,6 +45,7 @@ FIELDS = {
     "title": "title conversationtitle chattitle conversationname conversation chat",
     "leaf": "currentleafmessageuuid currentid currentnode leafresponseid",
 }
+BY_USER = {"true": "user", "1": "user", "false": "assistant", "0": "assistant"}
 # Keys under which a message or a chat may be wrapped, outermost first.
 ENVELOPES = "payload request body data kwargs chat conversation response message".split()
 PROSE = re.compile(r"[^\W\d] [^\W\d]|[\u0e00-\ud7ff]{4}")  # two words, or a script with no spaces
@@ -69,6 +70,12 @@ def as_text(value: Any) -> str:
     if isinstance(value, float) and math.isfinite(value):  # NaN is how pandas writes a gap
         return str(value).removesuffix(".0")
     return str(value) if type(value) is int else ""
+
+
+def id_of(value: Any) -> str:
+    """An id as text. pandas writes 7 as 7.0 in a column that has a gap."""
+    text = as_text(value).strip()
+    return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
 
 
 def parsed(value: Any) -> Any:
@@ -107,8 +114,8 @@ def fields_of(value: Any) -> dict[str, Any]:
             if found not in ("", [], None) and found == found:  # NaN is a gap too
                 fields[field] = found
                 break
-    if "by_user" in fields and (flag := str(fields["by_user"]).lower()) in ("true", "false"):
-        fields |= {"role": "user" if flag == "true" else "assistant", "name": None}
+    if "by_user" in fields and (flag := id_of(str(fields["by_user"]).lower())) in BY_USER:
+        fields |= {"role": BY_USER[flag], "name": None}
     elif fields.get("role") == "constructor":  # LangChain names the message's class
         fields["role"] = (as_list(value.get("id")) or [""])[-1]
     elif isinstance(fields.get("role"), dict):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from memsim.chat.blocks import LEFT_OUT
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
+from memsim.readers.choices import Choices
 from memsim.readers.labels import LABELS, labels_in
 from memsim.readers.notices import Notices, quoted
 from memsim.readers.speakers import roles_of
@@ -62,7 +63,7 @@ def is_export(lines: Sequence[str]) -> bool:
     return not plain or (len(senders) > 1 and entries[0].line < plain[0])
 
 
-def read(lines: Sequence[str], notices: Notices) -> Conversation:
+def read(lines: Sequence[str], choices: Choices, notices: Notices) -> Conversation:
     """A message runs to the next stamp, so nothing inside one is taken for a label."""
     entries = _entries(lines)
     if before := " ".join(lines[: entries[0].line]).strip():
@@ -75,7 +76,8 @@ def read(lines: Sequence[str], notices: Notices) -> Conversation:
             text = "\n".join([entry.text, *lines[entry.line + 1 : stop]])
             text = DIRECTION_MARKS.sub("", text).strip().removesuffix(EDITED).strip()
             said.append(entry._replace(text=text))
-    roles = roles_of([entry.sender for entry in said], notices, is_text=True) if said else {}
+    senders = [entry.sender for entry in said]
+    roles = (choices.roles_of(senders) or roles_of(senders, notices, is_text=True)) if said else {}
     dates = Dates([entry.stamp for entry in entries], in_order=True)
     messages = [Message(roles[x.sender], x.text, time=dates.seconds(x.stamp)) for x in said]
     unclear = dates.unclear([entry.stamp for entry in said], notices)

@@ -7,6 +7,7 @@ from textwrap import dedent
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
 from memsim.readers import pages
+from memsim.readers.choices import Choices
 from memsim.readers.labels import (
     ANY_NAME,
     EXCHANGE,
@@ -84,12 +85,12 @@ def _without_list_items(labels: list[Label], lines: Sequence[str]) -> list[Label
     return kept
 
 
-def read(lines: Sequence[str], notices: Notices) -> Conversation:
+def read(lines: Sequence[str], choices: Choices, notices: Notices) -> Conversation:
     """Read a transcript that has labels. A message runs to the next label."""
     labels = without_details(find_labels(lines, notices), lines)
     if not labels:
         raise MemsimError(SHAPE)
-    roles = _roles(labels, notices)
+    roles = choices.roles_of([label.name for label in labels]) or _roles(labels, notices)
     is_page = pages.is_page_label(lines[labels[0].line])
     has_previews = is_page and any(" responded:" in lines[label.line] for label in labels)
     if before := " ".join(lines[: labels[0].line]).strip():

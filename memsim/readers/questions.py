@@ -25,11 +25,12 @@ BULLET = r"\s*(?:[-*•–]|\(?\d{1,3}[.)])?[\s*_]*"
 ASKS = re.compile(rf"{BULLET}(?:q|question) ?\d*[*_]*(?: ?[:：]|\. )[\s*_]*", re.I)
 ANSWERS = re.compile(rf"{BULLET}(?:a|answer) ?\d*[*_]* ?[:：][\s*_]*", re.I)
 WAS = re.compile(rf"{BULLET}\(?was ?[:：]\s*(.*?)\)?$", re.I)
+ITEM = re.compile(r"\s*(?:[-*•–]|\(?\w[.)]) (?!\(?was\b)[^?？]*$", re.I)  # two in a row are choices
 LAYOUT = re.compile(r"[\W_]*$|#+ [^?？]*$|\W*(transcript|conversation|chat)\W*$", re.I)
 RULE = re.compile(r"[\s=_*-]*$")
 # What an assistant writes after a question of its own: an aside, a choice, or a whole sentence.
 REMARK = re.compile(
-    r"^[(\[_]|^[a-d][.)] |!$|\b(e\.g|example|or|i|me|you|your|we|please|thanks)\b|(\S+ ){6}"
+    r"^[(\[_]|!$|\b(e\.g|example|or|i|me|you|your|we|please|thanks)\b|(\S+ ){6}"
     r"|^(this|that|it|if|so) ",
     re.I,
 )
@@ -111,16 +112,18 @@ def _message_starts(lines: Sequence[str], top: int, heading: Label) -> list[int]
 def _entries(block: Sequence[str], first: int) -> list[Entry]:
     """An answer, and an old answer, may each have a line of their own."""
     entries: list[Entry] = []
+    items = {number for number, line in enumerate(block, first) if ITEM.match(line)}
     for number, line in enumerate(map(str.strip, block), first):
         if LAYOUT.match(line):
             continue
         last = entries[-1].text if entries else ""
         is_open = QUESTION_MARK.search(last) and not entries[-1].probe
+        is_choice = number in items and not items.isdisjoint([number - 1, number + 1])
         if last and (old := WAS.match(line)):
             entries[-1] = entries[-1]._replace(text=f"{last} (was: {old[1]})")
         elif last and (label := ANSWERS.match(line)):
             entries[-1] = entries[-1]._replace(text=f"{last} {line[label.end() :]}")
-        elif is_open and not (QUESTION_MARK.search(line) or UNMARKED.match(line)):
+        elif is_open and not (QUESTION_MARK.search(line) or UNMARKED.match(line) or is_choice):
             entries[-1] = entries[-1]._replace(text=f"{last} {line.lstrip('*•> ')}")
         else:
             label = ASKS.match(line)
@@ -144,8 +147,6 @@ def _are_tests(entries: Sequence[Entry], chat: str) -> bool:
     unmarked = [UNMARKED.match(x.text) for x in entries if not QUESTION_MARK.search(x.text)]
     if any("(was:" in entry.text.lower() for entry in entries):
         return True
-    if len(unmarked) > len(answers) > 0:
-        return False  # prose, or a quiz with several choices below each question
     if any(map(is_said, answers + [found[1] for found in unmarked if found])):
         return True
     return 0 < len(entries) <= 2 * sum(not REMARK.search(answer) for answer in answers)

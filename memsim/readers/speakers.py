@@ -37,6 +37,10 @@ HOW_TO_NAME = (
     "In the file, label the person's messages 'User' and the replies 'Assistant', and remove "
     "anyone else's"
 )
+HOW_TO_PLACE = (
+    f"{HOW_TO_NAME}; or give the person's label as user=, and a table's column of labels as role= "
+    "(in a command: --user and --role)"
+)
 IF_WRONG = "If that is wrong, label them 'User' and 'Assistant'"
 MOSTLY = 0.7  # two speakers take turns if this share of the messages follow the other's
 
@@ -65,7 +69,7 @@ def role_of(speaker: Any) -> str:
     """The role of a speaker in a format that has fixed labels."""
     if role := known_role(as_text(speaker)):
         return role
-    raise _cannot_place([as_text(speaker)])
+    raise _cannot_place([as_text(speaker)], HOW_TO_NAME)
 
 
 def roles_of(speakers: Sequence[str], notices: Notices, is_text: bool = False) -> dict[str, str]:
@@ -97,7 +101,7 @@ def roles_of(speakers: Sequence[str], notices: Notices, is_text: bool = False) -
     users = [name for name in people if roles[name] == "user"]
     if len(users) > 1 and not all(map(known_role, users)):
         both = _listed(spelled[name] for name in users)
-        raise UnusableChat(f"{both} could each be the user. {HOW_TO_NAME}")
+        raise UnusableChat(f"{both} could each be the user. {HOW_TO_PLACE}")
     # A data set may hold an example with no user, and then it says so in an API's own terms.
     if not users and (is_text or not ROLES.keys() >= set(people)):
         raise no_turns(spelled.values())
@@ -113,7 +117,7 @@ def takes_turns(speakers: Sequence[str]) -> bool:
 def no_turns(speakers: Iterable[str]) -> UnusableChat:
     """The refusal of a chat in which only these speak."""
     return UnusableChat(
-        f"no message is the user's, as the only labels are {_listed(speakers)}. {HOW_TO_NAME}"
+        f"no message is the user's, as the only labels are {_listed(speakers)}. {HOW_TO_PLACE}"
     )
 
 
@@ -123,11 +127,11 @@ def _are_numbered(names: Sequence[str]) -> bool:
     return len(names) == 2 and len(stems) == 1 and stems.isdisjoint(names)
 
 
-def _cannot_place(speakers: Sequence[str]) -> UnusableChat:
+def _cannot_place(speakers: Sequence[str], remedy: str = HOW_TO_PLACE) -> UnusableChat:
     if not all(speakers):
         return UnusableChat(f"a message has no speaker. {HOW_TO_NAME}")
     verb = "is" if len(speakers) == 1 else "are"
-    return UnusableChat(f"memsim cannot tell who {_listed(speakers)} {verb}. {HOW_TO_NAME}")
+    return UnusableChat(f"memsim cannot tell who {_listed(speakers)} {verb}. {remedy}")
 
 
 def _listed(speakers: Iterable[str]) -> str:

@@ -9,13 +9,14 @@ from memsim.chat.blocks import kind_of
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
 from memsim.readers.branches import Link, branch, link_of
-from memsim.readers.csv_rows import Header, rows_of
+from memsim.readers.choices import Choices
 from memsim.readers.exchanges import exchange_in, history_in, is_exchange
 from memsim.readers.fields import (
     as_dict,
     as_list,
     as_text,
     fields_of,
+    id_of,
     parsed,
     plain_label,
     report_unread,
@@ -29,25 +30,41 @@ from memsim.readers.times import NUMERIC_DATE, Dates, seconds_of, stamp_of
 from memsim.readers.tool_calls import pair_calls
 from memsim.support.errors import MemsimError
 
-ONE_CHAT = "Took the rows as one chat: if they are separate chats, add a conversation column"
+ONE_CHAT = (
+    "Took the rows as one chat: if they are separate chats, add a conversation column, or name "
+    "yours with chat= (in a command, --chat)"
+)
 PRODUCT = "memsim_product"  # in a row made from an export: the product that wrote it
 COPILOT_COLUMNS = {"time", "author", "message"}
 
 
-def read(text: Iterable[str], header: Header, notices: Notices) -> Iterator[Conversation]:
-    """Read CSV that comes in chunks."""
-    names = [f"{x} {n + 1}" if x in header.cells[:n] else x for n, x in enumerate(header.cells)]
-    table = Table(notices, "line")
-    for line, cells in rows_of(text, header, notices):
-        fields = fields_of(dict(zip(names, map(str.strip, cells), strict=True)))
-        if _holds_blocks(fields.get("text")):
-            notices.add("Took the JSON in # cell(s) as blocks of content", f"line {line}")
-            fields["text"] = parsed(fields["text"])
-            fields["raw"][names[header.columns["text"]]] = fields["text"]
+def read(
+    headings: Sequence[str],
+    rows: Iterable[tuple[int, list[str]]],
+    choices: Choices,
+    notices: Notices,
+    unit: str = "line",
+) -> Iterator[Conversation]:
+    """Read the numbered rows of a CSV file or a DataFrame."""
+    names = choices.checked(distinct(headings))
+    table = Table(notices, unit)
+    for line, cells in rows:
+        row = dict(zip(names, map(str.strip, cells), strict=True))
+        fields = fields_of(choices.row(row, names, notices) if choices else row)
+        if _holds_blocks(text := fields.get("text")):
+            notices.add("Took the JSON in # cell(s) as blocks of content", f"{unit} {line}")
+            fields["text"] = parsed(text)
+            fields["raw"] = {key: cell for key, cell in fields["raw"].items() if cell != text}
         table.add(fields, line)
     if not table.rows:
         raise MemsimError("its table has no rows with a message")
+    choices.end_file()
     yield from table.chats()
+
+
+def distinct(headings: Sequence[str]) -> list[str]:
+    """The headings, with its column's number after any that is repeated."""
+    return [f"{x} {n + 1}" if x in headings[:n] else x for n, x in enumerate(headings)]
 
 
 class Table:
@@ -88,7 +105,7 @@ class Table:
                 self.notices.refuse(error, place)
                 return
         if self.key not in self.heads:
-            self.heads[self.key] = title_of(fields.get("title"), self.key), system
+            self.heads[self.key] = title_of(id_of(fields.get("title")), self.key), system
         elif system and system != self.systems[self.key]:
             said.insert(0, Message("system", system))
         self.systems[self.key] = system or self.systems.get(self.key, "")
@@ -118,7 +135,7 @@ class Table:
         place = f"{self.unit} {self.line}"
         raw = fields["raw"]
         if "chat" in fields or "title" in fields:
-            named = as_text(fields.get("chat", fields.get("title"))).strip()
+            named = id_of(fields.get("chat", fields.get("title")))
             if self.key and not named:
                 self.notices.add("Added # row(s) with no chat named to the chat above", place)
             return unicodedata.normalize("NFC", named) or self.key
