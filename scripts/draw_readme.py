@@ -48,7 +48,7 @@ def eviction() -> Picture:
         run, [p for question in ASKED for p in chat.probes if p.question == question]
     )
     axes = figure.axes[0]
-    describe(axes, "Eviction: is the answer in a 600-token window?", axes.get_xlabel(), "")
+    describe(axes, "Eviction: is the answer in the window?", axes.get_xlabel(), "")
     return figure
 
 

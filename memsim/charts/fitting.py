@@ -58,14 +58,14 @@ class _Panel:
 
     def __init__(self, axes: Axes) -> None:
         self.axes, self.theme = axes, theme_of(axes)
-        self.title = next(text for text in axes.findobj(Text) if text.get_gid() == "title")
+        self.title = next((t for t in axes.findobj(Text) if t.get_gid() == "title"), axes.title)
         labels = self.title, axes.xaxis.label, axes.yaxis.label
         self.labels = {label: label.get_text() for label in labels}
         self.columns, self.rows = _names(axes.get_xticklabels()), _names(axes.get_yticklabels())
         self.size = float(axes.yaxis.majorTicks[0].label1.get_fontsize())
         self.values = [text for text in axes.texts if text.get_fontsize() == self.theme.text]
         self.most = axes.get_xlim()[1]
-        self.margins = Margins()
+        self.margins = Margins(axes)
         if axes.get_subplotspec() is not None:  # or else the user has chosen its exact place
             axes.set_axes_locator(self.margins)
         for axis in axes.xaxis, axes.yaxis:
@@ -96,8 +96,8 @@ class _Panel:
     def hand_back(self) -> None:
         """Leave the axes where it was. A layout engine will find the margins for itself."""
         axes, in_layout = self.axes, self.axes.get_in_layout()
-        if is_laid_out(axes) and axes.get_axes_locator() is self.margins:
-            axes.set_axes_locator(None)  # type: ignore[arg-type]
+        self.margins.is_trial = False
+        if is_laid_out(axes):
             self.title.set_wrap(True)  # a neighbour's margins may leave it less room
         axes.set_position(axes.get_position(original=True), which="active")
         axes.set_in_layout(in_layout)

@@ -65,7 +65,10 @@ class Margins:
     matplotlib calls this at each draw, so the user can still move the axes or resize the figure.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, axes: Axes) -> None:
+        self.get_subplotspec = axes.get_subplotspec  # `tight_layout` asks for this
+        self.title = axes.title  # which is replaced if the user clears the axes
+        self.is_trial = True  # while the chart is being fitted, it stands in for a layout engine
         self.inches = np.zeros((2, 2))  # to the left and below, and then to the right and above
 
     def measure(self, axes: Axes) -> None:
@@ -73,12 +76,14 @@ class Margins:
         self.inches = abs(whole.get_points() - inches(axes, axes.bbox).get_points())
 
     def __call__(self, axes: Any, renderer: Any) -> Bbox:
+        place: Bbox = axes.get_position(original=True)
+        if axes.title is not self.title or (is_laid_out(axes) and not self.is_trial):
+            return place
         share = share_of(axes)
         low, high = share.min + self.inches[0], share.max - self.inches[1]
         pixels = Bbox(np.array([low, np.maximum(high, low + PAD)]) * axes.figure.dpi)
         room = pixels.transformed(axes.figure.transSubfigure.inverted())
-        place = room if is_laid_out(axes) else axes.get_position(original=True)
-        return Bbox.intersection(place, room) or place
+        return room if is_laid_out(axes) else Bbox.intersection(place, room) or place
 
 
 def _divided(start: float, stop: float, sizes: Any) -> list[float]:

@@ -15,7 +15,7 @@ from PIL import Image
 from memsim.charts import legends
 from memsim.charts.fonts import FAMILIES, use_fonts, width_of, wrapped
 from memsim.charts.renderer import Renderer
-from memsim.charts.theme import USUAL_TEXT, WARNING, Theme, setting, theme_of
+from memsim.charts.theme import WARNING, Theme, setting, theme_of
 
 DPI = 96
 TOP = 0.4  # inches above the panels, for the titles and the name of the unit
@@ -31,6 +31,7 @@ class Picture(Figure):
         self.renderer: Any = None
         self.style: dict[Any, Any] = {}  # the rcParams with which the panels were made
         self.theme: Theme
+        self.scale = 1.0
         self.fonts: tuple[str, ...] = (FAMILIES[0],)
 
     def start_again(self, count: int) -> bool:
@@ -49,14 +50,14 @@ class Picture(Figure):
         for _ in range(count):
             _prepare(self.add_axes((0, 0, 1, 1)))
         self.theme = theme_of(self.axes[0])
-        self.fonts = self.theme.fonts
+        self.fonts, self.scale = self.theme.fonts, self.theme.scale
         return True
 
     def arrange(
         self, width: float, height: float, left: float, right: float, bottom: float, gap: float
     ) -> None:
         """Put the panels side by side. The sizes are in inches, for the default style."""
-        self.set_size_inches(width * self.theme.scale, height * self.theme.scale)
+        self.set_size_inches(width * self.scale, height * self.scale)
         each = (width - left - right - gap * (len(self.axes) - 1)) / len(self.axes)
         for n, axes in enumerate(self.axes):
             across = (left + n * (each + gap)) / width
@@ -93,7 +94,7 @@ class Picture(Figure):
             return
         options = legends.arranged(names, columns, self.get_figwidth(), self.theme)
         _, height = legends.extent(names, options["ncols"], self.theme)
-        labels = (0.5 if self.axes[0].get_xlabel() else 0.42) * self.theme.scale
+        labels = (0.5 if self.axes[0].get_xlabel() else 0.42) * self.scale
         margin = self.axes[0].get_position().y0 * self.get_figheight()
         self._grow(bottom=max(0, height + labels - margin))
         self.legend(handles, names, loc="lower center", **options)
@@ -155,8 +156,6 @@ def _prepare(axes: Axes) -> None:
         axis.set_tick_params(
             labelsize=tick.get_fontsize(), labelcolor=theme.on_page(tick.get_color())
         )
-        if theme.label == USUAL_TEXT:
-            axis.label.set_fontsize(USUAL_TEXT + 1)  # for a projector
 
 
 def _wipe(axes: Axes) -> None:

@@ -35,7 +35,8 @@ class Labels(Artist):
 
     def detail(self, words: str, point: tuple[float, float], **style: Any) -> None:
         """Label a point, but only if there is room right beside it."""
-        self.details.append(self._add(words, point, **style))
+        if (words, point) not in [(label.get_text(), label.xy) for label in self.details]:
+            self.details.append(self._add(words, point, **style))
 
     def draw(self, renderer: Any) -> None:
         axes = self.panel
@@ -46,13 +47,13 @@ class Labels(Artist):
         ]
         room = _Room(frame, lines)
 
-        def best(label: Annotation, point: Any) -> tuple[float, float, Any, Any]:
+        def best(label: Annotation, point: Any, tries: int) -> tuple[float, float, Any, Any]:
             # A Text's own extent leaves out an Annotation's leader.
             size = np.multiply(Text.get_window_extent(label, renderer).size, to_points)
-            return room.best(axes.transData.transform(point) * to_points, size + 3)
+            return room.best(axes.transData.transform(point) * to_points, size + 3, tries)
 
         for label, points in self.names:
-            tried = [(best(label, point), point) for point in reversed(points)]
+            tried = [(best(label, point, 1200), point) for point in reversed(points)]
             costs = [found[0] + 4 * n for n, (found, _) in enumerate(tried)]
             (_, distance, offset, box), label.xy = tried[int(np.argmin(costs))]
             label.xyann = tuple(offset * self.scale)
@@ -60,7 +61,7 @@ class Labels(Artist):
             room.take(box, offset)
         for label in self.details:
             label.set_visible(True)
-            cost, _, offset, box = best(label, label.xy)
+            cost, _, offset, box = best(label, label.xy, 200)
             label.xyann = tuple(offset * self.scale)
             label.set_visible(cost <= NEAR)
             if cost <= NEAR:
@@ -84,7 +85,7 @@ class _Room:
         self.strokes = np.concatenate([np.empty((0, 2)), *strokes])
         self.boxes: list[tuple[Any, Any]] = []  # the middle and half the size of each label
 
-    def best(self, point: Any, size: Any) -> tuple[float, float, Any, Any]:
+    def best(self, point: Any, size: Any, tries: int) -> tuple[float, float, Any, Any]:
         """The best place for a label: how bad it is, its distance, its offset, and its box."""
         half = size / 2
         distances = _apart(self.places, half, point[None])[:, 0]
@@ -93,7 +94,7 @@ class _Room:
         for middle, other in self.boxes:
             costs += 10_000 * (abs(self.places - middle) < half + other).all(axis=1)
         costs += 0.05 * np.hypot(*(self.places - point).T)  # squarely beside it, if possible
-        likely = np.argsort(costs)[:2500]
+        likely = np.argsort(costs)[:tries]
         places, costs, distances = self.places[likely], costs[likely], distances[likely]
         to_markers = _apart(places, half, self.markers).min(axis=1, initial=np.inf)
         costs += 1000 * (to_markers < CLEAR)

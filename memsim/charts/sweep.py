@@ -1,5 +1,8 @@
 """The parts of `recall_and_cost`. Its runs are pooled, and each has a `cost` and a `recall`."""
 
+from itertools import groupby
+from operator import itemgetter
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullLocator
@@ -51,10 +54,11 @@ def draw_memories(axes: Axes, runs: pd.DataFrame) -> bool:
         words = theme.legible(colour)
         if named:
             labels.name(name, points, size=theme.text, color=words)
-        if len(rows) > 1 or runs["budget"].nunique() > 1:
-            for budget, point in zip(drawn["budget"], points, strict=True):
-                if len(rows) > 1 or pd.notna(budget):
-                    labels.detail(spelt_budget(budget), point, size=theme.note, color=words)
+        if len(rows) > 1 or (runs["budget"].nunique() > 1 and rows["budget"].notna().all()):
+            for point, same in groupby(zip(points, drawn["budget"], strict=True), itemgetter(0)):
+                first, *more = (spelt_budget(budget) for _, budget in same)
+                budgets = f"{first} to {more[-1]}" if more else first
+                labels.detail(budgets, point, size=theme.note, color=words)
     return named
 
 
@@ -81,13 +85,14 @@ def not_drawn(runs: pd.DataFrame) -> str:
         ("calls were refused", refused),
         ("the cost is unknown", runs["cost"].isna() & ~refused),
     ]:
-        names = []
+        names: dict[str, list[str]] = {}  # by their budgets
         for memory, rows in runs[these].groupby("memory", sort=False):
             budgets = listed(list(map(spelt_budget, rows["budget"].sort_values())))
             at = f" at {budgets}" if rows["budget"].notna().any() else ""
-            names.append(_name(str(memory), rows["by_rules"].any()) + at)
+            names.setdefault(at, []).append(_name(str(memory), rows["by_rules"].any()))
         if names:
-            said.append(f"× Not drawn, because {why}: {'; '.join(names)}.")
+            which = "; ".join(listed(alike) + at for at, alike in names.items())
+            said.append(f"× Not drawn, because {why}: {which}.")
     return "\n".join(said)
 
 

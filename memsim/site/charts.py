@@ -16,6 +16,7 @@ from PIL import Image
 
 from memsim.charts.picture import DPI
 from memsim.charts.style import FONT, Picture
+from memsim.charts.theme import theme_of
 from memsim.widgets.screen import Shown
 
 WIDTH = 3.75  # inches, which is 360 pixels
@@ -49,13 +50,15 @@ def narrow(wide: Picture) -> Picture:
             axes.grid(False)
         axes.set_subplotspec(grid[place])
         axes.set_in_layout(True)
-    height = sum(map(_wrap, panels))
+    scale = wide.scale  # a larger font is laid out on a larger figure, which has as many pixels
+    height = sum(_wrap(axes, scale) for axes in panels)
     notes = [t for axes in panels for t in axes.texts if t.get_transform() is figure.transFigure]
     if old := next(iter(figure.legends), None):
         names = _words(old.get_texts())
         across = 2 if max(len(line) for name in names for line in name.split("\n")) < 22 else 1
         figure.legends.clear()
-        style: dict[str, Any] = {"frameon": False, "fontsize": FONT - 1.5, "columnspacing": 1}
+        style: dict[str, Any] = {"frameon": False, "columnspacing": 1}
+        style |= {"fontsize": (FONT - 1.5) * scale, "labelcolor": old.get_texts()[0].get_color()}
         handles = filter(None, old.legend_handles)
         figure.legend(list(handles), names, loc="outside lower center", ncols=across, **style)
         height += 0.2 * -(-sum(name.count("\n") + 1 for name in names) // across)
@@ -65,12 +68,12 @@ def narrow(wide: Picture) -> Picture:
     height += LINE * lines
     for top, note in zip(tops, notes, strict=True):
         note.set_y(1 - LINE * (top + 0.2) / height)
-    figure.set(size_inches=(WIDTH, height), dpi=DPI * SHARPER)
+    figure.set(size_inches=(WIDTH * scale, height * scale), dpi=DPI * SHARPER / scale)
     figure.set_layout_engine("constrained", rect=(0, 0, 1, 1 - LINE * lines / height))
     return figure
 
 
-def _wrap(axes: Axes) -> float:
+def _wrap(axes: Axes, scale: float) -> float:
     """Wrap a panel's words, and return the height that it then needs."""
     rows = _words(axes.get_yticklabels())
     columns = _words(axes.get_xticklabels())
@@ -78,7 +81,7 @@ def _wrap(axes: Axes) -> float:
     if any(map(str.isalpha, "".join(rows))):
         rows = [_filled(row, 19) for row in rows]
         letters = 21
-        axes.set_yticks(axes.get_yticks(), rows, fontsize=FONT - 2, linespacing=1.0)
+        axes.set_yticks(axes.get_yticks(), rows, fontsize=(FONT - 2) * scale, linespacing=1.0)
         tall = [row.count("\n") + 1 for row in rows]
         height = len(rows) * (0.1 + LINE * (max(tall) + sum(tall) / len(tall)) * 0.42)
     if columns and all(name[:1].isalpha() for name in columns):
@@ -86,10 +89,11 @@ def _wrap(axes: Axes) -> float:
         height += 1
     elif len(max(columns, key=len, default="")) > 3:
         axes.locator_params(axis="x", nbins=3)
+    size, colour = (FONT - 1) * scale, theme_of(axes).ink
     title = _filled(axes.get_title("left"), letters)
-    axes.set_title(title, loc="left", y=1.0, fontsize=FONT - 1, fontweight="bold")
-    axes.set_xlabel(_filled(axes.get_xlabel(), letters + 4), fontsize=FONT - 1)
-    axes.set_ylabel(_filled(axes.get_ylabel(), 26), fontsize=FONT - 1)
+    axes.set_title(title, loc="left", y=1.0, fontsize=size, fontweight="bold", color=colour)
+    axes.set_xlabel(_filled(axes.get_xlabel(), letters + 4), fontsize=size)
+    axes.set_ylabel(_filled(axes.get_ylabel(), 26), fontsize=size)
     return height + 0.75 + LINE * (title + axes.get_xlabel()).count("\n")
 
 
