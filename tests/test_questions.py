@@ -102,3 +102,11 @@ def test_a_card_shows_the_part_of_a_long_message_that_has_the_answer():
     held = shown.partition('class="mc-held">')[2].partition("</div>")[0]
     assert "<mark>X9</mark> &lt;i&gt;" in held and "Well" not in held
     assert "<b>" not in shown
+
+
+def test_a_comparison_with_no_recall_says_how_to_add_questions(recwarn):
+    memsim.compare("riya", ["window"], 500, tokenizer="words")
+    assert not recwarn
+    with pytest.warns(UserWarning, match="no test questions.*'Questions:'.*with_probes"):
+        table = memsim.compare(memsim.uniform_chat(3), ["window"], 500, tokenizer="words")
+    assert table["recall"].isna().all()

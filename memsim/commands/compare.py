@@ -22,8 +22,7 @@ from memsim.commands.verdict import decide
 from memsim.core.memory import Memory
 from memsim.memory.hybrid import as_memory
 from memsim.memory.labels import label_of
-from memsim.pricing.comparison import COARSE
-from memsim.pricing.comparison import compare as compare_runs
+from memsim.pricing.comparison import COARSE, priced_table
 from memsim.pricing.logged import dollars_of, known_dollars, money, money_or_bound, without_rate
 from memsim.pricing.own_terms import OWN, own_terms, with_hidden_prompt
 from memsim.pricing.price import COARSE_STEP, Price
@@ -60,7 +59,7 @@ def compare(options: Namespace) -> None:
 
     def table(memories: Any) -> pd.DataFrame:
         at = price or (OWN if prices else None)
-        return compare_runs(chats, memories, *terms, at, rounds=options.rounds, extra=extra)
+        return priced_table(chats, memories, *terms, at, options.rounds, extra)
 
     result = table(memories)
     hidden = ["turns", "probes", "unit", "hidden"]

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from memsim.chat.conversation import Conversation
 from memsim.chat.examples import ALL_EXAMPLES, EXAMPLES, example
 from memsim.chat.tokens import get_tokenizer
+from memsim.commands.model_choice import writer_of
 from memsim.commands.output import note
 from memsim.core.memory import Memory
 from memsim.core.sizes import running_sizes
@@ -60,20 +61,13 @@ def pick(options: Namespace) -> tuple[Conversation, int]:
 
 def memories_of(names: Sequence[str], options: Namespace) -> list[Memory]:
     memories = [as_memory(name) for name in names]
-    settings = ("base_url", "max_calls", "timeout", "max_tokens")
-    given = {name: value for name in settings if (value := getattr(options, name)) is not None}
-    if options.model is None:
-        if given:
-            raise MemsimError("--base-url, --max-calls, --timeout and --max-tokens need --model.")
+    if (model := writer_of(options)) is None:
         return memories
     parts = [part for memory in memories for part in memory.members]
     if not any(type(part) in (Summary, Compact, Facts) for part in parts):
         raise MemsimError(
             "--model summarises and extracts, so it needs --memory summary or facts, or compact."
         )
-    from memsim.client.model import Model
-
-    model = Model(options.model, **given)
     return [model.memory(memory) for memory in memories]
 
 

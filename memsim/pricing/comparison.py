@@ -1,12 +1,13 @@
 """`memsim.compare`: a comparison of memories, with each run's bill if a price is given."""
 
 import math
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
 
-from memsim.analysis.comparison import DEFAULT_BUDGETS, DEFAULT_MEMORIES, tabulate
+from memsim.analysis.comparison import DEFAULT_BUDGETS, DEFAULT_MEMORIES, NO_RECALL, tabulate
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation
@@ -15,10 +16,11 @@ from memsim.pricing.billing import at_least, bill, refuse_words
 from memsim.pricing.own_terms import OWN, own_terms, with_hidden_prompt
 from memsim.pricing.price import COARSE_STEP, Price, PriceLike, get_price
 from memsim.pricing.unknown import AT_LEAST, with_unknowns
+from memsim.support.notices import Notice
 
 COARSE = "dollars_if_coarse"  # the column for the bill at `Price.coarse`
 FULL_IS_UNKNOWN = "The bill for full is unknown, so none can be called the cheapest."
-_WORTH_IT = 0.01  # the least saving that counts
+WORTH_IT = 0.01  # the least saving that counts
 
 
 def compare(
@@ -38,6 +40,23 @@ def compare(
     refused request would make it look cheap. A `price` adds `dollars`, the whole run's bill.
     `price="log"` prices an agent's log on its own terms. `rounds` and `extra` are as in `simulate`.
     """
+    table = priced_table(chats, memories, budgets, reserve, tokenizer, price, rounds, extra)
+    if not table["probes"].all():
+        warnings.warn(NO_RECALL, Notice, stacklevel=2)
+    return table
+
+
+def priced_table(
+    chats: Conversation | str | Iterable[Conversation | str],
+    memories: Any,
+    budgets: int | Iterable[int | None] | None,
+    reserve: int,
+    tokenizer: str | Tokenizer | None,
+    price: "PriceLike | None",
+    rounds: bool,
+    extra: int | None,
+) -> pd.DataFrame:
+    """The table of `compare`, for a caller that explains a missing recall in its own way."""
     if price is None:
         return tabulate(
             chats, memories, budgets, reserve, tokenizer, rounds=rounds, extra=extra or 0
@@ -94,7 +113,7 @@ def cheapest_row(
     if not best:
         return "", (
             "Doing nothing wins, for as long as the history fits the model: nothing here saves "
-            f"even {_WORTH_IT:.0%} against full without having calls refused.{apart}"
+            f"even {WORTH_IT:.0%} against full without having calls refused.{apart}"
         )
     saving = 1 - known[best]["dollars"] / full["dollars"]
     return best, f"The cheapest is {best}, which costs {saving:.0%} less than full.{apart}"
@@ -104,4 +123,4 @@ def _worth_choosing(
     costs: Mapping[str, Mapping[str, float]], full: Mapping[str, float], column: str
 ) -> str:
     best = min(costs, key=lambda name: costs[name][column], default="")
-    return best if best and costs[best][column] < full[column] * (1 - _WORTH_IT) else ""
+    return best if best and costs[best][column] < full[column] * (1 - WORTH_IT) else ""
