@@ -21,12 +21,16 @@ from langchain_core.messages import BaseMessage, convert_to_messages
 
 import memsim
 from memsim import ClearTools, Conversation, Message
+from memsim.analysis.agent_memories import AGENT_MEMORIES
 from memsim.charts.probes import probe_map
 from memsim.chat.message import ToolCall
 from memsim.pricing import beside_log
+from memsim.pricing.saving import sweep
+from memsim.pricing.suited import suited_price
 from memsim.readers import read_text
 
 MEMORIES = ("full", "window", "clear", "compact")
+LESSON_BUDGETS = (80_000, 160_000)
 BUDGET, TRIGGER, PRICE = 100_000, 50_000, "claude-sonnet-5-5"
 
 
@@ -57,19 +61,11 @@ def priced(chat: Conversation, memories: object) -> None:
 
 
 def bills(chat: Conversation) -> None:
-    beside = beside_log(chat)
-    print(beside)
-    third = int(memsim.simulate(chat).calls["sent"].max()) // 3
-    for limit in third, BUDGET:
-        runs = {
-            "window:split_turns": memsim.simulate(chat, "window:split_turns", limit),
-            "clear": memsim.simulate(chat, ClearTools(trigger=limit)),
-            "clear:in_steps": memsim.simulate(chat, ClearTools(trigger=limit, in_steps=True)),
-            "compact": memsim.simulate(chat, memsim.Compact(trigger=limit)),
-        }
-        for name, run in runs.items():
-            dollars = memsim.bill(run, beside.table.attrs["price"] or PRICE).dollars.sum()
-            print(f"{name} at {limit:,}: ${dollars:.2f}, largest {run.calls['sent'].max():,}")
+    print(beside_log(chat))
+    table = memsim.compare(chat, ["full", *AGENT_MEMORIES], LESSON_BUDGETS, price="log")
+    print(table.filter(["memory", "budget", "overflow", "values_kept", "dollars"]).round(2))
+    advice = seconds(lambda: sweep(memsim.simulate(replace(chat)), suited_price(chat).price))
+    print(f"the app's search for a saving: {advice:.2f} s")
 
 
 def growth() -> None:

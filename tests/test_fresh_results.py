@@ -58,7 +58,7 @@ def test_facts_say_when_a_chat_is_not_english(cli, tmp_path):
     for command in "replay", "compare":
         assert cli(command, path, "--memory", "facts").err.count("memsim: This chat does not") == 1
     with pytest.warns(UserWarning, match="English"):
-        assert "English" in OwnChats(path).set(page="Losses").shown[0]
+        assert "English" in OwnChats(path).set(page="What is forgotten").shown[0]
     assert "English" in Account().new_chat().send(GERMAN[0]["content"]).steps[0].text
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from test_cli import cli as cli
-from test_own_chats import words
+from test_own_chats import figures, words
 from test_readers_logs import item, loaded, outline
 
 import memsim
@@ -138,8 +138,7 @@ def test_a_model_with_no_rate_is_named_and_never_priced_in_silence(cli, tmp_path
     for name in "a.jsonl", "b.jsonl":
         for command in "list", "replay", "compare":
             assert "no rate for claude-opus-9" in cli(command, tmp_path / name).out
-        for page in "All chats", "Cost", "The log":
-            assert "no rate for claude-opus-9" in words(OwnChats(tmp_path / name).set(page=page))
+        assert "no rate for claude-opus-9" in words(OwnChats(tmp_path / name))
 
 
 def test_the_simulation_has_each_calls_model_and_the_logs_kind_of_cache():
@@ -312,13 +311,10 @@ def test_the_app_opens_on_the_money_and_counts_refusals_alike(runs):
     assert "By their logs" in words(OwnChats(runs))
     app = OwnChats(runs / "a.jsonl")
     assert "Claude Code a (a.jsonl) cost " in words(app)
-    assert "0 of 6" in words(app.set(page="Losses")) and "1 of 6" not in words(app)
-    assert "claude-sonnet-5-5" in words(app.set(page="Cost")) and "an estimate of" in words(app)
-    labels = [text.get_text() for text in app.set(budget=1000).shown[0].axes[0].texts]
-    counts = [int(found[1]) for label in labels if (found := re.search(r"(\d+) refused", label))]
-    listed = [int(n) for n in re.findall(r"(\d+) of 6<", words(app.set(page="Losses")))]
-    assert counts == listed and max(counts) > 1
-    assert "1 of 6 calls are refused" in words(app.set(page="Evicted"))
+    assert "claude-sonnet-5-5" in words(app) and "an estimate of" in words(app)
+    assert "do not fit" not in words(app)
+    refused = memsim.simulate(app.chat, "clear", 1000).calls["overflow"].sum()
+    assert figures(app.set(budget=1000))["clearing"].endswith(f"{refused} of 6 requests do not fit")
 
 
 @pytest.mark.parametrize("name", ["window:drop", "window:drop=2", "clear:drop=0.5", "full:x"])
@@ -341,23 +337,6 @@ def test_a_real_log_says_where_its_money_went(cli, shared):
         " 36  on the first",
     ):
         assert said in opening
-
-
-@pytest.mark.slow
-def test_the_lesson_on_agents_quotes_the_real_runs_bills(shared):
-    [chat] = read(shared / "agent_logs" / "pi_coding.jsonl").chats
-    lesson = (Path(__file__).parents[1] / "notebooks" / "12_agents.ipynb").read_text("utf-8")
-    limit, clear = 47_156, memsim.ClearTools
-    memories = [
-        clear(3, limit),
-        clear(3, limit, True),
-        clear(3, 100_000, True),
-        memsim.Compact(limit),
-        "full",
-    ]
-    for memory, budget in [*((m, None) for m in memories), ("window:split_turns", limit)]:
-        run = memsim.simulate(chat, memory, budget, tokenizer="o200k_base")
-        assert f"{memsim.bill(run, 'claude-sonnet-4-5').dollars.sum():.2f} |" in lesson
 
 
 def test_a_log_whose_turns_were_all_undone_keeps_its_bill(cli, tmp_path):

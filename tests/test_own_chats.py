@@ -14,13 +14,33 @@ from memsim import Conversation, Message
 from memsim.analysis.losses import evictions, suited_budget
 from memsim.chat.log import Log, LoggedCall
 from memsim.pricing import bill
-from memsim.widgets.own_chats import MEMORIES, MOST_LISTED, PAGES, SAMPLE, OwnChats
+from memsim.pricing.logged import money
+from memsim.widgets.own_chats import OwnChats
+from memsim.widgets.own_chats.app import ASK, COST, FORGOTTEN, MOST_LISTED, PAGES, PASTE, SAMPLE
+from memsim.widgets.own_chats.parts import MOST_ROWS
 
 NASTY = "<script>alert(1)</script> $5 and $x^_ \\frac 日本語"
 
 
 def words(app):
     return " ".join(item for item in app.still() if isinstance(item, str))
+
+
+def plain(markup):
+    return html.unescape(re.sub("(?s)<style>.*?</style>|<.*?>", "", markup))
+
+
+def conclusions(app):
+    return list(map(plain, re.findall('(?s)<p class="own-lead">(.*?)</p>', words(app))))
+
+
+def figures(app):
+    """The figure beside each bar, by the bar's name."""
+    bar = r'<span>([^<]*)</span><div class="mc-meter".*?</div><span>(.*?)</span>(?=<span>|</div>)'
+    return {
+        plain(name): plain(figure)
+        for name, figure in re.findall(bar, words(app).replace("<span>$</span>", "$"))
+    }
 
 
 def cells(app):
@@ -48,42 +68,67 @@ def upload(app, content):
 def test_it_opens_on_the_example_with_the_costliest_chat_picked():
     app = OwnChats()
     costs = [bill(memsim.simulate(chat), "gpt-6.2-sol")["dollars"].sum() for chat in app.chats]
-    bars = [bar.get_width() for bar in app.shown[1].axes[0].patches]
-    assert bars == pytest.approx(sorted(costs, reverse=True)[:5])
+    assert list(figures(app).values())[:5] == list(map(money, sorted(costs, reverse=True)[:5]))
+    assert money(sum(costs)) in conclusions(app)[0]
     assert app.chat is app.chats[costs.index(max(costs))]
     assert "fictional" in words(app) and "really billed" in words(app)
 
 
-@pytest.mark.slow
-def test_the_cost_page_bills_each_memory_and_full_with_no_limit():
-    app = OwnChats().set(page="Cost", budget=250)
-    ends = [label.get_position()[0] for label in app.shown[0].axes[0].texts if not label.get_gid()]
-    wanted = memsim.compare(app.chat, MEMORIES, 250, price="gpt-6.2-sol")["dollars"]
-    assert ends == pytest.approx(wanted.tolist())
+def test_the_cost_page_bills_each_memory_and_names_the_cheapest():
+    app = OwnChats().set(budget=250)
+    memories = ["full", "window", "summary", "facts", "search"]
+    wanted = memsim.compare(app.chat, memories, 250, price="gpt-6.2-sol")["dollars"]
+    assert list(figures(app).values())[5:] == list(map(money, wanted))
+    assert f"cheapest with {memories[wanted.idxmin()]}" in conclusions(app)[1]
+    assert "budget of 250" in conclusions(app)[1]
 
 
 @pytest.mark.slow
-def test_search_by_meaning_is_priced_on_request(embedder):
-    app = OwnChats().set(page="Cost", meaning=True, chat=2)
-    names = [name.get_text() for name in app.shown[0].axes[0].get_yticklabels()]
-    assert names[-2:] == ["search by meaning", "tuned"]
+def test_more_memories_are_priced_on_request(embedder):
+    names = list(figures(OwnChats().set(more=True, chat=2)))
+    assert names[-3:] == ["window and facts (rules)", "search by meaning", "tuned"]
 
 
-@pytest.mark.slow
 def test_without_the_embedding_model_it_says_what_is_left_out(monkeypatch):
-    monkeypatch.setattr("memsim.widgets.own_chats.has_embedding_model", lambda: False)
-    assert "need the embedding model" in words(OwnChats().set(page="Cost", meaning=True))
+    monkeypatch.setattr("memsim.widgets.own_chats.replays.has_embedding_model", lambda: False)
+    assert "Search by meaning is left out" in words(OwnChats().set(more=True))
 
 
 def test_facts_and_questions_on_the_example():
     app = OwnChats()
-    assert "Lives in Sheffield" in words(app.set(page="Facts"))
-    assert "window evicted it at turn" in words(app.set(page="Ask"))
-    assert "facts sent it" in words(app.set(memory="facts"))
-    assert "has not been said" in words(app.set(answer="Atlantis"))
-    assert "Add the answer" in words(app.set(answer=" "))
-    assert "product itself saved" in words(app.set(page="Facts", find="BIRTHDAY"))
+    assert "Lives in Sheffield" in words(app.set(page=FORGOTTEN))
+    assert "3 of the 4 memories" in conclusions(app.set(page=ASK))[0]
+    assert "Pushed out at turn" in words(app) and "Sent, as a fact" in words(app)
+    assert "4 of the 4 memories" in conclusions(app.set(turn=5))[0]
+    assert "Sheffield" in app.set(answer="Shefield").problem
+    assert "Add the answer" in words(app.set(answer=" ")) and "Read the request" in words(app)
+    assert "product itself saved" in words(app.set(page=FORGOTTEN, find="BIRTHDAY"))
     assert "No chat is picked" in app.set(find="no such title").problem
+
+
+def test_a_pasted_chat_brings_its_test_questions():
+    app = OwnChats().set(page=ASK)
+    assert app.pasted.submit(PASTE) and "“Where do I live?”" in conclusions(app)[0]
+    talk = "User: I live in York. My code is X-4471.\nAssistant: Good.\n"
+    talk += "User: Go on.\nAssistant: Gladly.\n" * 20
+    assert app.pasted.submit(f"{talk}Questions:\nWhere do I live? York\nWhat is my code? X-4471")
+    assert figures(app)["window"] == "0 of 2" and figures(app)["search"] == "2 of 2"
+    assert "“Which town?”" in conclusions(app.set(question="Which town?", answer="York"))[0]
+    app.controls["probe"].index = 1
+    assert "“What is my code?”" in conclusions(app)[0]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", [None, "riya", "agent"])
+def test_each_page_leads_with_a_conclusion_and_has_no_code_names(path):
+    app = OwnChats(path)
+    for page, budget, more in product(PAGES, (0, 100), (False, True)):
+        assert app.set(page=page, budget=budget, more=more).problem is None
+        assert plain(app.shown[0]).startswith(conclusions(app)[0])
+        said = plain(words(app))
+        assert not re.search(
+            r"`full`|drop=|in_steps|\dk_base|model_(summ|facts|comp)|\+facts", said
+        )
 
 
 @given(st.lists(st.integers(1, 30), max_size=25), st.booleans())
@@ -104,7 +149,7 @@ def test_upload_path_and_paste_each_open_chats(tmp_path):
     path = export(tmp_path, [("Mine", [("user", "I live in Graz."), ("assistant", "Lovely.")])])
     upload(app, path.read_bytes())
     assert app.chat.title == "Mine"
-    assert "Lives in Graz" in words(app.set(page="Facts"))
+    assert "Lives in Graz" in words(app.set(page=FORGOTTEN))
     app.path.submit(f'"{SAMPLE}"')
     assert len(app.chats) > 1 and "Lives in Graz" not in words(app)
     assert app.pasted.submit("User: I live in Porto.\nAssistant: Nice.")
@@ -114,15 +159,16 @@ def test_upload_path_and_paste_each_open_chats(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("content", [b"", b"\x89PNG\r\n\x1a\n\0\0", b"PK\x03\x04 cut", b"[]", b"{"])
 def test_a_bad_file_is_a_plain_message_and_loses_nothing(content):
-    app = OwnChats()
+    app = OwnChats().set(page=ASK, question="Who am I?", answer="Tomas")
     before = app.chats
     upload(app, content)
+    assert app.controls["question"].value == "Who am I?" and "Who am I?" in conclusions(app)[0]
     assert "That does not work" in words(app) and app.chats is before
 
 
 def test_a_bad_path_or_paste_is_a_plain_message_and_stays_in_its_box(tmp_path):
     app = OwnChats(tmp_path / "absent.zip")
-    assert "absent.zip" in words(app) and "Upload a file" in words(app.set(page="Cost"))
+    assert "absent.zip" in words(app) and "Upload a file" in words(app.set(page=ASK))
     assert not app.pasted.submit("no speakers here") and not app.path.submit("absent.zip")
     assert "That does not work" in words(app)
 
@@ -138,19 +184,15 @@ def test_every_page_copes_with_awkward_chats_and_keeps_text_as_text(tmp_path):
     app = OwnChats(export(tmp_path, chats))
     seen = {}
     for number, chat in enumerate(app.chats):
-        for page in PAGES:
-            app.set(chat=number, page=page, budget=100, question=NASTY, answer=NASTY)
+        for page in app.set(chat=number).controls["page"].options:
+            app.set(page=page, budget=100, question=NASTY, answer="")
             seen[chat.title, page] = words(app)
-            assert "<script" not in words(app) and "$5" not in words(app)
-    assert (
-        "&lt;script&gt;" in seen[NASTY, "All chats"] and "&lt;script&gt;" in seen[NASTY, "Evicted"]
-    )
-    assert "made no request" in seen["Only a greeting", "Cost"]
-    assert "This needs more room" in seen["Too large", "Cost"]
-    assert "This needs more room" in seen["Too large", "Evicted"]
-    assert "refused 1 of 3" in seen["Once too large", "Cost"]
-    assert "1 of 3 calls are refused" in seen["Once too large", "Evicted"]
-    assert "by itself: turn 2." in seen["Once too large", "Evicted"]
+            assert app.problem is None and "<script" not in words(app) and "$5" not in words(app)
+    assert "&lt;script&gt;" in seen[NASTY, COST] and "&lt;script&gt;" in seen[NASTY, FORGOTTEN]
+    assert "made no request" in seen["Only a greeting", COST]
+    assert ("Only a greeting", ASK) not in seen
+    assert "needs more room" in seen["Too large", COST]
+    assert "1 of 3 requests do not fit" in seen["Once too large", COST]
 
 
 @pytest.mark.slow
@@ -158,7 +200,7 @@ def test_any_of_thousands_of_chats_can_be_found(tmp_path):
     chats = [(f"Chat {n}.", [("user", f"{n} " + "word " * (n % 50))]) for n in range(2000)]
     app = OwnChats(export(tmp_path, chats))
     assert len(app.controls["chat"].options) == MOST_LISTED
-    assert "1,700 more are not shown" in words(app)
+    assert f"{2000 - MOST_ROWS:,} more are not shown" in words(app)
     assert app.set(find="chat 1000.").chat.title == "Chat 1000."
     assert app.set(find="").chat.title == "Chat 1000."
 
@@ -175,57 +217,39 @@ def test_one_huge_message_does_not_set_the_budget():
     assert suited_budget(memsim.simulate(chat, tokenizer="words")) < 9000
 
 
-def test_losses_are_side_by_side():
-    app = OwnChats().set(page="Losses")
+def test_what_is_forgotten_is_counted_and_listed():
+    app = OwnChats().set(page=FORGOTTEN)
+    gone = evictions(memsim.simulate(app.chat, "window", app.budget))
+    assert f"forgetting {len(gone)} of your 23" in conclusions(app)[0]
+    assert figures(app)["window"] == f"{23 - len(gone)} whole, {len(gone)} lost"
     rows = cells(app)
     assert rows[0] == ["", "window", "summary (rules)", "facts (rules)", "search"]
-    home = next(row for row in rows if row[0].startswith("5. "))
-    assert home[1] == "lost" and home[3] == "noted: Lives in Sheffield"
-    assert (rows[-1][1], rows[-1][3]) == ("sent", "lost")
-    assert f"budget of {app.budget:,}" in words(app)
+    assert rows[5][1] == "lost" and rows[5][3] == "noted: Lives in Sheffield"
+    assert ["5", str(gone[5])] in [row[:2] for row in rows]
 
 
 @pytest.mark.slow
 def test_a_comparison_on_an_example_includes_the_recorded_memories():
-    app = OwnChats("riya").set(page="Losses")
-    assert {"summary (large model)", "facts (large model)"} < set(cells(app)[0])
-    labels = app.set(page="Cost").shown[0].axes[0].get_yticklabels()
-    assert {"summary (large model)", "summary (rules)"} < {
-        label.get_text().split("\n")[0] for label in labels
-    }
-    assert "Left out: summary (large model)" in words(app.set(budget=250))
+    app = OwnChats("riya")
+    assert {"summary (large model)", "facts (large model)"} < set(figures(app))
+    assert "in this budget: summary (large model)" in words(app.set(budget=250))
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("path", [None, "riya", "agent"])
-def test_no_choice_on_offer_ends_in_a_refusal(path):
-    app = OwnChats(path).set(question="Who am I?", answer="Riya")
-    for page, budget in product(PAGES, (0, 100)):
-        app.set(page=page, budget=budget)
-        for _, memory in (
-            app.controls["memory"].options if "memory" in PAGES[page] else [(0, "full")]
-        ):
-            assert app.set(memory=memory).problem is None, (page, budget, memory)
-
-
-def test_the_facts_page_says_what_was_not_stored_and_why():
-    app = OwnChats().set(page="Facts")
+def test_it_says_what_was_not_stored_and_why():
+    app = OwnChats().set(page=FORGOTTEN)
     app.pasted.submit("User: I live in Graz. I restore clocks. Is it late?\nUser: I live in Linz.")
-    rows = [row[1:3] for row in cells(app)]
-    assert ["Lives in Graz (later replaced)", "a sure form"] in rows
-    assert ["I restore clocks", "your own words"] in rows
-    assert ["Is it late?", "it is a question"] in rows
+    rows = cells(app)
+    assert {"Lives in Graz (later replaced)", "I restore clocks"} < {row[1] for row in rows}
+    assert ["1", "Is it late?", "it is a question"] in rows
 
 
-def test_an_agents_run_is_counted_by_call_and_its_lost_values_are_listed():
-    app = OwnChats("agent")
-    assert "8 turns make 93 calls" in words(app)
-    run = memsim.simulate(app.chat, "clear", app.budget)
-    header, shares, _, *lost = cells(app.set(page="Values", memory="clear"))
-    assert shares[header.index("clear")].startswith(f"{run.reused['kept'].mean():.0%}")
-    assert [row[2] for row in lost] == list(run.reused["value"][~run.reused["kept"]])
-    assert "cleared" in {row[-1] for row in lost} and "instructions above all" in words(app)
-    assert "records no usage" in words(app.set(page="The log"))
+def test_an_agents_lost_details_are_counted_and_listed():
+    app = OwnChats("agent").set(page=FORGOTTEN)
+    reused = memsim.simulate(app.chat, "clear", app.budget).reused
+    lost = reused["value"][~reused["kept"]]
+    assert figures(app)["clearing"] == f"{len(reused) - len(lost)} sent, {len(lost)} lost"
+    listed = words(app).partition("Lost by clearing<")[2].partition("</details>")[0]
+    assert all(value in listed for value in lost) and "instructions above all" in words(app)
 
 
 def test_a_turn_that_made_no_call_evicts_nothing():
@@ -240,7 +264,6 @@ def test_a_turn_that_made_no_call_evicts_nothing():
 def test_every_page_takes_real_logs(shared):
     for path in sorted((shared / "agent_logs").iterdir()):
         app = OwnChats(path)
+        assert "the log says" in words(app) and "k_base" not in words(app)
         for page in PAGES:
-            assert app.set(page=page, question="Why?", answer="the file").problem is None
-        assert "the log says" in words(app) and "simulated" in words(app)
-        assert path.stem != "pi_coding" or ("439" in words(app) and "30.33" in words(app))
+            assert app.set(page=page, question="Why?").problem is None

@@ -247,7 +247,7 @@ def test_in_a_browser_its_text_is_neither_markup_nor_mathematics(page):
         expect(view).to_contain_text("on the screen, but not in the request")
         view.locator(".noUi-handle").press("ArrowLeft")
         expect(view).to_contain_text("The answer is in the request.")
-        unwanted = "mjx-container, img[src=x], a[href*='g.test']"
+        unwanted = "mjx-container, img[src=x], a[href*='//www.g.test']"
         assert page.locator(".jp-Notebook").locator(unwanted).count() == 0
         assert errors(page) == []
         stop_kernel(page)

@@ -8,16 +8,11 @@ import pytest
 import memsim
 from memsim.analysis.losses import look_into
 from memsim.charts.cost import parts_chart
-from memsim.chat.log import Log, LoggedCall, Usage
-from memsim.memory.agents.rounds import calls_of
 from memsim.memory.names import MEMORIES
-from memsim.widgets.playground import Playground
+from memsim.widgets.playground import OWN, Playground
 from memsim.widgets.playground_layout import WORDS
-from memsim.widgets.playground_parts import COST, PRESETS, RIVALS
+from memsim.widgets.playground_parts import COST, PRESETS
 
-MINE = (
-    "User: I live in Graz.\nAssistant: Lovely!\n" + "User: Tell me more.\nAssistant: Gladly.\n" * 9
-)
 SHOWS = {  # on the screen, and in what the Python prints
     "Eviction": ["window evicted"] * 2,
     "Quadratic cost": ["times the", "naive"],
@@ -41,7 +36,6 @@ def shared_playground():
 
 @pytest.fixture
 def playground(shared_playground):
-    shared_playground.question.value = shared_playground.answer.value = ""
     shared_playground.jump_to(next(iter(PRESETS)))
     return shared_playground
 
@@ -113,21 +107,12 @@ def test_a_recording_gets_the_budget_that_it_needs_and_rules_are_named(playgroun
     playground.set(example="work", summary=False, facts=True)
     for chart in playground.charts.shown:
         assert any("facts (rules)" in name.get_text() for name in chart.legends[0].texts)
-    playground.set(show=RIVALS, budget=1200)
-    assert ">summary (large model)</th>" in words(playground)
     assert '"full"' in playground.set(show=COST, facts=False).source
 
 
 @pytest.mark.slow
 def test_no_state_is_refused_and_its_python_runs_as_printed(capsys):
-    agent = memsim.example("agent")
-    log = Log("mine", tuple(LoggedCall(call.stop, Usage(9)) for call in calls_of(agent)[:5]))
-    logged = memsim.Conversation(agent.messages[: agent.length_after(1)], log=log)
-    odd = memsim.Conversation.from_messages([{"role": "user", "content": '""" \'\\ \n$x$ 東京'}])
-    playground, rng = Playground([logged, odd]), Random(21)
-    assert playground.pasted.submit(MINE)
-    playground.answer.value = "Graz"
-    playground.question.submit('Where is "home"?')
+    playground, rng = Playground(), Random(21)
     controls = playground.controls
     for chat, show in product(controls["example"].options, controls["show"].options):
         playground.set(example=chat, show=show)
@@ -144,34 +129,16 @@ def test_no_state_is_refused_and_its_python_runs_as_printed(capsys):
             assert playground.problem is None, (chat, show, ticked)
             exec(playground.source, names := {})
             assert names["chat"].messages == playground.chat.messages
-            assert names["chat"].log == playground.chat.log
     capsys.readouterr()
 
 
-@pytest.mark.slow
-def test_a_pasted_chat_and_question(playground, capsys):
-    assert not playground.pasted.submit("no speakers") and playground.chat.probes
-    assert playground.pasted.submit(MINE) and "Type your question" in words(playground)
-    assert "a real app would keep all of it" in playground.status.shown[0]
-    playground.question.submit("Where's <b>home</b>?")
-    assert "Type its answer" in words(playground) and "<b>home" not in words(playground)
-    playground.answer.submit("Graz")
-    assert "window evicted it" in words(playground)
-    assert "facts sent it" in words(playground.set(facts=True))
-    exec(playground.source, {})
-    assert "facts sent it" in capsys.readouterr().out
-    playground.answer.submit("")
-    assert "Type its answer" in words(playground)
-
-
-@pytest.mark.slow
-def test_a_tiny_chat_has_room_for_a_question_and_its_note_stays_with_it(playground):
-    assert playground.pasted.submit("Bot: Hello.\nSam: My bike is red.\nBot: Nice.")
-    playground.answer.value = "red"
-    playground.question.submit("What colour is my bike?")
-    assert "The answer is in the request" in words(playground)
-    playground.set(example="work")
-    assert not playground.status.shown and "my bike" not in words(playground)
+def test_the_page_for_your_own_chats_is_built_when_it_is_opened():
+    playground = Playground()
+    assert "own" not in vars(playground)
+    playground.page.value = OWN
+    assert playground.children[-1] is playground.own and playground.talk.layout.display == "none"
+    assert playground.own.pasted.submit("Bot: Hello.\nSam: My bike is red.\nBot: Nice.")
+    assert playground.chat.turns[0].question == "My bike is red."
 
 
 def test_a_chat_of_one_turn_fills_its_chart():
@@ -191,7 +158,9 @@ def test_every_preset_and_memory_has_its_words():
 def test_it_opens_on_a_chat_that_is_given():
     chat = memsim.uniform_chat(2000)
     playground = Playground(chat)
-    assert playground.chat is chat and "Turn 2000" in words(playground)
+    assert playground.chat is chat and playground.page.value == OWN
+    assert Playground([chat, "riya"]).own.chats == [chat, memsim.example("riya")]
+    assert Playground(memsim.example("work")).controls["example"].value == "work"
     for wrong in 5, "nobody", memsim.Conversation([]):
         with pytest.raises(memsim.MemsimError):
             Playground(wrong)

@@ -7,7 +7,7 @@ import pytest
 from browser import errors, folder_with, jupyter_lab, open_notebook, run_all, stop_kernel
 from playwright.sync_api import expect
 
-from memsim.widgets.own_chats import SAMPLE
+from memsim.widgets.own_chats.app import SAMPLE
 from memsim.widgets.playground_layout import WORDS
 
 CELLS = [
@@ -57,31 +57,31 @@ def presets_and_playing(view):
 
 
 def typing(view):
-    choose(view, "Eviction: the allergy is lost")
-    view.get_by_text("Ask a question of your own").click()
+    view.get_by_role("button", name="Your own chats").click()
+    view.get_by_role("button", name="Ask a question").click()
     question, answer = view.get_by_label("Your question"), view.get_by_label("Its answer")
     ask = view.get_by_role("button", name="Ask", exact=True)
     sends = ask.click, lambda: answer.press("Enter"), lambda: question.press("Enter")
-    asked = {"Where did we stay?": "Casa Marisol", "Who am I?": "Riya", "Which town?": "Pune"}
+    asked = {"Who am I?": "Tomas", "What is my job?": "pharmacist", "Which town?": "Sheffield"}
     for send, (words, right) in zip(sends, asked.items(), strict=True):
         question.fill(words)
         answer.fill(right)
         send()
-        expect(view).to_contain_text(f"“{words}” The answer is")
-        expect(view.locator("mark").first).to_have_text(right)
+        expect(view).to_contain_text(f"would send the answer to “{words}”")
+        expect(view.locator("mark:visible").first).to_have_text(right)
 
+    paste, read = view.get_by_label("or paste"), view.get_by_role("button", name="Read", exact=True)
     chat = "Student: I live in Graz.\nTutor: Lovely!\n" + "Student: Go on.\nTutor: Gladly.\n" * 9
-    view.get_by_label("Paste a chat").fill(chat)
-    question.fill("Where do I live?")
-    answer.fill("Graz")
-    view.get_by_role("button", name="Open", exact=True).click()
-    ask.click()
-    expect(view).to_contain_text("“Where do I live?” The answer is missing")
+    paste.fill(wrong := f"{chat}Questions:\nWhere do I live? Linz")
+    read.click()
+    expect(view.get_by_role("alert")).to_contain_text("Linz")
+    expect(paste).to_have_value(wrong)
+    expect(question).to_have_value("Which town?")
+    paste.fill(wrong.replace("Linz", "Graz"))
+    read.click()
+    expect(view).to_contain_text("would send the answer to “Where do I live?”")
     expect(view).to_contain_text("Took 'Student' as the user")
     expect(view).to_contain_text("a real app would keep all of it")
-    view.get_by_text("This view in Python").click()
-    exec(view.locator("pre").inner_text(), names := {})
-    assert len(names["chat"].turns) == 10
 
 
 def uploads_and_typing(page, view, folder):
@@ -97,23 +97,15 @@ def uploads_and_typing(page, view, folder):
     mine = {"title": "<b>$5 and $6", "messages": [{"role": "user", "content": "Hi"}]}
     (large := folder / "large.json").write_text(f"[{' ' * 11_000_000}{json.dumps(mine)}]")
     view.locator("input[type=file]").set_input_files(large)
-    expect(view.locator("td").first).to_have_text(mine["title"])
+    expect(view.locator(".own-lead").first).to_contain_text(mine["title"])
     assert page.evaluate("reads") == 3
 
-    view.get_by_label("or a path").fill(str(SAMPLE))
+    view.get_by_label("or type a path").fill(str(SAMPLE))
     view.get_by_role("button", name="Open", exact=True).click()
     expect(view).to_contain_text("half marathon")
-    view.get_by_label("or paste").fill("User: I live in Porto.\nAssistant: Nice.")
-    view.get_by_role("button", name="Read", exact=True).click()
-    view.get_by_role("button", name="Facts", exact=True).click()
-    expect(view).to_contain_text("Lives in Porto")
-    view.get_by_role("button", name="Ask", exact=True).click()
-    expect(view).to_contain_text("a real app would keep all of it")
-    expect(view.get_by_label("Memory")).not_to_contain_text("large model")
-    view.get_by_label("Your question").fill("Which town?")
-    view.get_by_label("Expected answer").fill("Porto")
-    view.get_by_label("Expected answer").press("Enter")
-    expect(view).to_contain_text("“Which town?” The answer is")
+    view.get_by_role("button", name="What is forgotten").click()
+    view.get_by_text("The facts that would be stored").click()
+    expect(view.get_by_role("cell", name="Lives in Sheffield", exact=True)).to_be_visible()
 
 
 @pytest.mark.slow

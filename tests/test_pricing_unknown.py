@@ -13,7 +13,7 @@ import pytest
 from test_cli import MEMSIM, WORDS, export_of
 from test_cli import cli as cli
 from test_log_money import LOGS, claude, write
-from test_own_chats import cells, words
+from test_own_chats import figures, plain, words
 
 import memsim
 from memsim import MemsimError
@@ -21,14 +21,14 @@ from memsim.charts.bill import bills_chart, totals_chart
 from memsim.chat import tokens
 from memsim.pricing import Price, beside_log, bill, crossover, overview, why_no_dollars
 from memsim.pricing.comparison import COARSE, cheapest_row
-from memsim.pricing.logged import dollars_of
+from memsim.pricing.logged import dollars_of, money
 from memsim.pricing.suited import suited_price
 from memsim.readers import Loaded
 from memsim.widgets.agents import savings
 from memsim.widgets.bill import as_a_sum
-from memsim.widgets.own_chats import PAGES, OwnChats
+from memsim.widgets.own_chats import OwnChats
+from memsim.widgets.own_chats.app import COST, FORGOTTEN, PAGES
 from memsim.widgets.playground import Playground
-from memsim.widgets.playground_parts import RIVALS
 
 SOL = "gpt-6.2-sol"
 UNKNOWN_MODEL = LOGS / "unknown_model.jsonl"
@@ -116,8 +116,7 @@ def test_a_log_with_an_unpriced_call_has_no_total(cli):
         assert re.search(r"at least \$0.400", out) and "The cheapest is" not in out
         assert not re.search(r"(cost|came to) \$0.400", out)
     app = OwnChats(UNKNOWN_MODEL)
-    assert "Their cost is unknown (at least" in words(app.set(page="All chats"))
-    assert "none can be called the cheapest" in words(app.set(page="Cost"))
+    assert "cost at least" in words(app) and "no memory can be called the cheapest" in words(app)
     [chat] = app.chats
     priced = beside_log(chat, "claude-opus-5-5").table["the log says"]
     assert priced["dollars"] == pytest.approx(4.0004)
@@ -180,7 +179,7 @@ def test_the_apps_give_no_dollars_with_no_vocabulary(no_vocabulary):
     for page in PAGES:
         assert app.set(page=page).problem is None and not DOLLARS.search(words(app))
         assert all(isinstance(item, str) for item in app.shown)
-        assert ("no vocabulary" in words(app)) == (page in ("All chats", "Cost"))
+        assert ("no vocabulary" in words(app)) == (page == COST)
     assert "tokenizer" not in Playground().source
 
 
@@ -204,11 +203,10 @@ def test_unclear_dates_are_not_billed_with_caching(monkeypatch):
             ask()
     uncached = [bill(memsim.simulate(one), SOL, caching=False) for one in (chat, RIYA)]
     assert uncached[0].equals(uncached[1])
-    monkeypatch.setattr("memsim.widgets.own_chats.read", lambda path: Loaded([chat], []))
+    monkeypatch.setattr("memsim.widgets.own_chats.app.read", lambda path: Loaded([chat], []))
     app = OwnChats("mine.csv")
     assert why in words(app) and not DOLLARS.search(words(app))
-    assert app.set(page="Cost").problem == why
-    assert app.set(page="Losses").problem is None
+    assert app.set(page=FORGOTTEN).problem is None
 
 
 @pytest.mark.parametrize(
@@ -228,16 +226,11 @@ def test_the_price_that_suits_a_chat_says_what_it_assumes(file, price, said):
 def test_a_claude_export_is_priced_as_claude(tmp_path):
     app = OwnChats(export_of(tmp_path, "One"))
     wanted = bill(memsim.simulate(app.chat), "claude-sonnet-5-5")["dollars"].sum()
-    assert app.shown[1].axes[0].patches[0].get_width() == pytest.approx(wanted)
-    for page in "All chats", "Cost":
-        said = words(app.set(page=page))
-        assert "claude-sonnet-5-5 are assumed" in said and "gpt" not in said
+    assert figures(app)["full history"] == money(wanted)
+    assert "claude-sonnet-5-5 are assumed" in words(app) and "gpt" not in plain(words(app))
 
 
 def test_memories_are_ranked_with_their_upkeep(cli, tmp_path):
-    header, sent, *_ = cells(Playground().set(show=RIVALS))
-    row = memsim.compare(RIYA, "summary", 800).iloc[0]
-    assert row.upkeep and sent[header.index("summary (rules)")] == f"{row.total + row.upkeep:,}"
     path = export_of(tmp_path, "One", "Two", text="I live in Graz.")
     table = memsim.compare(memsim.load(path), "facts", 500)
     total = table["total"].sum() + table["upkeep"].sum()

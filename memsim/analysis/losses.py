@@ -80,7 +80,7 @@ def fates(request: Request, places: Iterable[int]) -> list[str]:
         }
         left = (word for word in re.findall(r"\w[\w'’]*", said) if kept & {*keywords(word)})
         if kept:
-            return f"words left: {', '.join(dict.fromkeys(left))}"
+            return f"the summary has: {', '.join(dict.fromkeys(left))}"
         return NO_TRACE if shared else LOST
 
     return list(map(fate, places))

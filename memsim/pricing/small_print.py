@@ -22,7 +22,8 @@ def caveats(run: Run, price: PriceLike, *, caching: bool = True) -> list[str]:
     if refused := sum(packed.overflow for _, packed in run.call_record):
         said.append(
             f"The budget refused {refused:,} of {len(record):,} requests. So that a refusal never "
-            "looks cheap, each is priced as if accepted, and `full` as if it had no limit."
+            "looks cheap, each is priced as if accepted, and the full history as if it had no "
+            "limit."
         )
     if price.context_window and (over := sum(p.size > price.context_window for p in record)):
         said.append(

@@ -1,10 +1,11 @@
-"""Where a log's money went, in lines of text."""
+"""Where a log's money went, as figures and in lines of text."""
 
 import math
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from memsim.analysis.run import Run
 from memsim.chat.conversation import Conversation
@@ -26,12 +27,20 @@ MOST = 5  # turns and tools listed
 NAMES = {"input": "uncached input", "cache_read": "cache reads", "cache_write": "cache writes"}
 
 
+class CacheMisses(NamedTuple):
+    """The `calls` that missed, and `when`. `amount` spells the `dollars` over what hits cost."""
+
+    calls: int
+    dollars: float
+    amount: str
+    when: Counter[str]
+
+
 def spending(whole: Run, log: Log, otherwise: Price | None) -> Iterator[str]:
     """`whole` is a run of the full history, which gives only the sizes of the tools' results."""
     chat = whole.chat
     calls = log.ledger
-    charges = charges_of(log, otherwise)
-    costs = [sum(each.values()) for each in charges]
+    costs = [sum(each.values()) for each in charges_of(log, otherwise)]
     name = chat.title + (f" ({log.file})" if log.file.rpartition("/")[2] not in chat.title else "")
     if not calls:
         yield f"{name} records no usage, so it cannot say what it cost."
@@ -46,7 +55,8 @@ def spending(whole: Run, log: Log, otherwise: Price | None) -> Iterator[str]:
     yield from sources(log, otherwise)
     if is_unknown and any(costs):
         yield "The dollars and shares below are only of the part that is known."
-    yield from _shares("By charge", ((NAMES.get(k, k), v) for c in charges for k, v in c.items()))
+    charges = by_charge(log, otherwise)
+    yield from _shares("By charge", ((NAMES.get(c, c), charges[c]) for c in charges))
     for title, labels in (
         ("By what the calls were for", [call.kind for call in calls]),
         ("By model", [call.model or "an unnamed model" for call in calls]),
@@ -57,7 +67,7 @@ def spending(whole: Run, log: Log, otherwise: Price | None) -> Iterator[str]:
     if not log.total:
         yield from _shares("The costliest turns", zip(_turns(chat, log), costs, strict=True), MOST)
         yield from _tools(whole, log)
-        yield from _misses(chat, log, otherwise)
+        yield from _misses(cache_misses(chat, log, otherwise), log)
 
 
 def sources(log: Log, otherwise: Price | None = None) -> Iterator[str]:
@@ -70,6 +80,33 @@ def sources(log: Log, otherwise: Price | None = None) -> Iterator[str]:
     if otherwise and (unpriced := without_rate(uncosted)):
         yield f"{unpriced}, so it is priced as {otherwise.name}."
     yield from why_unknown(log, otherwise)
+
+
+def by_charge(log: Log, otherwise: Price | None = None) -> dict[str, float]:
+    """The known dollars for each charge that has any, largest first."""
+    sums: defaultdict[str, float] = defaultdict(float)
+    for charges in charges_of(log, otherwise):
+        for charge, dollars in charges.items():
+            sums[charge] += dollars
+    return {c: sums[c] for c in sorted(sums, key=sums.__getitem__, reverse=True) if sums[c]}
+
+
+def cache_misses(chat: Conversation, log: Log, otherwise: Price | None = None) -> CacheMisses:
+    terms = own_terms(log, otherwise or Price(0, 0, 0)) or Price(0, 0)
+    missed = list(misses(log, terms))
+    lifetime = HOUR if terms.hour_cache else terms.cache_lifetime
+    when: Counter[str] = Counter()
+    for before, call, _ in missed:
+        new_turn = chat.turn_of(before.place) != chat.turn_of(call.place)
+        when["on the first call after a message from the user"] += new_turn
+        pause = call.time - before.time if call.time and before.time else 0
+        when[f"after a pause of over {lifetime / 60:.0f} minutes"] += pause > lifetime
+        when["after a change of model"] += call.model != before.model
+    priced = [miss for miss in missed if otherwise or of_model(miss.call.model or "")]
+    extra = sum(miss.dollars for miss in priced)
+    amount = money(max(extra, 0))
+    amount = amount if len(priced) == len(missed) else f"at least {amount}"
+    return CacheMisses(len(missed), extra, amount, +when)
 
 
 def _shares(
@@ -126,20 +163,7 @@ def _tools(whole: Run, log: Log) -> Iterator[str]:
         yield f"{size:>12,}{share}  {name:.60}"
 
 
-def _misses(chat: Conversation, log: Log, otherwise: Price | None) -> Iterator[str]:
-    terms = own_terms(log, otherwise or Price(0, 0, 0)) or Price(0, 0)
-    missed = list(misses(log, terms))
-    lifetime = HOUR if terms.hour_cache else terms.cache_lifetime
-    when: Counter[str] = Counter()
-    for before, call, _ in missed:
-        new_turn = chat.turn_of(before.place) != chat.turn_of(call.place)
-        when["on the first call after a message from the user"] += new_turn
-        pause = call.time - before.time if call.time and before.time else 0
-        when[f"after a pause of over {lifetime / 60:.0f} minutes"] += pause > lifetime
-        when["after a change of model"] += call.model != before.model
-    priced = [miss for miss in missed if otherwise or of_model(miss.call.model or "")]
-    extra = sum(miss.dollars for miss in priced)
-    amount = money(extra) if len(priced) == len(missed) else f"at least {money(extra)}"
-    cost = f", which cost {amount} more than hits would have" if extra > 0 else ""
-    yield from ("", f"The cache missed on {len(missed):,} of {len(log.calls):,} call(s){cost}.")
-    yield from (f"{count:>12,}  {what}" for what, count in when.items() if count)
+def _misses(missed: CacheMisses, log: Log) -> Iterator[str]:
+    cost = f", which cost {missed.amount} more than hits would have" if missed.dollars > 0 else ""
+    yield from ("", f"The cache missed on {missed.calls:,} of {len(log.calls):,} call(s){cost}.")
+    yield from (f"{count:>12,}  {what}" for what, count in missed.when.items())

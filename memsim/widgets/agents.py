@@ -3,10 +3,13 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from memsim.analysis.agent_memories import agent_budget
 from memsim.analysis.run import Run
+from memsim.analysis.simulation import simulate
 from memsim.charts.agents import calls_chart
 from memsim.charts.bill import totals_chart
 from memsim.charts.style import Picture, look, spoken, with_writer
+from memsim.chat.conversation import Conversation
 from memsim.chat.probe import Probe
 from memsim.memory.agents.compact import Compact
 from memsim.memory.summary import Generation
@@ -14,7 +17,7 @@ from memsim.pricing import bill, why_no_dollars
 from memsim.pricing.billing import call_sizes
 from memsim.pricing.logged import money
 from memsim.pricing.suited import USUAL_PRICE
-from memsim.widgets.losses import count_or_unknown, sent_with_upkeep
+from memsim.widgets.losses import count_or_unknown, sent_with_upkeep, titled
 from memsim.widgets.markup import Html, card, columns, marked, paragraph, scrolling, table, unit
 from memsim.widgets.screen import Shown
 from memsim.widgets.view import View, choice, slider, switch
@@ -24,6 +27,13 @@ PRICES = (USUAL_PRICE, "gpt-5.5")  # one of each style of cache
 # The example's standing instructions: each one's probe, and the turn on which it is needed.
 INSTRUCTIONS = {"The rule": (1, 7), "The aside": (0, 8)}
 SOURCES = {"user": "Odile said", "tool": "a tool showed", "assistant": "the agent said"}
+
+
+def replayed(chat: Conversation, memories: Sequence[str]) -> dict[str, Run]:
+    """The full history, and then each memory at the budget that the app picks, by their labels."""
+    budget = agent_budget(chat)
+    runs = {titled(memory): simulate(chat, memory, budget) for memory in memories}
+    return {titled("full"): simulate(chat, "full"), **runs}
 
 
 def turn_explorer(run: Run, turn: int) -> View:
@@ -63,8 +73,8 @@ def savings(runs: Runs) -> Html:
         sent, *dollars = figures = _figures(run, prices)
         spelt = [count_or_unknown(sent), *map(money, dollars)]
         shares = map(_with_share, spelt, figures, whole)
-        rows.append([_named(name, run), f"{run.calls['sent'].max():,}", *shares])
-    header = ["", "largest request", f"{unit(first)} sent, with upkeep", *prices]
+        rows.append([_named(name, run), _budget(run), *shares])
+    header = ["", "budget", f"{unit(first)} sent, with upkeep", *prices]
     return Html(table(header, rows) + (missing and paragraph(missing)))
 
 
@@ -127,11 +137,9 @@ def losses(runs: Runs) -> Html:
     for name, run in runs.items():
         asked = [details(run, role) for role in SOURCES]
         kept = [f"{len(probes) - len(lost(run, probes))} of {len(probes)}" for probes in asked]
-        rows.append([_named(name, run), *kept, f"{run.reused['kept'].mean():.0%}"])
-    return table(
-        ["Answers still sent", *(f"that {who}" for who in SOURCES.values()), "Reused details sent"],
-        rows,
-    )
+        rows.append([_named(name, run), _budget(run), *kept, f"{run.reused['kept'].mean():.0%}"])
+    sources = (f"that {who}" for who in SOURCES.values())
+    return table(["Answers still sent", "budget", *sources, "Reused details sent"], rows)
 
 
 def lost_details(runs: Runs) -> Html:
@@ -169,6 +177,10 @@ def compactions(runs: Runs) -> View:
 
     most = max(1, *map(len, written.values()))
     return View(draw, number=slider("Compaction", most, 1, most))
+
+
+def _budget(run: Run) -> str:
+    return f"{run.limits.budget:,}" if run.limits.budget else "none"
 
 
 def _named(name: str, run: Run) -> str:

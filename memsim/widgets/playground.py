@@ -1,80 +1,65 @@
-"""The playground: a chat to type in, and a page of failures to see in the example chats."""
+"""The playground: a chat to type in, failures to see in the examples, and your own chats."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
-from memsim.analysis.losses import largest_request, look_into
+from memsim.analysis.losses import largest_request, look_into, suited_budget
 from memsim.analysis.run import Run
-from memsim.analysis.simulation import not_english, simulate
+from memsim.analysis.simulation import simulate
 from memsim.charts.style import Picture
 from memsim.chat.conversation import Conversation
 from memsim.chat.examples import ALL_EXAMPLES, example
 from memsim.chat.probe import Probe
 from memsim.chat.tokens import get_tokenizer
-from memsim.memory.agents.rounds import calls_of
 from memsim.memory.names import MEMORIES, NEED_THE_MODEL
-from memsim.readers import read_text
 from memsim.support.errors import MemsimError, as_list
 from memsim.text.embeddings import has_embedding_model
 from memsim.widgets import playground_layout as controls
 from memsim.widgets.bill import small_print
-from memsim.widgets.losses import (
-    RECORDED,
-    each_run,
-    least_budget,
-    losses,
-    opening_budget,
-    rivals,
-    small_on_purpose,
-    with_recorded,
-)
-from memsim.widgets.markup import paragraph, problem
+from memsim.widgets.losses import RECORDED, least_budget, with_recorded
+from memsim.widgets.markup import paragraph
+from memsim.widgets.own_chats import OwnChats
 from memsim.widgets.playground_parts import (
     ANSWERS,
     COST,
     PRESETS,
-    RIVALS,
     charts,
     cost_so_far,
-    in_python,
     origins,
     python,
 )
 from memsim.widgets.request import explanation_card, side_by_side
 from memsim.widgets.screen import Screen, Shown
 from memsim.widgets.talk import Talk
-from memsim.widgets.typing_box import TypingBox
 from memsim.widgets.view import View, choice, row, slider, switch
 
 TALK = "Talk to it"
 FAILURES = "See twelve failures"
+OWN = "Your own chats"
 NO_PRESET = "choose a failure…"
-NO_PROBE = "(no question yet)"
 NO_MODEL = "Search by meaning is left out: run `memsim fetch` to get its model."
 HEIGHT = 170  # of the request's columns, in pixels
 
 
 class Playground(View):
-    """It opens on `talk`. Its second page has any chat, any mix of memories, and every request.
+    """It opens on `talk`. Its second page has the examples, under any mix of memories.
 
-    Given a `chat`, it opens on that page. The chat is a Conversation, a list of them as
-    `memsim.load` gives, or an example's name.
+    Given a `chat`, it opens on that: an example on the second page, and any other on the third.
+    The chat is a Conversation, a list of them as `memsim.load` gives, or an example's name.
     """
 
     def __init__(self, chat: Conversation | Sequence[Conversation] | str | None = None) -> None:
         self.charts = Screen()
         self.code = Screen()
-        self.status = Screen()
         self.charts.layout.flex_flow = "row wrap"
         self.charts.layout.align_items = "flex-start"
         self.source = ""
-        self.page = controls.page_buttons([TALK, FAILURES])
+        self.page = controls.page_buttons([TALK, FAILURES, OWN])
         self._figures: defaultdict[str, Picture] = defaultdict(Picture)
         self._charted: object = None
         self._preset: dict[str, Any] = {}
-        self._chats = {name: example(name) for name in ALL_EXAMPLES}
         self._run = lru_cache(maxsize=32)(self._simulate)
         missing = () if has_embedding_model() else NEED_THE_MODEL
         self.names = [name for name in MEMORIES if name not in missing]
@@ -85,8 +70,8 @@ class Playground(View):
             "budget": slider("Budget", 800, 100, 8000, 100, live=False),
             "reserve": slider("Kept for the reply", 0, 0, 500, 25, live=False),
             "tokenizer": choice("Count in", units),
-            "show": choice("Show", [ANSWERS, COST, RIVALS]),
-            "probe": choice("Question", [NO_PROBE]),
+            "show": choice("Show", [ANSWERS, COST]),
+            "probe": choice("Question", []),
             "asking": switch("Ask the question on that turn", True),
             "turn": slider("Turn", 1, 1, 2),
             "call": slider("Call of that turn", 1, 1, 2),
@@ -97,34 +82,34 @@ class Playground(View):
         self.agent_memories = controls.memories("agents", ticks)
         self.presets = controls.failures(NO_PRESET)
         self.presets.observe(self._preset_chosen, "value")
-        hint = "User: I live in Graz.\nAssistant: Lovely!"
-        self.pasted = TypingBox("Paste a chat", self._paste, hint=hint, button="Open", lines=2)
-        self.question = TypingBox("Your question", self._ask, keep=True, width=440)
-        self.answer = TypingBox("Its answer", self._ask, button="Ask", keep=True, width=356)
-        self.answer.placeholder = "the words to look for"
-        self.question.send_with(self.answer)
         # These come before the View's own observers, so the controls are settled when it draws.
         picks["example"].observe(self._load, "value")
-        for box in self.question, self.answer:  # an emptied box sends nothing
-            box.observe(lambda change: None if change.new.strip() else self._ask(""), "value")
         picks["call"].observe(self._call_chosen, "value")
         self.paused = True
         self._load()
-        if chat is not None:
-            self._add(chat)
         super().__init__(self._draw, **picks, **ticks)
         self.main = "budget"
-        if chat is None:
-            self.jump_to(next(iter(PRESETS)))
+        self.jump_to(next(iter(PRESETS)))
         self.talk = Talk()
-        failures = controls.lay_out(self, no_model=NO_MODEL, opened=chat is not None)
-        self.children = controls.pages(self.page, [self.talk, failures])
-        self.page.value = TALK if chat is None else FAILURES
+        failures = controls.lay_out(self, no_model=NO_MODEL)
+        self.page.value = TALK
+        if chat is not None:
+            self._open_on([example(one) if isinstance(one, str) else one for one in as_list(chat)])
+        controls.pages(self, self.page, [lambda: self.talk, lambda: failures, lambda: self.own])
+
+    @cached_property
+    def own(self) -> OwnChats:
+        """The third page, which is built when it is first opened."""
+        return OwnChats()
 
     @property
     def chat(self) -> Conversation:
         """The chat that is on show."""
-        return self._chats[self._picks["example"].value]
+        return self.own.chat if self.page.value == OWN else self._example
+
+    @property
+    def _example(self) -> Conversation:
+        return example(self._picks["example"].value)
 
     def jump_to(self, preset: str) -> None:
         """Set every control to show one failure mode."""
@@ -135,7 +120,7 @@ class Playground(View):
         self._picks["example"].value = to.example
         self._picks["tokenizer"].index = 0
         self.presets.value = preset
-        turn = to.turn or len(self.chat.turns) + (not to.call)
+        turn = to.turn or len(self._example.turns) + (not to.call)
         self._picks["call"].max = max(to.call, 1)
         self._preset = {name: self._picks[name].value for name in ("example", "tokenizer")}
         self._preset |= {name: name in set(to.memory.split("+")) - {"full"} for name in self.names}
@@ -151,7 +136,16 @@ class Playground(View):
     def still(self) -> Sequence[Shown]:
         if self.page.value == TALK:
             return self.talk.still()
+        if self.page.value == OWN:
+            return self.own.still()
         return [*self.shown, *self.charts.shown, *self.code.shown]
+
+    def _open_on(self, chats: list[Conversation]) -> None:
+        if name := next((name for name in ALL_EXAMPLES if chats == [example(name)]), None):
+            self.set(example=name)
+        else:
+            self.own = OwnChats(chats)
+            self.page.value = OWN
 
     def _preset_chosen(self, _change: object) -> None:
         if not self.paused and self.presets.value in PRESETS:
@@ -175,52 +169,6 @@ class Playground(View):
             self._picks["asking"].value = False
             self.paused = paused
 
-    def _add(self, given: Any) -> None:
-        """Offer these chats, and open the first. If any is refused, nothing changes."""
-        chats = [example(chat) if isinstance(chat, str) else chat for chat in as_list(given)]
-        if not all(isinstance(chat, Conversation) for chat in chats):
-            raise MemsimError("Playground needs a Conversation, as in memsim.load(path)[0].")
-        if not (chats := [chat for chat in chats if calls_of(chat)]):
-            raise MemsimError(
-                "That chat made no request: it has no user message, or no billed reply."
-            )
-        keys = []
-        for chat in chats:
-            own = f"{' '.join(chat.title.split())[:40]} [{len(self._chats) + 1}]"
-            keys.append(next((name for name in ALL_EXAMPLES if example(name) is chat), own))
-            self._chats[keys[-1]] = chat
-        self._picks["example"].options = list(self._chats)
-        self._picks["example"].value = keys[0]
-
-    def _paste(self, pasted: str) -> bool:
-        self.paused = True
-        try:
-            loaded = read_text(pasted)
-            self._add(loaded.chats)
-        except MemsimError as error:
-            self.status.show(problem(str(error)))
-            return False
-        finally:
-            self.paused = False
-        self.status.show(small_print([small_on_purpose(self._whole()), *loaded.notices]))
-        ticks = {name: name == "window" for name in self.names}
-        self.set(show=ANSWERS, asking=True, reserve=0, **ticks)
-        return True
-
-    def _ask(self, _typed: str) -> None:
-        self.paused = True
-        self._list_probes()
-        self.set(show=ANSWERS, asking=True)
-
-    def _list_probes(self) -> None:
-        """Offer the chat's probes, after the typed question if there is one."""
-        self._probes = {probe.question: probe for probe in self.chat.probes}
-        if question := self.question.value.strip():
-            typed = Probe(question, self.answer.value.strip() or ())
-            self._probes = {f"yours: {question}": typed, **self._probes}
-        self._picks["probe"].options = list(self._probes) or [NO_PROBE]
-        self._picks["probe"].index = 0
-
     def _load(self, _change: object = None) -> None:
         """Fit the controls to the chat that is picked."""
         paused = self.paused
@@ -228,45 +176,38 @@ class Playground(View):
         picks = self._picks
         name = picks["example"].value
         budget = picks["budget"]
-        full = self._whole()
+        full = self._run(name, "full", None, 0, picks["tokenizer"].value)
         largest = largest_request(self._run(name, "full", None, 0, get_tokenizer().name))
-        step = 10 ** (len(str(largest * 2 // 3)) - 2) if largest > 150 else 1
+        step = 10 ** (len(str(largest * 2 // 3)) - 2)
         top = max(step * (2 * largest // step + 1), 80 * step)
-        kept = budget.value if name in ALL_EXAMPLES and step == budget.step else None
+        kept = budget.value if step == budget.step else None
         budget.min = 0
         budget.max = top
         budget.min = step
         budget.step = step
-        budget.value = kept or opening_budget(full)
-        picks["turn"].max = len(self.chat.turns) + 1
-        last = full.call_record[-1][0].turn  # a log may end on turns that made no call
-        picks["turn"].value = last + (last == len(self.chat.turns))
-        self._list_probes()
-        if self.chat.probes:  # a typed question was about the last chat
-            picks["probe"].value = self.chat.probes[0].question
-        self.status.show([])
-        self._opening = in_python(self.chat)
+        budget.value = kept or suited_budget(full)
+        picks["turn"].max = len(self._example.turns) + 1
+        picks["turn"].value = picks["turn"].max
+        self._probes = {probe.question: probe for probe in self._example.probes}
+        picks["probe"].options = list(self._probes)
+        picks["probe"].index = 0
         self.paused = paused
 
     def _simulate(
         self, name: str, memory: str, budget: int | None, reserve: int, tokenizer: str
     ) -> Run:
-        return simulate(self._chats[name], memory, budget, reserve, _as_asked(tokenizer))
-
-    def _whole(self) -> Run:
-        picks = self._picks
-        return self._run(picks["example"].value, "full", None, 0, picks["tokenizer"].value)
+        return simulate(example(name), memory, budget, reserve, _as_asked(tokenizer))
 
     def _memory(self) -> str:
         """What is ticked. Where a large model was not recorded on this chat, rules take over."""
-        recorded = with_recorded(RECORDED, self.chat)
+        recorded = with_recorded(RECORDED, self._example)
         for rules, model in RECORDED.items():
             tick = self.controls[model]
             tick.layout.display = None if model in recorded else "none"
             if tick.value and model not in recorded:
                 tick.value, self.controls[rules].value = False, True
         ticked = [name for name in self.names if self.controls[name].value]
-        for_agents = self.chat.has_tools or {"clear", "compact"} & {*ticked}
+        for_agents = self._example.has_tools or {"clear", "compact"} & {*ticked}
         self.agent_memories.layout.display = None if for_agents else "none"
         return "+".join(ticked) or "full"
 
@@ -287,34 +228,23 @@ class Playground(View):
             budget.value = least
         counting = f', tokenizer="{tokenizer}"' if _as_asked(tokenizer) else ""
         terms = f"{least}, reserve={reserve}{counting})"
-        code = [self._opening]
-        charted = self._charted
-        self._charted = None
-        self.moves.layout.display = "none" if show == RIVALS else None
-        if show == RIVALS:
-            compared = list(dict.fromkeys([*rivals(self.chat), memory]))
-            fitting = [name for name in compared if each_run([name], run)[0]]
-            code += [f"table = memsim.compare(chat, {fitting}, {terms}", "print(table.to_string())"]
-            shown = losses(compared, run, 460)
-            self.charts.show([])
-        else:
-            code.append(f'run = memsim.simulate(chat, "{memory}", budget={terms}')
-            probe = self._probes.get(rest["probe"])
-            shown, turn = self._request(run(memory), probe, show == COST, code)
-            shown += small_print([origins(memory)])
-            focus = probe if probe and probe.answers else None
-            self._charted = run(memory), show, focus, (turn if show != COST else 0)
-            if self._charted != charted:
-                self.charts.show(charts(*self._charted, self._figures))
+        code = ["import memsim", f'chat = memsim.example("{example}")']
+        code.append(f'run = memsim.simulate(chat, "{memory}", budget={terms}')
+        probe = self._probes[rest["probe"]]
+        shown, turn = self._request(run(memory), probe, show == COST, code)
+        charted = run(memory), show, probe, (turn if show != COST else 0)
+        if charted != self._charted:
+            self.charts.show(charts(*charted, self._figures))
+            self._charted = charted
         self.source = "\n".join(code)
         self.code.show(python(self.source))
-        return paragraph(" ".join([said, *not_english(self.chat)])) + shown
+        return paragraph(said) + shown + small_print([origins(memory)])
 
-    def _request(self, run: Run, probe: Probe | None, cost: bool, code: list[str]) -> Any:
+    def _request(self, run: Run, probe: Probe, cost: bool, code: list[str]) -> tuple[str, int]:
         """One request under its verdict or its cost, and its turn. Its Python joins `code`."""
         picks = self._picks
-        last = len(self.chat.turns)
-        asked = probe if picks["asking"].value else None
+        last = len(self._example.turns)
+        asked = picks["asking"].value
         turn = picks["turn"].value if asked else min(picks["turn"].value, last)
         calls = int(run.turns["calls"].get(turn, 1))
         picks["call"].max = max(calls, 1)
@@ -322,28 +252,20 @@ class Playground(View):
         picks["call"].value = call = 1 if asked else picks["call"].value
         picks["turn"].description = "Ask on turn" if asked else "Turn"
         picks["probe"].layout.display = "none" if cost and not asked else None
-        if not (asked or calls):
-            return paragraph(f"Turn {turn} made no call: the log has no billed reply to it."), turn
-        if probe in self.chat.probes and (asked or not cost):
-            code.append(f"probe = chat.probes[{self.chat.probes.index(probe)}]")
-        elif probe and (asked or not cost):
-            code.append(f"probe = memsim.Probe({probe.question!r}, {list(probe.answers)})")
+        if asked or not cost:
+            code.append(f"probe = chat.probes[{self._example.probes.index(probe)}]")
         ask = f"run.ask(probe.question, turn={turn - 1})"
         code.append(f"print({ask})" if asked else f"print(run.request({turn}, call={call}))")
-        request = run.ask(asked.question, turn - 1) if asked else run.request(turn, call)
+        request = run.ask(probe.question, turn - 1) if asked else run.request(turn, call)
         if cost:
             code.append(f'print(run.turns.loc[:{turn}, ["sent", "total", "naive"]])')
             return cost_so_far(run, turn) + side_by_side(request, HEIGHT - 40), turn
-        if not (probe and probe.answers):
-            missing = "its answer, in a word or two from the chat," if probe else "your question"
-            hint = paragraph(f"Type {missing} above, to see whether the answer would be sent.")
-            return hint + side_by_side(request, HEIGHT), turn
         if asked:
             code.append(f"print(run.explain(probe, turn={turn - 1}))")
         found = run.explain(probe, turn=turn - 1) if asked else look_into(run, probe, turn, call)
         said = sorted({*found.probe.evidence, *found.probe.outdated_evidence})
         stop = max(
-            [self.chat.length_after(turn - 1), *((e.place or 0) + 1 for e in request.entries)]
+            [self._example.length_after(turn - 1), *((e.place or 0) + 1 for e in request.entries)]
         )
         focus = [place for place in said if place < stop + (not asked and call == 1)]
         both = side_by_side(request, HEIGHT, focus, words=[*probe.answers, *probe.outdated])

@@ -29,20 +29,23 @@ def page_buttons(names: Sequence[str]) -> Any:
     return buttons.add_class("memsim-pages")
 
 
-def pages(buttons: Any, shown: Sequence[Any]) -> list[Any]:
-    """The buttons, above whichever page they have chosen."""
+def pages(box: Any, buttons: Any, makers: Sequence[Callable[[], Any]]) -> None:
+    """Fill the box with the buttons, above the page that they choose. It is made when chosen."""
 
     def turn(_change: object = None) -> None:
-        for number, page in enumerate(shown):
-            page.layout.display = None if number == buttons.index else "none"
+        chosen = makers[buttons.index]()
+        if chosen not in box.children:
+            box.children = [*box.children, chosen]
+        for page in box.children[1:]:
+            page.layout.display = None if page is chosen else "none"
 
+    box.children = [buttons]
     buttons.observe(turn, "index")
     turn()
-    return [buttons, *shown]
 
 
-def lay_out(playground: Any, no_model: str, opened: bool) -> Any:
-    """Its choices on the left, and its results on the right. `opened` unfolds the typing boxes."""
+def lay_out(playground: Any, no_model: str) -> Any:
+    """Its choices on the left, and its results on the right."""
     picks = playground.controls
     rest = [picks[name] for name in ("example", "show", "asking", "reserve", "tokenizer")]
     rest.append(memories("others", picks) if "tuned" in picks else line("", no_model))
@@ -53,15 +56,14 @@ def lay_out(playground: Any, no_model: str, opened: bool) -> Any:
         memories("four", picks),
         playground.agent_memories,
         picks["budget"],
-        folded("More settings", *rest),
+        ipywidgets.Accordion([ipywidgets.VBox(rest)], titles=["More settings"]),
     ]
-    typing = [playground.pasted, playground.status, row([playground.question, playground.answer])]
-    own = folded("Ask a question of your own, or paste a chat", *typing)
-    own.selected_index = 0 if opened else None
-    results = [own, playground.moves, playground.screen, playground.charts, playground.code]
+    results = [playground.moves, playground.screen, playground.charts, playground.code]
     left = ipywidgets.VBox(side, layout={"width": "320px", "flex": "none"})
-    right = ipywidgets.VBox(results, layout={"flex": "1", "min_width": "0"})
-    return ipywidgets.HBox([left, right]).add_class("memsim-playground")
+    right = ipywidgets.VBox(results, layout={"flex": "1 1 340px", "min_width": "0"})
+    return ipywidgets.HBox([left, right], layout={"flex_flow": "row wrap"}).add_class(
+        "memsim-playground"
+    )
 
 
 def failures(none: str) -> Any:
@@ -84,7 +86,3 @@ def memories(group: str, ticks: Mapping[str, Any]) -> Any:
 
 def line(bold: str, rest: str = "") -> Any:
     return ipywidgets.HTML(f'<div style="line-height:1.4"><b>{text(bold)}</b> {text(rest)}</div>')
-
-
-def folded(title: str, *children: Any) -> Any:
-    return ipywidgets.Accordion([ipywidgets.VBox(children)], titles=[title])

@@ -6,9 +6,6 @@ from memsim.analysis.run import Run
 from memsim.charts.cost import cost_chart, mark_refusals, parts_chart
 from memsim.charts.probes import probe_map, some_probes
 from memsim.charts.style import GREY, Picture, describe, legend, look, panels, with_writer
-from memsim.chat.conversation import Conversation
-from memsim.chat.examples import ALL_EXAMPLES, example
-from memsim.chat.message import Message
 from memsim.chat.probe import Probe
 from memsim.widgets.losses import RECORDED, has_rules
 from memsim.widgets.markup import Html, card, fold, text, unit
@@ -16,7 +13,6 @@ from memsim.widgets.markup import Html, card, fold, text, unit
 CHART_WIDTH = 4.8  # inches
 ANSWERS = "Is the answer sent?"
 COST = "The cost"
-RIVALS = "Memories side by side"
 
 
 class Preset(NamedTuple):
@@ -54,7 +50,7 @@ PRESETS = {
 
 
 def charts(
-    run: Run, show: str, probe: Probe | None, turn: int, figures: dict[str, Picture]
+    run: Run, show: str, probe: Probe, turn: int, figures: dict[str, Picture]
 ) -> list[Picture]:
     """The pictures for a run, with the turn marked."""
     if show == COST:
@@ -119,24 +115,3 @@ def origins(memory: str) -> str:
 def python(source: str) -> Html:
     style = "font:12px/1.3 monospace;white-space:pre-wrap;max-height:300px;overflow:auto"
     return fold("This view in Python", f'<pre style="{style}">{text(source, len(source))}</pre>')
-
-
-def in_python(chat: Conversation) -> str:
-    """Code that makes this chat, and needs no file."""
-    if name := next((name for name in ALL_EXAMPLES if example(name) is chat), None):
-        return f'import memsim\nchat = memsim.example("{name}")'
-    code = ["import memsim", "from memsim import Message, Probe"]
-    if any(message.tool_calls for message in chat.messages):
-        code.append("from memsim.chat.message import ToolCall")
-    if chat.log:
-        code.append("from memsim.chat.log import Log, LoggedCall, LoggedCompaction, Usage")
-    code.append("messages = [")
-    for one in chat.messages:
-        plain = one == Message(one.role, one.content)
-        code.append(f"    Message({one.role!r}, {one.content!r})," if plain else f"    {one!r},")
-    extras = f", probes={chat.probes}" if chat.probes else ""
-    if chat.log:
-        extras += f", log={chat.log}"
-    if chat.unclear_times:
-        extras += f", unclear_times={chat.unclear_times!r}"
-    return "\n".join([*code, "]", f"chat = memsim.Conversation(messages{extras})"])
