@@ -5,7 +5,7 @@ python start.py test       run all the tests; further arguments go to pytest
 python start.py quick      run only the quick tests, with no notebooks
 python start.py setup      only set up, trying again for anything that could not be had
 python start.py kit        gather wheels and downloads in kit/, for computers with no network
-python start.py COMMAND    any memsim command, such as doctor, app or replay
+python start.py COMMAND    any memsim command, such as doctor, app, lesson or replay
 
 For replies from a real model, add one of these to `python start.py` or `python start.py app`:
 

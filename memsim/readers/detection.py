@@ -117,9 +117,8 @@ def _from_other_text(
         chat = without_reasoning(replace(chat, title=title), notices)
         return [chat.with_probes(questions.probes_of(asked))]
     if any(line.startswith(('{"', "[{")) or line in ("[", "{") for line in lines[:20]):
-        return _from_json(
-            head, text, seen, choices, notices
-        )  # its first lines are damaged, or a title
+        # Its first lines are damaged, or are a title.
+        return _from_json(head, text, seen, choices, notices)
     if not head.strip():
         raise MemsimError("it is empty")
     if columns := csv_rows.columns_found(lines):
