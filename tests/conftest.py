@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 import memsim
+from memsim.cli import main
 from memsim.text.embeddings import default_embedder
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -39,3 +40,14 @@ def page():
         skip_or_fail_in_ci("no Chromium, Chrome or Edge is on the PATH")
     with browser_page() as opened:
         yield opened
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command, and return what it printed."""
+
+    def run(*arguments, status=0):
+        assert main([str(argument) for argument in arguments]) == status
+        return capsys.readouterr()
+
+    return run

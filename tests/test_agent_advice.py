@@ -79,11 +79,11 @@ def test_lesson_12_and_the_box_agree_on_the_example():
 @needs_dollars
 @pytest.mark.slow
 def test_what_the_app_says_of_real_logs(shared):
-    spent, cache, change = conclusions(OwnChats(shared / "agent_logs/pi_coding.jsonl"))
+    spent, cache, change, _ = conclusions(OwnChats(shared / "agent_logs/pi_coding.jsonl"))
     assert "$30.33, and 53% of that went on cache writes" in spent and "$14.21" in cache
     assert "compact at about 60,000 tokens" in change
-    assert "Keep the memory" in conclusions(OwnChats(shared / "agent_logs/tau_airline.json"))[-1]
-    assert "too short" in conclusions(OwnChats(shared / "log_inputs/claude_hour_cache.jsonl"))[-1]
+    assert "Keep the memory" in conclusions(OwnChats(shared / "agent_logs/tau_airline.json"))[-2]
+    assert "too short" in conclusions(OwnChats(shared / "log_inputs/claude_hour_cache.jsonl"))[-2]
 
 
 @needs_dollars

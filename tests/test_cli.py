@@ -23,15 +23,6 @@ WORDS = ("--tokenizer", "words")
 MEMSIM = [sys.executable, "-m", "memsim"]
 
 
-@pytest.fixture
-def cli(capsys):
-    def run(*arguments, status=0):
-        assert main([str(argument) for argument in arguments]) == status
-        return capsys.readouterr()
-
-    return run
-
-
 def export_of(folder, *titles, text="Hello there"):
     """A file with a chat for each title. Chat n has n turns."""
     turn = [{"sender": "human", "text": text}, {"sender": "assistant", "text": "Hi"}]

@@ -5,7 +5,6 @@ import pickle
 
 import pytest
 from test_account import texts
-from test_cli import cli as cli
 
 import memsim
 from memsim import Account, Conversation, MemsimError, Message, Window

@@ -6,7 +6,6 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from test_cli import cli as cli
 from test_own_chats import figures, words
 from test_readers_logs import item, loaded, outline
 

@@ -11,7 +11,6 @@ from dataclasses import replace
 
 import pytest
 from test_cli import MEMSIM, WORDS, export_of
-from test_cli import cli as cli
 from test_log_money import LOGS, claude, write
 from test_own_chats import figures, plain, words
 

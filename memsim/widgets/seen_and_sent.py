@@ -97,8 +97,8 @@ def _sent(request: Request, shown: set[int], words: Sequence[str], writer: str) 
 def _more(entries: Sequence[Entry]) -> str:
     """A search sends single messages, and the other memories whole turns."""
     if entries[0].part == "search":
-        return _gap(len(entries), "message")
-    return _gap(sum(entry.message.role == "user" for entry in entries), "turn")
+        return _gap(len(entries), "message", ", also sent")
+    return _gap(sum(entry.message.role == "user" for entry in entries), "turn", ", also sent")
 
 
 def _added(entry: Entry, words: Sequence[str], writer: str) -> str:
@@ -122,5 +122,5 @@ def _bubble(message: Message, words: Sequence[str], by: str, left_out: bool = Fa
     return f'<div class="ms-left-out">{shown}</div>' if left_out else shown
 
 
-def _gap(count: int, what: str) -> str:
-    return bubbles.gap(f"{count:,} more {what}{'s' * (count > 1)}") if count > 0 else ""
+def _gap(count: int, what: str, note: str = "") -> str:
+    return bubbles.gap(f"{count:,} more {what}{'s' * (count > 1)}{note}") if count > 0 else ""

@@ -23,6 +23,8 @@ CHANGES = {
     "clear (in_steps)": "clear old tool results whenever a request reaches about {}",
     "compact": "compact at about {}",
 }
+MEANS = {"compact": "To compact is to replace the older messages with a summary."}
+UNCOUNTED = "It may also lose an early instruction, which we cannot count."
 CACHE = (
     "Every call sends the whole history again, so the provider keeps it for a while in a cache. "
     "A cache read uses that copy, at a large discount. A cache write puts text there, and can cost "
@@ -38,6 +40,12 @@ COMPACTED = (
     "This agent has compacted already. So in place of the full history, we compare with a replay "
     "that compacts at about {}, and that itself loses {:,} of the reused details."
 )
+ABOUT_MISSES = (
+    "That cost is part of the chart above. A cache misses after a long pause, or when the agent "
+    "changes the start of its request, such as its instructions or its tools. If pauses are not "
+    "the cause, look for an update to the agent, or ask its makers. A smaller request would also "
+    "make each miss cheaper, which our replays leave out."
+)
 UNKNOWN = "A replay's bill is unknown, so no memory can be called the cheapest."
 
 
@@ -50,14 +58,8 @@ def where_it_went(replays: Replays) -> list[Shown]:
     charges = by_charge(log, price)
     unknown = " ".join(why_unknown(log, price))
     if not charges:
-        return [
-            page_of(
-                [
-                    lead(f"The log of {name} does not say what it cost."),
-                    quiet(unknown if log.ledger else ""),
-                ]
-            )
-        ]
+        said = f"The log of {name} does not say what it cost."
+        return [page_of([lead(said), quiet(unknown if log.ledger else "")])]
     total = sum(charges.values())
     largest = next(iter(charges))
     said = f"{name} cost {'at least ' * math.isnan(dollars_of(log, price))}{money(total)}"
@@ -76,12 +78,13 @@ def advice(replays: Replays) -> tuple[list[str], str]:
     before = found.as_it_was
     if math.isnan(before.dollars):
         return [lead(UNKNOWN), plain("Choose a model under Prices to replay it as that.")], ""
-    said = _misses(replays, found)
+    missed = _misses(replays, found)
+    said = [*missed, plain(_unlike_the_log(replays))]
     if best := found.best():
-        opening = "Of the memories, the best change" if said else "The change that saves most"
+        opening = "Of the memories, the best change" if missed else "The best change"
         doubt = "" if best.uses else ", but we cannot tell what that loses"
         said.append(lead(f"{opening} is to {_change(best)}{doubt}."))
-        said += [plain(_outcome(found, best)), quiet(_against_the_log(replays, best))]
+        said += [plain(_outcome(found, best)), quiet(_in_the_agents_count(replays, best))]
     elif cheapest := found.best(least_kept=0):
         said.append(lead("Keep the memory as it is: none saves much here without losing much."))
         said.append(
@@ -120,13 +123,13 @@ def _misses(replays: Replays, found: Sweep) -> list[str]:
     most_saved = found.saved(cheapest) if cheapest else LEAST_SAVED * found.as_it_was.dollars
     if missed.dollars <= most_saved:
         return []
-    when = "".join(f"{count:,} of those came {what}. " for what, count in missed.when.most_common())
-    cost = f"its misses cost {missed.amount}, more than any memory saves in our replays"
+    when = "".join(
+        f"Of those {missed.calls:,}, {n:,} came {what}. " for what, n in missed.when.most_common()
+    )
     count = f"It missed on {missed.calls:,} of the {len(log.calls):,} calls"
-    why = "A cache misses after a long pause, or when the start of the request has changed."
     return [
-        lead(f"Look at the cache first: {cost}."),
-        plain(f"{count}. {when}{why}"),
+        lead(f"Look at the cache first: its misses cost {missed.amount}."),
+        plain(f"{count}. {when}{ABOUT_MISSES}"),
     ]
 
 
@@ -142,30 +145,38 @@ def _outcome(found: Sweep, replay: Replay) -> str:
     """What a change saves, and what it loses."""
     before = found.as_it_was.dollars
     saving = (
-        f"We call that “{titled(replay.memory)}”, with a budget of {replay.budget:,}. It takes a "
-        f"replay's bill from {money(before)} to {money(replay.dollars)}, "
-        f"a saving of {1 - replay.dollars / before:.0%}."
-    )
+        f"{MEANS.get(replay.memory, '')} “{titled(replay.memory).capitalize()}” does that when its "
+        f"budget is {replay.budget:,}. In our replays, it takes the bill from {money(before)} to "
+        f"{money(replay.dollars)}, a saving of {1 - replay.dollars / before:.0%}."
+    ).lstrip()
     if not replay.uses:
         return f"{saving} The agent reused no id, path or number, which is what we count."
     examples = ", ".join(f"“{value:.60}”" for value in list(dict.fromkeys(replay.lost))[:3])
+    # Clearing blanks only the tools' results, so it keeps all that the user said.
+    unseen = "" if replay.memory.startswith("clear") else f" {UNCOUNTED}"
     return (
         f"{saving} It loses {len(replay.lost) or 'none'} of the {replay.uses:,} ids, paths and "
-        f"numbers that the agent went on to reuse{examples and ', such as '}{examples}. It may "
-        "also lose an early instruction, which we cannot count."
+        f"numbers that the agent went on to reuse{examples and ', such as '}{examples}.{unseen}"
     )
 
 
-def _against_the_log(replays: Replays, replay: Replay) -> str:
-    """How the figures of a replay differ from the log's own."""
+def _in_the_agents_count(replays: Replays, replay: Replay) -> str:
+    """The size at which to make the change, as the agent would count it."""
+    log, calls = replays.chat.log, replays.whole.calls
+    logged = calls["logged"][calls["sent"] >= replay.acts_at].dropna()
+    if not log or log.compactions or not len(logged):
+        return ""
+    theirs = roughly(logged.iloc[0])
+    return f"The agent counts tokens in its own way, and would call that about {theirs:,.0f}."
+
+
+def _unlike_the_log(replays: Replays) -> str:
+    """Why a replay's bill differs from the log's own."""
     if not (log := replays.chat.log) or not log.billed:
         return ""
-    said = "A replay's cache misses only when it must, so compare replays only with each other."
-    if any(call.kind == SUB_AGENT for call in log.ledger):
-        said += " They leave out the sub-agents."
-    calls = replays.whole.calls
-    logged = calls["logged"][calls["sent"] >= replay.acts_at].dropna()
-    if len(logged) and not log.compactions:  # the provider counts in its own way
-        ours, theirs = roughly(replay.acts_at), roughly(logged.iloc[0])
-        said += f" The log counts about {theirs:,.0f} tokens where we count {ours:,.0f}."
-    return said
+    has_helpers = any(call.kind == SUB_AGENT for call in log.ledger)
+    return (
+        "Next, we replayed the session under other memories. A replay gets every discount that it "
+        f"could{', and leaves out the sub-agents' * has_helpers}, so its bill is not the log's. "
+        "Compare the replays only with each other."
+    )

@@ -69,7 +69,7 @@ class OwnChats(View):
             lambda name, content: self._open(name, lambda: read(content)),
             lambda why: self._refuse(f"{why} Give its path instead."),
         )
-        hint = "a zip, a file, a folder, riya or agent"
+        hint = "of a zip, a file or a folder"
         self.path = TypingBox("or type a path", self.open_path, hint=hint, button="Open")
         self.pasted = TypingBox("or paste", self._paste, hint=PASTE, button="Read", lines=4)
         sources = row([row([self.upload, self.path]), self.pasted]).add_class("memsim-sources")

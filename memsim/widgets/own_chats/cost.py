@@ -16,6 +16,10 @@ from memsim.widgets.own_chats.parts import Bar, bars, lead, page_of, plain, quie
 from memsim.widgets.own_chats.replays import Replays
 from memsim.widgets.screen import Shown, as_html
 
+AGENTS_MEMORIES = (
+    "A window drops the oldest turns, and clearing blanks out old tool results. Either can cost "
+    "more than the full history, which has no budget, because each cut loses the cache's discount."
+)
 CHARGES = (
     "Input is what is sent, and output is the replies. Text that was just sent is kept in a cache, "
     "and a cached read of it costs far less. A cache write is the charge for putting it there. "
@@ -47,7 +51,8 @@ def cost_page(replays: Replays) -> list[Shown]:
         rows.append(Bar(titled(memory), memory, cost["dollars"], figure))
     if replays.is_agent:
         opening, replayed = advice(replays)
-        opening.append(quiet(f"{replays.at_budget}, each memory's replay costs:"))
+        opening.append(lead(f"{replays.at_budget}, each memory would cost this much."))
+        notes.insert(0, quiet(AGENTS_MEMORIES))
     else:
         fitting = {titled(memory): cost for memory, cost in costs.items() if not refused[memory]}
         opening, replayed = [lead(_cheapest(replays, fitting))], ""

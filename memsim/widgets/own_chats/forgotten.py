@@ -26,8 +26,8 @@ REUSED = (
     "lost a detail might simply have looked it up again."
 )
 STILL_SENT = (
-    "The bars show how many each memory still sends with your last message. A search sends what "
-    "matches that one message, so another would find others."
+    "A longer bar means more kept: it shows how many each memory still sends with your last "
+    "message. A search sends what matches that one message, so another would find others."
 )
 TRACES = "We look for a message in a summary by matching words, which can be wrong either way."
 GONE = LOST, NO_TRACE, REFUSED
