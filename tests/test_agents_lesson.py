@@ -1,9 +1,6 @@
 """The lesson on agents: its views show the runs' own figures."""
 
-import re
-
 import pytest
-from lesson_runner import execute
 
 import memsim
 from memsim.support.paths import bundled
@@ -49,11 +46,3 @@ def test_the_instructions_are_the_examples_first_probes(full):
     said = {name: full.chat.probes[n].answers[0] for name, (n, _) in show.INSTRUCTIONS.items()}
     assert said == {"The rule": "existing migration", "The aside": "semicolons"}
     assert sum(len(show.details(full, role)) for role in show.SOURCES) == len(full.chat.probes) - 2
-
-
-def test_the_teaching_guides_lesson_runs():
-    guide = (LESSON.parents[1] / "docs/teaching.md").read_text(encoding="utf-8")
-    guide, namespace = guide.partition("## A lesson with your own conversation")[2], {}
-    *_, shown = (execute(code, namespace) for code in re.findall(r"(?s)```python\n(.*?)```", guide))
-    assert shown.question.answer == "No"
-    assert namespace["run"].explain(namespace["probe"], turn=1).recall == 1

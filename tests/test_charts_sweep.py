@@ -2,9 +2,11 @@
 
 import io
 import math
+import re
 from dataclasses import replace
 from functools import cache
 
+import matplotlib.pyplot as plt
 import pandas as pd
 import pytest
 from every_chart import drawn_words, faults
@@ -14,6 +16,7 @@ import memsim
 from memsim.analysis.comparison import NO_RECALL
 from memsim.charts.comparison import recall_and_cost, three_measures
 from memsim.support.errors import MemsimError
+from memsim.support.paths import bundled
 
 TERMS = {"tokenizer": "words", "price": "gpt-5.2"}
 UNASKED = replace(memsim.generate(60, seed=3), title="unasked", probes=())
@@ -127,3 +130,12 @@ def test_costs_that_are_far_apart_get_a_log_scale_which_a_redraw_undoes():
     assert (
         recall_and_cost(sweep(), "tokens", figure).png() == recall_and_cost(sweep(), "tokens").png()
     )
+
+
+def test_the_teaching_guide_makes_a_slide_in_three_lines(tmp_path, monkeypatch):
+    guide = (bundled("docs") / "teaching.md").read_text(encoding="utf-8")
+    [code] = re.findall(r"(?s)```python\n(.*?)```", guide.partition("## A chart for a slide")[2])
+    monkeypatch.chdir(tmp_path)
+    with plt.rc_context():
+        exec(code, {"memsim": memsim, "plt": plt})
+    assert len(code.splitlines()) == 3 and plt.imread("slide.png")[..., :3].mean() < 0.1

@@ -102,6 +102,7 @@ def test_the_guesses_and_the_prose_agree_with_a_run_of_our_own(not_run, capsys):
         assert f"sends {scores.sum():.0f} of the 10 answers" in prose
     sent = runs["window"].ask("What is my name?").messages[:-1]
     assert f"leaves out {len(chat.messages) - len(sent)} of its {len(chat.messages)} " in prose
+    assert "“Where should the card go?”, a memory marked ◐ sends the old answer as well" in prose
     assert "The new answer is given on turn 15" in prose
     assert "**Here, simple rules write them instead." in prose
     assert not re.search("Riya|Biscuit|peanut|Odile|example\\(", nbformat.writes(notebook))

@@ -110,3 +110,20 @@ def test_a_comparison_with_no_recall_says_how_to_add_questions(recwarn):
     with pytest.warns(UserWarning, match="no test questions.*'Questions:'.*with_probes"):
         table = memsim.compare(memsim.uniform_chat(3), ["window"], 500, tokenizer="words")
     assert table["recall"].isna().all()
+
+
+def party(*said):
+    return memsim.Conversation.from_messages(
+        {"role": role, "content": text}
+        for one in said
+        for role, text in [("user", one), ("assistant", "Fine.")]
+    )
+
+
+@pytest.mark.parametrize("old", ["45", "about 45"])
+def test_an_old_answer_can_be_a_small_number_that_is_said_once(old):
+    line = f"How many are coming? 52 guests (was: {old})"
+    chat = party("about 45 i think", "make it 52 guests").with_probes([line])
+    assert memsim.simulate(chat).explain(chat.probes[0]).probe.outdated_evidence == (0,)
+    with pytest.raises(MemsimError, match=f"The chat has '{old}', but.* reword the question"):
+        party("about 45 i think", "bake it about 45 minutes", "52 guests").with_probes([line])

@@ -160,3 +160,8 @@ def test_a_transcript_takes_its_files_name(tmp_path):
 def test_questions_in_a_tables_cell_are_text():
     chat = only_chat(f'role,content\nuser,DSP-88231\nassistant,"Here.\n{BLOCK}"')
     assert (chat.messages[1].content, chat.probes) == (f"Here.\n{BLOCK}".strip(), ())
+
+
+def test_questions_written_as_labels_are_pointed_out():
+    [notice] = read_text(f"{CHAT}\nQuestions:\nCase ref: DSP-88231\nAddress: 82 Mill Lane").notices
+    assert "each with a question mark" in notice

@@ -78,7 +78,10 @@ def recall_and_cost(
     runs["recall"] = (runs["found"] / runs["probes"]).mask(runs["cost"].isna())
     figure, (axes,) = panels(figure, ax=ax, height=4.4, bottom=0.6, right=0.3)
     named = draw_memories(axes, runs)
-    across = _dollars(table) if in_dollars else f"{unit} for a chat, with upkeep"
+    across = f"{unit} for a chat, with upkeep"
+    if in_dollars:
+        price = table.attrs.get("price")
+        across = _dollars(table, f", at {label(price, 24)} prices" if price else "")
     if set_cost_axis(axes, runs["cost"].dropna()):
         across += " (log scale)"
     asked, chats = runs["probes"].max(), runs.attrs["chats"]
@@ -113,8 +116,8 @@ def _terms(runs: pd.DataFrame) -> str:
     return said
 
 
-def _dollars(table: pd.DataFrame) -> str:
-    return "dollars for a chat" + (", at best" if COARSE in table else "")
+def _dollars(table: pd.DataFrame, prices: str = "") -> str:
+    return f"dollars for a chat{prices}" + (", at best" if COARSE in table else "")
 
 
 def _row_name(run: pd.Series, with_budget: bool) -> str:

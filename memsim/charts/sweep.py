@@ -39,6 +39,8 @@ def draw_memories(axes: Axes, runs: pd.DataFrame) -> bool:
     styles = looks([rows["memory"].iloc[0].partition(" (")[0] for rows in memories])
     labels = Labels(axes, theme.scale)
     for name, rows, (colour, marker, dash) in zip(names, memories, styles, strict=True):
+        # With room to spare, a memory sends the full history. So that one is larger, and behind.
+        is_unlimited = bool(rows["budget"].isna().all())
         axes.plot(
             rows["cost"].to_numpy(),
             rows["recall"].to_numpy(),
@@ -46,7 +48,8 @@ def draw_memories(axes: Axes, runs: pd.DataFrame) -> bool:
             linestyle=dash if len(rows) > 1 else "",
             linewidth=2 * theme.weight,
             marker=marker,
-            markersize=7 * theme.scale,
+            markersize=(14 if is_unlimited else 7) * theme.scale,
+            zorder=1.9 if is_unlimited else 2,
             label=name,
         )
         drawn = rows.dropna(subset="cost")

@@ -68,8 +68,8 @@ def with_evidence(probe: Probe, chat: Chat) -> Probe:
             _refuse_chance_matches(probe, chat)
         probe = replace(probe, evidence=evidence)
     if probe.outdated and not probe.outdated_evidence:
-        old = set(_saying(chat, probe.question, probe.outdated)) - set(probe.evidence)
-        probe = replace(probe, outdated_evidence=sorted(old))
+        old = {place for text in probe.outdated for place in _saying_old(chat, probe, text)}
+        probe = replace(probe, outdated_evidence=sorted(old - set(probe.evidence)))
     return probe
 
 
@@ -87,7 +87,8 @@ def refuse_unsaid_outdated(probes: Sequence[Probe], chat: Chat) -> None:
     """An old answer that nobody gave could never be sent, which would flatter every memory."""
     for probe in probes:
         for old in () if probe.outdated_evidence else probe.outdated:
-            if not _saying(chat, probe.question, [old]):
+            if not _saying_old(chat, with_evidence(probe, chat), old):
+                _refuse_chance_matches(Probe(probe.question, [old]), chat)
                 said = _not_said(probe.question, old, chat, "the old answer")
                 raise MemsimError(f"{said} Write it in the chat's own words.")
 
@@ -229,6 +230,17 @@ def _saying(chat: Chat, question: str, texts: Sequence[str]) -> list[int]:
     return sorted({place for one in _answers(question, texts) for place in _giving(chat, one)})
 
 
+def _saying_old(chat: Chat, probe: Probe, text: str) -> list[int]:
+    """Even away from the subject, it counts if the user says it just once before the new answer."""
+    if found := _saying(chat, probe.question, [text]):
+        return found
+    earlier = enumerate(chat.messages[: max(probe.evidence, default=0) + 1])
+    by_user = [(place, message.content) for place, message in earlier if message.role == "user"]
+    olds = _answers(probe.question, [text])
+    found = [place for place, said in by_user if any(old.is_phrase_in(said) for old in olds)]
+    return found if len(found) == 1 else []
+
+
 def _giving(chat: Chat, answer: _Answer) -> list[int]:
     """The messages that give one answer."""
     texts = [message.content for message in chat.messages]
@@ -261,17 +273,19 @@ def _giving(chat: Chat, answer: _Answer) -> list[int]:
 
 def _refuse_chance_matches(probe: Probe, chat: Chat) -> None:
     """An answer that was matched nowhere may be one that words alone cannot find."""
-    advice = "Give a few words from the chat that answer it."
+    advice = "Give a few words from the chat that answer it"
     answers = _answers(probe.question, probe.answers)
     if not answers:
         raise MemsimError(
-            f"{probe.answers[0]!r} does not show which message answers {probe.question!r}. {advice}"
+            f"{probe.answers[0]!r} does not show which message answers {probe.question!r}. "
+            f"{advice}."
         )
     for message in sorted(chat.messages, key=lambda message: message.role != "user"):
         if matching := [answer for answer in answers if answer.is_in(message.content)]:
             raise MemsimError(
                 f"The chat has {matching[0].text!r}, but not clearly as the answer to "
-                f'{probe.question!r}: "{_quote(message.content, matching)}" {advice}'
+                f'{probe.question!r}: "{_quote(message.content, matching)}" {advice}, or reword '
+                "the question to use a word from that part of the chat."
             )
 
 

@@ -61,14 +61,14 @@ def pick(options: Namespace) -> tuple[Conversation, int]:
 
 def memories_of(names: Sequence[str], options: Namespace) -> list[Memory]:
     memories = [as_memory(name) for name in names]
-    if (model := writer_of(options)) is None:
-        return memories
     parts = [part for memory in memories for part in memory.members]
-    if not any(type(part) in (Summary, Compact, Facts) for part in parts):
+    has_writer = any(type(part) in (Summary, Compact, Facts) for part in parts)
+    if options.model is not None and not has_writer:
         raise MemsimError(
             "--model summarises and extracts, so it needs --memory summary or facts, or compact."
         )
-    return [model.memory(memory) for memory in memories]
+    model = writer_of(options)
+    return [model.memory(memory) for memory in memories] if model else memories
 
 
 def price_of(options: Namespace) -> Price | None:

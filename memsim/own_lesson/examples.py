@@ -3,7 +3,7 @@
 from collections.abc import Container
 
 from memsim.analysis.explanation import Explanation
-from memsim.analysis.recall import IN_REQUEST, OUTDATED
+from memsim.analysis.recall import BOTH, IN_REQUEST, OUTDATED
 from memsim.own_lesson.study import Study
 
 # Each memory's own ways of failing, most telling first. These are verdicts, or codes of causes.
@@ -31,6 +31,12 @@ def beside_kept(study: Study, memory: str, lost: int) -> list[int]:
     results = enumerate(study.results[memory])
     kept = sorted((n for n, result in results if result.verdict == IN_REQUEST), key=study.turn_said)
     return sorted([lost, *kept[:2]], key=study.turn_said)
+
+
+def sent_with_the_old(study: Study) -> list[int]:
+    """The questions for which some memory sends the old answer beside the new one."""
+    by_question = enumerate(zip(*study.results.values(), strict=True))
+    return [number for number, four in by_question if any(one.verdict == BOTH for one in four)]
 
 
 def _merit(study: Study, memory: str, number: int, used: Container[int | None]) -> tuple[int, ...]:

@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from memsim.analysis.simulation import not_english
 from memsim.chat.probe import Probe
-from memsim.own_lesson.examples import beside_kept, clearest_failures
+from memsim.own_lesson.examples import beside_kept, clearest_failures, sent_with_the_old
 from memsim.own_lesson.study import Study
 from memsim.own_lesson.written import Written
 from memsim.text.answers import says
@@ -48,6 +48,7 @@ def notebook_of(study: Study, written: Written | None = None, stored_as: str = "
         model=written.stored if written else None,
         stored_as=stored_as,
         is_english=not not_english(study.chat),
+        sent_with_the_old=sent_with_the_old(study),
         most=max(map(study.answers_sent, study.runs)),
     )
     _, *pieces = CELL.split(text)

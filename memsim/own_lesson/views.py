@@ -133,7 +133,6 @@ def scoreboard(study: Study) -> Html:
     header += f"<tr class='ml-total'><th>Answers sent, of {len(rows)}{sent}"
     header += f"<tr class='ml-total'><th>Cost in {counted}{costs}"
     notes = [f"{SIGNS['partly']} {sentence}" for sentence in sorted(filter(None, signs))]
-    notes = [f"{note} It counts as sent." if "old answer" in note else note for note in notes]
     notes.append(
         f"The cost is all the {counted} in the requests, plus those that were read and written to "
         f"make summaries and facts. Sending the whole chat every time costs {study.cost('full'):,}."

@@ -77,6 +77,7 @@ def priced_table(
         return {**costs_of(run, found), "hidden": found.hidden_prompt}
 
     table = tabulate(chats, memories, budgets, reserve, tokenizer, dollars, rounds, extra or 0)
+    table.attrs["price"] = terms.name if terms else None
     same = [column for column in (AT_LEAST, COARSE) if table[column].equals(table["dollars"])]
     return with_unknowns(table.drop(columns=same))
 

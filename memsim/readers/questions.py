@@ -38,7 +38,7 @@ UNMARKED = re.compile(rf"{BULLET}(?i:what|where|when|which|who|how)\b.* ([A-Z\d]
 IF_SAID = "If these lines are part of a message, put them in a code fence"
 AS_TEXT = (
     "Took # list(s) of questions as part of a message. Test questions come after the last "
-    "message, each with a short answer in the chat's own words"
+    "message, each with a question mark and a short answer in the chat's own words"
 )
 
 
@@ -134,7 +134,8 @@ def _entries(block: Sequence[str], first: int) -> list[Entry]:
 def _may_be_a_test(entry: Entry) -> bool:
     """An assistant puts its own questions to "you"."""
     probe = entry.probe
-    return probe is not None and not re.search(r"(?i)\byour?\b", probe.question)
+    question = probe.question if probe else entry.text.rpartition(": ")[0]  # as in "Room: 12"
+    return bool(question) and not re.search(r"(?i)\byour?\b", question)
 
 
 def _are_tests(entries: Sequence[Entry], chat: str) -> bool:
