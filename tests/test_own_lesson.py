@@ -221,6 +221,14 @@ def test_what_a_model_wrote_is_stored_and_joins_the_site(serve, not_run, monkeyp
         results_of(nbformat.read(out, as_version=4))
 
 
+def test_a_stored_lesson_still_runs_with_no_model(monkeypatch):
+    """The sample is never rebuilt. SmolLM2-1.7B-Instruct wrote its summaries and facts."""
+    monkeypatch.chdir(Path(__file__).parent / "fixtures/lesson_v1")
+    shown, names = results_of(nbformat.read("notebook.json", as_version=4))
+    assert [names["study"].answers_sent(name) for name in MEMORIES] == [1, 2, 5, 5]
+    assert sum(isinstance(one, Prediction) for one in shown) == 6
+
+
 def test_a_model_that_fails_leaves_no_file(serve, tmp_path):
     server = serve(fails(401))
     assert main(["lesson", str(BANK), "--model", "m", "--base-url", server.url]) == 1
