@@ -70,7 +70,7 @@ def use_a_control(page, output):
     if (handle := output.locator(".noUi-handle:visible").first).count():
         at_the_end = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemax")
         handle.press("ArrowLeft" if at_the_end else "ArrowRight")
-    elif (box := output.locator("input[type=text]:visible").first).count():
+    elif (box := output.locator("input[type=text]:visible:not(.memsim-sources *)").first).count():
         box.fill("I live in Graz.")
         box.press("Enter")
     else:

@@ -64,7 +64,9 @@ class OwnChats(View):
         self.main = "page"
         self.controls["question"].send_with(self.controls["answer"])
         # A test question that is picked takes over from a typed one.
-        self.controls["probe"].observe(lambda _: self.paused or self.set(question=""), "value")
+        self.controls["probe"].observe(
+            lambda _: self.paused or self.set(question="", answer=""), "value"
+        )
         self.upload = Upload(
             lambda name, content: self._open(name, lambda: read(content)),
             lambda why: self._refuse(f"{why} Give its path instead."),

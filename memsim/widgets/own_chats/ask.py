@@ -25,6 +25,8 @@ def ask_page(replays: Replays, question: str, answer: str, probe: Probe | None, 
         [probe] = replays.chat.with_probes([(question, answer)]).probes
     elif question:
         probe = Probe(question)
+    elif answer:
+        return page_of([lead("Type the question that this is the answer to, and press Ask.")])
     if not probe:
         return page_of([lead("Type a question and its answer, and press Ask."), plain(ADD_SOME)])
     runs, notes = replays.runs()
