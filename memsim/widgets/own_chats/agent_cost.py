@@ -41,10 +41,10 @@ COMPACTED = (
     "that compacts at about {}, and that itself loses {:,} of the reused details."
 )
 ABOUT_MISSES = (
-    "That cost is part of the chart above. A cache misses after a long pause, or when the agent "
-    "changes the start of its request, such as its instructions or its tools. If pauses are not "
-    "the cause, look for an update to the agent, or ask its makers. A smaller request would also "
-    "make each miss cheaper, which our replays leave out."
+    "A cache misses after a long pause, or when the agent changes the start of its request, such "
+    "as its instructions or its tools. If pauses are not the cause, look for an update to the "
+    "agent, or ask its makers. A smaller request would also make each miss cheaper, which our "
+    "replays leave out."
 )
 UNKNOWN = "A replay's bill is unknown, so no memory can be called the cheapest."
 
@@ -126,10 +126,11 @@ def _misses(replays: Replays, found: Sweep) -> list[str]:
     when = "".join(
         f"Of those {missed.calls:,}, {n:,} came {what}. " for what, n in missed.when.most_common()
     )
-    count = f"It missed on {missed.calls:,} of the {len(log.calls):,} calls"
+    count = f"The cache missed on {missed.calls:,} of the {len(log.calls):,} calls"
     return [
         lead(f"Look at the cache first: its misses cost {missed.amount}."),
-        plain(f"{count}. {when}{ABOUT_MISSES}"),
+        plain(f"That is part of the total above. {count}. {when}".strip()),
+        quiet(ABOUT_MISSES),
     ]
 
 
@@ -145,9 +146,10 @@ def _outcome(found: Sweep, replay: Replay) -> str:
     """What a change saves, and what it loses."""
     before = found.as_it_was.dollars
     saving = (
-        f"{MEANS.get(replay.memory, '')} “{titled(replay.memory).capitalize()}” does that when its "
-        f"budget is {replay.budget:,}. In our replays, it takes the bill from {money(before)} to "
-        f"{money(replay.dollars)}, a saving of {1 - replay.dollars / before:.0%}."
+        f"{MEANS.get(replay.memory, '')} “{titled(replay.memory).capitalize()}” acts at that size "
+        f"when its budget is {replay.budget:,}. In our replays, it takes the bill from "
+        f"{money(before)} to {money(replay.dollars)}, "
+        f"a saving of {1 - replay.dollars / before:.0%}."
     ).lstrip()
     if not replay.uses:
         return f"{saving} The agent reused no id, path or number, which is what we count."
@@ -166,8 +168,8 @@ def _in_the_agents_count(replays: Replays, replay: Replay) -> str:
     logged = calls["logged"][calls["sent"] >= replay.acts_at].dropna()
     if not log or log.compactions or not len(logged):
         return ""
-    theirs = roughly(logged.iloc[0])
-    return f"The agent counts tokens in its own way, and would call that about {theirs:,.0f}."
+    ours, theirs = roughly(replay.acts_at), roughly(logged.iloc[0])
+    return f"The agent counts tokens in its own way: our {ours:,.0f} is about {theirs:,.0f} to it."
 
 
 def _unlike_the_log(replays: Replays) -> str:
