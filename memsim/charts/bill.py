@@ -24,7 +24,6 @@ from memsim.charts.style import (
 from memsim.charts.theme import theme_of
 from memsim.pricing.billing import UPKEEP, at_least
 from memsim.pricing.logged import money_or_bound
-from memsim.pricing.unknown import AT_LEAST
 from memsim.support.errors import MemsimError
 
 CHARGES = {  # a column of a bill: its name, colour and hatch
@@ -122,27 +121,6 @@ def totals_chart(
     describe(axes, label(title), f"dollars, {terms}", "")
     name_the_unit(axes, unit)
     return finish(figure, ax, budgets_of(bills))
-
-
-def costliest_chart(
-    overview: pd.DataFrame, count: int = 5, figure: Picture | None = None, *, ax: Ax | None = None
-) -> Picture | Ax:
-    """The first `count` rows of `memsim.pricing.overview`. A lower bound has a hollow bar."""
-    top = overview.head(count)
-    figure, (axes,) = panels(
-        figure, ax=ax, height=1.1 + 0.28 * len(top), left=3.4, right=0.4, bottom=0.6
-    )
-    lengths = list(top.get(AT_LEAST, top["dollars"]))
-    costs = list(map(money_or_bound, top["dollars"], lengths))
-    colour = theme_of(axes).visible(looks(["full"])[0].colour)
-    fills = ["none" if math.isnan(dollars) else colour for dollars in top["dollars"]]
-    axes.barh(range(len(top)), lengths, color=fills, edgecolor=colour)
-    names = [label(title, 32) for title in top["title"]]
-    _name_bars(axes, names, lengths, costs, [0] * len(top))
-    title = top.attrs.get("title", "The costliest chats, re-sending everything")
-    describe(axes, title, f"dollars, {_terms(top)}", "")
-    name_the_unit(axes, top.attrs["unit"])
-    return finish(figure, ax, budget_note({"": None}, top.attrs["unit"]))
 
 
 def budgets_of(bills: Mapping[str, pd.DataFrame]) -> str:
