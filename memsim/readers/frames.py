@@ -14,7 +14,7 @@ from pandas.api.types import is_list_like
 
 from memsim.chat.blocks import valid_text
 from memsim.chat.conversation import Conversation
-from memsim.readers import csv_rows, detection, openai, table
+from memsim.readers import csv_rows, detection, json_chats, openai, table
 from memsim.readers.choices import Choices, heading_of
 from memsim.readers.notices import Notices
 from memsim.support.errors import MemsimError
@@ -30,7 +30,7 @@ def chats_in(frame: pd.DataFrame, choices: Choices, notices: Notices) -> Iterato
     is_flat = choices.can_read(choices.renamed(headings))
     if nested and (not is_flat or any(map(openai.messages_of, _records(frame[nested])))):
         records = ((f"row {n}", record) for n, record in enumerate(_records(frame), 1))
-        found = detection.from_records(records, set(), choices, notices)
+        found = json_chats.from_records(records, set(), choices, notices)
     else:
         for name in nested:
             frame[name] = [_as_json(cell) if is_list_like(cell) else cell for cell in frame[name]]
