@@ -8,7 +8,7 @@ from matplotlib.text import Text
 
 import memsim
 from memsim.charts.agents import calls_chart
-from memsim.charts.bill import bills_chart, costliest_chart, totals_chart
+from memsim.charts.bill import bills_chart, totals_chart
 from memsim.charts.comparison import recall_and_cost, three_measures
 from memsim.charts.cost import cost_chart, parts_chart
 from memsim.charts.diagnosis import fingerprint_chart
@@ -16,9 +16,9 @@ from memsim.charts.probes import probe_map, some_probes
 from memsim.charts.real_models import recall_chart
 from memsim.diagnosis import fingerprint
 from memsim.models.recorded import answers
-from memsim.pricing import bill, overview
+from memsim.pricing import bill
 
-NAMES = "cost parts map bills totals costliest calls measures sweep fingerprint recall".split()
+NAMES = "cost parts map bills totals calls measures sweep fingerprint recall".split()
 
 
 @cache
@@ -37,7 +37,6 @@ def charts():
         "map": partial(probe_map, hybrid, probes, focus=probes[1], turn=30),
         "bills": partial(bills_chart, bills),
         "totals": partial(totals_chart, bills, "What the whole run costs"),
-        "costliest": partial(costliest_chart, overview([riya], price, **words)),
         "calls": partial(calls_chart, bill(hybrid, price, by="call").loc[:8], "Calls", call=3),
         "measures": partial(three_measures, table[table["budget"].fillna(600) == 600]),
         "sweep": partial(recall_and_cost, table),
