@@ -149,6 +149,7 @@ def test_a_number_is_read_as_in_the_notebook_and_survives_back(lesson, page, vis
             expect(page.get_by_text("The rest.")).to_be_hidden()
             continue
         page.get_by_role("link", name="What did you notice?").click()
+        page.wait_for_url("**/index.html*")  # Chromium has no history until the page has arrived.
         page.go_back()
         expect(page.locator(".guess")).to_contain_text(re.compile(f"{marks[typed]}.* {number:,g} "))
         expect(page.get_by_text("The rest.")).to_be_visible()
