@@ -85,12 +85,12 @@ def time_the_chat(page, output) -> None:
     for turns in (0, 20, 100, 400):
         for _ in range((turns - skipped) // 20):
             output.get_by_role("button", name="Skip 20 turns").click()
-            output.locator(".mc-waiting > *").wait_for(state="detached")
+            output.locator(".m-waiting > *").wait_for(state="detached")
         skipped, times = turns, []
         for n in range(turns, turns + PRESSES):
             box.fill(f"Where is parcel {n - 1}?" if n % 2 else f"Parcel {n} is in bay {7 * n}.")
             page.wait_for_timeout(300)
-            output.locator(".mc-side").evaluate(WATCH_CARDS)
+            output.locator(".m-side").evaluate(WATCH_CARDS)
             box.press("Enter")
             times.append(page.evaluate("window.timing"))
         print(f"chat, {turns} turns skipped: median {statistics.median(times):.0f} ms", end=", ")

@@ -108,7 +108,7 @@ def build_parser() -> Parser:
         server.add_argument("--port", type=_port, metavar="N", help="default: a free one")
         _add_model_options(server)
 
-    command("doctor", "health.doctor", "check the set-up, and say how to mend it")
+    command("doctor", "health.doctor", "check the set-up, and say how to fix it")
     fetch = command("fetch", "health.fetch", "download the vocabulary and the embedding model")
     fetch.add_argument("--tokenizer", metavar="NAME", help="download only this vocabulary")
     fetch.add_argument("--from", dest="source", metavar="FOLDER", help="first copy from this cache")

@@ -26,7 +26,7 @@ def build(path: Path) -> None:
             for name in re.findall(r"\(attachment:(.+?)\)", cell.source):
                 picture = base64.b64encode((NOTEBOOKS.parent / "docs" / name).read_bytes())
                 cell.attachments = {name: {"image/png": picture.decode()}}
-        elif for_anyone or "claims" in cell.metadata.get("tags", []):
+        elif for_anyone:
             cell.metadata["jupyter"] = {"source_hidden": True}
     path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
 

@@ -8,8 +8,8 @@ from PIL import Image
 
 import memsim
 from memsim.charts.probes import probe_map
-from memsim.charts.real_models import spread_lines
 from memsim.charts.style import GREY, INK, Picture, describe, look, panels
+from memsim.charts.survival import spread_lines
 from memsim.models import details
 
 ASKED = [

@@ -27,11 +27,11 @@ LETTERS = 6  # typed between two frames
 
 
 def record(page) -> list[tuple[Image.Image, int]]:
-    chat = page.locator(".memsim-live .memsim-chat")
+    chat = page.locator(".memsim-live .memsim")
     box = chat.get_by_label("Your message")
     box.focus()
-    page.add_style_tag(content=".mc-foot { visibility: hidden }")
-    place = chat.locator(".mc-both").bounding_box()
+    page.add_style_tag(content=".m-foot { visibility: hidden }")
+    place = chat.locator(".m-both").bounding_box()
     clip = {"x": place["x"] - 8, "y": place["y"] - 52, "width": place["width"] + 16}
     clip["height"] = place["height"] + 110  # the cards grow as they fill
     frames = []
@@ -48,7 +48,7 @@ def record(page) -> list[tuple[Image.Image, int]]:
                 box.press_sequentially(message[start : start + LETTERS])
                 keep(130)
             box.press("Enter")
-        chat.locator(".mc-log > :not(p)").nth(number).wait_for()
+        chat.locator(".m-log > :not(p)").nth(number).wait_for()
         page.mouse.move(0, 0)
         keep(pause)
     return frames

@@ -122,10 +122,11 @@ def open_notebook(page, address):
 def run_all(page, skip=True):
     """Run every cell, wait for the widgets to appear, and unless told not to skip each guess."""
     page.evaluate("async () => { await jupyterapp.commands.execute('notebook:run-all-cells') }")
-    if page.locator(".memsim-still").count():
+    if page.locator(".m-still").count():
         page.locator(".jp-OutputArea .memsim-live").first.wait_for(state="attached")
     expect(page.get_by_text("Loading widget...")).to_have_count(0)
-    waiting = page.locator(".memsim-waiting")
+    waiting = page.locator(".memsim-live .m-waiting")
+    expect(waiting).to_have_count(page.locator(".m-still .m-waiting").count())
     for left in reversed(range(waiting.count() if skip else 0)):
         waiting.first.get_by_role("button", name="Skip").click()
         expect(waiting).to_have_count(left)

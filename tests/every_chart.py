@@ -5,6 +5,7 @@ from itertools import combinations
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
+from memsim.charts.real_models import recall_chart
 
 import memsim
 from memsim.charts.agents import calls_chart
@@ -13,7 +14,6 @@ from memsim.charts.comparison import recall_and_cost, three_measures
 from memsim.charts.cost import cost_chart, parts_chart
 from memsim.charts.diagnosis import fingerprint_chart
 from memsim.charts.probes import probe_map, some_probes
-from memsim.charts.real_models import recall_chart
 from memsim.diagnosis import fingerprint
 from memsim.models.recorded import answers
 from memsim.pricing import bill

@@ -1,4 +1,4 @@
-"""Run one notebook's code with no network, work its controls, and run its solutions.
+"""Run one notebook's code with no network, then its claims, its solutions and its controls.
 
 python tests/lesson_runner.py NOTEBOOK [--controls]
 """
@@ -20,12 +20,12 @@ from matplotlib._pylab_helpers import Gcf
 from memsim.chat.tokens import get_tokenizer
 from memsim.exercises import Feedback
 from memsim.support.paths import bundled
-from memsim.widgets.predict import Prediction
 from memsim.widgets.typing_box import TypingBox
 from memsim.widgets.view import View
 
 NOTEBOOKS = sorted(bundled("notebooks").glob("*.ipynb"))
 LESSONS = [path for path in NOTEBOOKS if path.name[0].isdigit()]
+CLAIMS = Path(__file__).parent / "claims"  # for each lesson, asserts of what its prose says
 PRELOADED = "pytest pandas nbformat matplotlib.backends.backend_agg memsim.widgets.basics".split()
 
 
@@ -124,6 +124,8 @@ def absent_controls(cells, results):
             return []
         if cell.cell_type == "markdown" and "notebook-only" not in tags:
             named |= set(re.findall(r"\*\*(.+?)\*\*", cell.source))
+        if "cost-table" in tags:  # the site has boxes of its own for these
+            working |= {"Words in the system prompt", "Words in a reply"}
         for view in views_in(results.get(number)):
             menus = (name for name, one in view.controls.items() if hasattr(one, "options"))
             main = "notebook-only" not in tags and (view.main or next(menus, None))
@@ -139,6 +141,8 @@ def run(path, controls):
     for number, cell in enumerate(cells):
         if cell.cell_type == "code":
             results[number] = execute(cell.source, namespace)
+    if (claims := CLAIMS / f"{path.stem}.py").exists():
+        exec(compile(claims.read_text(encoding="utf-8"), claims, "exec"), dict(namespace))
     for number, cell in enumerate(cells):
         exercise = "exercise" in cells[number - 1].metadata.get("tags", [])
         blocks = re.findall(r"```python\n(.*?)```", cell.source, re.DOTALL)
@@ -150,8 +154,6 @@ def run(path, controls):
     if controls:
         assert not (absent := absent_controls(cells, results)), absent
     for result in results.values():
-        if isinstance(result, Prediction):
-            result.guess(result.question.answer)
         for view in views_in(result) if controls else ():
             work_controls(view)
 

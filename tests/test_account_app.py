@@ -53,7 +53,7 @@ def log(app):
 
 
 def replies(app):
-    return re.findall('<div class="mc-bubble">(.*?)</div>', log(app))
+    return re.findall('<div class="m-bubble">(.*?)</div>', log(app))
 
 
 def press_first(app, action):
@@ -231,7 +231,7 @@ def test_with_no_model_nothing_poses_as_a_reply(app):
     assert not replies(app) and "No model replied" in app.chat.pane.slots["note"]
     assert "own list, and not a model&#x27;s reply:\n• Is vegetarian" in log(app)
     for still in (show(*app.chat.chat.exchanges), *app.still()):
-        assert '<div class="mc-bubble">(No model' not in still and "Undo" not in still
+        assert '<div class="m-bubble">(No model' not in still and "Undo" not in still
 
 
 def choose(monkeypatch, server, **options):

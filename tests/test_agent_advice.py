@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import pytest
 from lesson_runner import cells_of
+from memsim.charts.spending import spending_chart
 from test_own_chats import conclusions, figures, plain, words
 
 import memsim
 from memsim.analysis.agent_memories import AGENT_MEMORIES, acts_at, agent_budget, is_an_agents
-from memsim.charts.spending import spending_chart
 from memsim.chat.log import Log, LoggedCall, LoggedCompaction
 from memsim.memory.agents.rounds import calls_of
 from memsim.pricing.comparison import COARSE

@@ -15,7 +15,7 @@ from memsim.widgets.notebook import RUN_ALL
 pytestmark = pytest.mark.slow
 
 # All that the widgets in one output show, with each picture as the address of its content.
-SHOWN = """output => [...output.querySelectorAll('.widget-html-content, .memsim-chat, img')]
+SHOWN = """output => [...output.querySelectorAll('.widget-html-content, .memsim, img')]
     .map(item => item.src ?? item.innerHTML).join()"""
 
 
@@ -158,7 +158,7 @@ def check_only_whole_texts_are_sent(page, cells):
     box.press("Enter")
     box.press_sequentially("And I")
     expect(live).to_contain_text("Your latest message always is")
-    expect(live.locator(".mc-log")).to_have_text("I live in Swansea")
+    expect(live.locator(".m-log")).to_have_text("I live in Swansea")
     expect(live).not_to_contain_text("Manch")
     expect(box).to_have_value("And I")
 

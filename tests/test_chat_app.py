@@ -353,12 +353,12 @@ def test_the_box_in_a_browser(page):
         open_notebook(page, address("13_build_a_chat_app.ipynb"))
         run_all(page)
         box = page.get_by_placeholder("Type a message")
-        chat = page.locator(".memsim-chat", has=box)
+        chat = page.locator(".memsim", has=box)
         for message in ("Hi, I'm Tom", "whats my name"):
             box.fill(message)
             box.press("Enter")
-            expect(chat.locator(".mc-side")).to_contain_text(message)
-        expect(chat.locator(".mc-log")).to_contain_text("This request says: Hi, I'm Tom")
+            expect(chat.locator(".m-side")).to_contain_text(message)
+        expect(chat.locator(".m-log")).to_contain_text("This request says: Hi, I'm Tom")
         page.evaluate(
             """code => jupyterapp.shell.currentWidget.sessionContext.session.kernel
             .requestExecute({code}).done.then(() => {})""",
@@ -366,6 +366,6 @@ def test_the_box_in_a_browser(page):
         )
         box.fill("Still there?")
         box.press("Enter")
-        expect(chat.locator(".mc-side")).to_contain_text("Line 2, in app: return 1 / 0")
+        expect(chat.locator(".m-side")).to_contain_text("Line 2, in app: return 1 / 0")
         expect(box).to_have_value("Still there?")
         assert errors(page) == []

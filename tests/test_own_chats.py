@@ -36,7 +36,7 @@ def conclusions(app):
 
 def figures(app):
     """The figure beside each bar, by the bar's name."""
-    bar = r'<span>([^<]*)</span><div class="mc-meter".*?</div><span>(.*?)</span>(?=<span>|</div>)'
+    bar = r'<span>([^<]*)</span><div class="m-meter".*?</div><span>(.*?)</span>(?=<span>|</div>)'
     return {
         plain(name): plain(figure)
         for name, figure in re.findall(bar, words(app).replace("<span>$</span>", "$"))

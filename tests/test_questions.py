@@ -99,7 +99,7 @@ def test_a_card_shows_the_part_of_a_long_message_that_has_the_answer():
     said = "<b>Well,</b> " + "and so on " * 30 + "the code is $X9 <i>."
     chat = memsim.Conversation.from_messages([{"role": "user", "content": said}])
     shown = answer_cards([memsim.simulate(chat, "window", 500)], Probe("Which code?", "X9"))
-    held = shown.partition('class="mc-held">')[2].partition("</div>")[0]
+    held = shown.partition('class="m-held">')[2].partition("</div>")[0]
     assert "<mark>X9</mark> &lt;i&gt;" in held and "Well" not in held
     assert "<b>" not in shown
 

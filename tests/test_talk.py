@@ -30,7 +30,7 @@ def play(talk, *moves):
 
 
 def verdicts(talk, slot="side"):
-    found = re.findall(r"mc-verdict[^>]*>(.*?)</p>", talk.pane.slots[slot])
+    found = re.findall(r"m-verdict[^>]*>(.*?)</p>", talk.pane.slots[slot])
     return dict(
         zip(talk.names if slot == "side" else talk.extras, map(html.unescape, found), strict=True)
     )

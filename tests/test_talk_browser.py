@@ -43,7 +43,7 @@ def five_presses_of_enter(page, view):
     tab_to(page, CAT, "Shift+Tab")
     for lines in range(1, 6):
         page.keyboard.press("Enter")  # the focus moves to each new suggestion by itself
-        expect(view.locator(".mc-log > :not(p)")).to_have_count(lines)
+        expect(view.locator(".m-log > :not(p)")).to_have_count(lines)
     expect(card(view, "Facts")).to_contain_text("No fact was noted")
     expect(view.get_by_label("Your message")).to_be_focused()
     tab_to(page, CAT, "Shift+Tab")
@@ -65,8 +65,8 @@ def test_in_jupyterlab(page, tmp_path):
         page.locator(".jp-CodeCell .cm-content").last.press("Control+Enter")
         box = view.get_by_label("Your message")
         box.press_sequentially("add dd x\nsecond\nand a thi")  # these are Jupyter's shortcuts too
-        expect(view.locator(".mc-log > :not(p)")).to_have_count(7)
-        expect(view.locator(".mc-log")).to_contain_text("add dd xsecond")
+        expect(view.locator(".m-log > :not(p)")).to_have_count(7)
+        expect(view.locator(".m-log")).to_contain_text("add dd xsecond")
         expect(box).to_have_value("and a thi")
         box.fill("word " * 1500)
         box.press("Enter")
@@ -75,7 +75,7 @@ def test_in_jupyterlab(page, tmp_path):
 
         page.evaluate("async () => { await jupyterapp.commands.execute('docmanager:save') }")
         page.reload()
-        expect(view.locator(".mc-log > :not(p)")).to_have_count(7)
+        expect(view.locator(".m-log > :not(p)")).to_have_count(7)
         box.press_sequentially("Where is the ferry?\n")
         expect(card(view, "Facts")).to_contain_text("No fact was noted")
         assert errors(page) == []
@@ -91,7 +91,7 @@ def test_in_the_app_on_a_phone_with_a_model_that_fails(page, serve, monkeypatch,
     page.set_viewport_size({"width": 390, "height": 800})
     with serving([*command, "--model", "tiny", "--base-url", server.url], port):
         page.goto(f"http://127.0.0.1:{port}/?token=for-this-test")
-        view = page.locator(".memsim-live .memsim-chat")
+        view = page.locator(".memsim-live .memsim")
         view.get_by_role("button", name=CAT).click()
         expect(view.get_by_role("status").last).to_contain_text("The chat goes on without it.")
         view.get_by_label("Your message").press_sequentially("My locker is zebra.\n")

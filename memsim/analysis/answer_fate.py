@@ -5,7 +5,11 @@ from memsim.analysis.fate import Fate
 from memsim.analysis.recall import BOTH, IN_REQUEST, NOT_SAID, OUTDATED
 from memsim.core.memory import Cause
 
-WHY_NOT = {  # by the code of a cause
+MAY_BE_REWORDED = ("dropped", "never extracted")
+REASONS = {  # by the code of a cause
+    "sent": "Sent.",
+    "not needed": "Not needed.",
+    "not folded": "It is not old enough to be summarised yet.",
     "evicted": "Pushed out at turn {turn}.",
     "dropped": "Dropped when the summary was written after turn {turn}.",
     "crowded out": "The question left no room for it.",
@@ -32,14 +36,16 @@ def fate_of_answer(found: Explanation, by_a_model: bool = False) -> Fate:
     if found.recall:
         return Fate("partly", "Only a part of the answer is sent.", words)
     cause = found.causes[-1]
-    if by_a_model and cause.code in ("dropped", "never extracted"):
-        return Fate("no", "Not found. Its words are not in what the model wrote.", words)
-    return Fate("no", f"Not sent. {_why_not(cause)}", words)
+    unsure = by_a_model and cause.code in MAY_BE_REWORDED
+    return Fate("no", f"Not {'found' if unsure else 'sent'}. {reason(cause, by_a_model)}", words)
 
 
-def _why_not(cause: Cause) -> str:
-    if cause.code in WHY_NOT:
-        return WHY_NOT[cause.code].format(turn=cause.turn)
+def reason(cause: Cause, by_a_model: bool = False) -> str:
+    """What one memory did with the answer."""
+    if by_a_model and cause.code in MAY_BE_REWORDED:
+        return "Its words are not in what the model wrote."
+    if cause.code in REASONS:
+        return REASONS[cause.code].format(turn=cause.turn)
     return f"This memory {cause.text}."
 
 

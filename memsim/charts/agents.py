@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from memsim.charts.bill import CHARGES, budgets_of
+from memsim.charts.bill import budgets_of
 from memsim.charts.cost import mark_refusals
 from memsim.charts.style import Ax, Picture, describe, finish, label, panels
-from memsim.charts.theme import theme_of
+from memsim.charts.theme import mixed, theme_of
 
 PARTS = {  # a column of a bill: what to call it, and what to call the rest of the request
     "shared": ("sent before", "new"),
@@ -27,8 +27,8 @@ def calls_chart(
     theme = theme_of(axes)
     edges = [n + 0.5 for n in range(len(bill) + 1)]
     lower, upper = PARTS[part]
-    _, colour, hatch = CHARGES["cache_read_dollars"]
-    axes.stairs(bill[part], edges, fill=True, fc=colour, hatch=hatch, ec=theme.paper, label=lower)
+    pale = mixed(theme.ink, theme.paper, 0.75)
+    axes.stairs(bill[part], edges, fill=True, color=pale, label=lower)
     axes.stairs(
         bill["request"], edges, baseline=bill[part], fill=True, color=theme.warning, label=upper
     )

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from memsim.charts.fonts import NO_FONT, width_of
 from memsim.charts.theme import Theme
 
+NAMED = "named"  # the id of a line that has its name beside it, and so needs no key
 _KEY, _BETWEEN = 2.5, 1.2  # the widths of a key and of the gap between columns, in font sizes
 
 
@@ -17,6 +18,8 @@ def entries(panels: Iterable[Axes]) -> tuple[list[Any], list[str]]:
     found: dict[tuple[str, str], Any] = {}
     for axes in panels:
         for handle, name in zip(*axes.get_legend_handles_labels(), strict=True):
+            if handle.get_gid() == NAMED:
+                continue
             # Two names that cannot be drawn may read the same, and only their colours differ.
             colour = getattr(handle, "get_color", str)() if NO_FONT in name else ""
             found[name, str(colour)] = handle

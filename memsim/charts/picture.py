@@ -15,14 +15,14 @@ from PIL import Image
 from memsim.charts import legends
 from memsim.charts.fonts import FAMILIES, use_fonts, width_of, wrapped
 from memsim.charts.renderer import Renderer
-from memsim.charts.theme import WARNING, Theme, setting, theme_of
+from memsim.charts.theme import WARNING, Theme, contrast, setting, theme_of
 
 DPI = 96
 TOP = 0.4  # inches above the panels, for the titles and the name of the unit
 
 
 class Picture(Figure):
-    """A figure that shows itself in a notebook. It is opaque, so it reads in the dark theme too."""
+    """A figure that shows itself in a notebook."""
 
     def __init__(self) -> None:
         super().__init__(dpi=DPI)
@@ -33,6 +33,12 @@ class Picture(Figure):
         self.theme: Theme
         self.scale = 1.0
         self.fonts: tuple[str, ...] = (FAMILIES[0],)
+
+    @property
+    def is_light(self) -> bool:
+        """Whether it is opaque and pale, so that a dark page has to turn it dark."""
+        paper = self.get_facecolor()
+        return to_rgba(paper)[3] == 1 and contrast(paper, "black") > contrast(paper, "white")
 
     def start_again(self, count: int) -> bool:
         """Leave `count` empty panels in the current style, and say whether they are new."""

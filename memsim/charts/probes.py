@@ -2,16 +2,18 @@
 
 import textwrap
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import groupby, pairwise
-from math import ceil
+from itertools import accumulate, groupby, pairwise
+from typing import Any
 from unicodedata import east_asian_width
 
+from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 from memsim.analysis.recall import score_in
 from memsim.analysis.run import Run, as_run
+from memsim.charts.naming import margin_for
 from memsim.charts.style import (
     FONT,
     Ax,
@@ -33,10 +35,9 @@ from memsim.support.errors import MemsimError
 
 ROWS = 10  # probes shown unless others are given
 MOST_TURNS = 400  # about one for each pixel. A longer chat is sampled, and its axis says so.
-MISSING = "missing"
-OUTDATED = "outdated sent"
-THICKNESS = 0.62  # of a bar, in rows
-HATCHES = {"summary": "////", "facts": "....", "search": "\\\\\\\\", "semantic": "xxxx"}
+OUTDATED = "old answer sent"
+TRACK = "track"  # the pale strip along which a lane's bars run
+LANE, LINE, GAP = 0.165, 0.15, 0.1  # inches: a lane, a line of a question, and between two rows
 
 State = tuple[tuple[str, ...], bool]  # the parts that send the answer; whether an old one is sent
 Span = tuple[int, int, State]  # from one turn up to another
@@ -58,7 +59,7 @@ def probe_map(
     turn: int | None = None,
     ax: Ax | None = None,
 ) -> Picture | Ax:
-    """A bar over the turns on which a question would be sent with its answer, and by what.
+    """For each question, a lane for each part of the memory, with a bar where it sends the answer.
 
     `focus` always has a row, highlighted. A line marks `turn`, which is a request's own turn.
     """
@@ -72,73 +73,82 @@ def probe_map(
         rows = rows if focus in rows else [focus, *rows]
     if not rows:
         raise MemsimError("This conversation has no probes to map.")
-    found = tuple(rows)
+    spans = _spans(run, tuple(rows))
+    senders = {name for row in spans for _, _, (via, _) in row for name in via}
+    parts = in_order({*senders, *(member.name for member in run.memory.members)})
+    lanes = [parts + [OUTDATED] * any(old for _, _, (_, old) in row) for row in spans]
+    names = {name: label(spoken(run.label(name)), 24) for name in parts} | {OUTDATED: OUTDATED}
+    by_name = ax is None and max(map(len, lanes)) > 1  # the user's axes get a legend
 
-    wide = width > 7
-    left, size = (3.5, FONT - 1.5) if wide else (width * 0.52, FONT - 2.5)
+    left, size = (3.1, FONT - 1) if width > 7 else (width * 0.45, FONT - 2.5)
     questions = [_wrapped(probe.question, int(left * 120 / size)) for probe in rows]
-    heights = [0.23 + 0.14 * question.count("\n") for question in questions]
-    middles = [sum(heights[:row]) + heights[row] / 2 for row in range(len(rows))]
-    shapes = defaultdict(list)
-    for middle, spans in zip(middles, _spans(run, found), strict=True):
-        for first, stop, state in spans:
-            for name, low, high in _lanes(state):
-                x = (first - 0.5, stop - 0.5)
-                y = (middle + low * 0.23, middle + high * 0.23)
-                shapes[name].append([(x[0], y[0]), (x[1], y[0]), (x[1], y[1]), (x[0], y[1])])
-
-    across = 5 if wide else 3
-    keys = len(shapes) + 1 + (turn is not None) + any(probe.outdated for probe in rows)
-    bottom = 0.62 + 0.22 * ceil(keys / across)
-    figure, (axes,) = panels(
-        figure, ax=ax, width=width, height=bottom + 0.4 + sum(heights), left=left, bottom=bottom
-    )
+    heights = [
+        GAP + max(LANE * len(row), LINE * (question.count("\n") + 1))
+        for row, question in zip(lanes, questions, strict=True)
+    ]
+    middles = [
+        below - height / 2 for below, height in zip(accumulate(heights), heights, strict=True)
+    ]
+    right = margin_for(names[name] for row in lanes for name in row) if by_name else 0.2
+    margins: dict[str, Any] = {"left": left, "right": right, "bottom": 0.85}
+    figure, (axes,) = panels(figure, ax=ax, width=width, height=1.25 + sum(heights), **margins)
     theme = theme_of(axes)
-    for name in sorted(in_order(shapes), key=lambda name: (name == OUTDATED, name == MISSING)):
-        plain = {MISSING: mixed(theme.ink, theme.paper, 0.6), OUTDATED: theme.warning}.get(name)
-        sender = ("sent by " if wide else "") + label(spoken(run.label(name)), 24)
-        bars = PolyCollection(
-            shapes[name],
-            facecolor=plain or theme.visible(look(name).colour),
-            edgecolor=theme.paper,
-            linewidth=0,
-            gid=name,
-            hatch=HATCHES.get(name.removeprefix("model_")),
-            label=name if plain else sender,
-        )
-        if name == MISSING:  # its key must be a thin line too
-            bars.set_label(None)
-            axes.plot([], [], color=plain, label=name)
-        axes.add_collection(bars, autolim=False)
-    for field, name, fill, edge in [  # without an edge, a dot is lost on a bar
-        ("evidence", "answer said", theme.ink, theme.paper),
-        ("outdated_evidence", "old answer", theme.paper, theme.ink),
-    ]:
-        said = [
-            (run.chat.turn_of(place), middle)
-            for probe, middle in zip(found, middles, strict=True)
-            for place in getattr(probe, field)
-        ]
-        if said:
-            axes.plot(
-                *zip(*said, strict=True), "o", mec=edge, mfc=fill, ms=6 * theme.scale, label=name
-            )
+    last = len(chat.turns) + 1
+
+    shapes = defaultdict(list)
+    for row, states, middle in zip(lanes, spans, middles, strict=True):
+        for number, name in enumerate(row):
+            level = middle + LANE * (number - (len(row) - 1) / 2)
+            shapes[TRACK].append(_bar(1, last + 1, level))
+            shapes[name] += [_bar(first, stop, level) for first, stop in _turns_sent(states, name)]
+            if by_name:
+                style: dict[str, Any] = {"size": theme.note, "color": theme.on_page(theme.grey)}
+                axes.text(
+                    1.01,
+                    level,
+                    names[name],
+                    transform=axes.get_yaxis_transform(),
+                    va="center",
+                    **style,
+                )
+    plain = {TRACK: mixed(theme.ink, theme.paper, 0.93), OUTDATED: theme.warning}
+    for name, bars in shapes.items():
+        colour = plain.get(name) or theme.visible(look(name).colour)
+        key = name if name == OUTDATED else f"sent by {names.get(name)}"
+        drawn = PolyCollection(bars, facecolor=colour, linewidth=0, gid=name)
+        drawn.set_label(None if by_name or name == TRACK else key)
+        axes.add_collection(drawn, autolim=False)
+    tops = [middle - LANE * (len(row) - 1) / 2 for middle, row in zip(middles, lanes, strict=True)]
+    _mark_what_is_said(axes, chat, dict(zip(tops, rows, strict=True)))
     if turn is not None:
         axes.axvline(turn, color=theme.ink, linewidth=1.2 * theme.weight, label=f"turn {turn}")
 
-    last = len(run.chat.turns) + 1
     sampled = f" ({MOST_TURNS} checked)" if last > MOST_TURNS else ""
-    title = "Is the answer in the request?" if wide else "Answer sent?"
-    describe(axes, title, "if asked on turn" + sampled, "")
+    title = "When is the answer in the request?" if width > 7 else "Answer sent?"
+    describe(axes, title, "the turn on which we ask" + sampled, "")
     axes.set_yticks(middles, questions, fontsize=size * theme.text / (FONT - 1), linespacing=1.0)
     highlight = {"facecolor": mixed(theme.page, "#E5CE48", 0.3), "lw": 0, "pad": 1.5}
     for probe, tick in zip(rows, axes.get_yticklabels(), strict=True):
         tick.set_bbox(highlight if probe == focus else None)
     axes.tick_params(axis="y", length=0)
-    axes.set_xlim(-last * 0.015, last + 0.5)
-    axes.set_ylim(sum(heights), 0)
+    axes.spines["left"].set_visible(False)
+    axes.set(xlim=(-last * 0.015, last + 0.5), ylim=(sum(heights), 0))
     axes.grid(False)
-    return finish(figure, ax, budget_note({"": run.limits.budget}, run.unit), columns=across)
+    return finish(figure, ax, budget_note({"": run.limits.budget}, run.unit), columns=4)
+
+
+def _mark_what_is_said(axes: Axes, chat: Conversation, rows: Mapping[float, Probe]) -> None:
+    """A dot at each turn that gives an answer, on the level of its row."""
+    theme = theme_of(axes)
+    for field, name, fill, edge in [  # without an edge, a dot is lost on a bar
+        ("evidence", "the answer is said here", theme.ink, theme.paper),
+        ("outdated_evidence", "an old answer is said", theme.paper, theme.ink),
+    ]:
+        said = [(chat.turn_of(n), y) for y, probe in rows.items() for n in getattr(probe, field)]
+        if said:
+            axes.plot(
+                *zip(*said, strict=True), "o", mec=edge, mfc=fill, ms=7 * theme.scale, label=name
+            )
 
 
 @lru_cache(maxsize=8)  # so that moving only the turn costs only the drawing
@@ -159,16 +169,21 @@ def _spans(run: Run, probes: tuple[Probe, ...]) -> list[list[Span]]:
     return [[(same[0][0], same[-1][1], same[0][2]) for same in row] for row in alike]
 
 
-def _lanes(state: State) -> Iterator[tuple[str, float, float]]:
-    """What to draw across a row, with its edges: the senders share a bar, and a loss is a line."""
-    via, outdated = state
-    edge = THICKNESS / 2
-    for n, name in enumerate(in_order(via)):
-        yield name, THICKNESS * n / len(via) - edge, THICKNESS * (n + 1) / len(via) - edge
-    if not via:
-        yield MISSING, -0.04, 0.04
-    if outdated:
-        yield OUTDATED, edge, edge + 0.16
+def _turns_sent(spans: Sequence[Span], lane: str) -> Iterator[tuple[int, int]]:
+    """Each stretch of turns on which this lane has a bar."""
+
+    def has_bar(span: Span) -> bool:
+        via, outdated = span[2]
+        return outdated if lane == OUTDATED else lane in via
+
+    for sent, alike in groupby(spans, has_bar):
+        if sent and (stretch := list(alike)):
+            yield stretch[0][0], stretch[-1][1]
+
+
+def _bar(first: int, stop: int, level: float) -> list[tuple[float, float]]:
+    left, right, top, bottom = first - 0.5, stop - 0.5, level - 0.36 * LANE, level + 0.36 * LANE
+    return [(left, top), (right, top), (right, bottom), (left, bottom)]
 
 
 def _wrapped(question: str, letters: int) -> str:

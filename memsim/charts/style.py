@@ -74,6 +74,7 @@ _SPOKEN = {
     "extra": "tool definitions",
     "full": "full history",
     "semantic": "search by meaning",
+    "tuned": "tuned search",
     "model_summary": "summary (large model)",
     "model_facts": "facts (large model)",
     "clear": "clearing",
@@ -84,7 +85,7 @@ _SPOKEN = {
     "rules": "system prompt",
     "instructions": "custom instructions",
 }
-_COUNTED_BY = {"o200k_base": "recent", "cl100k_base": "2023", "gpt2": "2019"}
+_OLDER_COUNTS = {"cl100k_base": "2023", "gpt2": "2019"}
 
 
 def spoken(name: str) -> str:
@@ -97,9 +98,11 @@ def with_writer(name: str, by_rules: object) -> str:
 
 
 def counted_as(unit: str) -> str:
-    """Small print for a unit, such as "o200k_base tokens"."""
-    when = _COUNTED_BY.get(unit.removesuffix(" tokens"))
-    return f"tokens as OpenAI's {when} models count them" if when else f"counted in {unit}"
+    """Small print for a unit, unless it is the usual one."""
+    name = unit.removesuffix(" tokens")
+    if name in _OLDER_COUNTS:
+        return f"Counted as OpenAI's models of {_OLDER_COUNTS[name]} did"
+    return "" if name == "o200k_base" else f"Counted in {unit}"
 
 
 def look(name: str) -> Look:
@@ -207,6 +210,8 @@ def describe(axes: Axes, title: str, x: str, y: str) -> None:
 
 
 def name_the_unit(axes: Axes, unit: str) -> None:
+    if not counted_as(unit):
+        return
     if isinstance(axes.figure, Picture):
         axes.figure.name_the_unit(counted_as(unit))
     else:
@@ -223,11 +228,6 @@ def in_fractions(axis: Axis) -> None:
     """Mark an axis whose numbers need not be whole, such as dollars."""
     axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(lambda value, _: f"{value:,.10f}".rstrip("0").rstrip("."))
-
-
-def legend(figure: Picture, columns: int = 5) -> None:
-    """One legend under the panels for all that has a label, clear of the data."""
-    figure.add_legend(columns)
 
 
 def finish(

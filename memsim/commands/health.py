@@ -105,7 +105,7 @@ def doctor(options: Namespace) -> None:
         print(f"{verdict:8} {name:11} {one_line(found)}", flush=True)
     print(f"{'':8} {'cache':11} {one_line(str(cache_folder()))}")
     if broken:
-        raise MemsimError(f"Mend these before the lessons: {', '.join(broken)}.")
+        raise MemsimError(f"Fix these before the lessons: {', '.join(broken)}.")
 
 
 def _python() -> str:

@@ -40,7 +40,7 @@ def trust_lessons() -> None:
 
     A signature is of the content, so it covers an exact copy and no other notebook.
     """
-    changed = _changed_in_checkout()
+    changed = _listed_by_git(bundled("notebooks"), "--modified", "--others")
     unchanged = [lesson for lesson in lesson_files() if lesson.name not in changed]
     trust({content for lesson in unchanged for content in (lesson.read_bytes(), as_copied(lesson))})
 
@@ -58,11 +58,15 @@ def trust(notebooks: Iterable[bytes]) -> None:
         notary.store.close()
 
 
-def _changed_in_checkout() -> list[str]:
-    folder = bundled("notebooks")
-    if not in_checkout() or not (folder.parent / ".git").exists():
+def untracked(folder: Path) -> set[Path]:
+    """The files that someone has added to a checkout."""
+    return {folder / name for name in _listed_by_git(folder, "--others", "memsim", "data", "docs")}
+
+
+def _listed_by_git(folder: Path, *which: str) -> list[str]:
+    if not in_checkout() or not (bundled("notebooks").parent / ".git").exists():
         return []
-    command = ["git", "ls-files", "-z", "--modified", "--others"]
+    command = ["git", "ls-files", "-z", *which]
     try:
         listed = subprocess.run(command, cwd=folder, capture_output=True).stdout
     except OSError:

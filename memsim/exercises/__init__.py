@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import ParamSpec
 
 from memsim.support.notices import Notice
-from memsim.widgets.markup import paragraph
+from memsim.widgets.markup import notice, with_code
 from memsim.widgets.notebook import RUN_ALL, their_line
 
 Arguments = ParamSpec("Arguments")
@@ -23,7 +23,8 @@ class Feedback:
         return f"{'Correct.' if self.passed else 'Not yet.'} {self.message}"
 
     def _repr_html_(self) -> str:
-        return paragraph(repr(self))._repr_html_()
+        title, outcome = ("Correct", "yes") if self.passed else ("Not yet", "no")
+        return notice(title, with_code(self.message), outcome)._repr_html_()
 
 
 class NotYet(Exception):

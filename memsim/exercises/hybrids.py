@@ -16,11 +16,10 @@ from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation
 from memsim.exercises import Feedback, exercise
-from memsim.memory.hybrid import as_memory
 from memsim.support.errors import MemsimError
 from memsim.support.notices import gathered_notices
 from memsim.widgets.hybrids import CHECKED
-from memsim.widgets.losses import named
+from memsim.widgets.losses import titled
 
 
 @exercise
@@ -40,8 +39,10 @@ def check_contest(memory: Any, budget: int = BUDGET, chats: Any = None) -> Feedb
     mine = float(scores[YOURS])
     best = str(scores[list(TO_BEAT)].idxmax())
     where = "the unseen chats" if chats is None else _titles(scored)
-    name = as_memory(memory).name
-    said = f"On {where}, {name} recalls {mine:.0%} and {named(best)} recalls {scores[best]:.0%}."
+    said = (
+        f"On {where}, your entry sends {mine:.0%} of the answers. The score to beat is "
+        f"{scores[best]:.0%}, by {titled(best)}."
+    )
 
     refusals = [refused for run in runs for refused in _refusals(run)]
     fits = sum(refusals) <= unavoidable
@@ -57,7 +58,8 @@ def check_contest(memory: Any, budget: int = BUDGET, chats: Any = None) -> Feedb
         hint = "Who says most of what is worth keeping? Could the question tell you what to send?"
         verdict = f"You need a lead of {100 * LEAD:.0f} points. {hint}"
     elif unbeaten:
-        verdict = f"To win, get as clear a lead over {', '.join(map(named, unbeaten))}."
+        rivals = ", ".join(map(titled, unbeaten))
+        verdict = f"To win, beat these by {100 * LEAD:.0f} points too: {rivals}."
     else:
         verdict = "You win, with a clear lead over every rival."
     message = f"{said} {verdict} {_outdated(runs)}".strip()

@@ -60,7 +60,7 @@ def _cell(kind: str, tags: str, source: str) -> Any:
     metadata: dict[str, Any] = {"tags": tags.split()} if tags.strip() else {}
     if kind == "folded":
         metadata["jupyter"] = {"source_hidden": True}
-        source = f"# Folded code. You do not need to read it.\n{source}"
+        source = f"# The code behind this view. You do not need to read it.\n{source}"
     new: Any = nbformat.v4.new_markdown_cell if kind == "markdown" else nbformat.v4.new_code_cell
     return new(source.strip(), metadata=metadata)
 

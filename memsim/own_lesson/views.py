@@ -1,7 +1,6 @@
 """The views of a lesson on the user's own chat. A question is given by its position, from 0."""
 
 from functools import lru_cache
-from pathlib import Path
 
 from memsim.analysis.answer_fate import fate_of_answer
 from memsim.analysis.fate import Fate
@@ -9,14 +8,11 @@ from memsim.charts.cost import cost_chart
 from memsim.charts.style import Picture
 from memsim.own_lesson.study import Study
 from memsim.widgets.answer_cards import answer_cards
-from memsim.widgets.markup import Html, text, unit
-from memsim.widgets.seen_and_sent import seen_and_sent
+from memsim.widgets.markup import SIGNS, Html, card, excerpt, fold, joined, lead, quiet, text, unit
+from memsim.widgets.request import explained, side_by_side
 from memsim.widgets.talk import bubbles
-from memsim.widgets.talk.cards import SIGNS, excerpt
-from memsim.widgets.talk.pane import styled
 from memsim.widgets.view import View, choice, slider
 
-STYLE = f"<style>{Path(__file__).with_suffix('.css').read_text(encoding='utf-8')}</style>"
 MOST_ROWS = 15  # questions in a table, before the rest are folded
 
 
@@ -27,20 +23,9 @@ def the_chat(study: Study) -> Html:
         bubbles.bubble(excerpt(m.shown, [], 400), m.role == "user")
         for m in chat.turns[0].messages[:2]
     ]
-    everything = [
-        piece
-        for turn in chat.turns
-        for piece in (
-            bubbles.gap(f"turn {turn.number}"),
-            *(bubbles.bubble(message.shown, message.role == "user") for message in turn.messages),
-        )
-    ]
-    before = chat.messages[: chat.turns[0].start]
-    everything[:0] = [bubbles.bubble(m.shown, user=False, by=m.role.capitalize()) for m in before]
-    whole = f'<div class="mc-request" tabindex="0">{"".join(everything)}</div>'
     more = bubbles.gap(f"{len(chat.turns) - 1:,} more turns")
-    folded = bubbles.fold("Read the whole chat", whole, "chat")
-    return _shown(f'<div class="mc-card ml-chat">{"".join(opening)}{more}{folded}</div>')
+    folded = fold("Read the whole chat", bubbles.whole_chat(chat))
+    return card("", joined([*opening, more, folded]))
 
 
 def the_questions(study: Study) -> Html:
@@ -54,7 +39,7 @@ def the_questions(study: Study) -> Html:
         answer = text(probe.answers[0], 200) if probe.answers else ""
         said = ", ".join(turns[:4]) + ", …" * (len(turns) > 4)
         rows.append(f"<tr><td>{text(study.numbered(number))}<td>{answer}{old}<td>{said}")
-    return _shown(_table("<tr><th>Test question<th>Its answer<th>Said on turn", rows))
+    return Html(_table("<tr><th>Test question<th>Its answer<th>Said on turn", rows))
 
 
 def cost(study: Study) -> Picture:
@@ -78,7 +63,9 @@ def window(study: Study, question: int) -> View:
             fate = Fate("yes", "The answer is in the request.")
         else:
             fate = Fate("no", "The answer is on the screen, but not in the request.")
-        return seen_and_sent(request, probe, fate)
+        focus = [*sorted(said)[:1], *sorted(said)[-1:], *sorted(sent)[:1]]
+        opening = lead(fate.sentence, fate.sent)
+        return side_by_side(request, focus=focus, words=probe.answers, opening=opening)
 
     start = study.turn_lost("window", question) or last + 1
     return View(draw, turn=slider("Turn", start, 1, last + 1))
@@ -124,20 +111,20 @@ def scoreboard(study: Study) -> Html:
         row = f"<tr><td>{text(study.numbered(number))}"
         for name, results in study.results.items():
             fate = fate_of_answer(results[number], by_a_model=not study.runs[name].by_rules)
-            row += f'<td class="mc-{fate.sent}"><b>{SIGNS[fate.sent]}</b>'
+            row += f'<td><b class="m-{fate.sent}">{SIGNS[fate.sent]}</b>'
             signs.add(fate.sentence if fate.sent == "partly" else "")
         rows.append(row)
     sent = "".join(f"<th>{study.answers_sent(name)}" for name in study.runs)
     costs = "".join(f"<th>{study.cost(name):,}" for name in study.runs)
     counted = unit(study.full)
-    header += f"<tr class='ml-total'><th>Answers sent, of {len(rows)}{sent}"
-    header += f"<tr class='ml-total'><th>Cost in {counted}{costs}"
+    header += f"<tr class='m-total'><th>Answers sent, of {len(rows)}{sent}"
+    header += f"<tr class='m-total'><th>Cost in {counted}{costs}"
     notes = [f"{SIGNS['partly']} {sentence}" for sentence in sorted(filter(None, signs))]
     notes.append(
         f"The cost is all the {counted} in the requests, plus those that were read and written to "
         f"make summaries and facts. Sending the whole chat every time costs {study.cost('full'):,}."
     )
-    return _shown(_table(header, rows, "ml-scores") + "".join(map(bubbles.quiet, notes)))
+    return Html(_table(header, rows, "m-scores") + "".join(map(quiet, notes)))
 
 
 def scoreboard_by_budget(study: Study) -> View:
@@ -163,9 +150,7 @@ def four_cards(study: Study, question: int) -> View:
 def _asked_after(study: Study, memory: str, question: int, turn: int) -> Html:
     run = study.runs[memory]
     found = run.explain(study.probes[question], turn=turn)
-    fate = fate_of_answer(found, by_a_model=not run.by_rules)
-    writer = "rules" if run.by_rules else "a model"
-    return seen_and_sent(found.request, found.probe, fate, writer)
+    return explained(found, writer="rules" if run.by_rules else "a model")
 
 
 def _menu(study: Study) -> dict[str, int]:
@@ -174,13 +159,9 @@ def _menu(study: Study) -> dict[str, int]:
 
 def _table(header: str, rows: list[str], kind: str = "") -> str:
     def table(rows: list[str]) -> str:
-        return f'<table class="ml-table {kind}">{header}{"".join(rows)}</table>'
+        return f'<table class="m-table {kind}">{header}{"".join(rows)}</table>'
 
     if len(rows) <= MOST_ROWS:
         return table(rows)
     rest = f"{len(rows) - MOST_ROWS} more questions"
-    return table(rows[:MOST_ROWS]) + bubbles.fold(rest, table(rows[MOST_ROWS:]), "questions")
-
-
-def _shown(html: str) -> Html:
-    return Html(STYLE + styled(html))
+    return table(rows[:MOST_ROWS]) + fold(rest, table(rows[MOST_ROWS:]), "questions")

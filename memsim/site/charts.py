@@ -14,6 +14,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 from PIL import Image
 
+from memsim.charts.legends import NAMED
 from memsim.charts.picture import DPI
 from memsim.charts.style import FONT, Picture
 from memsim.charts.theme import theme_of
@@ -43,6 +44,7 @@ def narrow(wide: Picture) -> Picture:
     figure = copy.deepcopy(wide, {id(wide.renderer): None})
     FigureCanvasAgg(figure)
     panels = figure.axes
+    drawn = [axes.bbox.height / figure.dpi / wide.scale for axes in panels]
     grid = figure.add_gridspec(len(figure.axes))
     for place, axes in enumerate(panels):
         if not len(axes.get_yticks()):  # it shared the names of the first panel's rows
@@ -50,8 +52,9 @@ def narrow(wide: Picture) -> Picture:
             axes.grid(False)
         axes.set_subplotspec(grid[place])
         axes.set_in_layout(True)
+        axes.tick_params(labelleft=True)
     scale = wide.scale  # a larger font is laid out on a larger figure, which has as many pixels
-    height = sum(_wrap(axes, scale) for axes in panels)
+    height = sum(_wrap(axes, scale, inches) for axes, inches in zip(panels, drawn, strict=True))
     notes = [t for axes in panels for t in axes.texts if t.get_transform() is figure.transFigure]
     if old := next(iter(figure.legends), None):
         names = _words(old.get_texts())
@@ -73,22 +76,27 @@ def narrow(wide: Picture) -> Picture:
     return figure
 
 
-def _wrap(axes: Axes, scale: float) -> float:
-    """Wrap a panel's words, and return the height that it then needs."""
+def _wrap(axes: Axes, scale: float, drawn: float) -> float:
+    """Wrap a panel's words, and return the height that it then needs. It was `drawn` this high."""
     rows = _words(axes.get_yticklabels())
     columns = _words(axes.get_xticklabels())
-    height, letters = (3.4 if axes.artists else 2.0), 30  # labels among the data need room
+    height, letters = (3.4 if axes.artists else drawn), 30  # labels among the data need room
     if any(map(str.isalpha, "".join(rows))):
         rows = [_filled(row, 19) for row in rows]
         letters = 21
         axes.set_yticks(axes.get_yticks(), rows, fontsize=(FONT - 2) * scale, linespacing=1.0)
         tall = [row.count("\n") + 1 for row in rows]
-        height = len(rows) * (0.1 + LINE * (max(tall) + sum(tall) / len(tall)) * 0.42)
+        height = max(drawn, len(rows) * (0.1 + LINE * (max(tall) + sum(tall) / len(tall)) * 0.42))
     if columns and all(name[:1].isalpha() for name in columns):
         axes.set_xticks(axes.get_xticks(), [_filled(name, 30) for name in columns], rotation=90)
         height += 1
     elif len(max(columns, key=len, default="")) > 3:
         axes.locator_params(axis="x", nbins=3)
+    if beside := [text for text in axes.texts if text.get_gid() == NAMED]:
+        letters -= 6
+        for text in beside:
+            lines = [_filled(line, 15) for line in text.get_text().splitlines()]
+            text.set(text="\n".join(lines), size=(FONT - 2.5) * scale, linespacing=0.95)
     size, colour = (FONT - 1) * scale, theme_of(axes).ink
     title = _filled(axes.get_title("left"), letters)
     axes.set_title(title, loc="left", y=1.0, fontsize=size, fontweight="bold", color=colour)
@@ -107,6 +115,7 @@ def _filled(words: str, letters: int) -> str:
 
 def _both(picture: Picture) -> str:
     small = webp(narrow(picture).png(), "srcset", SHARPER)
-    large = f'<img alt="{html.escape(repr(picture)[1:-1])}" {webp(picture.png())}>'
+    kind = ' class="m-chart"' * picture.is_light
+    large = f'<img{kind} alt="{html.escape(repr(picture)[1:-1])}" {webp(picture.png())}>'
     source = f'<source media="(max-width: 640px)" {small}>'
-    return f'<div class="chart"><picture>{source}{large}</picture></div>'
+    return f"<picture>{source}{large}</picture>"

@@ -1,5 +1,5 @@
 // The sums of memsim.cost_table, in whole numbers of any size. A test holds the two together.
-for (const form of document.querySelectorAll(".cost-table")) {
+for (const form of document.querySelectorAll("#cost-table")) {
   const inputs = [...form.querySelectorAll("input")];
   const [rows, said] = ["tbody", "[role=status]"].map((part) => form.querySelector(part));
   const spelt = (number) => number.toLocaleString("en");
@@ -21,13 +21,13 @@ for (const form of document.querySelectorAll(".cost-table")) {
     for (const n of [...round.filter((n) => n < turns), turns]) {
       const row = rows.insertRow();
       for (const cell of [n, total(n) - total(n - 1n), total(n), n * question]) {
-        row.insertCell().textContent = spelt(cell);
+        const heading = form.querySelectorAll("th")[row.cells.length].textContent;
+        Object.assign(row.insertCell(), { textContent: spelt(cell) }).dataset.heading = heading;
       }
     }
     const [sent, typed] = [total(turns), turns * question];
     const times = (Number(sent) / Number(typed)).toFixed(1);
     said.textContent = `${spelt(sent)} words sent for ${spelt(typed)} typed: ${times} times as many.`;
-    markWhatScrolls();
   };
   form.oninput();
 }

@@ -29,7 +29,7 @@ class Frames:
 
 
 def frames(view: View) -> Frames | None:
-    """None if the view has neither slider nor menu. The view is left as it was found."""
+    """None if no slider or menu changes the view. The view is left as it was found."""
     if view.problem:
         raise MemsimError(view.problem)
     if (main := view.main) is None or not (positions := _positions(control := view.controls[main])):
@@ -40,6 +40,8 @@ def frames(view: View) -> Frames | None:
     stills = (view.set(**{**before, main: value}).still() for _, value in positions)
     drawn = [with_charts(still) for still in stills]
     view.set(**before)
+    if len(set(drawn)) == 1:
+        return None
     return Frames(
         name=control.description or main.capitalize(),
         slider=type(control).__name__.endswith("Slider"),

@@ -23,6 +23,7 @@ from memsim.site.charts import webp, with_charts
 from memsim.site.frames import frames, packed
 from memsim.site.markdown import anchor, to_html
 from memsim.support.errors import MemsimError
+from memsim.widgets.assets import STYLE
 from memsim.widgets.diagnosis import Game
 from memsim.widgets.markup import Html
 from memsim.widgets.playground import Playground
@@ -39,6 +40,8 @@ TEMPLATES = Environment(
     undefined=StrictUndefined,
 )
 TEMPLATES.filters["anchor"] = anchor
+# A notebook folds these, since Run All Cells scrolls past them. The site has no need to.
+_KEY_POINTS = r'(?s)(<h2 id="key-points">.*?</h2>)\s*<details><summary>.*?</summary>(.*?)</details>'
 
 
 class Lesson:
@@ -59,6 +62,7 @@ class Lesson:
         self.in_course = any("course" in _tags(cell) for cell in self.cells)
         self.needs_notebook = any("needs-notebook" in _tags(cell) for cell in self.cells)
         self.body = ""
+        self._source = ""  # of the cell that is being run
         self.views: list[dict[str, Any]] = []
         self._parts: Any = TEMPLATES.get_template("parts.html").module
 
@@ -78,17 +82,26 @@ class Lesson:
                         f"Nothing was exported, because cell {number} of {self.file} failed: "
                         f"{type(error).__name__}: {error}"
                     ) from error
-        self.body = "\n".join(blocks)
+        self.body = self._with_build_it_folded("\n".join(blocks))
+
+    def _with_build_it_folded(self, body: str) -> str:
+        part = r'(?s)<h2 id="build-it">.*?</h2>(.*?)(?=<h2 id=|\Z)'
+        return re.sub(part, lambda found: str(self._parts.build_it(found[1])), body)
 
     def _cell(self, cell: Any, names: dict[str, Any], pages: dict[str, str]) -> str:
         tags = _tags(cell)
-        if cell.cell_type == "markdown" and "notebook-only" not in tags:
+        if cell.cell_type == "markdown" and "notebook-only" in tags:
+            heading = re.match("### .+", cell.source)
+            shown = to_html(heading[0], pages) if heading else ""
+            return shown and str(self._parts.in_the_notebook(shown, self.file.name))
+        if cell.cell_type == "markdown":
             words = to_html(cell.source, pages, cell.get("attachments", {}))
             if "idea.png" in cell.get("attachments", {}):
                 words = re.sub("<p><img.*?</p>", lambda img: self._parts.idea(img[0]), words)
-            words = str(self._parts.explanation(words)) if "answer" in tags else words
+            words = re.sub(_KEY_POINTS, r"\1\2", words)
+            words = f'<div class="m-explanation">{words}</div>' if "answer" in tags else words
             return words + (str(self._parts.cost_table()) if "cost-table" in tags else "")
-        if cell.cell_type != "code" or "claims" in tags:
+        if cell.cell_type != "code":
             return ""
         if "notebook-only" in tags:  # a later cell may need what it defines
             with contextlib.redirect_stdout(io.StringIO()):
@@ -108,6 +121,7 @@ class Lesson:
             shown.extend(self._html(result) for result in results if result is not None)
 
         names["display"] = display
+        self._source = source
         tree = ast.parse(source)
         last: Any = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
         with contextlib.redirect_stdout(printed):
@@ -125,7 +139,7 @@ class Lesson:
         parts = self._parts
         if isinstance(result, Prediction):
             inside = "".join(map(self._html, result.results))
-            return str(parts.prediction(result.question, inside))
+            return result.question.over(inside, f"{self.page} {self._source}")
         if isinstance(result, Playground):
             views = [parts.view(one, self._keep(one.drawn)) for one in played.presets(result)]
             return self._html(result.talk) + str(parts.playground(WORDS, views))
@@ -139,17 +153,18 @@ class Lesson:
             return str(parts.view(found, self._keep(found.drawn)))
         if isinstance(result, Live | Screen):
             shown = result.still() if isinstance(result, Live) else result.shown
-            return f'<div class="frame">{with_charts(shown)}</div>'
+            return with_charts(shown)
         if isinstance(result, Picture | Html):
-            return f'<div class="frame">{with_charts([result])}</div>'
+            return with_charts([result])
         if isinstance(result, ipywidgets.Widget):
             return "".join(map(self._html, getattr(result, "children", ())))
         if markup := getattr(result, "_repr_html_", str)():
+            markup = markup.removeprefix(STYLE)
             return re.sub("<td>(&lt;NA&gt;|NaN)</td>", "<td>–</td>", markup)
         if hasattr(result, "savefig"):  # a figure that a lesson draws for itself
             result.savefig(file := io.BytesIO(), format="png")
             alt = html.escape(repr(result))
-            return f'<div class="chart"><img alt="{alt}" {webp(file.getvalue())}></div>'
+            return f'<img class="m-chart" alt="{alt}" {webp(file.getvalue())}>'
         return str(parts.printed(pretty(result)))
 
 

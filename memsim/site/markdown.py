@@ -6,6 +6,7 @@ import io
 import re
 from typing import Any
 
+import mistune
 from matplotlib.font_manager import FontProperties
 from matplotlib.mathtext import math_to_image
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
@@ -15,8 +16,14 @@ def to_html(text: str, pages: dict[str, str], attachments: Any = None) -> str:
     return str(MarkdownWithMath(renderer=_Renderer(pages, attachments or {})).render(text))
 
 
+def doc_to_html(text: str, pages: dict[str, str]) -> str:
+    """A page of the manual, in which a dollar sign is never the start of a formula."""
+    return str(mistune.create_markdown(renderer=_Renderer(pages, {}), plugins=["table"])(text))
+
+
 def anchor(heading: str) -> str:
-    return "-".join(re.findall(r"\w+", heading.lower()))
+    """As GitHub makes it, so that the manual's links work in both places."""
+    return re.sub(r"[^\w\- ]", "", re.sub("<.*?>", "", heading).lower()).strip().replace(" ", "-")
 
 
 class _Renderer(IPythonRenderer):
@@ -31,9 +38,9 @@ class _Renderer(IPythonRenderer):
 
     def link(self, text: str, url: str, title: str | None = None) -> str:
         file, hash_sign, section = url.removeprefix("./").partition("#")
-        if file in self.pages:
-            url = self.pages[file] + hash_sign + section
-        elif "://" not in url:  # a file of the project that is not exported
+        if "://" not in url and (name := file.rpartition("/")[2]) in self.pages:
+            url = self.pages[name] + hash_sign + section
+        elif "://" not in url:  # a file of the project that is only in the zip
             name = html.escape(file.removeprefix("../"))
             return text if name in text else f"{text} (<code>{name}</code>)"
         return str(super().link(text, url, title))
@@ -47,7 +54,7 @@ class _Renderer(IPythonRenderer):
             return f"<code>{html.escape(body)}</code>"
         source = f"data:image/svg+xml;base64,{base64.b64encode(picture.getvalue()).decode()}"
         style = f"margin: 0; vertical-align: {-depth}pt"
-        return f'<img alt="{html.escape(body)}" style="{style}" src="{source}">'
+        return f'<img class="m-chart" alt="{html.escape(body)}" style="{style}" src="{source}">'
 
     def block_math(self, body: str) -> str:
-        return f'<span class="formula">{self.inline_math(body)}</span>'
+        return f'<span class="m-formula">{self.inline_math(body)}</span>'

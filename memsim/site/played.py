@@ -8,7 +8,8 @@ from memsim.diagnosis import Mystery
 from memsim.diagnosis.setups import hideable
 from memsim.site.charts import with_charts
 from memsim.site.frames import Frames
-from memsim.widgets.diagnosis import SIGNS
+from memsim.widgets.diagnosis import OUTCOMES, SIGNS
+from memsim.widgets.markup import SIGNS as MARKS
 from memsim.widgets.playground import Playground
 from memsim.widgets.playground_parts import PRESETS
 from memsim.widgets.request import side_by_side
@@ -25,10 +26,12 @@ QUESTIONS = {
 
 
 def tour(talk: Talk) -> Frames:
-    """The chat after each of its suggested clicks."""
+    """The chat after each of its suggested clicks. It opens on the first question."""
     stills = talk.stills()
     labels = [f"{number} of {len(stills)}" for number in range(1, len(stills) + 1)]
-    return Frames("Step through this chat", True, labels, 0, list(stills.values()), [])
+    return Frames(
+        "Step through this chat", True, labels, len(labels) - 2, list(stills.values()), []
+    )
 
 
 def presets(playground: Playground) -> Iterator[Frames]:
@@ -37,7 +40,7 @@ def presets(playground: Playground) -> Iterator[Frames]:
     for name, preset in PRESETS.items():
         playground.jump_to(name)
         drawn = {preset.budget: with_charts(playground.still())}
-        for times in (0.25, 0.5, 2, 4, 8):
+        for times in () if preset.fixed else (0.25, 0.5, 2, 4, 8):
             budget = round(preset.budget * times / slider.step) * slider.step
             playground.set(budget=budget)
             if slider.value == budget:
@@ -62,9 +65,11 @@ def game() -> tuple[dict[str, Any], list[str]]:
             for question, answer in QUESTIONS.items():
                 reply = mystery.ask(question, answer)
                 shown = mystery.reveal()
-                replies.append({"text": repr(reply), "kind": reply.name, "request": len(requests)})
+                outcome = OUTCOMES[reply][0]
+                told = f"{MARKS[outcome]} {reply!r}"
+                replies.append({"text": told, "outcome": outcome, "request": len(requests)})
                 said = [n for n, one in zip(shown.told, TOLD, strict=True) if answer in one]
-                requests.append(side_by_side(shown.asked[-1].request, 250, said, words=[answer]))
+                requests.append(side_by_side(shown.asked[-1].request, focus=said, words=[answer]))
         mysteries.append({"name": spoken(kind), "sign": SIGNS[kind], "replies": replies})
     moves = {"told": TOLD, "waits": WAITS, "questions": list(QUESTIONS.items())}
     return {**moves, "mysteries": mysteries}, requests

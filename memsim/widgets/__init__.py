@@ -4,5 +4,7 @@ Importing a view means that this is a lesson, so the notebook's friendlier messa
 """
 
 from memsim.widgets.notebook import be_friendly
+from memsim.widgets.screen import show_charts_in_the_theme
 
 be_friendly()
+show_charts_in_the_theme()

@@ -7,9 +7,9 @@ from memsim.analysis.agent_memories import agent_budget
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.charts.agents import calls_chart
-from memsim.charts.bill import totals_chart
-from memsim.charts.style import Picture, look, spoken, with_writer
+from memsim.charts.style import Picture, budget_note, spoken, with_writer
 from memsim.chat.conversation import Conversation
+from memsim.chat.evidence import has_answer
 from memsim.chat.probe import Probe
 from memsim.memory.agents.compact import Compact
 from memsim.memory.summary import Generation
@@ -17,8 +17,26 @@ from memsim.pricing import bill, why_no_dollars
 from memsim.pricing.billing import call_sizes
 from memsim.pricing.logged import money
 from memsim.pricing.suited import USUAL_PRICE
+from memsim.widgets.bars import Bar, bars
+from memsim.widgets.charges import in_all, worked_out
 from memsim.widgets.losses import count_or_unknown, sent_with_upkeep, titled
-from memsim.widgets.markup import Html, card, columns, marked, paragraph, scrolling, table, unit
+from memsim.widgets.markup import (
+    Html,
+    any_of,
+    columns,
+    excerpt,
+    fold,
+    held,
+    joined,
+    lead,
+    marked,
+    paragraph,
+    quiet,
+    shortened,
+    table,
+    text,
+    unit,
+)
 from memsim.widgets.screen import Shown
 from memsim.widgets.view import View, choice, slider, switch
 
@@ -26,7 +44,7 @@ Runs = Mapping[str, Run]
 PRICES = (USUAL_PRICE, "gpt-5.5")  # one of each style of cache
 # The example's standing instructions: each one's probe, and the turn on which it is needed.
 INSTRUCTIONS = {"The rule": (1, 7), "The aside": (0, 8)}
-SOURCES = {"user": "Odile said", "tool": "a tool showed", "assistant": "the agent said"}
+SOURCES = {"user": "Said by Odile", "tool": "Shown by a tool", "assistant": "Said by the agent"}
 
 
 def replayed(chat: Conversation, memories: Sequence[str]) -> dict[str, Run]:
@@ -47,19 +65,27 @@ def turn_explorer(run: Run, turn: int) -> View:
     def draw(call: int) -> list[Shown]:
         newest, reply = (run.chat.messages[stops[call - 1] + n] for n in (-1, 0))
         tools = [f"{tool.name} {tool.arguments}" for tool in reply.tool_calls]
-        cards = {
-            "The request ends with": (newest.role, newest.content, "tool output"),
-            "The model replies": (reply.role, "\n".join([reply.content, *tools]).strip(), "full"),
+        ending = {"tool": "A tool's result", "user": "The user's message"}.get(newest.role, "")
+        asks = "The model asks for a tool" if tools else "The model answers"
+        both = {
+            "The request ends with": _part_of(newest.content, ending, "request"),
+            "The reply": _part_of("\n".join([reply.content, *tools]).strip(), asks, "reply"),
         }
-        shown = {
-            title: scrolling([card(role, words, look(part).colour)], 150, about=str(call))
-            for title, (role, words, part) in cards.items()
-        }
-        size = billed["request"].iloc[before + call - 1]
-        title = f"Call {call} of turn {turn} sends {size:,} {unit(run)}"
-        return [calls_chart(billed, title, "shared", before + call, figure), columns(shown)]
+        size, shared = billed[["request", "shared"]].iloc[before + call - 1]
+        said = (
+            f"Turn {turn} takes {len(stops)} calls. Call {call} sends {size:,} {unit(run)}, "
+            f"of which {size - shared:,} are new."
+        )
+        chart = calls_chart(billed, "The size of each call", "shared", before + call, figure)
+        return [lead(said), chart, columns(both)]
 
     return View(draw, call=slider(f"Call of turn {turn}", min(2, len(stops)), 1, len(stops)))
+
+
+def _part_of(message: str, by: str, key: str) -> Html:
+    start = shortened("\n".join(message.splitlines()[:4]), 240)
+    rest = fold("Read it all", held(text(message, 10_000)), key) if start != message else ""
+    return joined([held(start, by), rest])
 
 
 def savings(runs: Runs) -> Html:
@@ -68,14 +94,21 @@ def savings(runs: Runs) -> Html:
     prices = () if missing else PRICES
     first = next(iter(runs.values()))
     whole = _figures(first, prices)
-    rows = []
+    rows, amounts = [], {}
     for name, run in runs.items():
         sent, *dollars = figures = _figures(run, prices)
         spelt = [count_or_unknown(sent), *map(money, dollars)]
         shares = map(_with_share, spelt, figures, whole)
-        rows.append([_named(name, run), _budget(run), *shares])
-    header = ["", "budget", f"{unit(first)} sent, with upkeep", *prices]
-    return Html(table(header, rows) + (missing and paragraph(missing)))
+        rows.append([_named(name, run), *shares])
+        amounts[_named(name, run)] = figures
+    header = ["", f"{unit(first).capitalize()} sent", *(f"Bill with {price}" for price in prices)]
+    said = f"Of these, {min(amounts, key=lambda name: amounts[name][0])} sends the least."
+    if prices:
+        said += (
+            f" With {prices[0]}, {max(amounts, key=lambda name: amounts[name][1])} costs the most."
+        )
+    terms = f"Each percentage is of the first row. Writing summaries is included. {_budgets(runs)}"
+    return joined([lead(said), table(header, rows), quiet(terms), paragraph(missing)])
 
 
 def _figures(run: Run, prices: Sequence[str]) -> list[float]:
@@ -92,14 +125,18 @@ def _why_no_dollars(runs: Runs) -> str:
 
 
 def bills_explorer(runs: Runs) -> View | Html:
-    """Each run's whole bill, divided by charge."""
+    """Each run's whole bill, and the sums behind it."""
     if missing := _why_no_dollars(runs):
         return paragraph(missing)
-    figure = Picture()
 
-    def draw(price: str, caching: bool) -> Picture:
-        bills = {name: bill(run, price, caching=caching) for name, run in runs.items()}
-        return totals_chart(bills, "What the whole run costs", figure)
+    def draw(price: str, caching: bool) -> Html:
+        bills = {_named(name, run): bill(run, price, caching=caching) for name, run in runs.items()}
+        lanes = [
+            Bar(name, run.memory.name, billed["dollars"].sum(skipna=False), in_all(billed))
+            for (name, billed), run in zip(bills.items(), runs.values(), strict=True)
+        ]
+        sums = fold("Check these bills by hand", worked_out(bills))
+        return joined([lead("What the whole run costs"), bars(lanes), quiet(_budgets(runs)), sums])
 
     return View(draw, price=choice("Prices", PRICES), caching=switch("Caching", True))
 
@@ -110,11 +147,14 @@ def cache_explorer(runs: Runs, name: str, price: str) -> View | Html:
         return paragraph(missing)
     figure = Picture()
 
-    def draw(name: str, price: str) -> Picture:
+    def draw(name: str, price: str) -> list[Shown]:
         billed = bill(runs[name], price, by="call")
         share = billed["cache_read"].sum() / max(billed["request"].sum(), 1)
-        title = f"{with_writer(name, runs[name].by_rules)}: {share:.0%} is read from the cache"
-        return calls_chart(billed, title, "cache_read", figure=figure)
+        said = f"With {_named(name, runs[name])}, {share:.0%} of what is sent gets the discount."
+        return [
+            lead(said),
+            calls_chart(billed, "The size of each call", "cache_read", None, figure),
+        ]
 
     prices = choice("Prices", list(dict.fromkeys([*PRICES, price])), price)
     return View(draw, name=choice("Memory", [*runs], name), price=prices)
@@ -137,9 +177,12 @@ def losses(runs: Runs) -> Html:
     for name, run in runs.items():
         asked = [details(run, role) for role in SOURCES]
         kept = [f"{len(probes) - len(lost(run, probes))} of {len(probes)}" for probes in asked]
-        rows.append([_named(name, run), _budget(run), *kept, f"{run.reused['kept'].mean():.0%}"])
-    sources = (f"that {who}" for who in SOURCES.values())
-    return table(["Answers still sent", "budget", *sources, "Reused details sent"], rows)
+        reused = run.reused["kept"]
+        rows.append([_named(name, run), *kept, f"{reused.sum()} of {len(reused)}"])
+    header = ["Memory", *SOURCES.values(), "Names and numbers that it reused"]
+    which = fold("Which answers are lost", lost_details(runs))
+    opening = lead("How many answers each memory still sends, by where they came from")
+    return joined([opening, table(header, rows), quiet(_budgets(runs)), which])
 
 
 def lost_details(runs: Runs) -> Html:
@@ -147,44 +190,71 @@ def lost_details(runs: Runs) -> Html:
     shown = {}
     for name, run in runs.items():
         gone = [probe for role in SOURCES for probe in lost(run, details(run, role))]
-        lines = (f"{probe.question} {probe.answers[0]}" for probe in gone)
-        shown[f"{with_writer(name, run.by_rules)}: what was lost"] = paragraph(
-            "\n".join(lines) or "Nothing that we ask about."
-        )
+        shown[f"Lost at the end: {_named(name, run)}"] = _listed(gone)
     return columns(shown)
 
 
+def _listed(probes: Sequence[Probe]) -> Html:
+    lines = (Html(f"{text(one.question)} <b>{text(one.answers[0])}</b>") for one in probes)
+    return joined(map(paragraph, lines)) or paragraph("Nothing that we ask about.")
+
+
 def compactions(runs: Runs) -> View:
-    """Each run's summaries side by side, with the instructions marked."""
+    """Each run's summaries, with the instructions that they have and the details that they lack."""
     written: dict[str, list[Generation]] = {
         name: run.state(run.memory.name).generations if isinstance(run.memory, Compact) else []
         for name, run in runs.items()
     }
-    probes = next(iter(runs.values())).chat.probes[: len(INSTRUCTIONS)]
-    words = [answer for probe in probes for answer in probe.answers]
 
     def draw(number: int) -> Html:
-        shown = dict.fromkeys(runs, paragraph(f"There was no compaction {number}."))
-        for name, generations in written.items():
-            for summary in generations[number - 1 : number]:
-                lines = (f"<div>{marked(line, words)}</div>" for line in summary.text.splitlines())
-                when = (
-                    f"Written during turn {summary.turn}, for {summary.folded.stop - 1} messages:"
-                )
-                shown[name] = Html(paragraph(when) + scrolling(lines, 230))
-        titled = {with_writer(name, run.by_rules): shown[name] for name, run in runs.items()}
-        return Html(f'<div style="margin-bottom:14px">{columns(titled)}</div>')
+        return joined(
+            _compaction(name, runs[name], made[number - 1])
+            if number <= len(made)
+            else paragraph(f"{name} has no compaction {number}.")
+            for name, made in written.items()
+        )
 
     most = max(1, *map(len, written.values()))
     return View(draw, number=slider("Compaction", most, 1, most))
 
 
-def _budget(run: Run) -> str:
-    return f"{run.limits.budget:,}" if run.limits.budget else "none"
+def _compaction(name: str, run: Run, summary: Generation) -> Html:
+    chat = run.chat
+    instructions = chat.probes[: len(INSTRUCTIONS)]
+    kept = sum(has_answer(summary.text, probe, chat) for probe in instructions)
+    words = [answer for probe in instructions for answer in probe.answers]
+    lines = [
+        excerpt(line, words, 240)
+        for line in summary.text.splitlines()
+        if any_of(words).search(line)
+    ]
+    replaced = [
+        p for role in SOURCES for p in details(run, role) if p.evidence[0] < summary.folded.stop
+    ]
+    gone = [probe for probe in replaced if not has_answer(summary.text, probe, chat)]
+    said = (
+        f"Summary {summary.number} has {kept} of the {len(instructions)} instructions. It lacks "
+        f"{len(gone)} of the {len(replaced)} other details that we check."
+    )
+    whole = fold(
+        "Read the whole summary",
+        held(joined(marked(line, words) + Html("\n") for line in summary.text.splitlines())),
+        name,
+    )
+    both = {
+        f"{_named(name, run)}, written on turn {summary.turn}": joined([*map(held, lines), whole]),
+        "What was lost": _listed(gone),
+    }
+    return joined([lead(said), columns(both)])
+
+
+def _budgets(runs: Runs) -> str:
+    limits = {_named(name, run): run.limits.budget for name, run in runs.items()}
+    return f"{budget_note(limits, next(iter(runs.values())).unit)}."
 
 
 def _named(name: str, run: Run) -> str:
     refused = int(run.calls["overflow"].sum())
     return with_writer(spoken(name), run.by_rules) + (
-        f" ({refused} calls refused)" if refused else ""
+        f" ({refused} of its requests were too large)" if refused else ""
     )

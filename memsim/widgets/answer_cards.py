@@ -7,12 +7,11 @@ from memsim.analysis.run import Run
 from memsim.chat.probe import Probe
 from memsim.widgets.markup import Html
 from memsim.widgets.talk.cards import memory_card, side_by_side
-from memsim.widgets.talk.pane import styled
 
 
 def answer_cards(runs: Sequence[Run], probe: Probe) -> Html:
     """Whether each run would send the answer at the end of its chat, and if not, why."""
-    return styled(side_by_side([answer_card(run, probe) for run in runs]))
+    return side_by_side([answer_card(run, probe) for run in runs])
 
 
 def answer_card(run: Run, probe: Probe) -> Html:

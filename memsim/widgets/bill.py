@@ -1,7 +1,6 @@
 """The views of the lesson on the bill."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
@@ -11,18 +10,28 @@ import pandas as pd
 from memsim.analysis.cost import uniform_chat
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
-from memsim.charts.bill import CHARGES, bills_chart, totals_chart
-from memsim.charts.style import Picture, with_writer
+from memsim.charts.bill import bills_chart
+from memsim.charts.style import Picture
 from memsim.chat.conversation import Conversation
 from memsim.chat.tokens import get_tokenizer
 from memsim.memory.window import Window
-from memsim.pricing import Price, bill, caveats, crossover, get_price, presets, why_no_dollars
-from memsim.pricing.billing import MILLION, priced_upkeep
+from memsim.pricing import Price, bill, caveats, crossover, presets, why_no_dollars
 from memsim.pricing.logged import money
-from memsim.pricing.price import PriceLike
 from memsim.pricing.suited import USUAL_PRICE
 from memsim.support.errors import MemsimError
-from memsim.widgets.markup import Html, fold, paragraph, table, text, unit
+from memsim.widgets.bars import Bar, bars
+from memsim.widgets.charges import as_a_sum as as_a_sum
+from memsim.widgets.charges import worked_out
+from memsim.widgets.markup import (
+    Html,
+    fold,
+    joined,
+    lead,
+    paragraph,
+    quiet,
+    table,
+    unit,
+)
 from memsim.widgets.screen import Shown
 from memsim.widgets.view import View, choice, slider, switch
 
@@ -48,80 +57,60 @@ def _price_choice() -> Any:
     return choice("Prices", named, presets()[USUAL_PRICE])
 
 
-def small_print(sentences: Iterable[str]) -> Html:
-    """A bill's caveats, each said once."""
-    said = text(" ".join(dict.fromkeys(sentences)))
-    return Html(f'<div style="font-size:85%;opacity:0.8;max-width:860px">{said}</div>')
-
-
 def _folded(sentences: Iterable[str]) -> Html:
-    return fold("An estimate, not an invoice: see its terms", small_print(sentences))
+    """A bill's caveats, each said once."""
+    return fold(
+        "An estimate, not an invoice: see its terms", quiet(" ".join(dict.fromkeys(sentences)))
+    )
 
 
 def price_list() -> Html:
     """The current presets whose caching terms are published, with those terms."""
     prices = [price for price in presets(retired=False).values() if not price.is_best_case]
-    header = ["model", "input", "output", "cached read", "cache write", "fewest tokens cached"]
+    header = ["Model", "Input", "Output", "Cached read", "Cache write", "Fewest tokens cached"]
     rows = []
     for price in prices:
         rates = price.input, price.output, price.cache_read, price.cache_write
         charges = ["as input" if rate is None else f"{rate:g}" for rate in rates]
         terms = [f"{price.cache_minimum:,}", f"{price.cache_lifetime / 60:g}"]
         rows.append([price.name, *charges, *terms])
-    origin = ", ".join(dict.fromkeys(f"{price.source} on {price.date}" for price in prices))
+    dates = " and ".join(dict.fromkeys(str(price.date) for price in prices))
     said = (
-        f"Dollars for a million tokens, from a public price list ({origin}). "
+        f"Prices are in dollars for a million tokens, from a public list dated {dates}. "
         "A cache may last for longer than its minutes."
     )
-    return Html(table([*header, "minutes cached"], rows) + paragraph(said))
-
-
-def as_a_sum(run: Run, price: PriceLike) -> Html:
-    """A run's whole bill, as one line of arithmetic for each charge and each rate."""
-    if missing := why_no_dollars(run.limits.tokenizer):
-        return paragraph(missing)
-    terms = get_price(price)
-    billed = bill(run, terms, by="call")
-    counts = Counter[tuple[str, float]]()
-    for call in billed.to_dict("records"):
-        for charge, rate in terms.rates_at(call["request"]).items():
-            counts[CHARGES[f"{charge}_dollars"][0], rate] += call[charge]
-    upkeep = with_writer("upkeep", run.by_rules)
-    for turn in priced_upkeep(run, terms, list(billed["request"])).to_dict("records"):
-        counts[f"{upkeep}, read", turn["read_rate"]] += turn["upkeep_read"]
-        counts[f"{upkeep}, written", turn["written_rate"]] += turn["upkeep_written"]
-    rows = []
-    total = 0.0
-    for (name, rate), count in (+counts).items():
-        total += (dollars := count * rate / MILLION)
-        rows.append([name, f"{count:,.0f} × ${rate:g} ÷ 1,000,000", f"${dollars:.9f}".rstrip("0")])
-    if run.unknown_upkeep:
-        rows.append(["in all", f"at least {money(total)}, with unknown upkeep", "unknown"])
-    else:
-        rows.append(["in all", f"about {money(total)}", f"${total:.9f}".rstrip("0")])
-    return table(["Charge", f"{unit(run).capitalize()} × the price of a million", "Cost"], rows)
+    return Html(table([*header, "Minutes cached"], rows) + quiet(said))
 
 
 def money_multiple() -> View:
     """The ten-word chat's multiple in input, beside its multiple in money."""
-    figure = Picture()
 
-    def draw(ratio: int, turns: int) -> list[Shown]:
-        price = Price(input=1, output=ratio, name="made-up")
-        resent = simulate(uniform_chat(turns), "full", tokenizer="words")
-        bare = uniform_chat(turns, system=0)
-        naive = simulate(bare, Window(messages=0), tokenizer="words")
-        small, large = bill(naive, price), bill(resent, price)
-        sent, paid = (large[column].sum() / small[column].sum() for column in ("input", "dollars"))
-        title = f"{sent:.1f} times the input, {paid:.1f} times the money"
-        bills = {"only new messages": small, "full history": large}
-        return [totals_chart(bills, title, figure, sizes=True)]
+    def draw(ratio: int, turns: int) -> Html:
+        resent = simulate(uniform_chat(turns), "full", tokenizer="words").turns
+        naive, whole, replies = (resent[column].sum() for column in ("question", "sent", "reply"))
+        output = replies * ratio
+        said = (
+            f"The full history takes {whole / naive:.1f} times the input, but costs "
+            f"{(whole + output) / (naive + output):.1f} times the money."
+        )
+        lanes = []
+        for name, colour, read in (
+            ("Only new messages", "question", naive),
+            ("Full history", "full", whole),
+        ):
+            lanes.append(Bar(f"{name}: input", colour, read, f"{read:,} × 1 = {read:,}"))
+            lanes.append(
+                Bar(f"{name}: output", colour, output, f"{replies:,} × {ratio} = {output:,}")
+            )
+        return joined(
+            [lead(said), bars(lanes), quiet("Each sum is words, times the price of a word.")]
+        )
 
     return View(
         draw,
         turns=slider("Turns", 20, 1, 200),
         ratio=slider("Output price ÷ input price", 4, 1, 10),
-    )
+    ).tuck_away("ratio")
 
 
 def caching_explorer(chat: Conversation, turns: int = TURNS) -> View | Html:
@@ -152,15 +141,18 @@ def caching_explorer(chat: Conversation, turns: int = TURNS) -> View | Html:
         bills = {n: billed(run, price, caching, pause).loc[:turns] for n, run in runs.items()}
         everything, sliding, _ = bills.values()
         dearer = crossover(sliding, everything)
-        verdict = "The sliding window's total is never above that of the full history."
-        if dearer:
-            end = "the end" if dearer[1] == turns else f"turn {dearer[1]}"
-            verdict = (
-                "The sliding window's total is above that of the full history "
-                f"from turn {dearer[0]} to {end}."
-            )
+        more = "more" if sliding["total"].iloc[-1] > everything["total"].iloc[-1] else "no more"
+        share = sliding["request"].sum() / everything["request"].sum()
+        result = (
+            f"In {len(sliding):,} turns, the sliding window sends {share:.0%} as much as the full "
+            f"history, and costs {more}."
+        )
+        span = ""
+        if dearer and dearer[1] < len(sliding):
+            span = f"Its bill was the larger of the two from turn {dearer[0]} to turn {dearer[1]}."
         said = [s for run in runs.values() for s in caveats(run, price, caching=caching)]
-        return [bills_chart(bills, figure), paragraph(verdict), _folded(said)]
+        sums = fold("Check these bills by hand", worked_out(bills))
+        return [lead(result), bills_chart(bills, figure), paragraph(span), sums, _folded(said)]
 
     return View(
         draw,
@@ -170,7 +162,7 @@ def caching_explorer(chat: Conversation, turns: int = TURNS) -> View | Html:
         pause=slider("Minutes between turns", 1, 0, 60),
         price=_price_choice(),
         caching=switch("Caching", True),
-    )
+    ).tuck_away("budget", "drop", "pause", "price", "caching")
 
 
 def tiers_explorer(chat: Conversation, memory: Any = TIERS_MEMORY) -> View | Html:
@@ -179,10 +171,9 @@ def tiers_explorer(chat: Conversation, memory: Any = TIERS_MEMORY) -> View | Htm
         return paragraph(missing)
 
     @lru_cache(maxsize=64)
-    def measured(budget: int, price: Price) -> tuple[str, float, float, list[str]]:
+    def measured(budget: int, price: Price) -> tuple[float, float, list[str]]:
         run = simulate(chat, memory, budget)
         return (
-            run.label(),
             run.scores()["recall"].mean(),
             bill(run, price)["dollars"].mean(),
             caveats(run, price),
@@ -195,23 +186,32 @@ def tiers_explorer(chat: Conversation, memory: Any = TIERS_MEMORY) -> View | Htm
         rows = []
         said = []
         total = 0.0
-        for tier, budget, people in ("free", free, users - payers), ("paid", paid, payers):
-            name, recall, each, notes = measured(budget, price)
+        for budget, people in (free, users - payers), (paid, payers):
+            recall, each, notes = measured(budget, price)
             costs = [each, each * turns, each * turns * people]
-            share = f"{recall:.0%}" if chat.probes else "no probes"
-            rows.append([tier, name, f"{budget:,}", share, f"{people:,}", *map(money, costs)])
+            share = f"{recall:.0%}" if chat.probes else "no test questions"
+            rows.append([f"{budget:,}", share, f"{people:,}", *map(money, costs)])
             said += notes
             total += costs[-1]
-        header = ["tier", "memory", f"budget ({unit(get_tokenizer())})", "answers sent"]
-        header += ["users", "one turn", f"one user ({turns:,} turns)", "all its users"]
-        verdict = f"In all, {money(total)} a month. " + (
+        measures = [
+            f"Budget, in {unit(get_tokenizer())}",
+            "Answers sent",
+            "Users",
+            "One turn costs",
+        ]
+        measures += [f"One user's {turns:,} turns cost", "All its users cost"]
+        result = f"It all costs {money(total)} a month. " + (
             f"To cover that, each paying user must pay {money(total / payers)}."
             if payers
             else "Nobody pays for it."
         )
         if math.isnan(total):
-            verdict = "What that comes to in a month is unknown."
-        return [table(header, rows), paragraph(verdict), _folded(said)]
+            result = "What that comes to in a month is unknown."
+        return [
+            lead(result),
+            table(["", "Free tier", "Paid tier"], zip(measures, *rows, strict=True)),
+            _folded(said),
+        ]
 
     return View(
         draw,
@@ -221,4 +221,4 @@ def tiers_explorer(chat: Conversation, memory: Any = TIERS_MEMORY) -> View | Htm
         paying=slider("Users who pay (%)", PAYING, 0, 100),
         turns=slider("Turns a month for each user", 300, 10, 3000, 10),
         price=_price_choice(),
-    )
+    ).tuck_away("paid", "users", "paying", "turns", "price")

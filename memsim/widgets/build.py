@@ -6,14 +6,19 @@ from typing import Any
 
 from memsim.analysis.run import Run
 from memsim.analysis.survival import from_original
-from memsim.charts.real_models import spread_lines
-from memsim.charts.style import describe, label, look, panels
+from memsim.charts.style import look
+from memsim.charts.survival import survival_chart
 from memsim.models.stand_in import stand_in
 from memsim.widgets.calls import Call, Chosen, ModelFunction, make_call
-from memsim.widgets.markup import Html, card, mistake, paragraph, scrolling
+from memsim.widgets.markup import (
+    Html,
+    columns,
+    held,
+    mistake,
+    paragraph,
+)
 from memsim.widgets.screen import Shown
 from memsim.widgets.talk import bubbles
-from memsim.widgets.talk.pane import still_of
 from memsim.widgets.view import View, slider, switch
 
 
@@ -27,17 +32,15 @@ def summaries_written(run: Run, writer: str = "rules") -> View | Html:
         return paragraph("No summary has taken in the answer to any of this chat's test questions.")
     steps = min(6, table["age"].max())
     rows = table[(table["oldest"] >= steps) & (table["age"] <= steps)]  # the same ones throughout
-    figure, (axes,) = panels(None, height=3.0, bottom=0.6)
-    spread_lines(axes, rows.assign(line="", recording=1, step=rows["age"]), {"": look("summary")})
     title = f"{sum(rows['age'] == 0)} details, in summaries written by {writer}"
-    describe(axes, label(title), "generations since it was said", "share kept")
+    rows = rows.assign(line="details", recording=1, step=rows["age"])
+    chart = survival_chart(
+        rows, {"details": look("summary")}, title, "generations since it was said"
+    )
 
     def draw(number: int) -> list[Shown]:
-        title = f"Generation {number} of {len(made)}, written on turn {made[number - 1].turn}"
-        return [
-            figure,
-            scrolling([card(title, made[number - 1].text, look("summary").colour)], 200),
-        ]
+        by = f"Generation {number} of {len(made)}, written on turn {made[number - 1].turn}"
+        return [held(made[number - 1].text, by, "summary"), chart]
 
     return View(draw, number=slider("Generation", min(2, len(made)), 1, len(made)))
 
@@ -74,9 +77,12 @@ def watch(app: Callable[..., Any], model: ModelFunction, *more: Any) -> View | H
             return mistake(error)
         number = min(number, len(calls))
         call = calls[number - 1]
-        sent = f"<h3>Request {number} of {len(calls)}</h3>{bubbles.request(call.request)}"
-        reply = f"<h3>The reply</h3>{call.reply_bubble(call.text)}{call.usage()}"
-        return still_of(log=sent, side=f'<div class="mc-card">{reply}</div>')
+        return columns(
+            {
+                f"Request {number} of {len(calls)}": bubbles.request(call.request),
+                "The reply": call.reply_bubble(call.text) + call.usage(),
+            }
+        )
 
     controls = {"number": slider("Request", count, 1, count)} if count > 1 else {}
     if isinstance(model, Chosen):

@@ -12,7 +12,7 @@ from memsim.core.request import Limits, Request
 from memsim.models.stand_in import LABEL, as_response, stand_in
 from memsim.simple import Messages
 from memsim.support.errors import MemsimError
-from memsim.widgets.markup import Html
+from memsim.widgets.markup import Html, quiet
 from memsim.widgets.talk import bubbles
 
 ModelFunction = Callable[[Messages], Any]
@@ -68,7 +68,7 @@ class Call(NamedTuple):
     def usage(self) -> str:
         usage = self.response.usage
         names = ("prompt_tokens", "completion_tokens") if usage else ()
-        return "".join(bubbles.quiet(f"usage.{name}: {getattr(usage, name)}") for name in names)
+        return "".join(quiet(f"usage.{name}: {getattr(usage, name)}") for name in names)
 
 
 def make_call(model: ModelFunction, messages: Messages) -> Call:

@@ -11,7 +11,7 @@ from memsim.live.shared_chat import Said, about_which, log_small_talk
 from memsim.support.errors import MemsimError
 from memsim.text.asking import is_question
 from memsim.text.embeddings import default_embedder, has_embedding_model
-from memsim.widgets.markup import Html, table, text, unit
+from memsim.widgets.markup import Html, fold, quiet, table, text, unit
 from memsim.widgets.screen import Live, Shown
 from memsim.widgets.talk import bubbles
 from memsim.widgets.talk.cards import quoted
@@ -134,9 +134,9 @@ class Game(Live):
         side = self._reveal() if self.guessed else self._moves()
         self.pane.show(
             log="".join(self._line(n, line) for n, line in enumerate(self.lines)),
-            note=bubbles.quiet(self._note()),
+            note=quiet(self._note()),
             chips="" if self.guessed else "".join(self._chips()),
-            side=f'<div class="mc-card">{side}</div>',
+            side=f'<div class="m-card">{side}</div>',
         )
 
     def _line(self, number: int, line: Said | Question | int) -> str:
@@ -151,8 +151,8 @@ class Game(Live):
             question = bubbles.pickable(line.asked.question, "open", number, number == self.opened)
         kind, sentence = OUTCOMES[line.asked.reply]
         outcome = sentence.format(", ".join(line.asked.answer.split()))
-        about = bubbles.quiet(f"About {quoted(line.about.text, 50)}")
-        return f'{question}<div>{about}<p class="mc-verdict mc-{kind}">{text(outcome)}</p></div>'
+        about = quiet(f"About {quoted(line.about.text, 50)}")
+        return f'{question}<div>{about}<p class="m-verdict m-{kind}">{text(outcome)}</p></div>'
 
     def _note(self) -> str:
         if self.guessed:
@@ -180,7 +180,7 @@ class Game(Live):
             ],
         }
         return "".join(
-            f'<h3>{title}</h3><div class="mc-chips">{"".join(buttons)}</div>'
+            f'<h3>{title}</h3><div class="m-chips">{"".join(buttons)}</div>'
             for title, buttons in moves.items()
             if buttons
         )
@@ -190,10 +190,10 @@ class Game(Live):
         verdict = f"{'✓ Right' if right else '✗ Not quite'}: you guessed {_named(self.guessed)}."
         sign = SIGNS.get(self.mystery.reveal().name)
         shown = [
-            f'<p class="mc-verdict mc-{"yes" if right else "no"}">{text(verdict)}</p>',
+            f'<p class="m-verdict m-{"yes" if right else "no"}">{text(verdict)}</p>',
             f"<p>The memory was {text(self.mystery.reveal().setup)}.</p>",
-            bubbles.quiet(f"What gives it away: {sign}") if sign else "",
-            f'<div class="mc-chips">{bubbles.button("New mystery", "restart", is_next=True)}',
+            quiet(f"What gives it away: {sign}") if sign else "",
+            f'<div class="m-chips">{bubbles.button("New mystery", "restart", is_next=True)}',
             f"{bubbles.tick_box('Combine two memories', 'pair', self.pair)}</div>",
         ]
         if self.opened is not None and isinstance(line := self.lines[self.opened], Question):
@@ -201,11 +201,11 @@ class Game(Live):
             title = f"Read the request for {quoted(line.asked.question, 40)}"
             size = f" ({request.size:,} {unit(request)}{', refused' * request.overflow})"
             whole = bubbles.request(request.messages, [line.about.text, *line.asked.answer.split()])
-            shown.append(bubbles.fold(title + size, whole, "request", opened=True))
+            shown.append(fold(title + size, whole, "request", opened=True))
         return "".join(shown)
 
     def still(self) -> Sequence[Shown]:
-        said = bubbles.quiet("Here you question an assistant that hides its memory.")
+        said = quiet("Here you question an assistant that hides its memory.")
         return [still_of(log="".join(map(bubbles.bubble, SUGGESTED)), note=said)]
 
 

@@ -6,7 +6,7 @@ from itertools import takewhile
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
 from memsim.charts.probes import probe_map
-from memsim.charts.style import Picture, look
+from memsim.charts.style import Picture
 from memsim.chat.conversation import Conversation
 from memsim.chat.message import Message
 from memsim.chat.probe import Probe
@@ -16,12 +16,25 @@ from memsim.text.extractors import OWN_WORDS, extract_facts, read_message
 from memsim.text.fact import UNSURE, Extractor, Fact
 from memsim.text.fact_store import FactStore
 from memsim.text.own_words import is_move
-from memsim.widgets.markup import Html, card, columns, paragraph, scrolling, text
+from memsim.widgets.markup import (
+    Html,
+    colour_of,
+    columns,
+    counted,
+    fold,
+    held,
+    joined,
+    lead,
+    paragraph,
+    quiet,
+    verdict,
+)
 from memsim.widgets.screen import Shown
+from memsim.widgets.talk import bubbles
 from memsim.widgets.typing_box import TypingBox
 from memsim.widgets.view import View, button, row
 
-HEIGHT = 340  # of each column, in pixels
+MOST_SAID = 4  # messages, before the earlier ones are folded
 BOTH_KEPT = (
     "This may contradict “{}”. The rules cannot tell whether both are true, so they keep both, "
     "and the model is told both."
@@ -35,28 +48,34 @@ def facts_map(run: Run, probes: Sequence[Probe]) -> Picture:
 
 def said_and_stored(run: Run) -> Html:
     """Each user message with what it changed and why, beside the facts that are stored."""
-    facts, colour = run.state("facts"), look("facts").colour
+    facts = run.state("facts")
     store = FactStore()  # filled again, to see what the rules were faced with on each turn
     said = []
     for number, _, _, messages in run.chat.turns:
         changes = [_described(change) for change in facts.changes if change.turn == number]
-        title = f"Turn {number} · " + ("; ".join(changes) or "nothing new stored")
-        said.append(card(title, messages[0].shown, colour, faded=not changes))
-        if facts.by_rules:
-            said += map(_aside, _reasons(messages[0].content, store))
+        done = (
+            verdict(" ".join(changes), "yes") if changes else verdict("Nothing new is stored.", "")
+        )
+        reasons = _reasons(messages[0].content, store) if facts.by_rules else []
+        step = f'<div class="m-step" {colour_of("facts" if changes else "system")}>'
+        why = "".join(map(paragraph, reasons))
+        said.append(f"{bubbles.bubble(messages[0].shown)}{step}<div>{done}{why}</div></div>")
+    if (earlier := len(said) - MOST_SAID) > 0:
+        said[:earlier] = [fold(counted(earlier, "earlier message"), joined(said[:earlier]), "said")]
     texts = {key: passage.text for key, passage in facts.stored.items()}
     stored = []
     for key, passage in facts.stored.items():
-        stored.append(card(f"From turn {run.chat.turn_of(passage.start)}", passage.text, colour))
+        stored.append(held(passage.text, f"From turn {run.chat.turn_of(passage.start)}", "facts"))
         if facts.by_rules and (rival := _rival(key, texts)):
-            stored.append(_aside(BOTH_KEPT.format(rival)))
-    title = f"Facts in the store: {len(texts)}" + (" (rules)" if facts.by_rules else "")
-    return columns(
-        {
-            "What the user said": scrolling(said, HEIGHT, at_end=True),
-            title: scrolling(stored, HEIGHT, at_end=True),
-        }
-    )
+            stored.append(quiet(BOTH_KEPT.format(rival)))
+    so_far = counted(len(run.chat.turns), "message")
+    writer = "the rules have" if facts.by_rules else "the extractor has"
+    opening = lead(f"After {so_far}, {writer} {counted(len(texts), 'fact')} in the store.")
+    both = {
+        "What the user said": joined(said),
+        "The store": joined(stored or [quiet("It is empty.")]),
+    }
+    return joined([opening, columns(both)])
 
 
 class FactsView(View):
@@ -66,9 +85,9 @@ class FactsView(View):
         self.memory = Facts(extractor)
         self.typed = as_list(sentences)
         hint = "Type a sentence and press Enter"
-        self.box = TypingBox("Say something", self._enter, hint=hint, width=620)
+        self.box = TypingBox("Say something", self._enter, hint=hint)
         super().__init__(self._draw)
-        self.children = [row([self.box, button("Empty the store", self.clear)]), self.screen]
+        self.children = [self.screen, row([self.box, button("Empty the store", self.clear)])]
 
     def clear(self) -> None:
         self.typed.clear()
@@ -112,7 +131,7 @@ def _add(fact: Fact, store: FactStore) -> str:
         return f"{quoted} is not stored, as it does not contradict “{same}”."
     if fact.rule:
         return f"{quoted} comes from the rule for “{fact.rule}”."
-    return f"{quoted} is kept as it was said. It seems to last, but no rule is sure of its meaning."
+    return f"{quoted} seems worth keeping. No rule can reword it, so it is kept as it was said."
 
 
 def _rival(key: str, texts: Mapping[str, str]) -> str:
@@ -130,15 +149,11 @@ def _rival(key: str, texts: Mapping[str, str]) -> str:
     return next((texts[other] for other in found if other != key), "")
 
 
-def _aside(words: str) -> Html:
-    return Html(f'<div style="font-size:85%;opacity:0.75;margin:0 0 6px 13px">{text(words)}</div>')
-
-
 def _start(sentence: str) -> str:
     return sentence if len(sentence) <= 28 else sentence[:25].rstrip() + "…"
 
 
 def _described(change: Change) -> str:
     if change.replaced is None:
-        return f"stored “{change.text}”"
-    return f"replaced “{change.replaced}” with “{change.text}”"
+        return f"Stored “{change.text}”."
+    return f"Replaced “{change.replaced}” with “{change.text}”."

@@ -10,9 +10,8 @@ from typing import Any
 from memsim.analysis.contest import BUDGET, YOURS, contest, refuse_built_in
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
-from memsim.charts.cost import parts_chart
 from memsim.charts.probes import probe_map, some_probes
-from memsim.charts.style import Picture, look, spoken
+from memsim.charts.style import Picture, in_order, spoken
 from memsim.chat.conversation import Conversation
 from memsim.chat.evidence import scorable
 from memsim.chat.message import Message
@@ -20,19 +19,22 @@ from memsim.chat.probe import Probe
 from memsim.chat.tokens import get_tokenizer
 from memsim.memory.hybrid import Hybrid, as_memory
 from memsim.support.errors import MemsimError
-from memsim.widgets.losses import RECORDED, named
+from memsim.widgets.bars import Bar, bars
+from memsim.widgets.losses import RECORDED, titled
 from memsim.widgets.markup import (
     Html,
-    card,
-    columns,
+    fold,
+    joined,
+    lead,
     mistake,
     paragraph,
-    scrolling,
+    quiet,
     table,
     text,
     unit,
 )
 from memsim.widgets.screen import Shown
+from memsim.widgets.talk import bubbles
 from memsim.widgets.view import View, choice, slider, switch
 
 MECHANISMS = ("window", "summary", "facts", "search")
@@ -54,15 +56,15 @@ def hybrid_map(
             return [paragraph("With no memory, only the new message is sent. Tick at least one.")]
         names = (RECORDED.get(name, name) if recorded else name for name in ticked if ticked[name])
         run = simulate(chat, "+".join(names), room.value)
-        return [probe_map(run, probes, figure), paragraph(_recalled(run))]
+        return [lead(_recalled(run)), probe_map(run, probes, figure)]
 
-    switches = {name: switch(name, True) for name in MECHANISMS}
+    switches = {name: switch(name.capitalize(), True) for name in MECHANISMS}
     return View(
         draw,
         **switches,
-        recorded=switch("large model in place of rules"),
+        recorded=switch("Use what a large model wrote, in place of our rules"),
         budget=room,
-    )
+    ).tuck_away("recorded")
 
 
 def with_persona(chat: Conversation, words: int) -> Conversation:
@@ -75,23 +77,26 @@ def with_persona(chat: Conversation, words: int) -> Conversation:
 
 def persona_explorer(chat: Conversation, budget: int = 800) -> View:
     """A persona, recent turns and long-term memory, competing for one budget."""
-    figure = Picture()
 
-    def draw(words: int, recent: int) -> list[Shown]:
+    def draw(words: int, recent: int) -> Html:
         memory = Hybrid("window", "facts+search", shares=[recent, 100 - recent])
         run = simulate(with_persona(chat, words), memory, budget)
         parts = run.parts.iloc[-1]
-        sizes = ", ".join(
-            f"{spoken(run.label(str(name)))} {size:,}" for name, size in parts.items()
+        lanes = [
+            Bar(spoken(run.label(name)).capitalize(), name, parts[name], f"{parts[name]:,}")
+            for name in in_order(map(str, parts.index))
+        ]
+        said = f"The persona takes {parts['system'] / budget:.0%} of the budget. {_recalled(run)}"
+        what = (
+            f"These are the parts of the last request, in {unit(run)}. A whole lane is {budget:,}."
         )
-        last = f"The last request, in {unit(run)}: {sizes}."
-        return [parts_chart(run, figure), paragraph(f"{last}\n{_recalled(run)}")]
+        return joined([lead(said), bars(lanes, budget), quiet(what)])
 
     return View(
         draw,
         words=slider("Words in the persona", 300, 20, 560, 20, live=False),
         recent=slider("Share for the window (%)", 50, 10, 90, 10, live=False),
-    )
+    ).tuck_away("recent")
 
 
 def update_explorer(
@@ -107,7 +112,9 @@ def update_explorer(
     if not probes:
         some = {*scorable(chat.probes[:5], chat), *some_probes(chat, 4)}
         probes = sorted(some, key=lambda probe: (probe.evidence, probe.question))
-    memories = ["window", "window+summary", "window+facts", "window+search"]
+    memories = {
+        titled(one): one for one in ("window", "window+summary", "window+facts", "window+search")
+    }
 
     @cache
     def recall_without_update(memory: str) -> int:
@@ -117,19 +124,18 @@ def update_explorer(
         run = simulate(chat, before, budget, update=(turn, after))
         probe_map(run, probes, figure, turn=turn)
         without = recall_without_update(before)
-        note = f"Updated at turn {turn}. {_recalled(run)} With no update it would be {without}."
-        return [figure, paragraph(note)]
+        return [lead(f"{_recalled(run)} With no update, it would be {without}."), figure]
 
     return View(
         draw,
         before=choice("Before the update", memories, "window+facts"),
         after=choice("After the update", memories, "window+search"),
         turn=slider("Update at turn", chat.checked_turn(turn), 1, last, live=False),
-    )
+    ).tuck_away("before", "after")
 
 
 def practice(chat: Conversation, memory: Any = None, budget: int = BUDGET) -> Html:
-    """A chat to read, beside its probes, with the missed ones first.
+    """The probes that a memory misses, and the chat to read.
 
     With no `memory`, this shows the entry that `check_contest` was last given.
     """
@@ -139,22 +145,21 @@ def practice(chat: Conversation, memory: Any = None, budget: int = BUDGET) -> Ht
         recall = simulate(chat, memory, budget).scores()["recall"]
     except Exception as error:
         return mistake(error)
-    colour = look("search").colour
-    said = [
-        card(f"Turn {turn.number} · {message.role}", message.shown, colour, message.role != "user")
-        for turn in chat.turns
-        for message in turn.messages
+    missed = [probe for got, probe in zip(recall, chat.probes, strict=True) if got != 1]
+    said = f"Your entry sends {len(recall) - len(missed)} of the {len(recall)} practice answers."
+    rows = [
+        [
+            one.question,
+            " ".join(one.answers[:1]),
+            ", ".join(str(chat.turn_of(n)) for n in one.evidence),
+        ]
+        for one in missed
     ]
-    probes = [
-        card(
-            f"{'Sent' if got == 1 else 'MISSED'} · {' '.join(probe.answers[:1])}",
-            probe.question,
-            colour,
-        )
-        for got, probe in sorted(zip(recall, chat.probes, strict=True), key=lambda pair: pair[0])
-    ]
-    title = f"Its test questions: {as_memory(memory).name} recalls {recall.mean():.0%}"
-    return columns({"The practice chat": scrolling(said), title: scrolling(probes)})
+    misses = fold(
+        "The questions that it misses", table(["Question", "Answer", "Said on turn"], rows)
+    )
+    whole = fold("Read the practice chat", bubbles.whole_chat(chat))
+    return joined([lead(said), misses if missed else "", whole])
 
 
 def leaderboard(memory: Any = None, budget: int = BUDGET, chats: Any = None) -> Html:
@@ -165,9 +170,9 @@ def leaderboard(memory: Any = None, budget: int = BUDGET, chats: Any = None) -> 
         results = contest(memory, budget, chats)
     except Exception as error:
         return mistake(error)
-    practised, *unseen = results.columns[:-3]
-    sent = "Sent a turn, with upkeep"
-    header = ["Memory", f"Practice: {practised}", *unseen, "Score", "Outdated", sent]
+    unseen = results.columns[1:-3]
+    header = ["Memory", "Practice chat", *(f"Unseen chat {n}" for n, _ in enumerate(unseen, 1))]
+    header += ["Score", "Old answers sent", f"{unit(get_tokenizer()).capitalize()} for each turn"]
     rows: list[Sequence[str]] = []
     for name, result in results.iterrows():
         *shares, cost = result
@@ -177,14 +182,14 @@ def leaderboard(memory: Any = None, budget: int = BUDGET, chats: Any = None) -> 
             entry = Html(f"<b>{YOURS}</b>: {text(as_memory(memory).name)}")
             rows.append([entry, *(Html(f"<b>{cell}</b>") for cell in cells)])
         else:
-            rows.append([named(str(name)), *cells])
+            rows.append([titled(str(name)), *cells])
     note = (
-        f"Recall in a budget of {budget:,} {unit(get_tokenizer())}. The last three columns are "
-        "averages over the unseen chats. Outdated is the share of questions that were sent an "
-        "answer which is no longer true. Upkeep is the work of writing summaries and facts. It is "
-        "not part of a request, so it can take the last column over the budget."
+        f"Each share is of the answers that are sent, in a budget of {budget:,} "
+        f"{unit(get_tokenizer())}. The last three columns are averages over the unseen chats. An "
+        "old answer is one that is no longer true. The last column includes the work of writing "
+        "summaries and facts, which is not part of a request, so it can be over the budget."
     )
-    return Html(table(header, rows) + paragraph(note))
+    return Html(table(header, rows) + quiet(note))
 
 
 def _last_entry() -> tuple[Any, int, Any]:
@@ -196,5 +201,5 @@ def _last_entry() -> tuple[Any, int, Any]:
 
 def _recalled(run: Run) -> str:
     recall = run.scores()["recall"]
-    found = f"At its end, the answers to {(recall == 1).sum()} of them are sent."
-    return f"We have {len(recall)} test questions in all about this chat. {found}"
+    sent = f"{(recall == 1).sum()} of our {len(recall)} test questions"
+    return f"At the end of the chat, the answers to {sent} are sent."

@@ -21,11 +21,6 @@ def has_rules(memory: str) -> bool:
     return any(part in RECORDED for part in memory.split("+"))
 
 
-def named(memory: str) -> str:
-    """A memory's name, which says so if it `has_rules`."""
-    return memory + (" (rules)" if has_rules(memory) else "")
-
-
 def titled(memory: str) -> str:
     """A memory's name on the screen, such as "clearing in batches" or "summary (rules)"."""
     return with_writer(" and ".join(map(spoken, memory.split("+"))), has_rules(memory))

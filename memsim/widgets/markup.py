@@ -1,6 +1,6 @@
-"""Small pieces of HTML. Styles are inline and translucent, so they suit both of Jupyter's themes.
+"""Small pieces of HTML, which style.css dresses.
 
-Whatever a user wrote goes through `text`. The other functions take HTML unless they say otherwise.
+Arguments are plain text, and are shown as themselves, unless they are `Html` or are named `body`.
 """
 
 import html
@@ -8,19 +8,21 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from memsim.charts.style import WARNING
+from memsim.charts.style import look
 from memsim.support.errors import MemsimError
+from memsim.widgets.assets import STYLE
 from memsim.widgets.notebook import RUN_ALL, their_line
 
 LONGEST = 1500  # characters shown of one text
-FADED = "opacity:0.75"  # any fainter, and grey text nears the least legible contrast, 4.5:1
+FRAME = "memsim mathjax_ignore tex2jax_ignore"  # the classes of whatever holds our HTML
+SIGNS = {"yes": "✓", "no": "✗", "partly": "◐", "": ""}
 
 
 class Html(str):
     """A string that a notebook shows as HTML."""
 
     def _repr_html_(self) -> str:
-        return f'<div class="mathjax_ignore tex2jax_ignore" style="line-height:1.4">{self}</div>'
+        return f'{STYLE}<div class="{FRAME}">{self}</div>'
 
     def __add__(self, other: str) -> str:
         joined = super().__add__(other)
@@ -31,7 +33,9 @@ class Html(str):
 
 
 def text(value: object, longest: int = LONGEST) -> Html:
-    """Any text as itself: never markup, and never mathematics."""
+    """Any text as itself: never markup, and never mathematics. `Html` is left as it is."""
+    if isinstance(value, Html):
+        return value
     shown = str(value)
     if len(shown) > longest:
         shown = f"{shown[:longest]}… [{len(shown) - longest:,} more characters not shown]"
@@ -55,30 +59,88 @@ def marked(value: str, words: Sequence[str]) -> Html:
     return Html(shown + text(value[LONGEST:], 0))
 
 
+def excerpt(message: str, words: Sequence[str], longest: int = 90) -> Html:
+    """The start of a message, or else the part that has the first of these words, marked."""
+    found = any_of(words).search(message)
+    if found and found.start() > 30 and found.end() > longest:
+        lead_in = message[found.start() - 30 : found.start()].split(" ", 1)[-1]
+        message = f"…{lead_in}{message[found.start() :]}"
+    return marked(shortened(message, longest), words)
+
+
+def shortened(message: str, longest: int) -> str:
+    return message if len(message) <= longest else f"{message[:longest].rstrip()}…"
+
+
 def unit(counted: Any) -> str:
     """What a run, request or tokenizer counts in: "tokens" or "words"."""
     return str(counted.unit).split()[-1]
 
 
-def fold(title: str, body: str) -> Html:
-    """HTML that stays out of sight until its plain-text title is clicked."""
-    return Html(f'<details><summary style="cursor:pointer">{text(title)}</summary>{body}</details>')
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def card(title: str, body: str, colour: str, faded: bool = False) -> Html:
-    """A box with a coloured edge. `title` and `body` are plain text."""
-    edge = "dashed #888888" if faded else f"solid {colour}"
-    fill = FADED if faded else f"background:{colour}22"
-    return Html(
-        f'<div style="border-left:5px {edge};{fill};margin:3px 0;padding:2px 8px">'
-        f'<div style="font-size:85%;font-weight:bold">{text(title)}</div>'
-        f'<div style="white-space:pre-wrap;overflow-wrap:anywhere">{text(body)}</div></div>'
-    )
+def colour_of(name: str) -> str:
+    """An attribute that gives an element the colour of a memory, or of a part of a request."""
+    return f'style="--colour:{look("tuned" if "+" in name else name).colour}"'
+
+
+def joined(pieces: Iterable[str]) -> Html:
+    """Pieces of HTML, one under another."""
+    return Html("".join(pieces))
+
+
+def lead(words: str, outcome: str = "") -> Html:
+    """A view's first line, which says what happened. An `outcome` is "yes", "no" or "partly"."""
+    return _signed("m-lead", words, outcome)
+
+
+def verdict(words: str, outcome: str) -> Html:
+    """The same, within a card or a table."""
+    return _signed("m-verdict", words, outcome)
+
+
+def _signed(kind: str, words: str, outcome: str) -> Html:
+    sign = f"{SIGNS[outcome]} " if outcome else ""
+    return Html(f'<p class="{kind}{f" m-{outcome}" * bool(outcome)}">{sign}{text(words)}</p>')
+
+
+def paragraph(words: str) -> Html:
+    return Html(f"<p>{text(words)}</p>" if words else "")
+
+
+def quiet(words: str) -> Html:
+    """A paragraph of small print."""
+    return Html(f'<p class="m-quiet">{text(words)}</p>' if words else "")
+
+
+def prose(words: str) -> Html:
+    """Our own text, with paragraphs, **bold** and `code` as in Markdown."""
+    bold = re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", text(words, len(words)), flags=re.DOTALL)
+    return joined(f"<p>{part}</p>" for part in with_code(Html(bold)).split("\n\n"))
+
+
+def with_code(words: str) -> Html:
+    """Text in which whatever is between backticks is code."""
+    return Html(re.sub(r"`(.+?)`", r"<code>\1</code>", text(words)))
+
+
+def held(words: str, by: str = "", part: str = "") -> Html:
+    """A text that the app holds, such as a summary. It has the colour of any `part`."""
+    kind = f'class="m-held m-edged" {colour_of(part)}' if part else 'class="m-held"'
+    return Html(f"<div {kind}>{f'<small>{text(by)}</small>' * bool(by)}{text(words)}</div>")
+
+
+def notice(title: str, words: str, outcome: str) -> Html:
+    """A box that says whether something went right or wrong."""
+    said = verdict(title, outcome) + paragraph(words)
+    return Html(f'<div class="m-held m-edged m-{outcome}">{said}</div>')
 
 
 def problem(message: str) -> Html:
-    """A refusal, in plain text, shown in place of a result."""
-    return Html(f'<div role="alert">{card("That does not work", message, WARNING)}</div>')
+    """A refusal, shown in place of a result."""
+    return Html(f'<div role="alert">{notice("That does not work", message, "no")}</div>')
 
 
 def mistake(error: Exception) -> Html:
@@ -89,51 +151,34 @@ def mistake(error: Exception) -> Html:
     return problem(said + (f"\n{RUN_ALL}" if isinstance(error, NameError) else ""))
 
 
-def scrolling(
-    items: Iterable[str], height: int = 300, at_end: bool = False, about: str = ""
-) -> Html:
-    """A box that scrolls, opening at its start or, like a chat, at its end.
-
-    When it is redrawn it keeps the reader's place, unless what it is `about` has changed.
-    """
-    direction = "column-reverse" if at_end else "column"
-    return Html(
-        f'<div data-scroll="{"end" if at_end else "start"}" data-subject="{html.escape(about)}" '
-        f'style="display:flex;flex-direction:{direction};max-height:{height}px;'
-        f'overflow-y:auto"><div>{"".join(items)}</div></div>'
-    )
+def fold(title: str, body: str, key: str = "", opened: bool = False) -> Html:
+    """One that the reader has opened stays open for as long as its `key`, or else its title."""
+    named = f'data-key="{html.escape(key or title)}"'
+    inside = f'<summary {named}>{text(title)}</summary><div class="m-stack">{body}</div>'
+    return Html(f"<details {named}{' open' * opened}>{inside}</details>")
 
 
-def columns(titled: Mapping[str, str]) -> Html:
-    """Equal columns, each under its plain-text title."""
-    cells = "".join(
-        f'<div style="flex:1 1 150px;min-width:0"><b>{text(title)}</b>{body}</div>'
-        for title, body in titled.items()
-    )
-    return Html(f'<div style="display:flex;gap:14px">{cells}</div>')
+def card(title: str, body: str) -> Html:
+    heading = f"<h3>{text(title)}</h3>" if title else ""
+    return Html(f'<section class="m-card">{heading}{body}</section>')
+
+
+def columns(bodies: Mapping[str, str], level: bool = False) -> Html:
+    """A card for each title, two to a row. With `level`, their last lines are side by side."""
+    cards = "".join(card(title, body) for title, body in bodies.items())
+    return Html(f'<div class="m-cards{" m-level" * level}">{cards}</div>')
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Html:
-    """A table. A cell is plain text unless it is `Html`."""
+    """On a phone, one with many columns becomes a list for each row."""
 
-    def row(cells: Sequence[object], tag: str) -> str:
-        style = "text-align:left;padding:2px 10px;border-bottom:1px solid #88888844"
-        shown = (cell if isinstance(cell, Html) else text(cell) for cell in cells)
-        return (
-            "<tr>" + "".join(f'<{tag} style="{style}">{cell}</{tag}>' for cell in shown) + "</tr>"
-        )
+    def row(cells: Sequence[object]) -> str:
+        pairs = zip(header, cells, strict=True)
+        shown = (f'<td data-heading="{html.escape(h)}"><div>{text(c)}</div></td>' for h, c in pairs)
+        return f"<tr>{''.join(shown)}</tr>"
 
-    body = row(header, "th") + "".join(row(cells, "td") for cells in rows)
-    return Html(f'<table style="border-collapse:collapse;table-layout:auto">{body}</table>')
-
-
-def paragraph(words: str) -> Html:
-    """Plain text on a line of its own."""
-    return Html(f'<div style="margin:4px 0;white-space:pre-wrap">{text(words)}</div>')
-
-
-def prose(words: str) -> Html:
-    """A lesson's own text, with paragraphs, **bold** and `code` as in Markdown."""
-    marked = re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", text(words, len(words)), flags=re.DOTALL)
-    parts = re.sub(r"`(.+?)`", r"<code>\1</code>", marked).split("\n\n")
-    return Html("".join(f'<div style="margin:4px 0;font-size:14px">{p}</div>' for p in parts))
+    head = "".join(f"<th>{text(heading)}</th>" for heading in header)
+    return Html(
+        f'<table class="m-table{" m-many" * (len(header) > 3)}">'
+        f"<thead><tr>{head}</tr></thead><tbody>{''.join(map(row, rows))}</tbody></table>"
+    )

@@ -13,7 +13,7 @@ from memsim.models.stand_in import size, stand_in
 from memsim.simple import Messages
 from memsim.support.errors import MemsimError, whole_number
 from memsim.widgets.calls import Call, ModelFunction, checked, make_call
-from memsim.widgets.markup import Html, mistake, unit
+from memsim.widgets.markup import Html, mistake, quiet, unit
 from memsim.widgets.screen import Live, Shown
 from memsim.widgets.talk import bubbles
 from memsim.widgets.talk.pane import ChatPane, still_of
@@ -109,9 +109,9 @@ class OwnApp(Live):
         """Show the chat, and the request for one turn: the latest, unless another is `picked`."""
         if picked is None or picked >= len(self.turns):
             picked = len(self.turns) - 1
-        note = bubbles.quiet("Click a message to see its request.") if len(self.turns) > 1 else ""
+        note = quiet("Click a message to see its request.") if len(self.turns) > 1 else ""
         self.pane.show(
-            log=self._log(picked) or bubbles.quiet(INVITATION),
+            log=self._log(picked) or quiet(INVITATION),
             note=gave_up(self.failure, "The stand-in replies instead.") if self.failure else note,
             chips=bubbles.button("Start again", "restart") if self.turns else "",
             side=self._requests(self.turns[picked] if self.turns else None),
@@ -126,22 +126,22 @@ class OwnApp(Live):
         return "".join(shown)
 
     def _requests(self, turn: Turn | None) -> Html:
-        body: str = bubbles.quiet("Send a message to see its request here.")
+        body: str = quiet("Send a message to see its request here.")
         if turn:
             requests = [call.request for call in turn.calls.values()]
             body = "".join(self._size(one) + bubbles.request(one) for one in requests)
-        return Html(f'<div class="mc-card"><h3>What your app sent</h3>{body}</div>')
+        return Html(f'<div class="m-card"><h3>What your app sent</h3>{body}</div>')
 
     def _size(self, request: Messages) -> Html:
         used = size(request)
         said = f"{used:,} {unit(get_tokenizer())}"
         if used > self.budget:
-            return Html(f'<p class="mc-no">{said}, which is over the budget of {self.budget:,}</p>')
-        return bubbles.quiet(f"{said}, in a budget of {self.budget:,}")
+            return Html(f'<p class="m-no">{said}, which is over the budget of {self.budget:,}</p>')
+        return quiet(f"{said}, in a budget of {self.budget:,}")
 
     def still(self) -> Sequence[Shown]:
         """A saved notebook never holds what was typed."""
-        return [still_of(log=bubbles.quiet(INVITATION), side=self._requests(None))]
+        return [still_of(log=quiet(INVITATION), side=self._requests(None))]
 
 
 def _latest(app: Callable[..., Any]) -> Any:

@@ -2,7 +2,6 @@
 function render({ model, el }) {
   const button = document.createElement("button");
   button.className = "jupyter-button";
-  button.style.width = "7em";
   el.classList.add("jupyter-widgets");
   el.append(button);
   let playing = false;

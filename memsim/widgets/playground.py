@@ -8,6 +8,7 @@ from typing import Any
 from memsim.analysis.losses import largest_request, look_into, suited_budget
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
+from memsim.charts.probes import probe_map
 from memsim.charts.style import Picture
 from memsim.chat.conversation import Conversation
 from memsim.chat.examples import ALL_EXAMPLES, example
@@ -17,30 +18,36 @@ from memsim.memory.names import MEMORIES, NEED_THE_MODEL
 from memsim.support.errors import MemsimError, as_list
 from memsim.text.embeddings import has_embedding_model
 from memsim.widgets import playground_layout as controls
-from memsim.widgets.bill import small_print
 from memsim.widgets.losses import RECORDED, least_budget, with_recorded
-from memsim.widgets.markup import paragraph
+from memsim.widgets.markup import paragraph, quiet
 from memsim.widgets.own_chats import OwnChats
 from memsim.widgets.playground_parts import (
     ANSWERS,
     COST,
     PRESETS,
-    charts,
     cost_so_far,
     origins,
     python,
 )
-from memsim.widgets.request import explanation_card, side_by_side
+from memsim.widgets.request import explained, whole_request
 from memsim.widgets.screen import Screen, Shown
 from memsim.widgets.talk import Talk
-from memsim.widgets.view import View, choice, row, slider, switch
+from memsim.widgets.view import (
+    Fold,
+    View,
+    choice,
+    offer_if,
+    page_buttons,
+    pages,
+    row,
+    slider,
+    switch,
+)
 
 TALK = "Talk to it"
 FAILURES = "See twelve failures"
 OWN = "Your own chats"
-NO_PRESET = "choose a failure…"
 NO_MODEL = "Search by meaning is left out: run `memsim fetch` to get its model."
-HEIGHT = 170  # of the request's columns, in pixels
 
 
 class Playground(View):
@@ -53,12 +60,9 @@ class Playground(View):
     def __init__(self, chat: Conversation | Sequence[Conversation] | str | None = None) -> None:
         self.charts = Screen()
         self.code = Screen()
-        self.charts.layout.flex_flow = "row wrap"
-        self.charts.layout.align_items = "flex-start"
         self.source = ""
-        self.page = controls.page_buttons([TALK, FAILURES, OWN])
+        self.page = page_buttons([TALK, FAILURES, OWN])
         self._figures: defaultdict[str, Picture] = defaultdict(Picture)
-        self._charted: object = None
         self._preset: dict[str, Any] = {}
         self._run = lru_cache(maxsize=32)(self._simulate)
         missing = () if has_embedding_model() else NEED_THE_MODEL
@@ -76,11 +80,11 @@ class Playground(View):
             "turn": slider("Turn", 1, 1, 2),
             "call": slider("Call of that turn", 1, 1, 2),
         }
-        self.moves = row(
-            [picks["probe"], picks["turn"], controls.Player(self._step), picks["call"]]
-        )
+        moves = row([picks["turn"], controls.Player(self._step), picks["call"]])
+        self.steps = Fold("Step through the chat", [moves, self.charts])
+        self.steps.button.observe(self.redraw, "value")
         self.agent_memories = controls.memories("agents", ticks)
-        self.presets = controls.failures(NO_PRESET)
+        self.presets = controls.failures()
         self.presets.observe(self._preset_chosen, "value")
         # These come before the View's own observers, so the controls are settled when it draws.
         picks["example"].observe(self._load, "value")
@@ -92,10 +96,11 @@ class Playground(View):
         self.jump_to(next(iter(PRESETS)))
         self.talk = Talk()
         failures = controls.lay_out(self, no_model=NO_MODEL)
+        self.add_class("m-playground")
         self.page.value = TALK
         if chat is not None:
             self._open_on([example(one) if isinstance(one, str) else one for one in as_list(chat)])
-        controls.pages(self, self.page, [lambda: self.talk, lambda: failures, lambda: self.own])
+        pages(self, self.page, [lambda: self.talk, lambda: failures, lambda: self.own])
 
     @cached_property
     def own(self) -> OwnChats:
@@ -124,9 +129,10 @@ class Playground(View):
         self._picks["call"].max = max(to.call, 1)
         self._preset = {name: self._picks[name].value for name in ("example", "tokenizer")}
         self._preset |= {name: name in set(to.memory.split("+")) - {"full"} for name in self.names}
-        self._preset |= {"budget": to.budget, "reserve": 0, "show": to.show, "probe": to.probe}
+        self._preset |= {"reserve": 0, "show": to.show, "probe": to.probe}
         self._preset |= {"asking": not to.call}
-        self.set(**self._preset, turn=turn, call=max(to.call, 1))  # these two are free to move
+        free_to_move = {"budget": to.budget, "turn": turn, "call": max(to.call, 1)}
+        self.set(**self._preset, **free_to_move)
 
     def set(self, **values: Any) -> View:
         """Move several of the second page's controls, and show that page."""
@@ -138,7 +144,7 @@ class Playground(View):
             return self.talk.still()
         if self.page.value == OWN:
             return self.own.still()
-        return [*self.shown, *self.charts.shown, *self.code.shown]
+        return self.shown
 
     def _open_on(self, chats: list[Conversation]) -> None:
         if name := next((name for name in ALL_EXAMPLES if chats == [example(name)]), None):
@@ -203,21 +209,28 @@ class Playground(View):
         recorded = with_recorded(RECORDED, self._example)
         for rules, model in RECORDED.items():
             tick = self.controls[model]
-            tick.layout.display = None if model in recorded else "none"
+            offer_if(tick, model in recorded)
             if tick.value and model not in recorded:
                 tick.value, self.controls[rules].value = False, True
         ticked = [name for name in self.names if self.controls[name].value]
         for_agents = self._example.has_tools or {"clear", "compact"} & {*ticked}
-        self.agent_memories.layout.display = None if for_agents else "none"
+        offer_if(self.agent_memories, for_agents)
         return "+".join(ticked) or "full"
 
-    def _draw(self, example: str, reserve: int, tokenizer: str, show: str, **rest: Any) -> Shown:
+    def _draw(
+        self, example: str, reserve: int, tokenizer: str, show: str, **rest: Any
+    ) -> list[Shown]:
         if any(self.controls[name].value != value for name, value in self._preset.items()):
             self._preset = {}
-        self.presets.value = self.presets.value if self._preset else NO_PRESET
+        self.presets.value = self.presets.value if self._preset else None
         memory = self._memory()
         budget = self._picks["budget"]
-        said = controls.WORDS["presets"].get(self.presets.value, {}).get("story", "")
+        preset = PRESETS.get(self.presets.value)
+        story = controls.WORDS["presets"][self.presets.value]["story"] if preset else ""
+        offer_if(budget, not (preset and preset.fixed))
+        said = ""
+        if preset and budget.value != preset.budget:
+            said = f"That is with a budget of {preset.budget:,}. Here it is {budget.value:,}."
 
         def run(memory: str, room: int = 0) -> Run:
             return self._run(example, memory, room or budget.value, reserve, tokenizer)
@@ -232,15 +245,17 @@ class Playground(View):
         code.append(f'run = memsim.simulate(chat, "{memory}", budget={terms}')
         probe = self._probes[rest["probe"]]
         shown, turn = self._request(run(memory), probe, show == COST, code)
-        charted = run(memory), show, probe, (turn if show != COST else 0)
-        if charted != self._charted:
-            self.charts.show(charts(*charted, self._figures))
-            self._charted = charted
+        mapped = self.steps.button.value and show != COST
+        self.charts.show(
+            probe_map(run(memory), [probe], self._figures["map"], turn=turn) if mapped else []
+        )
         self.source = "\n".join(code)
         self.code.show(python(self.source))
-        return paragraph(said) + shown + small_print([origins(memory)])
+        return [paragraph(story), quiet(said), *shown, quiet(origins(memory))]
 
-    def _request(self, run: Run, probe: Probe, cost: bool, code: list[str]) -> tuple[str, int]:
+    def _request(
+        self, run: Run, probe: Probe, cost: bool, code: list[str]
+    ) -> tuple[list[Shown], int]:
         """One request under its verdict or its cost, and its turn. Its Python joins `code`."""
         picks = self._picks
         last = len(self._example.turns)
@@ -248,10 +263,10 @@ class Playground(View):
         turn = picks["turn"].value if asked else min(picks["turn"].value, last)
         calls = int(run.turns["calls"].get(turn, 1))
         picks["call"].max = max(calls, 1)
-        picks["call"].layout.display = None if calls > 1 else "none"
+        offer_if(picks["call"], calls > 1)
         picks["call"].value = call = 1 if asked else picks["call"].value
         picks["turn"].description = "Ask on turn" if asked else "Turn"
-        picks["probe"].layout.display = "none" if cost and not asked else None
+        offer_if(picks["probe"], asked or not cost)
         if asked or not cost:
             code.append(f"probe = chat.probes[{self._example.probes.index(probe)}]")
         ask = f"run.ask(probe.question, turn={turn - 1})"
@@ -259,17 +274,11 @@ class Playground(View):
         request = run.ask(probe.question, turn - 1) if asked else run.request(turn, call)
         if cost:
             code.append(f'print(run.turns.loc[:{turn}, ["sent", "total", "naive"]])')
-            return cost_so_far(run, turn) + side_by_side(request, HEIGHT - 40), turn
+            return [*cost_so_far(run, turn, call, self._figures), whole_request(request)], turn
         if asked:
             code.append(f"print(run.explain(probe, turn={turn - 1}))")
         found = run.explain(probe, turn=turn - 1) if asked else look_into(run, probe, turn, call)
-        said = sorted({*found.probe.evidence, *found.probe.outdated_evidence})
-        stop = max(
-            [self._example.length_after(turn - 1), *((e.place or 0) + 1 for e in request.entries)]
-        )
-        focus = [place for place in said if place < stop + (not asked and call == 1)]
-        both = side_by_side(request, HEIGHT, focus, words=[*probe.answers, *probe.outdated])
-        return explanation_card(found, compact=True) + both, turn
+        return [explained(found)], turn
 
 
 def _as_asked(tokenizer: str) -> str | None:

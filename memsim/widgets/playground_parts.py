@@ -3,20 +3,23 @@
 from typing import NamedTuple
 
 from memsim.analysis.run import Run
-from memsim.charts.cost import cost_chart, mark_refusals, parts_chart
-from memsim.charts.probes import probe_map, some_probes
-from memsim.charts.style import GREY, Picture, describe, legend, look, panels, with_writer
-from memsim.chat.probe import Probe
+from memsim.charts.agents import calls_chart
+from memsim.charts.cost import cost_chart
+from memsim.charts.style import Picture
+from memsim.pricing.billing import call_sizes
 from memsim.widgets.losses import RECORDED, has_rules
-from memsim.widgets.markup import Html, card, fold, text, unit
+from memsim.widgets.markup import Html, fold, lead, paragraph, text, unit
+from memsim.widgets.screen import Shown
 
-CHART_WIDTH = 4.8  # inches
 ANSWERS = "Is the answer sent?"
 COST = "The cost"
 
 
 class Preset(NamedTuple):
-    """With no `turn`, it is the end of the chat. With a `call`, it is the chat's own request."""
+    """With no `turn`, it is the end of the chat. With a `call`, it is the chat's own request.
+
+    One is `fixed` if a quarter of its budget, or eight times as much, shows the same failure.
+    """
 
     memory: str
     budget: int
@@ -25,18 +28,21 @@ class Preset(NamedTuple):
     show: str = ANSWERS
     turn: int = 0
     call: int = 0
+    fixed: bool = False
 
 
 NAME = "What is my name?"
 MAREK = "Export the list of customers as a CSV for Marek."
 PRESETS = {
     "Eviction: the allergy is lost": Preset("window", 800, "What am I allergic to?"),
+    "Summary: a number wears away": Preset(
+        "model_summary", 1200, "What is my booking number?", fixed=True
+    ),
+    "Facts: never extracted": Preset("facts", 800, "What is my sister called?", fixed=True),
+    "Search: a paraphrase is missed": Preset("search", 800, "How heavy is my pet?", fixed=True),
     "Quadratic cost: re-send it all": Preset("full", 8000, NAME, show=COST, call=1),
     "Overflow: the request is refused": Preset("full", 1500, NAME),
-    "Summary: a number wears away": Preset("model_summary", 1200, "What is my booking number?"),
-    "Facts: never extracted": Preset("facts", 800, "What is my sister called?"),
-    "Search: a paraphrase is missed": Preset("search", 800, "How heavy is my pet?"),
-    "Search: the old address returns": Preset("search", 800, "Where do I live?"),
+    "Search: the old address returns": Preset("search", 800, "Where do I live?", fixed=True),
     "Hybrid: old kept, recent lost": Preset(
         "window+facts", 400, "What present are we making for Amma?"
     ),
@@ -49,57 +55,32 @@ PRESETS = {
 }
 
 
-def charts(
-    run: Run, show: str, probe: Probe, turn: int, figures: dict[str, Picture]
-) -> list[Picture]:
-    """The pictures for a run, with the turn marked."""
-    if show == COST:
-        drawn = [cost_chart(run, figures[COST])]
-    else:
-        several = run.turns["calls"].max() > 1
-        drawn = [(_calls_chart if several else parts_chart)(run, figures["parts"], CHART_WIDTH)]
-        rows = some_probes(run.chat, 6)
-        if rows or probe:
-            place = {"width": CHART_WIDTH, "focus": probe, "turn": turn}
-            drawn.insert(0, probe_map(run, rows, figures["map"], **place))  # type: ignore[arg-type]
-    return drawn
-
-
-def _calls_chart(run: Run, figure: Picture, width: float) -> Picture:
-    # A turn's calls added up would tower over the budget, which limits each of them.
-    figure, (axes,) = panels(figure, width=width, height=3.0)
-    calls = run.calls
-    colour = look(run.memory.name).colour
-    edges = [n + 0.5 for n in range(len(calls) + 1)]
-    axes.stairs(
-        calls["sent"], edges, fill=True, color=colour, label=with_writer("sent", run.by_rules)
-    )
-    axes.axhline(run.limits.budget or 0, color=GREY, linestyle="--", label="budget")
-    mark_refusals(axes, calls)
-    describe(axes, "The size of each call", "call, counted from the first turn", run.unit)
-    axes.set_xlim(0.5, len(calls) + 0.5)
-    axes.set_ylim(bottom=0)
-    legend(figure)
-    return figure
-
-
-def cost_so_far(run: Run, turn: int) -> Html:
-    """The running total against the naive one."""
+def cost_so_far(run: Run, turn: int, call: int, figures: dict[str, Picture]) -> list[Shown]:
+    """The running total against what was typed, over a chart of the turns or of the calls."""
     turns = run.turns.loc[:turn]
     calls = run.calls[run.calls["turn"] <= turn]
     sent = turns["sent"].sum()
-    naive = turns["question"].sum()
+    typed = turns["question"].sum()
     upkeep = turns["upkeep_read"].sum() + turns["upkeep_written"].sum()
-    said = f"That is {sent / max(naive, 1):,.1f} times the {naive:,} that the user typed."
+    title = (
+        f"By turn {len(turns):,}, the model has been sent {sent:,} {unit(run)}. That is "
+        f"{sent / max(typed, 1):,.1f} times what the user typed."
+    )
+    said = []
     if (own := turns.iloc[-1])["calls"] > 1:
-        said += f" This turn made {own['calls']:,} calls, which sent {own['sent']:,}."
+        said.append(f"This turn made {own['calls']:,} calls, which sent {own['sent']:,}.")
     if upkeep:
-        writer = with_writer("Upkeep", run.by_rules)
-        said += f" {writer} adds {upkeep:,}, which makes {sent + upkeep:,} in all."
+        said.append(f"Writing summaries and facts adds {upkeep:,}, to make {sent + upkeep:,}.")
     if refused := calls["overflow"].sum():
-        said += f" Refused, and so not counted: {refused:,} of the {len(calls):,} calls."
-    title = f"Sent up to turn {len(turns):,}: {sent:,} {unit(run)}"
-    return card(title, said, look("system").colour)
+        said.append(f"{refused:,} of the {len(calls):,} requests were too large, and do not count.")
+    if run.turns["calls"].max() > 1:
+        marked = int((calls["turn"] < len(turns)).sum()) + call
+        chart = calls_chart(
+            call_sizes(run), "The size of each call", "shared", marked, figures["calls"]
+        )
+    else:
+        chart = cost_chart(run, figures["turns"])
+    return [lead(title), paragraph(" ".join(said)), chart]
 
 
 def origins(memory: str) -> str:
@@ -113,5 +94,4 @@ def origins(memory: str) -> str:
 
 
 def python(source: str) -> Html:
-    style = "font:12px/1.3 monospace;white-space:pre-wrap;max-height:300px;overflow:auto"
-    return fold("This view in Python", f'<pre style="{style}">{text(source, len(source))}</pre>')
+    return fold("This view in Python", f"<pre>{text(source, len(source))}</pre>")

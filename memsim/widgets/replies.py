@@ -1,39 +1,58 @@
-"""A large model's recorded replies, each beside the stored request that it was given."""
+"""A large model's recorded replies, each under the stored request that it was given."""
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
-from memsim.charts.style import look, spoken
+from memsim.charts.style import spoken
 from memsim.models.recorded import Reply
 from memsim.support.errors import as_list
-from memsim.widgets.markup import FADED, Html, columns, marked, text
-from memsim.widgets.messages import Line, column
+from memsim.widgets.markup import (
+    Html,
+    any_of,
+    columns,
+    counted,
+    excerpt,
+    fold,
+    joined,
+    marked,
+    quiet,
+    verdict,
+)
+from memsim.widgets.talk import bubbles
 
 
 def recorded_pair(replies: Iterable[Reply], words: str | Sequence[str] = ()) -> Html:
-    """The replies from just before and just after a loss, with any of `words` marked."""
-    return Html("".join(_recorded(reply, as_list(words)) for reply in replies))
+    """The replies from just before and just after a loss, with any of `words` marked.
 
-
-def _recorded(reply: Reply, words: Sequence[str]) -> str:
-    lines = []
-    parts = reply.memory.split("+")
-    for n, message in enumerate(reply.messages):
-        part = (parts[-1] if n else "system") if message["role"] == "system" else parts[0]
-        part = "question" if n == len(reply.messages) - 1 else part
-        has = "<mark" in marked(message["content"], words)
-        title = spoken(part) if message["role"] == "system" else message["role"]
-        lines.append(Line(n, title, message["content"], look(part).colour, has))
-    holds = any("<mark" in marked(m["content"], words[:1]) for m in reply.messages)
-    found = f", {'with' if holds else 'without'} “{words[0]}”" if words else ""
-    style = "border:1px solid #888;padding:4px 8px;white-space:pre-wrap;font-size:13px"
-    both = {
-        f"What the model was sent{found}": column(lines, 170, words),
-        "The model's reply, unedited": f'<div style="{style}">{marked(reply.text, words)}</div>',
-    }
-    terms = f"{spoken(reply.memory)}, with a budget of {reply.budget:,} tokens"
-    return (
-        f'<div style="margin-top:10px"><b>Asked on turn {reply.turn + 1}: '
-        f"“{text(reply.messages[-1]['content'])}”</b><br>"
-        f'<small style="{FADED}">Recorded from a large model on {text(reply.date)}.'
-        f" Memory: {text(terms)}.</small></div>{columns(both)}"
+    The first of `words` is the one that was lost.
+    """
+    both = list(replies)
+    cards = {f"Asked on turn {one.turn + 1}": _recorded(one, as_list(words)) for one in both}
+    terms = (
+        f"Recorded from a large model on {one.date}. Its memory was a {spoken(one.memory)}, with a "
+        f"budget of {one.budget:,} tokens."
+        for one in both
     )
+    return joined([columns(cards, level=True), *map(quiet, dict.fromkeys(terms))])
+
+
+def _recorded(reply: Reply, words: Sequence[str]) -> Html:
+    *earlier, question = (message["content"] for message in reply.messages)
+    lost = any_of(words[:1])
+    shown = []
+    if words:
+        holds = any(map(lost.search, earlier))
+        said = f"The request {'has' if holds else 'does not have'} “{words[0]}”."
+        shown.append(verdict(said, "yes" if holds else "no"))
+    for has_it, alike in groupby(reply.messages[:-1], lambda m: bool(lost.search(m["content"]))):
+        messages = list(alike)
+        if has_it:
+            shown += (
+                bubbles.bubble(excerpt(m["content"], words, 300), m["role"] == "user")
+                for m in messages
+            )
+        else:
+            shown.append(bubbles.gap(counted(len(messages), "other message")))
+    answer = bubbles.bubble(marked(reply.text, words), False, "The model's reply, unedited")
+    whole = fold("Read the whole request", bubbles.request(reply.messages, words), str(reply.turn))
+    return joined([*shown, bubbles.bubble(question), answer, whole])

@@ -1,251 +1,222 @@
-"""A request as HTML: the budget bar, a strip of the whole chat, and the messages beside the chat.
+"""The chat on the screen beside the request, with only the messages that matter shown."""
 
-`focus` holds the positions in `chat.messages` that matter, such as a probe's evidence. They are
-highlighted and scrolled to, and any of `words` in them are marked.
-"""
-
-import html
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from memsim.analysis.answer_fate import fate_of_answer, reason
 from memsim.analysis.explanation import Explanation
-from memsim.analysis.recall import IN_REQUEST, NOT_SAID
-from memsim.charts.style import WARNING, counted_as, look, spoken
+from memsim.analysis.recall import BOTH, IN_REQUEST, MISSING, OUTDATED
+from memsim.charts.style import spoken
 from memsim.chat.message import Message
-from memsim.core.passage import is_note
-from memsim.core.request import Request
-from memsim.widgets.markup import FADED, Html, card, columns, text, unit
-from memsim.widgets.messages import Line, column, is_short
+from memsim.core.request import Entry, Request
+from memsim.widgets.bars import Bar, bars, meter, sizes_of
+from memsim.widgets.markup import (
+    Html,
+    card,
+    columns,
+    counted,
+    excerpt,
+    fold,
+    held,
+    joined,
+    lead,
+    paragraph,
+    quiet,
+    text,
+    unit,
+    verdict,
+)
+from memsim.widgets.talk import bubbles
 
-NOT_SENT = "not sent"
-TO_COME = "still to come"
-CHANGED = ", changed"
-_SUBJECTS = {name: f"The {name}" for name in ("system", "window", "summary", "search")} | {
-    "full": "The full history",
-    "facts": "The store of facts",
-    "semantic": "The search by meaning",
-    "model_summary": "The large model's summary",
-    "model_facts": "The large model's store of facts",
-    "clear": "Clearing",
-    "compact": "Compaction",
-    "model_compact": "The large model's compaction",
+FEW = 7  # messages, which are all shown
+MOST_PASSAGES = 3  # whose first message is shown, such as a search's best matches
+WHOLE, BRIEF, NOTE = 500, 110, 1200  # characters of a message that matters, another, and a summary
+HEADLINES = {
+    IN_REQUEST: "The answer is in the request.",
+    MISSING: "The answer is on the screen, but not in the request.",
+    OUTDATED: "Only the old answer is in the request.",
+    BOTH: "The old answer and the new one are both in the request.",
 }
-
-
-def budget_bar(request: Request, title: str | None = None) -> Html:
-    """The request's size by part, against the budget. `title` replaces "Turn 12"."""
-    limits = request.limits
-    sizes = {**request.parts, **({"extra": limits.extra} if limits.extra else {})}
-    used = sum(sizes.values())
-    summary = f"{used:,} {unit(request)}"
-    if limits.budget is not None:
-        summary = f"{used:,} {unit(request)} in a budget of {limits.budget:,}"
-        sizes["unused"] = max(limits.budget - limits.reserve - used, 0)
-        sizes["kept for the reply"] = limits.reserve
-    parts = [(name, size) for name, size in sizes.items() if size]
-    title = title or f"Turn {request.turn}" + (f", call {request.call}" if request.call > 1 else "")
-    counted = text(counted_as(request.unit)) if limits.tokenizer.framed else ""
-    refused = "The request does not fit, so it is refused and there is no reply."
-    return Html(
-        f'<b>{text(title)}: {summary}</b> &ensp;<small style="{FADED}">{counted}</small>'
-        + _bar(parts, 14)
-        + _key([(name, f"{spoken(name)}: {size:,}") for name, size in parts])
-        + (card("Refused", refused, WARNING) if request.overflow else "")
-    )
-
-
-def chat_strip(request: Request, focus: Sequence[int] = ()) -> Html:
-    """Every message of the chat in a row, coloured by what sends it, over what is made from it."""
-    chat = request.chat
-    sent = _senders(request)
-    stop = _reach(request)
-    length = max(len(chat.messages), stop)
-    lanes = [[sent.get(place, NOT_SENT) for place in range(stop)] + [TO_COME] * (length - stop)]
-    names = {name: spoken(name) for name in lanes[0]}
-    notes = [] if request.overflow else [e.part for e in request.entries if e.place is None]
-    for part in dict.fromkeys(notes):
-        if sources := _sources(request, part):
-            lanes.append([part + CHANGED if n in sources else "" for n in range(length)])
-            names[part + CHANGED] = f"source of {spoken(part)}"
-    marks = "".join(
-        f'<span style="position:absolute;left:{(place + 0.5) / length:.2%};top:-11px;'
-        'transform:translateX(-50%);font-size:11px;line-height:1">▼</span>'
-        for place in focus[-50:]
-        if place < stop
-    )
-    bars = "".join(
-        _bar([(name, len(list(same))) for name, same in groupby(lane)], 7 if n else 14)
-        for n, lane in enumerate(lanes)
-    )
-    heading = f"Which of the chat's {max(len(chat.turns), request.turn):,} turns are in it"
-    if marks:
-        heading += " (▼ is the message that we want)"
-    return Html(
-        f'<div style="font-size:12px;margin-top:4px"><b>{heading}</b></div>'
-        f'<div data-jump="{length}" style="position:relative;margin-top:{12 if marks else 0}px;'
-        f'cursor:pointer">{marks}{bars}</div>' + _key(list(names.items()))
-    )
-
-
-def request_messages(
-    request: Request, height: int = 300, focus: Sequence[int] = (), words: Sequence[str] = ()
-) -> Html:
-    """Every message of the request, coloured and labelled by the part that sent it."""
-    chat = request.chat
-    asked = _asked(request)
-    lines: list[Line] = []
-    following = 0
-    for part, message, place in request.entries:
-        title = _speaker(message)
-        matters = place in focus
-        if part == "question":
-            place = asked
-            title = f"{title} · the new message"
-        elif place is None or (message.role == "system" and part != "system"):
-            title = spoken(part) if message.role == "system" else f"{title} · {spoken(part)}"
-            matters = bool(_sources(request, part) & {*focus})
-        elif part != "system":
-            changed = CHANGED if message != chat.messages[place] else ""
-            title = f"{title}, turn {chat.turn_of(place)} · {spoken(part)}{changed}"
-        else:
-            title = spoken(part)
-        if place is not None and place > following:
-            lost = any(following <= n < place for n in focus)
-            lost &= not any(line.matters for line in lines)
-            note = f"({_count(place - following)} left out here. The model is not told.)"
-            lines.append(Line(following, "", note, matters=lost))
-        following = following if place is None else place + 1
-        lines.append(Line(following - 1, title, message.shown, look(part).colour, matters))
-    if not focus and (following > asked + 1 or not any(not line.title for line in lines)):
-        lines[-1] = lines[-1]._replace(matters=True)  # nothing is lost, so show what is new
-    return column(lines, height, words, about=repr(focus))
-
-
-def chat_messages(
-    request: Request, height: int = 300, focus: Sequence[int] = (), words: Sequence[str] = ()
-) -> Html:
-    """The chat as the user sees it, greyed where it is not sent.
-
-    With no `focus`, it opens at the last turn that is not sent, or else at the newest message.
-    """
-    chat = request.chat
-    sent = _senders(request)
-    asked = _asked(request)
-    places = range(chat.system_length, _reach(request))
-    lost = [n for n in places if n < asked and n not in sent and chat.messages[n].role == "user"]
-    matter = {n for n in focus if n in places} or {*(lost or places)[-1:]}
-    lines = []
-    for place in places:
-        message = request.question if place == asked else chat.messages[place]
-        turn = request.turn if place >= asked else chat.turn_of(place)
-        part = sent.get(place)
-        fate = (" · sent changed" if part.endswith(CHANGED) else "") if part else f" · {NOT_SENT}"
-        title = f"{_speaker(message)}, turn {turn}{fate}"
-        colour = look(part.removesuffix(CHANGED)).colour if part else None
-        lines.append(Line(place, title, message.shown, colour, place in matter))
-    if is_short(lines) and not focus:
-        lines = [line._replace(matters=False) for line in lines]
-    return column(lines, height, words, about=repr(focus))
 
 
 def side_by_side(
     request: Request,
-    height: int = 300,
+    height: int = 520,
     focus: Sequence[int] = (),
-    title: str | None = None,
     words: Sequence[str] = (),
-    strip: bool = True,
+    opening: str = "",
+    writer: str = "",
 ) -> Html:
-    """The bar and the strip, over the chat as the user sees it and what the model gets."""
+    """`focus` has the places in the chat of the messages that matter, in which `words` are marked.
+
+    `opening` is HTML for the first lines, which otherwise say what is left out. `writer` says who
+    wrote any summary or facts. `height` is that of the whole request, once it is opened.
+    """
+    shown = _Shown(request, focus, words)
     sent = "What would have been sent" if request.overflow else "What the model is sent"
-    both = {
-        "What the user sees": chat_messages(request, height, focus, words),
-        f"{sent}: {_count(len(request.entries))}": request_messages(request, height, focus, words),
-    }
-    bars = budget_bar(request, title) + (chat_strip(request, focus) if strip else "")
-    return Html(bars + columns(both))
+    both = {"What the user sees": joined(shown.seen()), sent: joined(shown.sent(writer))}
+    whole = whole_request(request, words, height)
+    return joined([opening or what_is_left_out(request), columns(both, level=True), whole])
 
 
-def explanation_card(explanation: Explanation, compact: bool = False) -> Html:
-    """A verdict, and each mechanism's part in it."""
-    colours = {IN_REQUEST: look("facts").colour, NOT_SAID: look("system").colour}
-    between = "   " if compact else "\n"
-    told = ((_SUBJECTS.get(one.mechanism, one.mechanism), one.text) for one in explanation.causes)
-    causes = between.join(f"• {subject} {what}." for subject, what in told)
-    title = f"“{explanation.probe.question}” {explanation.headline}"
-    causes = between.join(filter(None, [causes, explanation.guessed]))
-    return card(title, causes, colours.get(explanation.verdict, WARNING))
+def whole_request(request: Request, words: Sequence[str] = (), height: int = 520) -> Html:
+    """The request's size, over a fold that has the size of each part and then every message."""
+    limits, sizes = request.limits, sizes_of(request)
+    size = f"{sum(sizes.values()):,}{f' of {limits.budget:,}' if limits.budget else ''}"
+    reserve = f", and {limits.reserve:,} more are kept for the reply" if limits.reserve else ""
+    size = f"Turn {request.turn}, call {request.call}: {size}" if request.call > 1 else size
+    title = Html(f"<span>{size} {unit(request)}{reserve}</span> <u>Read the whole request</u>")
+    parts = bars([Bar(spoken(p).capitalize(), p, n, f"{n:,}") for p, n in sizes.items()])
+    messages = bubbles.request(request.messages, words)
+    inside = f'{parts}<div style="--height:{height:d}px">{messages}</div>'
+    return joined([meter(request), fold(title, inside, "request")])
 
 
-def explained(explanation: Explanation, height: int = 250) -> Html:
-    """A verdict over the request that it is about, opened at the evidence."""
+def what_is_left_out(request: Request) -> Html:
+    if request.overflow:
+        return lead("Refused. The request does not fit in the budget, so there is no reply.", "no")
+    chat = request.chat
+    sent = {entry.place for entry in request.entries}
+    lost = [n for n in range(chat.length_after(request.turn - 1)) if n not in sent]
+    messages = counted(len(request.entries), "message")
+    if not lost:
+        return lead(f"On turn {request.turn} the model is sent {messages}. Nothing is left out.")
+    others = sum(n >= chat.system_length for n in lost)
+    what = ["the system prompt"] * (others < len(lost))
+    what += [counted(others, "earlier message")] * bool(others)
+    said = f"On turn {request.turn} the model is sent {messages}."
+    return lead(f"{said} The app leaves out {' and '.join(what)}.")
+
+
+def explained(explanation: Explanation, height: int = 520, writer: str = "") -> Html:
+    """Whether an answer is sent, and why, over the request that it is about."""
     probe, request = explanation.probe, explanation.request
-    said = sorted(n for n in (*probe.evidence, *probe.outdated_evidence) if n < _asked(request))
-    both = side_by_side(request, height, said, words=[*probe.answers, *probe.outdated])
-    return Html(explanation_card(explanation) + both)
+    answers = [n for n in probe.evidence if n < _reach(request) and not _is_test(request, n)]
+    old = [n for n in probe.outdated_evidence if n < _reach(request)]
+    sent = {entry.place for entry in request.entries}
+    # An answer may be given many times. Its first and last are enough, with one that is sent.
+    focus = [*answers[:1], *answers[-1:], *old[:1]]
+    focus += [n for places in (answers, old) for n in [n for n in places if n in sent][:1]]
+    opening = joined([lead(*_headline(explanation)), *_reasons(explanation, writer)])
+    return side_by_side(request, height, focus, [*probe.answers, *probe.outdated], opening, writer)
 
 
-def _asked(request: Request) -> int:
-    """The question's position in the chat."""
-    return request.chat.length_after(request.turn - 1)
+def explanation_card(explanation: Explanation) -> Html:
+    """A question, whether its answer is sent, and each memory's part in that."""
+    said = joined([verdict(*_headline(explanation)), *_reasons(explanation, "")])
+    return card(f"“{explanation.probe.question}”", said)
+
+
+def _headline(found: Explanation) -> tuple[str, str]:
+    fate = fate_of_answer(found)
+    in_part = found.verdict == MISSING and found.recall
+    return fate.sentence if in_part else HEADLINES.get(found.verdict, fate.sentence), fate.sent
+
+
+def _reasons(found: Explanation, writer: str) -> Iterator[Html]:
+    for cause in found.causes:
+        name = text(spoken(cause.mechanism).capitalize())
+        why = text(reason(cause, by_a_model=writer == "a model"))
+        yield paragraph(Html(f"<b>{name}:</b> {why}"))
+    yield quiet(found.guessed)
 
 
 def _reach(request: Request) -> int:
     """How many messages the chat has when the request is made, its question included."""
-    return 1 + max([_asked(request), *(entry.place or 0 for entry in request.entries)])
+    asked = request.chat.length_after(request.turn - 1)
+    return 1 + max([asked, *(entry.place or 0 for entry in request.entries)])
 
 
-def _senders(request: Request) -> dict[int, str]:
-    """For each message of the chat that is sent, the part that sends it."""
-    if request.overflow:
-        return {}
-    sent = {
-        place: part + (CHANGED if message != request.chat.messages[place] else "")
-        for part, message, place in request.entries
-        if place is not None
-    }
-    return {**sent, _asked(request): "question"}
+def _is_test(request: Request, place: int) -> bool:
+    """Whether this place is taken by a question that is not the chat's own."""
+    chat = request.chat
+    if place != chat.length_after(request.turn - 1):
+        return False
+    return place == len(chat.messages) or chat.messages[place] != request.question
 
 
-def _sources(request: Request, part: str) -> set[int]:
-    """The messages from which a part's summary or facts were made."""
-    return {n for p in request.passages if p.mechanism == part and is_note(p) for n in p.sources}
+class _Shown:
+    """Chooses the messages to show, which are the same on both sides, and draws them."""
+
+    def __init__(self, request: Request, focus: Sequence[int], words: Sequence[str]) -> None:
+        self.request, self.chat, self.words = request, request.chat, words
+        self.asked = self.chat.length_after(request.turn - 1)
+        self.places = range(self.chat.system_length, _reach(request))
+        self.in_request = {self.asked, *(entry.place for entry in request.entries)}
+        self.whole = {self.asked, *(self.places if len(self.places) <= FEW else focus)}
+        # Where the sent messages begin shows what a memory has chosen.
+        starts = [p.start for p in request.passages if p.start in self.in_request and p.sources]
+        searched = any(entry.part in ("search", "semantic", "tuned") for entry in request.entries)
+        edges = starts[:MOST_PASSAGES] if searched else sorted(starts)[:1]
+        ends = [self.places[-1], *([] if focus else [self.places[0]])]
+        self.brief = {*edges, *ends} - self.whole
+
+    def seen(self) -> Iterator[str]:
+        for on_show, places in groupby(self.places, self._is_shown):
+            if on_show:
+                yield from (self._bubble(self._message(place), place) for place in places)
+            else:
+                yield _more([self._message(place) for place in places])
+
+    def sent(self, writer: str) -> Iterator[str]:
+        following = self.chat.system_length  # the place after the last that is accounted for
+        entries = [
+            entry._replace(place=self.asked) if entry.part == "question" else entry
+            for entry in self.request.entries
+        ]
+        for on_show, alike in groupby(entries, lambda entry: self._is_shown(entry.place)):
+            group = list(alike)
+            if not on_show:
+                yield _more([entry.message for entry in group])
+            for entry in group:
+                if entry.place is None or entry.place < self.chat.system_length:
+                    yield self._added(entry, writer)
+                    continue
+                if on_show:
+                    yield self._left_out(following, entry.place)
+                    yield self._bubble(entry.message, entry.place)
+                following = entry.place + 1
+
+    def _is_shown(self, place: int | None) -> bool:
+        return place not in self.places or place in self.whole or place in self.brief
+
+    def _message(self, place: int) -> Message:
+        return self.request.question if place == self.asked else self.chat.messages[place]
+
+    def _turn(self, place: int) -> int:
+        return self.request.turn if place >= self.asked else self.chat.turn_of(place)
+
+    def _left_out(self, start: int, stop: int) -> str:
+        if start >= stop:
+            return ""
+        if any(self._message(place).role != "user" for place in (start, stop)):
+            return bubbles.gap(f"{counted(stop - start, 'message')} left out")
+        first, last = self._turn(start), self._turn(stop - 1)
+        turns = f"turns {first} to {last} are" if last > first else f"turn {first} is"
+        return bubbles.gap(f"{turns} left out")
+
+    def _added(self, entry: Entry, writer: str) -> str:
+        """The system prompt, a summary or the facts."""
+        content = entry.message.shown.strip()
+        if entry.part == "system":
+            return held(excerpt(content, self.words, BRIEF), "System prompt")
+        by = f"Written by {writer}" if writer else "Added by the app"
+        return held(excerpt(content.replace("\n\n", "\n"), self.words, NOTE), by, entry.part)
+
+    def _bubble(self, message: Message, place: int) -> str:
+        left_out = place not in self.in_request
+        speaker = {"tool": "Tool's result"}.get(message.role, message.role.capitalize())
+        speaker += f" ({message.name})" if message.name else ""
+        by = f"{speaker}, turn {turn}" if (turn := self._turn(place)) else speaker
+        by = f"Our test question, on turn {turn}" if _is_test(self.request, place) else by
+        by += ", not sent" if left_out else ", changed" * (message != self._message(place))
+        shown = excerpt(message.shown, self.words, WHOLE if place in self.whole else BRIEF)
+        return bubbles.bubble(shown, message.role == "user", by, left_out)
 
 
-def _fill(name: str) -> str:
-    stripes = "background:repeating-linear-gradient(45deg,{0} 0 2px,#8880 2px 4px)"
-    if name.endswith(CHANGED):
-        return stripes.format(look(name.removesuffix(CHANGED)).colour)
-    special = {
-        "": "",
-        "unused": "box-shadow:inset 0 0 0 1px #888",
-        NOT_SENT: "box-shadow:inset 0 0 0 1px #888",
-        TO_COME: "background:linear-gradient(#888,#888) center/100% 1px no-repeat",
-        "kept for the reply": stripes.format("#888"),
-    }
-    return special.get(name, f"background:{look(name).colour}")
-
-
-def _bar(parts: Sequence[tuple[str, int]], height: int) -> str:
-    cells = (
-        f'<div title="{html.escape(name)}" style="flex:{size};{_fill(name)}"></div>'
-        for name, size in parts
-    )
-    return f'<div style="display:flex;height:{height}px;margin-top:1px">{"".join(cells)}</div>'
-
-
-def _key(names: Sequence[tuple[str, str]]) -> str:
-    swatch = '<span style="display:inline-block;width:10px;height:10px;{}"></span>'
-    items = (
-        f'<span style="white-space:nowrap">{swatch.format(_fill(name))} {text(words)}</span>'
-        for name, words in names
-    )
-    return f'<div style="font-size:12px;margin-bottom:3px">{" &ensp; ".join(items)}</div>'
-
-
-def _count(messages: int) -> str:
-    return f"{messages:,} message" + ("s" if messages > 1 else "")
-
-
-def _speaker(message: Message) -> str:
-    return f"{message.role} ({message.name})" if message.name else message.role
+def _more(messages: Sequence[Message]) -> str:
+    """A gap for these messages, counted in turns if they run on as an ordinary chat does."""
+    turns = sum(message.role == "user" for message in messages)
+    in_turns = turns and len(messages) - 2 * turns in (0, 1)
+    number, noun = (turns, "more turn") if in_turns else (len(messages), "more message")
+    return bubbles.gap(counted(number, noun))

@@ -1,23 +1,38 @@
 """The views of the lesson on search."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from memsim.analysis.run import Run
 from memsim.analysis.simulation import simulate
-from memsim.charts.style import look
 from memsim.chat.conversation import Conversation
 from memsim.chat.evidence import scorable
 from memsim.chat.probe import Probe
 from memsim.memory.search import Search
 from memsim.support.errors import MemsimError, as_list, whole_number
 from memsim.text.embeddings import has_embedding_model
-from memsim.widgets.markup import Html, card, columns, paragraph, scrolling, table
+from memsim.text.words import keywords
+from memsim.widgets.markup import (
+    Html,
+    columns,
+    counted,
+    excerpt,
+    fold,
+    joined,
+    lead,
+    paragraph,
+    quiet,
+    table,
+    unit,
+)
 from memsim.widgets.screen import Shown
+from memsim.widgets.talk import bubbles
 from memsim.widgets.view import View, slider, text_box
 
-MOST = 30  # matches shown
+FIRST, MOST = 3, 30  # matches that are shown at first, and in the fold under those
 EARLY = 15  # turns, in which an answer counts as early
 STEPS = 4  # lengths of chat that are compared
 TITLES = {"search": "By keyword", "semantic": "By meaning"}
@@ -32,32 +47,63 @@ def searches() -> list[str]:
     return ["search"]
 
 
-def ranking(run: Run, question: str, turn: int | None = None, height: int = 290) -> Html:
-    """A search's matches, best first, with those that do not fit in the request greyed."""
+def ranking(run: Run, question: str, turn: int | None = None) -> Html:
+    """A search's best few matches, and whether each fits in the request. The rest are folded."""
     if not isinstance(run.memory, Search):
         raise MemsimError(f"Only a search has a ranking, and {run.memory.name} is not one.")
-    name = run.memory.name
     request = run.ask(question, turn)
-    matches = run.state(name, turn).ranking(question)
+    matches = run.state(run.memory.name, turn).ranking(question)
     if request.overflow:
         return paragraph("The question does not fit in the budget, so nothing is sent.")
     if not matches:
         return paragraph("No message matches, so none is sent.")
     sent = {place for passage in request.passages for place in passage.sources}
-    cards = []
+    wanted = {*keywords(question)}
+    shown, hidden_sent = [], 0
     for rank, (passage, score) in enumerate(matches, 1):
         message = run.chat.messages[passage.start]
         fits = passage.start in sent
+        hidden_sent += fits and rank > FIRST
         if rank <= MOST or fits:
-            where = f"{message.role}, turn {run.chat.turn_of(passage.start)}"
-            title = f"{rank}. {where} · score {score:.2f} · {'sent' if fits else 'no room'}"
-            cards.append(card(title, message.shown, look(name).colour, faded=not fits))
-    if len(cards) < len(matches):
-        cards.append(paragraph(f"[{len(matches) - len(cards):,} more matches are not sent]"))
-    fitted = sum(passage.start in sent for passage, _ in matches)
-    return Html(
-        paragraph(f"Matches: {len(matches):,}. Sent: {fitted:,}.") + scrolling(cards, height)
+            where = f"{message.role.capitalize()}, turn {run.chat.turn_of(passage.start)}"
+            by = f"{rank}. {where}. Score {score:.2f}. {'✓ Sent' if fits else '✗ No room'}"
+            shared = [
+                word for word in re.findall(r"\w+", message.shown) if wanted & {*keywords(word)}
+            ]
+            words = excerpt(message.shown, shared, 300)
+            shown.append(bubbles.bubble(words, message.role == "user", by, left_out=not fits))
+    if unseen := len(matches) - len(shown):
+        shown.append(bubbles.gap(f"{unseen:,} more, which are not sent"))
+    if len(matches) > FIRST:
+        title = f"{len(matches) - FIRST:,} more that match, with {hidden_sent or 'none'} sent"
+        shown[FIRST:] = [fold(title, joined(shown[FIRST:]), run.memory.name)]
+    return joined(shown)
+
+
+def _searched(runs: Mapping[str, Run], question: str, turn: int) -> Html:
+    sent = {TITLES.get(m, m): len(run.ask(question, turn).passages) for m, run in runs.items()}
+    said = (
+        f"{name}, the search sends {counted(count, 'message') if count else 'nothing'}."
+        for name, count in sent.items()
     )
+    found = {TITLES.get(m, m): ranking(run, question, turn) for m, run in runs.items()}
+    return joined([lead(" ".join(said)), columns(found)])
+
+
+def room_for(chat: Conversation, question: str, turn: int, matches: int = 3) -> View:
+    """A search by keyword after `turn` turns, in a budget that just holds so many best matches."""
+    roomy = simulate(chat, "search")
+    bare = replace(roomy.ask(question, turn), passages=[]).size
+    found = roomy.state("search", turn).ranking(question)[:FIRST]
+    sizes = [roomy.limits.tokenizer.message_size(chat.messages[one.start]) for one, _ in found]
+
+    def draw(count: int) -> Html:
+        budget = bare + sum(sizes[:count])
+        shown = _searched({"search": simulate(chat, "search", budget)}, question, turn)
+        return joined([shown, quiet(f"That takes a budget of {budget:,} {unit(roomy)}.")])
+
+    most = max(len(found), 1)
+    return View(draw, count=slider("Matches that fit", min(matches, most), 1, most))
 
 
 def ranking_explorer(
@@ -78,9 +124,7 @@ def ranking_explorer(
     def draw(question: str, turn: int, budget: int) -> Shown:
         if not question.strip():
             return paragraph("Type a question and press Enter.")
-        return columns(
-            {TITLES.get(m, m): ranking(simulated(m, budget), question, turn - 1) for m in memories}
-        )
+        return _searched({m: simulated(m, budget) for m in memories}, question, turn - 1)
 
     last = len(chat.turns)
     return View(
@@ -90,7 +134,7 @@ def ranking_explorer(
             "Ask on turn", 1 + (last if turn is None else chat.checked_turn(turn, 0)), 1, last + 1
         ),
         budget=slider("Budget", budget, min(budget, 70), max(budget, 1000), 10, live=False),
-    )
+    ).tuck_away("turn", "budget")
 
 
 def as_it_grows(chats: Sequence[Conversation], memories: Sequence[Any], budget: int) -> Html:
@@ -112,7 +156,10 @@ def as_it_grows(chats: Sequence[Conversation], memories: Sequence[Any], budget: 
             found = [recall for scores in each for recall in scores["recall"]]
             counts.append(f"{sum(found):.0f} of {len(found)}")
         rows.append([TITLES.get(memory, runs[0].label()), *counts])
-    return table(["Answers sent", *(f"after {turn} turns" for turn in turns)], rows)
+    name, first, *_, last = rows[-1]
+    said = f"{name}: {first} early answers are sent after {turns[0]} turns, "
+    said += f"and {last} after {turns[-1]}."
+    return joined([lead(said), table(["Answers sent", *(f"After {n} turns" for n in turns)], rows)])
 
 
 def _early(chat: Conversation, turns: int) -> list[Probe]:

@@ -2,9 +2,8 @@
 
 from itertools import combinations
 
-from memsim.charts.style import WARNING, look
 from memsim.diagnosis.self_test import SIGNS, script, verdict
-from memsim.widgets.markup import Html, card, text
+from memsim.widgets.markup import Html, card, held, joined, paragraph, text
 from memsim.widgets.view import View, choice
 
 
@@ -16,22 +15,22 @@ def self_test() -> View:
 
 def _page(number: int) -> Html:
     details = script()["details"][number]
-    parts = []
-    style = "user-select:all;border:1px solid #88888866;margin:3px 0;padding:2px 8px"
+    parts: list[str] = []
     for chat, messages in enumerate(script()["chats"], 1):
-        parts.append(f"<b>Chat {chat}.</b> Start a new chat, and send these one at a time.")
-        parts += [f'<div style="{style}">{text(one.format(**details))}</div>' for one in messages]
-    parts.append("<b>Now tick what it did in chat 3.</b>")
-    for key, words in {**script()["ticks"], "done": script()["done"]}.items():
-        box = f'<input type="checkbox" name="{key}"> {text(words.format(**details))}'
-        parts.append(f'<label style="display:block;margin:4px 0">{box}</label>')
+        lines = (text(one.format(**details)) for one in messages)
+        sent = joined(f'<div class="m-bubble m-user m-copy">{line}</div>' for line in lines)
+        parts.append(card(f"Chat {chat}. Start a new chat, and send these one at a time.", sent))
+    boxes = (
+        f'<label><input type="checkbox" name="{key}"> {text(words.format(**details))}</label>'
+        for key, words in {**script()["ticks"], "done": script()["done"]}.items()
+    )
+    parts.append(card("Now tick what it did in chat 3.", joined(boxes)))
     unrun = "The boxes work once this cell has been run. Until then, here is every possible result."
     parts.append(f'<p class="memsim-result"><i>{unrun}</i></p>')  # shown only without the CSS
     for key, (title, *advice) in script()["results"].items():
-        colour = WARNING if key == "invented" else look(key).colour
-        shown = card(title, "\n".join(advice), colour)
+        shown = held(Html(f"<b>{text(title)}</b>") + paragraph("\n".join(advice)), part=key)
         parts.append(f'<div class="memsim-result memsim-if-{key}">{shown}</div>')
-    return Html(f'<div class="memsim-test">{"".join(parts)}</div><style>{_rules()}</style>')
+    return Html(f'<div class="memsim-test m-stack">{"".join(parts)}</div><style>{_rules()}</style>')
 
 
 def _rules() -> str:

@@ -5,19 +5,20 @@ from collections.abc import Mapping
 import pandas as pd
 import regex
 
-from memsim.charts.real_models import spread_lines
-from memsim.charts.style import GREY, Look, Picture, describe, legend, look, panels
+from memsim.charts.style import GREY, Look, Picture
+from memsim.charts.survival import survival_chart
 from memsim.models import details, recorded
 from memsim.support.errors import MemsimError
 from memsim.text import recorded as stored
 from memsim.widgets.markup import (
     Html,
-    card,
+    colour_of,
     columns,
     fold,
-    paragraph,
+    held,
+    joined,
+    lead,
     problem,
-    scrolling,
     table,
     text,
 )
@@ -32,9 +33,9 @@ _SETTINGS = {
 }
 _KINDS = {
     "standing": "Standing facts",
-    "name": "Episodes: the name",
-    "gist": "Episodes: the gist",
-    "number": "Episodes: the number",
+    "name": "Names in episodes",
+    "gist": "Gists of episodes",
+    "number": "Numbers in episodes",
 }
 _STYLES = [
     Look("#009E73", "^", "-"),
@@ -54,7 +55,7 @@ def recorded_summary(name: str, generation: int, prompt: str = "needs", words: i
         return problem(f"The generations run from 1 to {len(made)}.")
     shown = regex.sub(r"\n+", "\n", made[int(generation) - 1].text)
     title = f"Generation {generation}, recorded from a large model"
-    return card(title, shown, look("summary").colour)
+    return held(shown, title, "summary")
 
 
 def follow_a_detail(name: str, *words: str) -> View:
@@ -76,31 +77,40 @@ def follow_a_detail(name: str, *words: str) -> View:
         for number in range(max(generation - 1, 1), generation + 1):
             step = stored.steps(name)[f"{series}/{number}"]
             pair[f"Generation {number}"] = _highlighted(step["reply"], quotes[number - 1])
-        given = scrolling(map(paragraph, step["messages"][0]["content"].splitlines()))
-        note = fold(f"All that the model was given to write generation {generation}", given)
-        return Html(_strip(rows, generation) + columns(pair) + note)
+        given = held(text(step["messages"][0]["content"], 20_000))
+        note = fold(
+            f"All that the model was given to write generation {generation}", given, "given"
+        )
+        return joined([_state(rows, generation), _strip(rows, generation), columns(pair), note])
 
     generation = slider("Generation", 5, 1, stored.STEPS)
     return View(draw, detail=choice("Detail", listed), generation=generation)
+
+
+def _state(rows: pd.DataFrame, generation: int) -> Html:
+    now = rows.iloc[generation - 1]
+    if now["kept"]:
+        return lead(f"Generation {generation} has this detail.", "yes")
+    if now["age"] <= 0:
+        return lead(f"By generation {generation}, this detail has not come up yet.")
+    return lead(f"Generation {generation} does not have this detail.", "no")
 
 
 def _strip(rows: pd.DataFrame, current: int) -> str:
     """A box for each generation, saying whether it has the detail."""
     boxes = ""
     for row in rows.to_dict("records"):
-        state = "kept" if row["kept"] else "gone" if row["age"] > 0 else "not said yet"
-        fill = f"{look('summary').colour}55" if row["kept"] else "#88888822"
-        edge = "2px solid" if row["generation"] == current else "2px solid transparent"
-        style = f"flex:1;text-align:center;font-size:12px;border:{edge};background:{fill}"
-        boxes += f'<div style="{style}"><b>{row["generation"]}</b><br>{state}</div>'
-    return f'<div style="display:flex;gap:2px;margin:6px 0">{boxes}</div>'
+        state = "kept" if row["kept"] else "gone" if row["age"] > 0 else "not yet"
+        kind = ' class="m-kept"' * bool(row["kept"])
+        kind += ' aria-current="true"' * (row["generation"] == current)
+        boxes += f"<span{kind}><b>{row['generation']}</b><br>{state}</span>"
+    return f'<div class="m-strip" {colour_of("summary")}>{boxes}</div>'
 
 
-def _highlighted(summary: str, quote: str) -> str:
+def _highlighted(summary: str, quote: str) -> Html:
     parts = summary.partition(quote) if quote else (summary, "", "")
     before, found, after = (text(regex.sub(r"\n+", "\n", part)) for part in parts)
-    shown = f"{before}<mark>{found}</mark>{after}" if found else before
-    return f'<div style="white-space:pre-wrap;font-size:13px">{shown}</div>'
+    return held(Html(f"{before}<mark>{found}</mark>{after}") if found else before)
 
 
 def what_lasts() -> View:
@@ -109,10 +119,8 @@ def what_lasts() -> View:
 
     def draw(setting: str) -> list[Shown]:
         rows = details.by_kind(_SETTINGS[setting])
-        across = "generations since it was said"
-        return _compared(
-            rows, _KINDS, "Details still in the summary", across, "Kept five generations on", figure
-        )
+        titles = "Details still in the summary", "generations since it was said"
+        return _compared(rows, _KINDS, *titles, "Five generations after they were said", figure)
 
     return View(draw, setting=choice("Instruction", _SETTINGS.keys()))
 
@@ -121,11 +129,8 @@ def reminded() -> View:
     """Details that the user brings up again, beside a matched set that are left alone."""
     lines = {"asked": "Asked to remember", "mentioned": "Mentioned again", "alone": "Left alone"}
     across = "generation (brought up again just before 7 and 9)"
-    return View(
-        lambda: _compared(
-            details.repeated(), lines, "Details of past episodes", across, "Kept in generation 10"
-        )
-    )
+    titles = "Details of past episodes", across
+    return View(lambda: _compared(details.repeated(), lines, *titles, "In generation 10"))
 
 
 def _compared(
@@ -133,21 +138,23 @@ def _compared(
     lines: Mapping[str, str],
     title: str,
     across: str,
-    counted: str,
+    when: str,
     figure: Picture | None = None,
 ) -> list[Shown]:
     """A chart of one of the comparisons, over the counts behind its last points."""
     rows = rows.assign(line=rows["line"].map(lines))
-    figure, (axes,) = panels(figure, height=3.0)
-    spread_lines(axes, rows, dict(zip(lines.values(), _STYLES, strict=False)))
-    describe(axes, f"{title} (a large model, recorded)", across, "share kept")
-    axes.set_xticks(rows["step"].unique())
-    legend(figure)
+    styles = dict(zip(lines.values(), _STYLES, strict=False))
+    chart = survival_chart(rows, styles, f"{title} (a large model, recorded)", across, figure)
     last = rows[rows["step"] == rows["step"].max()]
+    shares = last.groupby("line")["kept"].mean().sort_values(ascending=False)
+    said = (
+        f"{when}, “{shares.index[0]}” has done best, with {shares.iloc[0]:.0%} kept. "
+        f"The next best has {shares.iloc[1]:.0%}."
+    )
     counts = []
     for name in lines.values():
         own = last[last["line"] == name]
         each = [f"{kept.sum()} of {len(kept)}" for _, kept in own.groupby("recording")["kept"]]
         counts.append([name, *each, f"{own['kept'].mean():.0%}"])
-    header = [f"Recording {number}" for number in last["recording"].unique()]
-    return [figure, table([counted, *header, "Share"], counts)]
+    header = ["", *(f"Recording {number}" for number in last["recording"].unique()), "In all"]
+    return [lead(said), chart, fold("The counts behind the last points", table(header, counts))]

@@ -10,11 +10,11 @@ function render({ model, el }) {
   button.className = "jupyter-button";
   label.append(name, input);
   el.append(label, button);
-  el.classList.add("jupyter-widgets", "memsim-typing");
+  el.classList.add("jupyter-widgets", "m-typing");
 
   const awaited = []; // texts that were sent, and that the kernel has yet to take
   let sent = (input.value = model.get("keep") ? model.get("value") : "");
-  const markUnsent = () => button.classList.toggle("mod-primary", input.value !== sent);
+  const markUnsent = () => button.classList.toggle("m-main", input.value !== sent);
   const put = (text) => { input.value = sent = text; markUnsent(); };
   const describe = () => {
     name.textContent = model.get("description");
@@ -45,6 +45,7 @@ function render({ model, el }) {
 
   button.onclick = send;
   input.oninput = markUnsent;
+  input.onblur = () => model.get("eager") && input.value !== sent && send();
   input.onkeydown = (event) => {
     // While Chinese or Japanese is being composed, Enter only picks a character.
     if (event.key === "Enter" && !tall && !event.isComposing && event.keyCode !== 229) send();

@@ -2,31 +2,30 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext
-from pathlib import Path
 from typing import Any
 
-import anywidget
 from traitlets import Bool, Int, Unicode
 
 from memsim.chat.blocks import valid_text
+from memsim.widgets.assets import Styled, script
 
 
-class TypingBox(anywidget.AnyWidget):
+class TypingBox(Styled):
     """Calls `on_send` with each text that is not blank, and empties itself like a chat's box.
 
     If `on_send` returns False, the text goes back in the box. With `keep` the text stays anyway,
     and `value` is what was last sent, so the box can be a View's control. With several `lines`,
-    Enter starts a new line and only the button sends.
+    Enter starts a new line and only the button sends. An `eager` box also sends when it is left.
     """
 
-    _esm = Path(__file__).with_suffix(".js")
-    _css = Path(__file__).with_suffix(".css")
+    _esm = script("typing_box.js")
 
     value = Unicode().tag(sync=True)
     description = Unicode().tag(sync=True)
     placeholder = Unicode().tag(sync=True)
     button = Unicode().tag(sync=True)
     keep = Bool().tag(sync=True)
+    eager = Bool().tag(sync=True)
     lines = Int().tag(sync=True)
     disabled = Bool().tag(sync=True)
     _pair = Unicode().tag(sync=True)  # the same for two boxes that are sent together
@@ -41,12 +40,11 @@ class TypingBox(anywidget.AnyWidget):
         hint: str = "",
         button: str = "Send",
         keep: bool = False,
+        eager: bool = False,
         lines: int = 1,
-        width: int = 804,
     ) -> None:
-        layout = {"width": f"{width}px", "max_width": "98%"}
         words = {"description": name, "value": value, "placeholder": hint, "button": button}
-        super().__init__(**words, keep=keep, lines=lines, layout=layout)
+        super().__init__(**words, keep=keep, eager=eager, lines=lines)
         self.on_send = on_send
         self.on_msg(self._received)
 

@@ -7,10 +7,9 @@ function render({ model, el }) {
   input.type = "file";
   input.hidden = true;
   button.className = "jupyter-button";
-  button.style.cssText = "width:auto;height:28px;line-height:28px";
   button.textContent = model.get("label") || `Upload up to ${model.get("limit") / 1e6} MB`;
   el.append(input, button);
-  el.classList.add("jupyter-widgets", "memsim-upload");
+  el.classList.add("jupyter-widgets", "m-upload");
 
   async function upload(file) {
     const about = { name: file.name, size: file.size };

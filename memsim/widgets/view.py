@@ -6,8 +6,8 @@ from typing import Any
 import ipywidgets
 
 from memsim.support.errors import MemsimError
-from memsim.widgets.markup import problem
-from memsim.widgets.screen import Live, Screen, Shown
+from memsim.widgets.markup import Html, problem
+from memsim.widgets.screen import Live, Screen, Shown, as_html
 from memsim.widgets.typing_box import TypingBox
 
 
@@ -29,8 +29,7 @@ class View(Live):
         self.screen = Screen()
         self.problem: str | None = None
         self.paused = False
-        self.panel = row(controls.values())
-        super().__init__([self.panel, self.screen])
+        super().__init__([row(controls.values()), self.screen] if controls else [self.screen])
         for control in controls.values():
             # Running a cell again must not leave the old view listening to the same control.
             if earlier := getattr(control, "memsim_listener", None):
@@ -46,6 +45,17 @@ class View(Live):
 
     def still(self) -> Sequence[Shown]:
         return self.shown
+
+    def saved(self) -> Html:
+        """With nothing to use but its result, it needs no word about its controls."""
+        return as_html(self.still()) if [*self.children] == [self.screen] else super().saved()
+
+    def tuck_away(self, *names: str) -> "View":
+        """Move these controls into a fold under the result."""
+        first = [control for name, control in self.controls.items() if name not in names]
+        more = Fold("More settings", [row(self.controls[name] for name in names)])
+        self.children = [row(first), self.screen, more]
+        return self
 
     def set(self, **values: Any) -> "View":
         """Move several controls, and redraw once."""
@@ -75,22 +85,43 @@ class View(Live):
             self.paused = False
 
 
+class Fold(ipywidgets.VBox):
+    """Widgets that stay out of sight until `button` is pressed. The keyboard can reach that."""
+
+    def __init__(self, title: str, widgets: Iterable[Any]) -> None:
+        self.button = ipywidgets.ToggleButton(description=title).add_class("m-fold")
+        inside = ipywidgets.VBox(list(widgets), layout={"display": "none"})
+        self.button.observe(lambda change: offer_if(inside, change.new), "value")
+        super().__init__([self.button, inside])
+
+
+def offer_if(widget: Any, wanted: object) -> None:
+    """Show a widget, or hide it."""
+    widget.layout.display = None if wanted else "none"
+
+
 def row(widgets: Iterable[Any]) -> Any:
     """Widgets side by side, wrapping on a narrow screen."""
-    return ipywidgets.Box(list(widgets), layout={"flex_flow": "row wrap", "align_items": "center"})
+    return ipywidgets.Box(list(widgets)).add_class("m-controls")
+
+
+def beside(narrow: Iterable[Any], wide: Iterable[Any]) -> Any:
+    """Two columns of widgets, which a narrow screen puts one above the other."""
+    both = [ipywidgets.VBox(list(column)) for column in (narrow, wide)]
+    return ipywidgets.Box(both).add_class("m-beside")
 
 
 def slider(name: str, value: int, least: int, most: int, step: int = 1, live: bool = True) -> Any:
     """A whole-number slider. For slow work, `live=False` updates on release."""
-    looks = _labelled(name, "400px")
-    made = ipywidgets.IntSlider(value, least, most, step, continuous_update=live, **looks)
-    return made.add_class("memsim-stepped") if step > 1 else made
+    words = {"description": name, "readout_format": ",d"}
+    made = ipywidgets.IntSlider(value, least, most, step, continuous_update=live, **words)
+    return made.add_class("m-stepped") if step > 1 else made
 
 
 def choice(name: str, options: Iterable[Any] | Mapping[str, Any], value: Any = None) -> Any:
     """A drop-down list. A dict gives each value a label."""
     listed = list(options.items() if isinstance(options, Mapping) else options)
-    menu = ipywidgets.Dropdown(options=listed, **_labelled(name, "400px"))
+    menu = ipywidgets.Dropdown(options=listed, description=name)
     if value is not None:
         menu.value = value
     return menu
@@ -98,8 +129,7 @@ def choice(name: str, options: Iterable[Any] | Mapping[str, Any], value: Any = N
 
 def switch(name: str, value: bool = False) -> Any:
     """A tick box."""
-    layout = {"width": "auto", "margin": "2px 14px 2px 2px"}
-    return ipywidgets.Checkbox(value, description=name, indent=False, layout=layout)
+    return ipywidgets.Checkbox(value, description=name, indent=False)
 
 
 def text_box(name: str, value: str = "", hint: str = "") -> Any:
@@ -109,11 +139,30 @@ def text_box(name: str, value: str = "", hint: str = "") -> Any:
 
 def button(name: str, action: Callable[[], object]) -> Any:
     """A button as wide as its name."""
-    made = ipywidgets.Button(description=name, layout={"width": "auto"})
+    made = ipywidgets.Button(description=name)
     made.on_click(lambda _: action())
     return made
 
 
-def _labelled(name: str, width: str) -> dict[str, Any]:
-    layout = {"width": width, "max_width": "98%"}
-    return {"description": name, "style": {"description_width": "initial"}, "layout": layout}
+def page_buttons(names: Sequence[str]) -> Any:
+    return ipywidgets.ToggleButtons(options=names).add_class("m-pages")
+
+
+def pick_list(options: Iterable[Any] = ()) -> Any:
+    """A column of buttons, of which one is chosen."""
+    return ipywidgets.ToggleButtons(options=list(options)).add_class("m-list")
+
+
+def pages(box: Any, buttons: Any, makers: Sequence[Callable[..., Any]]) -> None:
+    """Fill the box with the buttons, above the page that they choose. It is made when chosen."""
+
+    def turn(_change: object = None) -> None:
+        chosen = makers[buttons.index]()
+        if chosen not in box.children:
+            box.children = [*box.children, chosen]
+        for page in box.children[1:]:
+            offer_if(page, page is chosen)
+
+    box.children = [buttons]
+    buttons.observe(turn, "index")
+    turn()

@@ -2,7 +2,6 @@
 
 import math
 
-from memsim.charts.spending import SPENT_ON, spending_chart
 from memsim.chat.log import SUB_AGENT
 from memsim.chat.tokens import get_tokenizer
 from memsim.pricing import beside_log
@@ -10,9 +9,10 @@ from memsim.pricing.gaps import roughly
 from memsim.pricing.logged import dollars_of, money, why_unknown
 from memsim.pricing.saving import LEAST_KEPT, LEAST_SAVED, Replay, Sweep
 from memsim.pricing.spending import by_charge, cache_misses
+from memsim.widgets.bars import Bar, bars
 from memsim.widgets.losses import titled
-from memsim.widgets.markup import fold, text, unit
-from memsim.widgets.own_chats.parts import lead, listing, page_of, plain, quiet, without_code_names
+from memsim.widgets.markup import fold, joined, lead, paragraph, quiet, text, unit
+from memsim.widgets.own_chats.parts import listing, without_code_names
 from memsim.widgets.own_chats.replays import Replays
 from memsim.widgets.screen import Shown
 
@@ -25,6 +25,12 @@ CHANGES = {
 }
 MEANS = {"compact": "To compact is to replace the older messages with a summary."}
 UNCOUNTED = "It may also lose an early instruction, which we cannot count."
+SPENT_ON = {
+    "cache_write": "cache writes",
+    "cache_read": "cache reads",
+    "input": "ordinary input",
+    "output": "the model's replies",
+}
 CACHE = (
     "Every call sends the whole history again, so the provider keeps it for a while in a cache. "
     "A cache read uses that copy, at a large discount. A cache write puts text there, and can cost "
@@ -59,17 +65,20 @@ def where_it_went(replays: Replays) -> list[Shown]:
     unknown = " ".join(why_unknown(log, price))
     if not charges:
         said = f"The log of {name} does not say what it cost."
-        return [page_of([lead(said), quiet(unknown if log.ledger else "")])]
+        return [joined([lead(said), quiet(unknown if log.ledger else "")])]
     total = sum(charges.values())
     largest = next(iter(charges))
     said = f"{name} cost {'at least ' * math.isnan(dollars_of(log, price))}{money(total)}"
     if largest not in SPENT_ON:
-        return [page_of([lead(f"{said}. Its log does not say on what."), quiet(unknown)])]
+        return [joined([lead(f"{said}. Its log does not say on what."), quiet(unknown)])]
     said += f", and {charges[largest] / total:.0%} of that went on {SPENT_ON[largest]}."
-    listed = "With a subscription, this is not what you paid."
-    explained = plain(CACHE if {"cache_read", "cache_write"} & {*charges} else "")
-    under = page_of([explained, quiet(f"{unknown} {listed}".strip())])
-    return [page_of([lead(said)]), spending_chart(charges), under]
+    listed = "These are the log's own figures. With a subscription, this is not what you paid."
+    explained = paragraph(CACHE if {"cache_read", "cache_write"} & {*charges} else "")
+    lanes = [
+        Bar(SPENT_ON.get(name, "other"), "full", spent, f"{money(spent)} ({spent / total:.0%})")
+        for name, spent in charges.items()
+    ]
+    return [lead(said), bars(lanes), explained, quiet(f"{unknown} {listed}".strip())]
 
 
 def advice(replays: Replays) -> tuple[list[str], str]:
@@ -77,25 +86,25 @@ def advice(replays: Replays) -> tuple[list[str], str]:
     found = replays.sweep(replays.price.price)
     before = found.as_it_was
     if math.isnan(before.dollars):
-        return [lead(UNKNOWN), plain("Choose a model under Prices to replay it as that.")], ""
+        return [lead(UNKNOWN), paragraph("Choose a model under Prices to replay it as that.")], ""
     missed = _misses(replays, found)
-    said = [*missed, plain(_unlike_the_log(replays))]
+    said = [*missed, paragraph(_unlike_the_log(replays))]
     if best := found.best():
         opening = "Of the memories, the best change" if missed else "The best change"
         doubt = "" if best.uses else ", but we cannot tell what that loses"
         said.append(lead(f"{opening} is to {_change(best)}{doubt}."))
-        said += [plain(_outcome(found, best)), quiet(_in_the_agents_count(replays, best))]
+        said += [paragraph(_outcome(found, best)), quiet(_in_the_agents_count(replays, best))]
     elif cheapest := found.best(least_kept=0):
         said.append(lead("Keep the memory as it is: none saves much here without losing much."))
         said.append(
-            plain(f"The cheapest way is to {_change(cheapest)}. {_outcome(found, cheapest)}")
+            paragraph(f"The cheapest way is to {_change(cheapest)}. {_outcome(found, cheapest)}")
         )
     elif found.tried:
         said.append(lead(f"Keep the memory as it is: no other would save even {LEAST_SAVED:.0%}."))
     else:
         said.append(lead("This session is too short for a change of memory to matter."))
     if before.budget and found.tried:
-        said.append(plain(COMPACTED.format(_size(before), len(before.lost))))
+        said.append(paragraph(COMPACTED.format(_size(before), len(before.lost))))
     rows = [
         [titled(one.memory), f"{one.budget:,}" if one.budget else "none", money(one.dollars)]
         + [f"{len(one.lost):,} of {one.uses:,}", f"{one.refused:,}"]
@@ -129,7 +138,7 @@ def _misses(replays: Replays, found: Sweep) -> list[str]:
     count = f"The cache missed on {missed.calls:,} of the {len(log.calls):,} calls"
     return [
         lead(f"Look at the cache first: its misses cost {missed.amount}."),
-        plain(f"That is part of the total above. {count}. {when}".strip()),
+        paragraph(f"That is part of the total above. {count}. {when}".strip()),
         quiet(ABOUT_MISSES),
     ]
 

@@ -15,8 +15,9 @@ from memsim.pricing.billing import billed_counts, charged
 from memsim.pricing.logged import dollars_of, known_dollars, money, money_or_bound
 from memsim.pricing.spending import sources
 from memsim.pricing.suited import Suited, suited_price
-from memsim.widgets.markup import Html, unit
-from memsim.widgets.own_chats.parts import Bar, bars, lead, listing, page_of, shortened
+from memsim.widgets.bars import Bar, bars
+from memsim.widgets.markup import Html, joined, lead, unit
+from memsim.widgets.own_chats.parts import listing, shortened
 
 MOST_BARS = 5
 Row = tuple[int, float, float, list[str]]  # what it sent, its dollars, their known part, and notes
@@ -76,7 +77,7 @@ def overview(everything: Priced) -> list[Html]:
     notes = " ".join(dict.fromkeys(note for notes in table["notes"] for note in notes))
     drawn = bars([Bar(table["title"][n], "full", sizes[n], figures[n]) for n in top])
     header = ["chat", "turns", f"{counted} sent", "cost"]
-    return [page_of([lead(said), drawn, listing("List them all", header, rows, notes)])]
+    return [joined([lead(said), drawn, listing("List them all", header, rows, notes)])]
 
 
 def _as_logged(log: Log, otherwise: Price | None) -> Row:

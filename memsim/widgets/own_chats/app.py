@@ -15,18 +15,17 @@ from memsim.readers import Loaded, read, read_text
 from memsim.support.errors import MemsimError, as_list
 from memsim.support.paths import bundled
 from memsim.widgets.bill import named_prices
-from memsim.widgets.markup import paragraph, problem
+from memsim.widgets.markup import joined, paragraph, problem, quiet
 from memsim.widgets.own_chats.all_chats import overview, priced
 from memsim.widgets.own_chats.ask import ask_page
 from memsim.widgets.own_chats.cost import cost_page
 from memsim.widgets.own_chats.forgotten import forgotten_page
-from memsim.widgets.own_chats.parts import page_of, quiet, shortened
+from memsim.widgets.own_chats.parts import shortened
 from memsim.widgets.own_chats.replays import Replays
-from memsim.widgets.playground_layout import page_buttons
 from memsim.widgets.screen import Screen, Shown
 from memsim.widgets.typing_box import TypingBox
 from memsim.widgets.upload import Upload
-from memsim.widgets.view import View, choice, row, slider, switch
+from memsim.widgets.view import View, choice, offer_if, page_buttons, row, slider, switch
 
 SAMPLE = bundled("data") / "sample_export.json"
 COST, FORGOTTEN, ASK = PAGES = "What it costs", "What is forgotten", "Ask a question"
@@ -51,10 +50,10 @@ class OwnChats(View):
         super().__init__(
             self._draw,
             page=page_buttons(PAGES),
-            find=TypingBox("Find a title", button="Find", keep=True, width=300),
+            find=TypingBox("Find a title", button="Find", keep=True),
             chat=choice("Chat", []),
             budget=choice("Budget", SUITED | {f"{n:,}": n for n in ROUND_BUDGETS}),
-            price=choice("Prices", SUITED | named_prices()).add_class("memsim-prices"),
+            price=choice("Prices", SUITED | named_prices()),
             more=switch("More memories"),
             turn=slider("Ask after turn", 1, 1, 1, live=False),
             probe=choice("Test question", []),
@@ -74,12 +73,14 @@ class OwnChats(View):
         hint = "of a zip, a file or a folder"
         self.path = TypingBox("or type a path", self.open_path, hint=hint, button="Open")
         self.pasted = TypingBox("or paste", self._paste, hint=PASTE, button="Read", lines=4)
-        sources = row([row([self.upload, self.path]), self.pasted]).add_class("memsim-sources")
+        sources = row([self.upload, self.path, self.pasted])
         *settings, question, answer = self.controls.values()
         self.children = [sources, self.status, row(settings), row([question, answer]), self.screen]
-        self.add_class("memsim-own")
         if path is None:
-            self._open("the example export, fictional and model-written", lambda: read(SAMPLE))
+            self._open(
+                "the example export, which is fictional and was written by a model",
+                lambda: read(SAMPLE),
+            )
             self.set(question="Where do I live?", answer="Sheffield")
         elif isinstance(path, str | os.PathLike):
             self.open_path(path)
@@ -107,7 +108,7 @@ class OwnChats(View):
     def open_path(self, path: str | os.PathLike[str]) -> bool:
         """Open a file, a zip, a folder or an example. If that fails, what was open stays open."""
         if (name := str(path)) in ALL_EXAMPLES and not Path(name).exists():
-            made_up = f"the example “{name}”, fictional and model-written"
+            made_up = f"the example “{name}”, which is fictional and was written by a model"
             return self._open(made_up, lambda: Loaded([example(name)], []))
         return self._open(Path(name.strip("\"' ")).name or name, lambda: read(path))
 
@@ -115,7 +116,7 @@ class OwnChats(View):
         return self._open("the pasted text", lambda: read_text(pasted))
 
     def _open(self, name: str, load: Callable[[], Loaded]) -> bool:
-        self.status.show(page_of([quiet(f"Reading {name}…")]))
+        self.status.show(joined([quiet(f"Reading {name}…")]))
         try:
             loaded = load()
         except MemsimError as error:
@@ -125,16 +126,16 @@ class OwnChats(View):
         self._priced.cache_clear()
         self._replays.cache_clear()
         opened = f"{len(self.chats):,} chat{'s' * (len(self.chats) != 1)} from {name}."
-        self.status.show(page_of([quiet(" ".join([opened, *loaded.notices]))]))
+        self.status.show(joined([quiet(" ".join([opened, *loaded.notices]))]))
         self.set(find="", question="", answer="", chat=None, budget=0, price=0)
         return True
 
     def _refuse(self, why: str) -> None:
         kept = " The chats that were open are still shown." if self.chats else ""
-        self.status.show(page_of([problem(why + kept)]))
+        self.status.show(joined([problem(why + kept)]))
 
     def _report(self, progress: str) -> None:
-        self.screen.show(page_of([quiet(progress)]))
+        self.screen.show(joined([quiet(progress)]))
 
     def _current(self) -> Replays:
         """The chat that is picked, on the terms that are picked."""
@@ -175,7 +176,7 @@ class OwnChats(View):
 
     def _offer(self, **offered: object) -> None:
         for name, is_offered in offered.items():
-            self.controls[name].layout.display = None if is_offered else "none"
+            offer_if(self.controls[name], is_offered)
 
     def _draw(self, find: str, price: Any, question: str, answer: str, **_: Any) -> list[Shown]:
         if not self.chats:

@@ -7,9 +7,10 @@ from memsim.analysis.fate import Fate
 from memsim.analysis.run import Run
 from memsim.charts.style import listed
 from memsim.chat.probe import Probe
+from memsim.widgets.bars import Bar, bars
 from memsim.widgets.losses import titled
-from memsim.widgets.markup import Html
-from memsim.widgets.own_chats.parts import Bar, bars, lead, listing, page_of, plain
+from memsim.widgets.markup import Html, joined, lead, paragraph
+from memsim.widgets.own_chats.parts import listing
 from memsim.widgets.own_chats.replays import Replays
 from memsim.widgets.talk.cards import memory_card, side_by_side
 
@@ -26,9 +27,9 @@ def ask_page(replays: Replays, question: str, answer: str, probe: Probe | None, 
     elif question:
         probe = Probe(question)
     elif answer:
-        return page_of([lead("Type the question that this is the answer to, and press Ask.")])
+        return joined([lead("Type the question that this is the answer to, and press Ask.")])
     if not probe:
-        return page_of([lead("Type a question and its answer, and press Ask."), plain(ADD_SOME)])
+        return joined([lead("Type a question and its answer, and press Ask."), paragraph(ADD_SOME)])
     runs, notes = replays.runs()
     cards = []
     sent = 0
@@ -45,7 +46,7 @@ def ask_page(replays: Replays, question: str, answer: str, probe: Probe | None, 
     said = f"{replays.at_budget}, {some} would send the answer to “{probe.question:.200}”"
     if not probe.answers:
         said = "Add the answer, in a word or two from the chat, to see which memories send it."
-    return page_of([lead(said), side_by_side(cards), *notes, *_all_questions(replays, runs, turn)])
+    return joined([lead(said), side_by_side(cards), *notes, *_all_questions(replays, runs, turn)])
 
 
 def _all_questions(replays: Replays, runs: Mapping[str, Run], turn: int) -> list[str]:

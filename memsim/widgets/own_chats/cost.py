@@ -4,17 +4,18 @@ import re
 from collections.abc import Mapping
 
 from memsim.analysis.run import Run
-from memsim.charts.bill import totals_chart
 from memsim.pricing import bill, caveats, why_no_dollars
 from memsim.pricing.comparison import WORTH_IT, cheapest_row, costs_of
 from memsim.pricing.logged import money, money_or_bound
 from memsim.pricing.unknown import AT_LEAST
+from memsim.widgets.bars import Bar, bars
+from memsim.widgets.charges import worked_out
 from memsim.widgets.losses import sent_with_upkeep, titled
-from memsim.widgets.markup import fold, unit
+from memsim.widgets.markup import fold, joined, lead, paragraph, quiet, unit
 from memsim.widgets.own_chats.agent_cost import advice, reconciled, where_it_went
-from memsim.widgets.own_chats.parts import Bar, bars, lead, page_of, plain, quiet, small_print
+from memsim.widgets.own_chats.parts import small_print
 from memsim.widgets.own_chats.replays import Replays
-from memsim.widgets.screen import Shown, as_html
+from memsim.widgets.screen import Shown
 
 AGENTS_MEMORIES = (
     "A window drops the oldest turns, and clearing blanks out old tool results. Either can cost "
@@ -33,11 +34,11 @@ def cost_page(replays: Replays) -> list[Shown]:
     report = reconciled(replays)
     if not replays.whole.call_record:
         why = "billed reply" if chat.turns else "message from the user"
-        return [*spent, page_of([lead(f"This chat has no {why}, so it made no request."), report])]
+        return [*spent, joined([lead(f"This chat has no {why}, so it made no request."), report])]
     runs, notes = replays.runs()
     runs = {"full": replays.whole, **runs}
     if why_not := why_no_dollars() or chat.unclear_times:
-        return [*spent, page_of([*_sizes(replays, runs), plain(why_not), *notes, report])]
+        return [*spent, joined([*_sizes(replays, runs), paragraph(why_not), *notes, report])]
     price, assumed = replays.price
     costs = {memory: costs_of(run, price) for memory, run in runs.items()}
     refused = {memory: run.calls["overflow"].sum() for memory, run in runs.items()}
@@ -58,15 +59,14 @@ def cost_page(replays: Replays) -> list[Shown]:
         opening, replayed = [lead(_cheapest(replays, fitting))], ""
         notes.insert(0, quiet("Cheaper is not always better: see what each memory forgets."))
     bills = {titled(memory): bill(run, price) for memory, run in runs.items()}
-    chart = as_html([totals_chart(bills, "What each bill is made of", sizes=True)])
     terms = [note for run in runs.values() for note in caveats(run, price)]
     folds = [
-        fold("What each bill is made of", quiet(CHARGES) + chart),
+        fold("What each bill is made of", quiet(CHARGES) + worked_out(bills)),
         replayed,
         report,
         small_print(f"An estimate at the prices of {price.name}, and not an invoice", terms),
     ]
-    return [*spent, page_of([*opening, bars(rows), *notes, quiet(assumed), *folds])]
+    return [*spent, joined([*opening, bars(rows), *notes, quiet(assumed), *folds])]
 
 
 def _cheapest(replays: Replays, costs: dict[str, dict[str, float]]) -> str:

@@ -6,18 +6,10 @@ from itertools import islice
 from memsim.analysis.losses import LOST, NO_TRACE, REFUSED, SENT, evictions, fates
 from memsim.analysis.run import Run
 from memsim.text.extractors import read_message
+from memsim.widgets.bars import Bar, bars
 from memsim.widgets.losses import titled
-from memsim.widgets.markup import Html, fold, text
-from memsim.widgets.own_chats.parts import (
-    MOST_ROWS,
-    Bar,
-    bars,
-    lead,
-    listing,
-    page_of,
-    quiet,
-    shortened,
-)
+from memsim.widgets.markup import Html, fold, joined, lead, quiet, text
+from memsim.widgets.own_chats.parts import MOST_ROWS, listing, shortened
 from memsim.widgets.own_chats.replays import Replays
 
 REUSED = (
@@ -47,7 +39,7 @@ def forgotten_page(replays: Replays) -> Html:
         *_facts(replays.run("facts", None)),
         listing("What the product itself saved about you", ["saved"], saved),
     ]
-    return page_of([*opening, *notes, *folds])
+    return joined([*opening, *notes, *folds])
 
 
 def _left_at_the_end(run: Run) -> list[str]:
@@ -90,7 +82,7 @@ def _details(replays: Replays, runs: Mapping[str, Run]) -> list[str]:
 def _each_message(replays: Replays, left: Mapping[str, list[str]]) -> Html:
     def cell(fate: str) -> Html:
         kept = "no" if fate in GONE else "yes" if fate == SENT else "partly"
-        return Html(f'<span class="mc-{kept}">{text(shortened(fate, 100))}</span>')
+        return Html(f'<span class="m-{kept}">{text(shortened(fate, 100))}</span>')
 
     rows = [
         [f"{turn.number}. {shortened(turn.question, 100)}", *map(cell, each)]

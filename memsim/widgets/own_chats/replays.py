@@ -17,8 +17,7 @@ from memsim.pricing.suited import Suited, suited_price
 from memsim.support.errors import MemsimError
 from memsim.text.embeddings import has_embedding_model
 from memsim.widgets.losses import FOR_CHATS, least_budget, rivals, titled
-from memsim.widgets.markup import unit
-from memsim.widgets.own_chats.parts import quiet
+from memsim.widgets.markup import quiet, unit
 
 ROOM_TO_ASK = 60  # tokens
 ANY_APP_KEEPS = 8000  # tokens, or about a dozen pages

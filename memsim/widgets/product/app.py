@@ -1,23 +1,22 @@
-"""The app: four tabs on one account, and the request beside them."""
+"""The app: four pages on one account, under a guide."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 import ipywidgets
 
 from memsim.account import Account
-from memsim.charts.style import GREY, WARNING
 from memsim.support.errors import MemsimError
-from memsim.widgets.markup import card, paragraph, problem, prose
+from memsim.widgets.markup import fold, held, notice, paragraph, problem, prose, quiet
 from memsim.widgets.product import pictures
 from memsim.widgets.product.chat_page import MOST, ChatPage
 from memsim.widgets.product.import_page import ImportPage
 from memsim.widgets.product.memory_page import MemoryPage
-from memsim.widgets.product.page import Action, menu, note
+from memsim.widgets.product.page import Action
 from memsim.widgets.product.settings_page import SettingsPage
 from memsim.widgets.screen import Live, Screen, Shown
-from memsim.widgets.talk.bubbles import fold, quiet
 from memsim.widgets.talk.pane import still_of
-from memsim.widgets.view import button, row
+from memsim.widgets.view import button, choice, offer_if, page_buttons, pages, row
 
 BATCH = 20  # chunks indexed between two reports of progress
 # The steps that are shown unless others are given. They are done in order, on one account.
@@ -28,17 +27,30 @@ GUIDE = {
     "pack for the trip?”, and in another “What should I cook for dinner?” Which request has Goa?",
     "3. Delete the chat": "Open chat 1, at the bottom of the list, and press Delete chat. In a new "
     "chat, ask “What do you remember about me?”",
-    "4. Delete the fact": "Send “My locker is number 58.” On the Memory tab, delete that memory. "
-    "In a new chat, ask “Which locker is mine?” Which layer has 58?",
-    "5. A temporary chat": "Tick Temporary, and send “Remember that I am allergic to peanuts.” "
+    "4. Delete the fact": "Send “My locker is number 58.” On the Memory page, delete it. "
+    "In a new chat, ask “Which locker is mine?” Where in the request is 58?",
+    "5. A temporary chat": "Tick Temporary chat. Send “Remember that I am allergic to peanuts.” "
     "Untick it, and ask “What am I allergic to?”",
     "6. The move to Pune": "Send “I live in Bengaluru.” In a new chat, send “I have moved to "
     "Pune.” In another, ask “Where do I live?” Then open the Pune chat, and try Undo.",
     "7. Two projects": "In Settings, add the projects School and Novel. Pick School, and send "
     "“Remember that the deadline is 3 March.” Ask “When is the deadline?” in a new chat in each.",
-    "8. Memory as a tool": "In Settings, make memory a tool. In a new chat with no project, send "
-    "“Suggest a dinner recipe.”, and then “Suggest a dinner recipe that suits my diet.”",
+    "8. Memory as a tool": "In Settings, have it look up memories only when the model asks. "
+    "In a new chat with no project, send “Suggest a dinner recipe.”, and then "
+    " “Suggest a dinner recipe that suits my diet.”",
 }
+
+
+@cache
+def practice_account(lesson: str, *said: str) -> Account:
+    """An account for a lesson's app, with a chat for each of `said`. Nothing is written to disk.
+
+    The same one comes back for as long as the kernel runs, so Run All Cells does not empty it.
+    """
+    account = Account(budget=800)
+    for message in said:
+        account.new_chat().send(message)
+    return account
 
 
 class App(Live):
@@ -61,28 +73,22 @@ class App(Live):
         self.settings = SettingsPage(self)
         self.importing = ImportPage(self)
         self.pages = [self.chat, self.memory, self.settings, self.importing]
-        self.tabs = ipywidgets.Tab(self.pages, titles=["Chat", "Memory", "Settings", "Import"])
-        self.tabs.layout = {"flex": "5 1 0", "min_width": "0"}
-        self.tabs.observe(lambda _: self.act(), "selected_index")
-        self.screen = Screen()
+        self.tabs = page_buttons(["Chat", "Memory", "Settings", "Import"])
+        body = ipywidgets.VBox()
+        pages(body, self.tabs, [lambda page=page: page for page in self.pages])
         self.status = Screen()
-        self.screen.add_class("memsim-request")
-        self.screen.layout.flex = "3 1 0"
-        self.screen.layout.padding = "0 0 0 8px"
         self.yes = button("Yes, delete", lambda: self.act(self.pending or (lambda: None)))
         self.no = button("Cancel", self.act)
-        self.yes.layout.flex = self.no.layout.flex = "none"
+        self._answers = row([self.yes, self.no]).add_class("m-close")
         self._steps = dict(guide if guide and isinstance(guide, Mapping) else GUIDE)
-        self.step = menu("Guided step", self._steps.keys())
-        self.advice = note()
+        self.step = choice("Step", self._steps.keys())
+        self.advice = Screen()
         self._next = button("Next step", lambda: setattr(self.step, "index", self.step.index + 1))
-        self.step.observe(lambda _: self.act(), "value")
-        centred = {"align_items": "center"}
-        super().__init__(
-            ([row([self.step, self._next]), self.advice] if guide else [])
-            + [ipywidgets.HBox([self.tabs, self.screen])]
-            + [ipywidgets.HBox([self.status, self.yes, self.no], layout=centred)]
-        )
+        for control in self.tabs, self.step:
+            control.observe(lambda _: self.act(), "value")
+        steps = ipywidgets.VBox([row([self.step, self._next]), self.advice]).add_class("m-group")
+        super().__init__([*[steps] * bool(guide), body, self.status, self._answers])
+        self.add_class("m-app")
         self._busy = False
         self.chat.visit(self.chat.chat)
         self.act()
@@ -103,7 +109,7 @@ class App(Live):
         try:
             try:
                 if isinstance(said := action(), str):
-                    self.status.show(card("", said, GREY))
+                    self.status.show(held(said))
             finally:
                 self._refresh()
         finally:
@@ -113,22 +119,21 @@ class App(Live):
 
     def confirm(self, question: str, action: Action) -> None:
         self.pending = action
-        self.status.show(card("", question, WARNING))
+        self.status.show(notice(question, "", "partly"))
 
     def reindex(self) -> None:
         total = self.account.awaiting_index
         for done in range(0, total, BATCH):
-            self.status.show(card("", f"Indexing for search: {done:,} of {total:,} pieces", GREY))
+            self.status.show(held(f"Getting ready to search: {done:,} of {total:,} pieces"))
             self.account.reindex(BATCH)
         self.status.show("")
 
     def _refresh(self) -> None:
-        self.yes.layout.display = self.no.layout.display = None if self.pending else "none"
-        self.advice.value = prose(self._steps[self.step.value])._repr_html_()
+        offer_if(self._answers, self.pending)
+        self.advice.show(prose(self._steps[self.step.value]))
         self._next.disabled = self.step.index == len(self._steps) - 1
         for page in self.pages:
             page.refresh()
-        self.screen.show(pictures.request_panel(self.chat.request))
 
     def still(self) -> Sequence[Shown]:
         exchanges = self.chat.chat.exchanges[-MOST:] if self.chat.chat else []

@@ -2,22 +2,23 @@
 
 from functools import partial
 
-import ipywidgets
-
 from memsim.account import Chat, Exchange
+from memsim.account.layers import lines
 from memsim.account.schema import DEFAULT_ASSISTANT, GLOBAL
 from memsim.core.request import Request
 from memsim.support.errors import MemsimError
-from memsim.widgets.markup import paragraph
+from memsim.widgets.markup import quiet
 from memsim.widgets.product import pictures
-from memsim.widgets.product.page import Host, Page, file_text, menu, note, offer
+from memsim.widgets.product.page import Host, Page, file_text, offer
 from memsim.widgets.product.sending import Sender
 from memsim.widgets.talk import bubbles
 from memsim.widgets.talk.pane import ChatPane
 from memsim.widgets.talk.waiting import arriving, gave_up
-from memsim.widgets.view import row, switch
+from memsim.widgets.view import beside, choice, offer_if, pick_list, row, switch
 
 MOST = 20  # exchanges that are always on show
+STORES = "saved memories", "past chats"
+MOST_CHATS = 200  # in the list, where a search finds the others
 LARGEST_FILE = 200_000  # characters, since every chunk is embedded while the learner waits
 
 
@@ -26,14 +27,17 @@ class ChatPage(Page):
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)
-        self.add_class("memsim-chats")
         self.chat: Chat | None = next(reversed(self.account.chats), None)
         self.request: Request | None = None
-        self.titles = self.box("Search titles", "Find", keep=True, width=165)
-        self.listing = self.watch(ipywidgets.Select(rows=15, layout={"width": "165px"}), self.visit)
+        self.titles = self.box("", "", hint="Search titles", keep=True)
+        self.listing = self.watch(pick_list(), self.visit)
         self.project, self.assistant, self.temporary = kinds = [
             self.watch(control, lambda _: self.visit(None))
-            for control in (menu("Project"), menu("With"), switch("Temporary"))
+            for control in (
+                choice("Project", []),
+                choice("Assistant", []),
+                switch("Temporary chat"),
+            )
         ]
         self.sender = Sender(self._show_arriving)
         self.pane = ChatPane(
@@ -44,17 +48,10 @@ class ChatPage(Page):
                 "retry": lambda _: host.run(self.sender.try_again),
             },
         )
-        self.upload = self.upload_button("Attach", LARGEST_FILE, self.attach)
-        self.heading = note()
-        side = [self.titles, self.listing, self.upload, self.button("Delete chat", self.delete)]
-        talk = [self.heading, self.pane]
-        both = [
-            ipywidgets.VBox(talk, layout={"flex": "1", "min_width": "0"}),
-            ipywidgets.VBox(side, layout={"flex": "none", "order": "-1"}),
-        ]
-        new = row([self.button("New chat", lambda: self.visit(None)), *kinds])
-        # The message box comes first for the keyboard, although it is drawn last.
-        self.children = [ipywidgets.HBox(both, layout={"order": "1"}), new]
+        self.upload = self.upload_button("Attach a file", LARGEST_FILE, self.attach)
+        new = self.button("New chat", lambda: self.visit(None)).add_class("m-main")
+        tools = row([*kinds, self.upload, self.button("Delete chat", self.delete)])
+        self.children = [beside([new, self.listing, self.titles], [tools, self.pane])]
 
     def start(self) -> Chat:
         chat = self.account.new_chat(
@@ -111,15 +108,24 @@ class ChatPage(Page):
         if self.chat and not self.chat.temporary and self.chat not in self.account.chats:
             self.chat = self.request = None  # deleted by a cell, or by another kernel
         self._set_controls()
-        chats = self.account.search_titles(self.titles.value)[::-1]
+        chats = self.account.search_titles(self.titles.value)[::-1][:MOST_CHATS]
         labels = [f"{c.id}. " + (f"[{c.project}] " if c.project else "") + c.title for c in chats]
         offer(self.listing, zip(labels, chats, strict=True), self.chat)
         if self.chat not in chats:
             self.listing.value = None
         exchanges = self._exchanges()
-        log = self._log(exchanges) or bubbles.quiet("Your first message starts this chat.")
-        self.pane.show(log=log, note=self._note(exchanges), problem="")
-        self.heading.value = paragraph(self._describe())._repr_html_()
+        log = self._log(exchanges) or quiet("Your first message starts this chat.")
+        side = pictures.request_card(self.request, self._out_of_date())
+        head = quiet(self._describe())
+        self.pane.show(head=head, log=log, note=self._note(exchanges), problem="", side=side)
+
+    def _out_of_date(self) -> bool:
+        """Whether the request on show has a memory or a past chat that it would not have now."""
+        if not (self.chat and self.request):
+            return False
+        then = {line for layer in STORES for line in lines(self.request, layer)}
+        now = self.chat.ask(self.request.question.content) if then else self.request
+        return not then <= {line for layer in STORES for line in lines(now, layer)}
 
     def _log(self, exchanges: list[Exchange]) -> str:
         hidden = max(len(exchanges) - MOST, 0) // 10 * 10  # the log scrolls only when it grows
@@ -141,7 +147,7 @@ class ChatPage(Page):
             said.append("No model replied. The request shows what one would be told.")
         if sum(exchange.request is not None for exchange in exchanges) > 1:
             said.append("Click a message to see its request.")
-        return bubbles.quiet(" ".join(said)) if said else ""
+        return quiet(" ".join(said)) if said else ""
 
     def _set_controls(self) -> None:
         project = self.project.value
@@ -154,12 +160,15 @@ class ChatPage(Page):
         offer(self.assistant, homes, assistant)
         projects = self.account.projects if homes[self.assistant.value] == GLOBAL else {}
         offer(self.project, [("none", ""), *projects], project)
+        offer_if(self.assistant, len(homes) > 1)
+        offer_if(self.project, projects)
 
     def _describe(self) -> str:
-        words = (
-            f"{'Temporary chat' if self.temporary.value else 'Chat'} with {self.assistant.value}"
-        )
-        words += f", in the project {self.project.value}." if self.project.value else "."
+        said = []
+        if self.temporary.value:
+            said.append("A temporary chat is told no memories, saves none, and is not kept.")
+        elif not self.account.index_history:
+            said.append("The search of past chats is off, so what you say now will never be found.")
         if self.chat and self.chat.files:
-            words += f" Attached: {', '.join(self.chat.files)}."
-        return words
+            said.append(f"Attached: {', '.join(self.chat.files)}.")
+        return " ".join(said)

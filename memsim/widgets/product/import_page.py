@@ -9,8 +9,10 @@ from memsim.account import ImportItem, SavedMemory
 from memsim.account.importing import CATEGORIES
 from memsim.support.errors import MemsimError
 from memsim.support.notices import gathered_notices
-from memsim.widgets.product.page import Host, Page, area, field, file_text, menu, note
-from memsim.widgets.view import row, switch
+from memsim.widgets.markup import Html, held, text
+from memsim.widgets.product.page import Host, Page, file_text, group
+from memsim.widgets.screen import Screen
+from memsim.widgets.view import choice, row, switch
 
 MOST = 150  # lines under review, three times what one import can store
 LARGEST_FILE = 5_000_000  # characters
@@ -19,25 +21,26 @@ LARGEST_FILE = 5_000_000  # characters
 class ImportPage(Page):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
-        self.pasted = self.box("Paste its answer here", "Review", self.review, lines=3)
+        self.pasted = self.box("", "Review", self.review, hint="Paste its answer here", lines=3)
         self.upload = self.upload_button("Open memories.json", LARGEST_FILE, self._open)
         self.items: list[ImportItem] = []
         self.imports: list[list[SavedMemory]] = []  # what each one added, latest last
         self.lines: list[tuple[Any, Any, Any]] = []
-        self.listing = ipywidgets.VBox(layout={"max_height": "150px", "overflow": "hidden auto"})
+        self.listing = ipywidgets.VBox()
         buttons = [self.button("Import ticked", self.store), self.button("Undo import", self.undo)]
+        prompt = Html(f'<span class="m-copy">{text(self.account.import_prompt, 5000)}</span>')
         self.children = [
-            note("Copy this prompt into the other assistant:"),
-            area("", 5, self.account.import_prompt),
-            *(self.pasted, self.listing, row([*buttons, self.upload])),
+            group("1. Copy this into the other assistant", Screen(held(prompt))),
+            group("2. Bring back its answer", self.pasted, row([self.upload])),
+            group("3. Choose what to keep", self.listing, row(buttons).add_class("m-close")),
         ]
 
     def _open(self, name: str, content: bytes) -> str:
         return self.review(file_text(name, content, LARGEST_FILE))
 
-    def review(self, text: str = "") -> str:
+    def review(self, answer: str = "") -> str:
         with gathered_notices() as notes:
-            self._list(items := self.account.review_import(text or self.pasted.value))
+            self._list(items := self.account.review_import(answer or self.pasted.value))
         notes += [
             f"Line {n} is unticked: {i.problem}." for n, i in enumerate(items, 1) if i.problem
         ]
@@ -50,8 +53,8 @@ class ImportPage(Page):
 
     def store(self) -> str:
         items = [
-            replace(item, text=text.value, category=kind.value or None, ticked=tick.value)
-            for item, (tick, text, kind) in zip(self.items, self.lines, strict=False)
+            replace(item, text=words.value, category=kind.value or None, ticked=tick.value)
+            for item, (tick, words, kind) in zip(self.items, self.lines, strict=False)
         ] + self.items[MOST:]
         if not any(item.ticked for item in items):
             raise MemsimError("Nothing is ticked. Paste an answer, and press Review.")
@@ -86,12 +89,15 @@ class ImportPage(Page):
         old = [*self.listing.children, *(widget for line in self.lines for widget in line)]
         self.items = items
         kinds = ["", *CATEGORIES]
-        self.lines = [(switch("", i.ticked), field(""), menu("", kinds)) for i in items[:MOST]]
-        for item, (tick, text, kind) in zip(items, self.lines, strict=False):
-            text.value = item.text
+        self.lines = [
+            (switch("", i.ticked), ipywidgets.Text(continuous_update=False), choice("", kinds))
+            for i in items[:MOST]
+        ]
+        for item, (_, words, kind) in zip(items, self.lines, strict=False):
+            words.value = item.text
             kind.value = item.category if item.category in kinds else ""
-            tick.layout.flex = kind.layout.flex = "none"
-        self.listing.children = [ipywidgets.HBox(x, layout={"flex": "none"}) for x in self.lines]
+            words.layout.flex = "1"
+        self.listing.children = [row(x).add_class("m-close") for x in self.lines]
         for widget in old:
             for part in (widget.layout, getattr(widget, "style", widget), widget):
                 part.close()

@@ -8,9 +8,11 @@ import ipywidgets
 from memsim.account import SavedMemory
 from memsim.account.schema import GLOBAL
 from memsim.support.errors import MemsimError
-from memsim.widgets.markup import paragraph
-from memsim.widgets.product.page import Host, Page, menu, note, offer
-from memsim.widgets.view import row
+from memsim.widgets.markup import quiet
+from memsim.widgets.product.page import Host, Page, group, offer
+from memsim.widgets.product.pictures import about
+from memsim.widgets.screen import Screen
+from memsim.widgets.view import choice, offer_if, row
 
 MOST = 200  # memories listed
 
@@ -19,21 +21,36 @@ class MemoryPage(Page):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self.found: dict[int, SavedMemory] = {}
-        self.query = self.box("Search memories", "Search", keep=True, width=240)
-        self.scope = self.watch(menu("Belongs to"))
-        self.tag = self.watch(menu("Tag"))
-        listing = ipywidgets.SelectMultiple(rows=8, layout={"width": "98%"})
+        self.query = self.box("", "Search", hint="Search memories", keep=True)
+        self.scope = self.watch(choice("Used in", []))
+        self.tag = self.watch(choice("Tag", []))
+        listing = ipywidgets.SelectMultiple(rows=5)
         self.listing = self.watch(listing, self._fill_editor)
-        self.new = self.box("A new memory", "Add", self.add)
-        self.text = self.box("The selected memory", "Save text", self._reword, keep=True)
-        self.tags = self.box("Its tags, with commas", "Save tags", self._retag, keep=True)
-        self.count = note()
-        self.download = ipywidgets.HTML()
-        actions = {"Verify": self.verify, "Delete selected": self.delete, "Clear all": self.clear}
-        buttons = [self.button(*named) for named in (*actions.items(), ("Export", self.export))]
+        self.new = self.box("", "Add", self.add, hint="A new memory")
+        self.text = self.box("Text", "Save text", self._reword, keep=True, eager=True)
+        self.tags = self.box(
+            "Tags", "Save tags", self._retag, hint="with commas between", keep=True, eager=True
+        )
+        self.count = Screen()
+        self.download = Screen()
+        changes = [self.button("Verify", self.verify), self.button("Delete selected", self.delete)]
+        whole = [self.button("Clear all", self.clear), self.button("Export", self.export)]
+        found = row([self.query, self.scope, self.tag]), self.listing, self.count
+        verify = "Verify marks a memory as one that you have checked."
         self.children = [
-            *(row([self.query, self.scope, self.tag]), self.listing, self.count),
-            *(self.new, self.text, self.tags, row([*buttons, self.download])),
+            group(
+                "Saved memories",
+                *found,
+                row([self.new, *whole]).add_class("m-close"),
+                self.download,
+            ),
+            group(
+                "The selected memory",
+                self.text,
+                self.tags,
+                row(changes).add_class("m-close"),
+                verify,
+            ),
         ]
 
     def _selected(self, just_one: bool = False) -> list[SavedMemory]:
@@ -77,18 +94,21 @@ class MemoryPage(Page):
         self.host.confirm(f"Delete {what}?", partial(self.account.delete_memories, chosen))
 
     def clear(self) -> None:
-        question = f"Delete all {len(self.account.memories):,} global and project memories?"
+        question = (
+            f"Delete all {len(self.account.memories):,} saved memories, with those of projects?"
+        )
         self.host.confirm(question, self.account.clear_memories)
 
     def export(self) -> None:
         data = base64.b64encode(self.account.export_memories().encode()).decode()
         link = f'download="memories.json" href="data:application/json;base64,{data}"'
-        self.download.value = f"<a {link}><u>Save memories.json</u></a>"
+        self.download.show(f"<a {link}><u>Save memories.json</u></a>")
 
     def refresh(self) -> None:
         account = self.account
         chosen = self.listing.value
-        offer(self.scope, [("all", ""), *account.scopes], self.scope.value)
+        scopes = [("all chats" if scope == GLOBAL else scope, scope) for scope in account.scopes]
+        offer(self.scope, [("anywhere", ""), *scopes], self.scope.value)
         scope = self.scope.value or None
         in_scope = account.search_memories(scope=scope)
         offer(
@@ -99,16 +119,15 @@ class MemoryPage(Page):
         before = self.found
         self.found = {memory.id: memory for memory in found}
         if self.found != before:
-            self.download.value = ""
+            self.download.show("")
             self.listing.options = [(_label(memory), n) for n, memory in self.found.items()]
             self.listing.value = kept = tuple(n for n in chosen if n in self.found)
             self._fill_editor(kept)
         count = f"Showing {len(self.found):,} of {len(in_scope):,}. Ctrl or ⌘ selects several."
-        self.count.value = paragraph(count)._repr_html_()
+        self.count.show(quiet(count))
+        offer_if(self.scope, len(account.scopes) > 1)
+        offer_if(self.tag, len(self.tag.options) > 1)
 
 
 def _label(memory: SavedMemory) -> str:
-    details = [memory.scope, memory.category, *(f"#{tag}" for tag in memory.tags)]
-    if memory.verified:
-        details.append("verified")
-    return f"{memory.id}. {memory.text} ({', '.join(filter(None, details))})"
+    return f"{memory.id}. {memory.text}" + (f" ({notes})" if (notes := about(memory)) else "")

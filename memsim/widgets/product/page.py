@@ -9,7 +9,8 @@ from memsim.account import Account
 from memsim.readers.decoding import decode
 from memsim.readers.notices import Notices
 from memsim.support.errors import MemsimError
-from memsim.widgets.markup import paragraph
+from memsim.widgets.markup import quiet, text
+from memsim.widgets.screen import Screen
 from memsim.widgets.typing_box import TypingBox
 from memsim.widgets.upload import Upload
 from memsim.widgets.view import button
@@ -67,45 +68,31 @@ class Page(ipywidgets.VBox):
         )
 
     def box(
-        self, hint: str, press: str, action: Handler = lambda text: None, **options: Any
+        self, name: str, press: str, action: Handler = lambda typed: None, **options: Any
     ) -> Any:
         """A box whose text goes to `action`, and comes back if that refuses it."""
-        made = TypingBox("", hint=hint, button=press, **options)
+        made = TypingBox(name, button=press, **options)
         if made.keep:  # emptying such a box counts too
             return self.watch(made, action)
-        made.on_send = lambda text: self.host.act(lambda: action(text))
+        made.on_send = lambda typed: self.host.act(lambda: action(typed))
         return made
 
 
 def file_text(name: str, content: bytes, most: int) -> str:
     """An uploaded file's text, in any usual encoding, if it has at most `most` characters."""
     try:
-        text = "".join(decode([content[: 4 * most]], Notices()))
+        read = "".join(decode([content[: 4 * most]], Notices()))
     except MemsimError:
         raise MemsimError(f"{name} is not a text file. Save it as plain text.") from None
-    if len(text) > most or len(content) > 4 * most:
+    if len(read) > most or len(content) > 4 * most:
         raise MemsimError(f"{name} is too long: the limit is {most:,} characters.")
-    return text
+    return read
 
 
-def field(hint: str, width: str = "auto") -> Any:
-    """A line of a form, which a button reads."""
-    layout = {"width": width, "flex": "1 1 auto" if width == "auto" else "none"}
-    return ipywidgets.Text(placeholder=hint, continuous_update=False, layout=layout)
-
-
-def area(hint: str, rows: int, value: str = "") -> Any:
-    layout = {"width": "98%", "flex": "none"}
-    return ipywidgets.Textarea(value, placeholder=hint, rows=rows, layout=layout)
-
-
-def menu(name: str = "", options: Iterable[Any] = ()) -> Any:
-    style, layout = {"description_width": "initial"}, {"width": "auto", "max_width": "98%"}
-    return ipywidgets.Dropdown(options=list(options), description=name, style=style, layout=layout)
-
-
-def note(words: str = "") -> Any:
-    return ipywidgets.HTML(paragraph(words)._repr_html_())
+def group(title: str, *parts: Any) -> Any:
+    """Settings under a heading. A string among them is a line of explanation."""
+    widgets = [Screen(quiet(part)) if isinstance(part, str) else part for part in parts]
+    return ipywidgets.VBox([Screen(f"<h3>{text(title)}</h3>"), *widgets]).add_class("m-group")
 
 
 def offer(control: Any, options: Iterable[Any], value: Any) -> None:

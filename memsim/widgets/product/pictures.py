@@ -2,18 +2,35 @@
 
 from collections.abc import Iterable
 
-from memsim.account import Exchange, SavedMemory, Step
+from memsim.account import Exchange, SavedMemory
 from memsim.account.chat import PLACEHOLDER
 from memsim.account.commands import read_commands
 from memsim.account.layers import lines
-from memsim.charts.style import GREY, WARNING, look, spoken
+from memsim.account.schema import GLOBAL
+from memsim.charts.style import spoken
 from memsim.core.request import Entry, Request
-from memsim.widgets.markup import Html, paragraph, table, text
-from memsim.widgets.request import budget_bar
+from memsim.widgets.bars import meter
+from memsim.widgets.markup import (
+    Html,
+    card,
+    colour_of,
+    columns,
+    counted,
+    fold,
+    held,
+    joined,
+    paragraph,
+    quiet,
+    shortened,
+    text,
+    unit,
+    verdict,
+)
 from memsim.widgets.talk import bubbles
-from memsim.widgets.talk.pane import still_of
 
-STEP_COLOURS = {"search": look("search").colour, "decline": WARNING, "notice": GREY}
+LOOKS = {"search": "search", "decline": "system", "notice": "system"}  # by the kind of a step
+OLD = "This is an old request. It has something that would not be sent any more."
+RECENT = 6  # messages of the open chat, before the earlier ones are folded
 
 
 def conversation(exchange: Exchange) -> Html:
@@ -26,60 +43,67 @@ def outcome(exchange: Exchange, undoable: bool = False) -> Html:
     shown = [bubbles.bubble(exchange.reply, user=False)] if exchange.from_model else []
     for step in exchange.steps:
         undo = bubbles.button("Undo", "undo", step.id) if undoable and step.can_undo else ""
-        shown.append(_from_app(text(step.text) + undo, _colour(step)))
+        shown.append(_from_app(text(step.text) + undo, LOOKS.get(step.kind, "facts")))
     saved = lines(exchange.request, "saved memories") if exchange.request else []
     if saved and not exchange.from_model and read_commands(exchange.question).recite:
         listed = "\n• ".join(["The app's own list, and not a model's reply:", *saved])
-        shown.append(_from_app(text(listed), look("facts").colour))
+        shown.append(_from_app(text(listed), "facts"))
     return Html("".join(shown))
 
 
-def _colour(step: Step) -> str:
-    return STEP_COLOURS.get(step.kind, look("facts").colour)
+def _from_app(html: str, part: str) -> Html:
+    return Html(f'<div class="m-step" {colour_of(part)}>{html}</div>')
 
 
-def _from_app(html: str, colour: str) -> Html:
-    return Html(f'<div class="mc-step" style="--colour:{colour}">{html}</div>')
+def request_card(request: Request | None, out_of_date: bool = False) -> Html:
+    """The request beside the open chat, under the message that it was sent with."""
+    if not request:
+        return card("What the model is sent", quiet("Send a message to see its request here."))
+    size = f"{request.size:,} {unit(request)}"
+    size += f", in a budget of {request.limits.budget:,}" if request.limits.budget else ""
+    warning = verdict(OLD, "partly") if out_of_date else ""
+    title = f"What the model was sent with “{shortened(request.question.content, 40)}”"
+    return card(title, joined([warning, _layers(request), meter(request), quiet(size)]))
 
 
-def request_card(request: Request | None, sized: bool = False) -> Html:
-    """A request, labelled by layer. With `sized`, it is under a bar of the layers' sizes."""
-    body: str = bubbles.quiet("Send a message to see its request. Requests are never stored.")
-    if request:
-        bar = f"<div>{budget_bar(request)}</div>" if sized else ""
-        messages = "".join(map(_layer, request.entries))
-        body = f'{bar}<div class="mc-request" tabindex="0">{messages}</div>'
-    return Html(f'<div class="mc-card"><h3>What the model is sent</h3>{body}</div>')
-
-
-def request_panel(request: Request | None) -> Html:
-    """The card on its own. It relies on a live chat on the same page for its styles."""
-    return Html(f'<div class="memsim-chat">{request_card(request, sized=True)}</div>')
+def _layers(request: Request) -> Html:
+    added = [entry for entry in request.entries if entry.message.role == "system"]
+    said = [_layer(entry) for entry in request.entries if entry.message.role != "system"]
+    if (earlier := len(said) - RECENT) > 0:
+        inside = f'<div class="m-request" tabindex="0">{joined(said[:earlier])}</div>'
+        said[:earlier] = [fold(counted(earlier, "earlier message"), inside, "earlier")]
+    return joined([*map(_layer, added), *said])
 
 
 def _layer(entry: Entry) -> str:
     part, message, _ = entry
     if message.role == "system":
-        named = bubbles.bubble(message.content.strip(), user=False, by=spoken(part).capitalize())
-        return f'<div class="mc-layer" style="--colour:{look(part).colour}">{named}</div>'
+        return held(text(message.content.strip(), 10_000), spoken(part).capitalize(), part)
     if message.role == "assistant" and message.content == PLACEHOLDER:
-        return bubbles.quiet(PLACEHOLDER)
+        return quiet(PLACEHOLDER)
     return bubbles.bubble(message.content, message.role == "user")
 
 
 def listing(memories: Iterable[SavedMemory]) -> Html:
-    """Saved memories as a table."""
-    rows = [(m.text, m.scope, ", ".join(m.tags), ("yes" if m.verified else "")) for m in memories]
-    return table(["Memory", "Belongs to", "Tags", "Verified"], rows) if rows else paragraph("None.")
+    """Saved memories, each with whatever has been noted about it."""
+    notes = [held(memory.text, about(memory), "facts") for memory in memories]
+    return card("Saved memories", joined(notes) or paragraph("There are none."))
+
+
+def about(memory: SavedMemory) -> str:
+    details = [f"only in {memory.scope}" * (memory.scope != GLOBAL), memory.category]
+    details += [*(f"#{tag}" for tag in memory.tags), "verified" * memory.verified]
+    return ", ".join(filter(None, details))
 
 
 def show(*exchanges: Exchange) -> Html:
     """Each exchange as the user sees it, beside the request that it was sent with."""
-    shown = (
-        still_of(
-            log=f"<h3>What the user sees</h3>{conversation(exchange)}",
-            side=request_card(exchange.request),
+    return joined(
+        columns(
+            {
+                "What the user sees": conversation(exchange),
+                "What the model is sent": _layers(exchange.request) if exchange.request else "",
+            }
         )
         for exchange in exchanges
     )
-    return Html("".join(shown))

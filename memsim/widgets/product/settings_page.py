@@ -3,51 +3,58 @@
 from functools import partial
 
 from memsim.account.access import ACCESS
-from memsim.widgets.markup import paragraph
-from memsim.widgets.product.page import Host, Page, menu, note, offer
-from memsim.widgets.view import row, switch
+from memsim.widgets.markup import quiet
+from memsim.widgets.product.page import Host, Page, group, offer
+from memsim.widgets.screen import Screen
+from memsim.widgets.view import Fold, choice, offer_if, row, switch
 
 SWITCHES = {
-    "save_facts": "Save memories",
+    "save_facts": "Save new memories",
     "use_facts": "Use saved memories",
     "index_history": "Search past chats",
 }
-MODES = [("in every request", "always"), ("a tool", "tool")]
-_WAYS = {"minilm": "meaning", "minilm-topics-1": "meaning and topic"}
+MODES = [("for every message", "always"), ("only when the model asks", "tool")]
+_WAYS = {"minilm": "meaning", "minilm-topics-1": "meaning, with a guess at the subject"}
+NEVER_FOUND = "What you say while this is off is never found, even after you switch it on again."
+A_PROJECT = "A project is a folder of chats, with memories of its own."
 
 
 class SettingsPage(Page):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         account = self.account
-        hint = "Custom instructions: only you write these"
-        self.instructions = self.box(hint, "Save", lambda _: self.save(), keep=True, lines=2)
+        typed = {"hint": "Such as: Keep answers short.", "keep": True, "eager": True, "lines": 2}
+        self.instructions = self.box("", "Save", lambda _: self.save(), **typed)
         self.controls = {name: switch(label) for name, label in SWITCHES.items()}
-        self.controls["mode"] = menu("Memory is", MODES)
+        self.controls["mode"] = choice("Look up memories", MODES)
         for name, control in self.controls.items():
             self.watch(control, partial(setattr, account, name))
-        self.index = note()
-        self.model = self.watch(menu("Search by"), partial(account.use_embedding_model, wait=False))
-        self.project = self.watch(menu("Project"))
-        self.assistant = self.watch(menu("Assistant"))
+        self.index = Screen()
+        self.model = self.watch(
+            choice("Search by", []), partial(account.use_embedding_model, wait=False)
+        )
+        self.project = self.watch(choice("Project", []))
+        self.assistant = self.watch(choice("Assistant", []))
         self.saving = self.watch(
-            switch("saves memories"), lambda on: account.set_saving(self.project.value, on)
+            switch("Save memories in this project"),
+            lambda on: account.set_saving(self.project.value, on),
         )
         self.access = self.watch(
-            menu("has access", ACCESS),
+            choice("Its access to memories", ACCESS),
             lambda level: account.set_access(self.assistant.value, level),
         )
-        self.new_project = self.box("A new project", "Add", self._add_project, width=200)
-        self.new_assistant = self.box("A new assistant", "Add", account.add_assistant, width=200)
+        self.new_project = self.box("", "Add", self._add_project, hint="A new project")
+        self.new_assistant = self.box("", "Add", account.add_assistant, hint="A new assistant")
+        save, use, search, mode = self.controls.values()
+        upkeep = [self.button("Update the search", host.reindex), self.button("Wipe", self.wipe)]
+        details = [self.index, row([self.model, *upkeep]).add_class("m-close")]
+        self._a_project = row([self.project, self.saving])
         self.children = [
-            self.instructions,
-            row(self.controls[name] for name in SWITCHES),
-            self.controls["mode"],
-            row([self.new_project, self.new_assistant]),
-            row([self.project, self.saving]),
-            row([self.assistant, self.access]),
-            row([self.model, self.button("Re-index", host.reindex)]),
-            row([self.index, self.button("Wipe", self.wipe)]),
+            group("Custom instructions", "These go into every request.", self.instructions),
+            group("Saved memories", row([save, use, mode])),
+            group("Past chats", search, NEVER_FOUND, Fold("More about the search", details)),
+            group("Projects", A_PROJECT, self.new_project, self._a_project),
+            group("Assistants", self.new_assistant, row([self.assistant, self.access])),
         ]
 
     def save(self) -> str:
@@ -55,10 +62,12 @@ class SettingsPage(Page):
         return "The custom instructions are saved."
 
     def _add_project(self, name: str) -> str:
-        return f"Pick {self.account.add_project(name)} under Project on the Chat tab to chat in it."
+        return (
+            f"Pick {self.account.add_project(name)} under Project on the Chat page to chat in it."
+        )
 
     def wipe(self) -> None:
-        question = "Empty the index of past chats, and stop searching them? The chats stay."
+        question = "Never search the chats so far, and switch the search off? The chats stay."
         self.host.confirm(question, self.account.wipe_history)
 
     def refresh(self) -> None:
@@ -71,11 +80,11 @@ class SettingsPage(Page):
         projects = account.projects
         offer(self.project, projects, self.project.value)
         self.saving.value = projects.get(self.project.value, False)
-        self.saving.disabled = self.project.disabled = not projects
+        offer_if(self._a_project, projects)
         levels = {assistant.name: assistant.access for assistant in account.assistants}
         offer(self.assistant, levels, self.assistant.value)
         self.access.value = levels[self.assistant.value]
-        words = f"Pieces of past chats in the index: {account.indexed_chunks:,}."
+        words = f"The search can look through {account.indexed_chunks:,} pieces of past chats."
         if waiting := account.awaiting_index:
-            words += f" Search is incomplete: {waiting:,} to re-index."
-        self.index.value = paragraph(words)._repr_html_()
+            words += f" It is incomplete, with {waiting:,} still to read. Press Update the search."
+        self.index.show(quiet(words))

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from memsim.client.chosen import ChatModel, chosen_model
 from memsim.core.request import Request
 from memsim.support.errors import MemsimError
+from memsim.widgets.markup import quiet
 from memsim.widgets.talk import bubbles
 from memsim.widgets.talk.pane import ChatPane
 from memsim.widgets.talk.replies import Replies
@@ -37,9 +38,7 @@ class Answering:
 
     def switch_on(self) -> None:
         self.replies = Replies(self.model, self._show, self.fail) if self.model else None
-        self.pane.show(
-            model=bubbles.quiet(ABOUT.format(self.model.name) if self.model else NO_MODEL)
-        )
+        self.pane.show(model=quiet(ABOUT.format(self.model.name) if self.model else NO_MODEL))
 
     def answer(self, requests: Mapping[str, Request]) -> None:
         """Show the reply to each of these requests in the card of that name, and no others."""

@@ -4,29 +4,32 @@ import html
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from memsim.chat.conversation import Conversation
 from memsim.widgets.markup import Html, marked, text
 from memsim.widgets.talk.pane import LONGEST
 
 MOST = 200  # messages shown of one request
+ALL_TEXT = 200_000  # characters shown of one request, shared among its messages
 
 
-def bubble(words: str, user: bool = True, by: str = "") -> Html:
+def bubble(words: str, user: bool = True, by: str = "", left_out: bool = False) -> Html:
     """A message. `by` is a small line above it that says who or what wrote it."""
     writer = f"<small>{text(by)}</small>" if by else ""
-    return Html(f'<div class="mc-bubble{" mc-user" * user}">{writer}{_shown(words)}</div>')
+    kind = "m-bubble" + " m-user" * user + " m-left-out" * left_out
+    return Html(f'<div class="{kind}">{writer}{_shown(words)}</div>')
 
 
 def pickable(words: str, action: str, value: object, picked: bool) -> Html:
     """A user's message that can be clicked. It is outlined once it has been `picked`."""
     return Html(
-        f'<button class="mc-bubble mc-user" {_does(action, value)} '
+        f'<button class="m-bubble m-user" {_does(action, value)} '
         f'aria-pressed="{str(picked).lower()}">{_shown(words)}</button>'
     )
 
 
 def gap(words: str) -> Html:
     """A dashed line that stands for messages which are not shown."""
-    return Html(f'<div class="mc-gap">{text(words)}</div>')
+    return Html(f'<div class="m-gap">{text(words)}</div>')
 
 
 def button(name: str, action: str, value: object = "", is_next: bool = False) -> Html:
@@ -45,30 +48,34 @@ def tick_box(name: str, action: str, ticked: bool) -> Html:
     return Html(f"<label>{box}{text(name)}</label>")
 
 
-def quiet(words: str) -> Html:
-    return Html(f'<p class="mc-quiet">{_shown(words)}</p>')
-
-
-def fold(title: str, body: str, key: str, opened: bool = False) -> Html:
-    """`body` is HTML. A fold that the reader has opened stays open for as long as its `key`."""
-    named = f'data-key="{html.escape(key)}"'
-    summary = f"<summary {named}>{_shown(title)}</summary>"
-    return Html(f"<details {named}{' open' * opened}>{summary}{body}</details>")
-
-
 def request(messages: Sequence[Mapping[str, Any]], words: Iterable[str] = ()) -> Html:
     """A list of API messages as a chat, with any of `words` marked."""
     shown = []
+    room = min(LONGEST, ALL_TEXT // min(len(messages), MOST)) if messages else 0
     for number, message in enumerate(messages):
         role = message["role"]
-        content = str(message["content"]).strip()
-        body = marked(content, list(words)) if words and len(content) < 1500 else content
+        tools = (call["function"] for call in message.get("tool_calls", ()))
+        calls = [f"Asks for {tool['name']} {tool['arguments']}" for tool in tools]
+        content = "\n".join([str(message["content"] or ""), *calls]).strip()
+        body = (
+            marked(content, list(words)) if words and len(content) < 1500 else text(content, room)
+        )
         from_app = "Added by the app" if number else "System prompt, added by the app"
-        writer = {"user": "", "assistant": "", "system": from_app}.get(role, role)
+        writer = {"user": "", "assistant": "", "system": from_app}.get(role, "Tool's result")
         shown.append(bubble(body, role == "user", writer))
     if (hidden := len(shown) - MOST) > 0:
         shown[MOST // 2 : -MOST // 2] = [gap(f"{hidden:,} more messages")]
-    return Html(f'<div class="mc-request" tabindex="0">{"".join(shown)}</div>')
+    return Html(f'<div class="m-request" tabindex="0">{"".join(shown)}</div>')
+
+
+def whole_chat(chat: Conversation) -> Html:
+    """Every message of a chat, under the number of its turn."""
+    before = chat.messages[: chat.turns[0].start]
+    shown = [bubble(message.shown, False, message.role.capitalize()) for message in before]
+    for turn in chat.turns:
+        shown.append(gap(f"turn {turn.number}"))
+        shown += (bubble(message.shown, message.role == "user") for message in turn.messages)
+    return Html(f'<div class="m-request" tabindex="0">{"".join(shown)}</div>')
 
 
 def _does(action: str, value: object) -> str:
@@ -76,4 +83,4 @@ def _does(action: str, value: object) -> str:
 
 
 def _shown(words: str) -> str:
-    return words if isinstance(words, Html) else text(words, LONGEST)
+    return text(words, LONGEST)

@@ -5,10 +5,24 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from memsim.analysis.fate import Fate
-from memsim.charts.style import look, spoken
+from memsim.charts.style import spoken
 from memsim.core.passage import is_note
 from memsim.core.request import Request
-from memsim.widgets.markup import Html, any_of, marked, text, unit
+from memsim.widgets.bars import Bar, bars, meter
+from memsim.widgets.markup import (
+    SIGNS,
+    Html,
+    any_of,
+    colour_of,
+    excerpt,
+    fold,
+    marked,
+    quiet,
+    shortened,
+    text,
+    unit,
+    verdict,
+)
 from memsim.widgets.talk import bubbles
 
 TITLES = {  # each memory's name on the screen, and what it sends
@@ -28,8 +42,6 @@ AT_FIRST = {
     "full": "It sends the whole chat, every time.",
     "window+facts+search": "It shares the budget among three memories, as real apps often do.",
 }
-SIGNS = {"yes": "✓", "no": "✗", "partly": "◐", "": ""}
-METER = "The bar is the budget. Its grey part is the system prompt and your message."
 MOST_LINES = 3  # of what a memory sent, before the reader asks for the whole request
 
 
@@ -39,32 +51,31 @@ def memory_card(
     """With no request yet, it says what the memory does. `opened` shows the whole request."""
     title, does = TITLES.get(name, (spoken(name).capitalize(), ""))
     does = does.format(writer=writer)
-    heading = f'<h3 class="mc-grow">{text(title)}</h3><small>{text(does)}</small>'
-    body = f'<div class="mc-held mc-quiet">{AT_FIRST.get(name, "")}</div>'
+    heading = f'<h3 class="m-grow">{text(title)}</h3><small>{text(does)}</small>'
+    body = f'<div class="m-held m-quiet">{AT_FIRST.get(name, "")}</div>'
     if request and fate:
-        sentence = f"{SIGNS[fate.sent]} {fate.sentence}".strip()
         of_budget = f" of {request.limits.budget:,}" if request.limits.budget else ""
         label = Html(
             f"<span>{request.size:,}{of_budget} {unit(request)}</span><u>Read the request</u>"
         )
         whole = bubbles.request(request.messages, fate.words)
         body = (
-            f'<p class="mc-verdict mc-{fate.sent or "quiet"}">{text(sentence)}</p>'
-            f'<div data-slot="reply {name}"></div>'
-            + f'<div class="mc-held">{_held(request, fate.words)}</div>'
+            verdict(fate.sentence, fate.sent)
+            + f'<div data-slot="reply {name}"></div>'
+            + f'<div class="m-held">{_held(request, fate.words)}</div>'
             + meter(request)
-            + bubbles.fold(label, whole, name, opened)
+            + fold(label, whole, name, opened)
         )
     return Html(
-        f'<section class="mc-card mc-memory" aria-label="{html.escape(title)}" '
-        f'style="--colour:{_colour(name)}"><div class="mc-row">{heading}</div>{body}</section>'
+        f'<section class="m-card m-memory" aria-label="{html.escape(title)}" '
+        f'{colour_of(name)}><div class="m-row">{heading}</div>{body}</section>'
     )
 
 
 def in_brief(fates: Mapping[str, Fate]) -> Html:
     """Only each memory's name and its sign."""
     said = (
-        f'<span class="mc-{fate.sent}" role="img" '
+        f'<span class="m-{fate.sent}" role="img" '
         f'aria-label="{name}: {html.escape(fate.sentence)}">'
         f"{SIGNS[fate.sent]} {TITLES[name][0]}</span>"
         for name, fate in fates.items()
@@ -73,37 +84,17 @@ def in_brief(fates: Mapping[str, Fate]) -> Html:
 
 
 def side_by_side(cards: Sequence[str]) -> Html:
-    return Html(f'<div class="mc-cards">{"".join(cards)}</div>')
+    return Html(f'<div class="m-cards">{"".join(cards)}</div>')
 
 
 def running_costs(totals: Mapping[str, int], counted_in: str) -> Html:
     """A bar for all that each memory has used so far."""
-    rows = "".join(
-        f'<span>{TITLES[name][0]}</span><div class="mc-meter" style="--colour:{_colour(name)}">'
-        f'<i style="width:{total / max(*totals.values(), 1):.1%}"></i></div><span>{total:,}</span>'
-        for name, total in totals.items()
-    )
+    rows = [Bar(TITLES[name][0], name, total, f"{total:,}") for name, total in totals.items()]
     said = (
         f"These are the {counted_in} in all the requests so far, plus those that were read and "
         "written to make the summaries and facts."
     )
-    bars = f'<div class="mc-costs">{rows}</div>'
-    return Html(f"<div><h3>The running cost</h3>{bubbles.quiet(said)}{bars}</div>")
-
-
-def _colour(name: str) -> str:
-    return look("tuned" if "+" in name else name).colour
-
-
-def meter(request: Request) -> str:
-    if not (budget := request.limits.budget):
-        return ""
-    fixed = request.parts["question"] + request.parts.get("system", 0)
-    return (
-        f'<div class="mc-meter" role="img" title="{METER}">'
-        f'<i class="mc-fixed" style="width:{fixed / budget:.1%}"></i>'
-        f'<i style="width:{(request.size - fixed) / budget:.1%}"></i></div>'
-    )
+    return Html(f'<div class="m-stack"><h3>The running cost</h3>{quiet(said)}{bars(rows)}</div>')
 
 
 def _held(request: Request, words: Sequence[str]) -> str:
@@ -133,18 +124,5 @@ def _held(request: Request, words: Sequence[str]) -> str:
     return "\n".join(lines) or "<small>Nothing from earlier in the chat.</small>"
 
 
-def excerpt(message: str, words: Sequence[str], longest: int = 90) -> Html:
-    """The start of a message, or else the part that has the first of these words, marked."""
-    found = any_of(words).search(message)
-    if found and found.start() > 30 and found.end() > longest:
-        lead = message[found.start() - 30 : found.start()].split(" ", 1)[-1]
-        message = f"…{lead}{message[found.start() :]}"
-    return marked(_shortened(message, longest), words)
-
-
 def quoted(message: str, longest: int = 90) -> str:
-    return f"“{_shortened(message, longest)}”"
-
-
-def _shortened(message: str, longest: int) -> str:
-    return message if len(message) <= longest else f"{message[:longest].rstrip()}…"
+    return f"“{shortened(message, longest)}”"

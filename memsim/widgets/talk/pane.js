@@ -28,7 +28,7 @@ function save(name, content) {
 function render({ model, el }) {
   el.innerHTML = model.get("frame");
   el.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes some keys for itself
-  const [form, input, log, waiting] = ["form", "form input", ".mc-log", ".mc-waiting"].map((part) =>
+  const [form, input, log, waiting] = ["form", "form input", ".m-log", ".m-pending"].map((part) =>
     el.querySelector(part),
   );
   const awaited = new Map(); // by id: what was sent, and the element that stands for it meanwhile
@@ -50,7 +50,7 @@ function render({ model, el }) {
   const send = (action, value) => {
     const id = Math.random();
     const shown = document.createElement("div");
-    if (action === "say") Object.assign(shown, { className: "mc-bubble mc-user", textContent: value });
+    if (action === "say") Object.assign(shown, { className: "m-bubble m-user", textContent: value });
     waiting.append(shown);
     awaited.set(id, { action, value, shown });
     model.send({ id, do: action, value });

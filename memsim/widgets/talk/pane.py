@@ -6,35 +6,31 @@ pressed. Any element with `data-do` is a control, and bubbles.py makes the usual
 
 import threading
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any
 
-import anywidget
 from traitlets import Dict, Unicode
 
 from memsim.chat.blocks import valid_text
 from memsim.support.errors import MemsimError
-from memsim.widgets.markup import Html, text
+from memsim.widgets.assets import Styled, script
+from memsim.widgets.markup import FRAME, Html, text
 
-HERE = Path(__file__).parent
-STYLE = (HERE / "pane.css").read_text(encoding="utf-8")
 LONGEST = 10_000  # characters in one message
-FRAME = """<div class="memsim-chat mathjax_ignore tex2jax_ignore">{head}<div class="mc-both">
-<div class="mc-card mc-talk">{log}{note}{form}</div>{side}</div>{foot}</div>"""
-FORM = """<div class="mc-waiting"></div>{brief}{problem}{chips}
-<form class="mc-row"><input type="text" aria-label="Your message" autocomplete="off">
-<button class="mc-main">Send</button></form>"""
+LAYOUT = """{head}<div class="m-both">
+<div class="m-card m-talk">{log}{note}{form}</div>{side}</div>{foot}"""
+FORM = """<div class="m-pending"></div>{brief}{problem}{chips}
+<form class="m-row"><input type="text" aria-label="Your message" autocomplete="off">
+<button class="m-main">Send</button></form>"""
 SLOTS = ("head", "log", "note", "brief", "problem", "chips", "side", "foot")
 
 
-class ChatPane(anywidget.AnyWidget):
+class ChatPane(Styled):
     """Calls `on_send` with each message, and `actions[name](value)` for each control.
 
     If one raises a MemsimError, that is shown above the box, and any typed text goes back in it.
     """
 
-    _esm = HERE / "pane.js"
-    _css = HERE / "pane.css"
+    _esm = script("talk/pane.js")
     frame = Unicode().tag(sync=True)
     slots = Dict().tag(sync=True)  # HTML by name; one may hold further elements with `data-slot`
     hint = Unicode().tag(sync=True)  # shown in the empty box; with none, there is no box
@@ -46,8 +42,8 @@ class ChatPane(anywidget.AnyWidget):
         hint: str = "Type a message",
     ) -> None:
         empty = {name: _slot(name, "") for name in SLOTS}
-        frame = FRAME.format(**empty, form=FORM.format(**empty))
-        super().__init__(frame=frame, hint=hint, layout={"width": "100%"})
+        inside = LAYOUT.format(**empty, form=FORM.format(**empty))
+        super().__init__(frame=f'<div class="{FRAME}">{inside}</div>', hint=hint)
         self.actions = {"say": lambda typed: self._say(on_send, typed), **(actions or {})}
         self.problem: str | None = None
         self._lock = threading.RLock()  # a model's reply is shown from another thread
@@ -97,15 +93,9 @@ class ChatPane(anywidget.AnyWidget):
 def still_of(**slots: str) -> Html:
     """A chat as HTML that needs no kernel. It has no box, and its controls do nothing."""
     filled = {name: _slot(name, slots.get(name, "")) for name in SLOTS}
-    shown = FRAME.format(**filled, form="").replace("<button ", "<button disabled ")
-    return Html(f"<style>{STYLE}</style>{shown}")
-
-
-def styled(html: str) -> Html:
-    """Bubbles or cards that stand by themselves, outside any chat."""
-    return Html(f'<style>{STYLE}</style><div class="memsim-chat">{html}</div>')
+    return Html(LAYOUT.format(**filled, form="").replace("<button ", "<button disabled "))
 
 
 def _slot(name: str, html: str) -> str:
     spoken = ' aria-live="polite"' * (name == "brief")
-    return f'<div class="mc-{name}" data-slot="{name}"{spoken}>{html}</div>'
+    return f'<div class="m-{name}" data-slot="{name}"{spoken}>{html}</div>'

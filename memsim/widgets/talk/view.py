@@ -9,7 +9,7 @@ from memsim.client.chosen import ChatModel
 from memsim.live.shared_chat import SharedChat
 from memsim.support.errors import MemsimError, as_list, whole_number
 from memsim.text.embeddings import default_embedder, has_embedding_model
-from memsim.widgets.markup import Html, text, unit
+from memsim.widgets.markup import Html, fold, quiet, text, unit
 from memsim.widgets.screen import Live, Shown
 from memsim.widgets.talk import bubbles, cards, tour
 from memsim.widgets.talk.answering import SLOT, Answering
@@ -91,7 +91,7 @@ class Talk(Live):
         ]
         return {
             "head": self._head(),
-            "log": "".join(lines) or bubbles.quiet(INVITATION),
+            "log": "".join(lines) or quiet(INVITATION),
             "brief": cards.in_brief({name: fate for name, (_, fate) in outcomes.items()}),
             "note": self._note(chat, step),
             "chips": "".join(chips),
@@ -104,7 +104,7 @@ class Talk(Live):
         step = STEP if self._opening % STEP == 0 else 1
         ends = f'min="{min(LEAST, self._opening)}" max="{max(MOST, self._opening)}" step="{step}"'
         return (
-            f'<h2 class="mc-grow">{title}</h2><label class="mc-quiet">Budget<input type="range" '
+            f'<h2 class="m-grow">{title}</h2><label class="m-quiet">Budget<input type="range" '
             f'data-do="budget" {ends} value="{budget}"><output>{budget:,}</output>{self.unit}'
             f"</label>{bubbles.button('Start again', 'restart')}"
         )
@@ -119,7 +119,7 @@ class Talk(Live):
             said.append(tour.STEPS[step])
         elif chat.log and isinstance(chat.log[-1], int):
             said.append("Now ask about something that you told it.")
-        return bubbles.quiet(" ".join(said))
+        return quiet(" ".join(said))
 
     def _question(self, chat: SharedChat) -> str:
         """What the cards are the answer to."""
@@ -127,7 +127,7 @@ class Talk(Live):
         if chat.followed is not None:
             message = cards.quoted(chat.messages[chat.followed].content, 60)
             asked = f"Is {message} in the {'latest' if chat.latest else 'next'} request?"
-        return f'<p class="mc-asked">{text(asked)}</p>'
+        return f'<p class="m-asked">{text(asked)}</p>'
 
     def _cards(self, chat: SharedChat, names: Sequence[str]) -> Html:
         writer = chat.writer.name if chat.writer else "rules"
@@ -152,9 +152,9 @@ class Talk(Live):
             if self.extras
             else "Keep a copy of this chat"
         )
-        body = f'<div class="mc-more">{"".join(more)}</div>'
-        language = "".join(map(bubbles.quiet, self.chat.notices() if self.extras else []))
-        return language + SLOT + bubbles.fold(title, body, "more")
+        body = f'<div class="m-more">{"".join(more)}</div>'
+        language = "".join(map(quiet, self.chat.notices() if self.extras else []))
+        return language + SLOT + fold(title, body, "more")
 
     def _let_model_write(self, ticked: bool) -> None:
         self.chat.set_writer(self.answering.model if ticked else None)

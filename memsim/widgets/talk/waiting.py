@@ -1,14 +1,14 @@
 """What a chat shows while it waits for a model, and once that model has failed."""
 
 from memsim.support.errors import MemsimError
-from memsim.widgets.markup import Html, text
+from memsim.widgets.markup import Html, quiet, text
 from memsim.widgets.talk import bubbles
 
 
 def arriving(question: str, reply: str = "") -> Html:
     """A message, and as much of its reply as there is so far."""
-    so_far = bubbles.bubble(reply, user=False) if reply else bubbles.quiet("Waiting for the model…")
-    return Html(f'<div class="mc-arriving">{bubbles.bubble(question)}{so_far}</div>')
+    so_far = bubbles.bubble(reply, user=False) if reply else quiet("Waiting for the model…")
+    return Html(f'<div class="m-arriving">{bubbles.bubble(question)}{so_far}</div>')
 
 
 def one_line(error: Exception) -> str:
@@ -20,5 +20,5 @@ def one_line(error: Exception) -> str:
 
 def gave_up(why: str, instead: str, can_retry: bool = True) -> Html:
     """A failure and what happens instead, with a button for the action "retry"."""
-    line = f'<p class="mc-no" role="status">{text(why)} {text(instead)}</p>'
+    line = f'<p class="m-no" role="status">{text(why)} {text(instead)}</p>'
     return Html(line + (bubbles.button("Try it again", "retry") if can_retry else ""))
