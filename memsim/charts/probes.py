@@ -13,6 +13,7 @@ from matplotlib.collections import PolyCollection
 
 from memsim.analysis.recall import score_in
 from memsim.analysis.run import Run, as_run
+from memsim.charts.fonts import FAMILIES, width_of
 from memsim.charts.naming import margin_for
 from memsim.charts.style import (
     FONT,
@@ -82,6 +83,7 @@ def probe_map(
 
     left, size = (3.1, FONT - 1) if width > 7 else (width * 0.45, FONT - 2.5)
     questions = [_wrapped(probe.question, int(left * 120 / size)) for probe in rows]
+    left = min(left, 0.25 + width_of("\n".join(questions), size, (FAMILIES[0],)))
     heights = [
         GAP + max(LANE * len(row), LINE * (question.count("\n") + 1))
         for row, question in zip(lanes, questions, strict=True)

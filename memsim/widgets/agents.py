@@ -150,7 +150,9 @@ def cache_explorer(runs: Runs, name: str, price: str) -> View | Html:
     def draw(name: str, price: str) -> list[Shown]:
         billed = bill(runs[name], price, by="call")
         share = billed["cache_read"].sum() / max(billed["request"].sum(), 1)
-        said = f"With {_named(name, runs[name])}, {share:.0%} of what is sent gets the discount."
+        said = (
+            f"{_named(name, runs[name]).capitalize()}: {share:.0%} of what is sent is discounted."
+        )
         return [
             lead(said),
             calls_chart(billed, "The size of each call", "cache_read", None, figure),
@@ -229,7 +231,7 @@ def _compaction(name: str, run: Run, summary: Generation) -> Html:
         if any_of(words).search(line)
     ]
     replaced = [
-        p for role in SOURCES for p in details(run, role) if p.evidence[0] < summary.folded.stop
+        p for role in SOURCES for p in details(run, role) if p.evidence[-1] < summary.folded.stop
     ]
     gone = [probe for probe in replaced if not has_answer(summary.text, probe, chat)]
     said = (

@@ -55,6 +55,7 @@ function wire(box) {
     input.value = guess ? (+guess).toLocaleString("en") : "";
     input.readOnly = button("guess").hidden = !waiting;
     input.className = outcome;
+    input.parentElement.hidden = guess === SKIPPED;
   };
 
   const submit = () => {

@@ -69,7 +69,10 @@ def excerpt(message: str, words: Sequence[str], longest: int = 90) -> Html:
 
 
 def shortened(message: str, longest: int) -> str:
-    return message if len(message) <= longest else f"{message[:longest].rstrip()}…"
+    """Cut between two words, if that loses little."""
+    if len(message) <= longest:
+        return message
+    return re.sub(r"\s+\S{0,15}$", "", message[:longest]) + "…"
 
 
 def unit(counted: Any) -> str:
@@ -129,7 +132,8 @@ def with_code(words: str) -> Html:
 def held(words: str, by: str = "", part: str = "") -> Html:
     """A text that the app holds, such as a summary. It has the colour of any `part`."""
     kind = f'class="m-held m-edged" {colour_of(part)}' if part else 'class="m-held"'
-    return Html(f"<div {kind}>{f'<small>{text(by)}</small>' * bool(by)}{text(words)}</div>")
+    writer = f'<small class="m-by">{text(by)}</small>' if by else ""
+    return Html(f"<div {kind}>{writer}{text(words)}</div>")
 
 
 def notice(title: str, words: str, outcome: str) -> Html:

@@ -31,7 +31,7 @@ def failures() -> Any:
 
 
 def lay_out(playground: Any, no_model: str) -> Any:
-    """A short list of failures, beside one picture. All else is in folds under that."""
+    """A short list of failures, beside one picture. All else is in folds."""
     picks = playground.controls
     more = ipywidgets.ToggleButton(description=f"{len(WORDS['presets']) - FIRST} more")
     listed = playground.presets.add_class("m-short")
@@ -46,7 +46,7 @@ def lay_out(playground: Any, no_model: str) -> Any:
         memories("others", picks) if "tuned" in picks else Screen(quiet(no_model)),
         row(picks[name] for name in ("reserve", "tokenizer", "asking")),
     ]
-    results = [playground.screen, row([picks["budget"]]), playground.steps]
+    results = [row([picks["budget"]]), playground.steps, playground.screen]
     results += [Fold("Try settings of your own", own), playground.code]
     return beside([listed, more.add_class("m-fold")], results)
 

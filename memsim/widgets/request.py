@@ -30,7 +30,7 @@ from memsim.widgets.talk import bubbles
 
 FEW = 7  # messages, which are all shown
 MOST_PASSAGES = 3  # whose first message is shown, such as a search's best matches
-WHOLE, BRIEF, NOTE = 500, 110, 1200  # characters of a message that matters, another, and a summary
+WHOLE, BRIEF, NOTE = 500, 110, 700  # characters of a message that matters, another, and a summary
 HEADLINES = {
     IN_REQUEST: "The answer is in the request.",
     MISSING: "The answer is on the screen, but not in the request.",
@@ -210,7 +210,10 @@ class _Shown:
         by = f"{speaker}, turn {turn}" if (turn := self._turn(place)) else speaker
         by = f"Our test question, on turn {turn}" if _is_test(self.request, place) else by
         by += ", not sent" if left_out else ", changed" * (message != self._message(place))
-        shown = excerpt(message.shown, self.words, WHOLE if place in self.whole else BRIEF)
+        said, longest = message.shown, WHOLE if place in self.whole else BRIEF
+        if message.role == "tool":  # often a whole file, of which one line matters
+            said, longest = " ".join(said.split()), min(longest, 2 * BRIEF)
+        shown = excerpt(said, self.words, longest)
         return bubbles.bubble(shown, message.role == "user", by, left_out)
 
 

@@ -120,14 +120,18 @@ def what_lasts() -> View:
     def draw(setting: str) -> list[Shown]:
         rows = details.by_kind(_SETTINGS[setting])
         titles = "Details still in the summary", "generations since it was said"
-        return _compared(rows, _KINDS, *titles, "Five generations after they were said", figure)
+        return _compared(rows, _KINDS, *titles, "After five generations", figure)
 
     return View(draw, setting=choice("Instruction", _SETTINGS.keys()))
 
 
 def reminded() -> View:
     """Details that the user brings up again, beside a matched set that are left alone."""
-    lines = {"asked": "Asked to remember", "mentioned": "Mentioned again", "alone": "Left alone"}
+    lines = {
+        "asked": "Details it was asked to keep",
+        "mentioned": "Details mentioned again",
+        "alone": "Details left alone",
+    }
     across = "generation (brought up again just before 7 and 9)"
     titles = "Details of past episodes", across
     return View(lambda: _compared(details.repeated(), lines, *titles, "In generation 10"))
@@ -148,8 +152,8 @@ def _compared(
     last = rows[rows["step"] == rows["step"].max()]
     shares = last.groupby("line")["kept"].mean().sort_values(ascending=False)
     said = (
-        f"{when}, “{shares.index[0]}” has done best, with {shares.iloc[0]:.0%} kept. "
-        f"The next best has {shares.iloc[1]:.0%}."
+        f"{when}, {shares.iloc[0]:.0%} of the {shares.index[0].lower()} are still there. "
+        f"The next best line is at {shares.iloc[1]:.0%}."
     )
     counts = []
     for name in lines.values():

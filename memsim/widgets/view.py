@@ -51,10 +51,10 @@ class View(Live):
         return as_html(self.still()) if [*self.children] == [self.screen] else super().saved()
 
     def tuck_away(self, *names: str) -> "View":
-        """Move these controls into a fold under the result."""
+        """Move these controls into a fold under the others."""
         first = [control for name, control in self.controls.items() if name not in names]
         more = Fold("More settings", [row(self.controls[name] for name in names)])
-        self.children = [row(first), self.screen, more]
+        self.children = [row(first), more, self.screen]
         return self
 
     def set(self, **values: Any) -> "View":

@@ -7,7 +7,7 @@ import ipywidgets
 
 from memsim.account import Account
 from memsim.support.errors import MemsimError
-from memsim.widgets.markup import fold, held, notice, paragraph, problem, prose, quiet
+from memsim.widgets.markup import fold, held, lead, paragraph, problem, prose, quiet
 from memsim.widgets.product import pictures
 from memsim.widgets.product.chat_page import MOST, ChatPage
 from memsim.widgets.product.import_page import ImportPage
@@ -119,7 +119,7 @@ class App(Live):
 
     def confirm(self, question: str, action: Action) -> None:
         self.pending = action
-        self.status.show(notice(question, "", "partly"))
+        self.status.show(lead(question))
 
     def reindex(self) -> None:
         total = self.account.awaiting_index
