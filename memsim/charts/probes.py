@@ -85,7 +85,7 @@ def probe_map(
     questions = [_wrapped(probe.question, int(left * 120 / size)) for probe in rows]
     left = min(left, 0.25 + width_of("\n".join(questions), size, (FAMILIES[0],)))
     heights = [
-        GAP + max(LANE * len(row), LINE * (question.count("\n") + 1))
+        GAP * min(len(parts), 2) + max(LANE * len(row), LINE * (question.count("\n") + 1))
         for row, question in zip(lanes, questions, strict=True)
     ]
     middles = [
@@ -120,8 +120,12 @@ def probe_map(
         drawn = PolyCollection(bars, facecolor=colour, linewidth=0, gid=name)
         drawn.set_label(None if by_name or name == TRACK else key)
         axes.add_collection(drawn, autolim=False)
-    tops = [middle - LANE * (len(row) - 1) / 2 for middle, row in zip(middles, lanes, strict=True)]
-    _mark_what_is_said(axes, chat, dict(zip(tops, rows, strict=True)))
+    # Over several lanes the dots go above the first, where they hide no bar.
+    lifts = (
+        LANE * len(row) / 2 + 0.03 if len(parts) > 1 else LANE * (len(row) - 1) / 2 for row in lanes
+    )
+    levels = (middle - lift for middle, lift in zip(middles, lifts, strict=True))
+    _mark_what_is_said(axes, chat, dict(zip(levels, rows, strict=True)))
     if turn is not None:
         axes.axvline(turn, color=theme.ink, linewidth=1.2 * theme.weight, label=f"turn {turn}")
 
