@@ -48,7 +48,7 @@ CHAT = "from memsim.widgets.talk import Talk\nTalk()"
 # Resolves with the milliseconds from the next key press until new content has been painted, and
 # whether the output was blank on any frame between.
 WATCH = """output => {
-    const items = () => [...output.querySelectorAll('.widget-html-content, img')];
+    const items = () => [...output.querySelectorAll('.m-page, img')];
     const shown = () => { const all = items(), img = all.find(item => item.src);
         return img ? (img.complete && img.naturalWidth ? img.src : null) : all[0]?.innerHTML };
     const before = shown();
@@ -85,7 +85,7 @@ def time_the_chat(page, output) -> None:
     for turns in (0, 20, 100, 400):
         for _ in range((turns - skipped) // 20):
             output.get_by_role("button", name="Skip 20 turns").click()
-            output.locator(".m-waiting > *").wait_for(state="detached")
+            output.locator(".m-pending > *").wait_for(state="detached")
         skipped, times = turns, []
         for n in range(turns, turns + PRESSES):
             box.fill(f"Where is parcel {n - 1}?" if n % 2 else f"Parcel {n} is in bay {7 * n}.")

@@ -5,20 +5,21 @@ from itertools import combinations
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
-from memsim.charts.real_models import recall_chart
 
 import memsim
 from memsim.charts.agents import calls_chart
-from memsim.charts.bill import bills_chart, totals_chart
+from memsim.charts.bill import bills_chart
 from memsim.charts.comparison import recall_and_cost, three_measures
 from memsim.charts.cost import cost_chart, parts_chart
 from memsim.charts.diagnosis import fingerprint_chart
 from memsim.charts.probes import probe_map, some_probes
+from memsim.charts.style import look
+from memsim.charts.survival import survival_chart
 from memsim.diagnosis import fingerprint
-from memsim.models.recorded import answers
+from memsim.models import details
 from memsim.pricing import bill
 
-NAMES = "cost parts map bills totals calls measures sweep fingerprint recall".split()
+NAMES = "cost parts map bills calls measures sweep fingerprint survival".split()
 
 
 @cache
@@ -31,17 +32,19 @@ def charts():
     table = memsim.compare(riya, list(runs), [300, 600], price=price, **words)
     prints = {name: fingerprint(memsim.Mystery(name, budget=600), 60) for name in runs}
     probes = some_probes(riya, 5)
+    kinds = {"standing": look("facts"), "gist": look("summary"), "number": look("search")}
     return {
         "cost": partial(cost_chart, list(runs.values())),
         "parts": partial(parts_chart, hybrid),
         "map": partial(probe_map, hybrid, probes, focus=probes[1], turn=30),
         "bills": partial(bills_chart, bills),
-        "totals": partial(totals_chart, bills, "What the whole run costs"),
         "calls": partial(calls_chart, bill(hybrid, price, by="call").loc[:8], "Calls", call=3),
         "measures": partial(three_measures, table[table["budget"].fillna(600) == 600]),
         "sweep": partial(recall_and_cost, table),
         "fingerprint": partial(fingerprint_chart, prints, budget=600),
-        "recall": partial(recall_chart, answers(), "the large model"),
+        "survival": partial(
+            survival_chart, details.by_kind(), kinds, "Details", "generations", "Budget: 150 words"
+        ),
     }
 
 

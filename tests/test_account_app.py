@@ -44,7 +44,9 @@ def upload(control, name, content):
 
 
 def sources(app, word):
-    assert (word in app.screen.shown[0]) == (word in str(app.chat.request))
+    assert (word in app.chat.pane.slots["side"].partition("</h3>")[2]) == (
+        word in str(app.chat.request)
+    )
     return {e.part for e in app.chat.request.entries[:-1] if word in e.message.content}
 
 
@@ -136,9 +138,9 @@ def test_the_steps_of_lesson_9b_show_what_they_promise():
 
 def test_next_goes_through_the_steps_and_stops_at_the_last():
     app = App(guide={"One": "Do <this>.", "Two": "Do that."})
-    assert "Do &lt;this&gt;." in app.advice.value
+    assert "Do &lt;this&gt;." in app.advice.shown[0]
     app._next.click()
-    assert "Do that." in app.advice.value and app._next.disabled
+    assert "Do that." in app.advice.shown[0] and app._next.disabled
 
 
 @pytest.mark.parametrize("model", ["keywords", "minilm"])
@@ -313,9 +315,7 @@ def test_the_memory_screen_asks_before_deleting(app):
     screen.tags.submit("food")
     press(app, "Verify")
     screen.tag.value = "food"
-    assert [label for label, _ in screen.listing.options] == [
-        "1. Is pescatarian (global, #food, verified)"
-    ]
+    assert [label for label, _ in screen.listing.options] == ["1. Is pescatarian (#food, verified)"]
     screen.tag.value, screen.query.value = "", "jazz"
     assert "jazz" in screen.listing.options[0][0]
     screen.query.value = ""
@@ -327,7 +327,9 @@ def test_the_memory_screen_asks_before_deleting(app):
     press(app, "Delete selected")
     app.yes.click()
     press(app, "Export")
-    assert b"pescatarian" in base64.b64decode(re.search('base64,(.*?)"', screen.download.value)[1])
+    assert b"pescatarian" in base64.b64decode(
+        re.search('base64,(.*?)"', screen.download.shown[0])[1]
+    )
     assert texts(app.account) == ["Is pescatarian"]
     press(app, "Clear all")
     app.yes.click()
@@ -340,7 +342,7 @@ def test_the_settings_reach_the_account(app):
     settings.new_assistant.submit("Coach")
     app.chat.project.value, app.chat.assistant.value = "School", "Coach"
     send(app, "Hello there")
-    assert "index: 1." in settings.index.value
+    assert "through 1 piece " in settings.index.shown[0]
     settings.instructions.submit("Be brief.")
     settings.controls["use_facts"].value = settings.saving.value = False
     settings.assistant.value = "Coach"
@@ -363,9 +365,9 @@ def test_changing_the_model_shows_that_search_is_incomplete():
     app = App(Account(embedders={"flat": lambda text: [1]}))
     send(app, "I am vegan.")
     app.settings.model.value = "flat"
-    assert "incomplete: 2" in app.settings.index.value
-    press(app, "Re-index")
-    assert "incomplete" not in app.settings.index.value
+    assert "with 2 still to read" in app.settings.index.shown[0]
+    press(app, "Update the search")
+    assert "incomplete" not in app.settings.index.shown[0]
 
 
 def test_the_import_review_stores_edited_ticked_lines(app):
@@ -497,7 +499,7 @@ def test_files_earlier_requests_and_markup(app):
     send(app, "Second", new=False)
     press_first(app, "request")
     assert app.chat.request.turn == 1 and sources(app, "Room 14") == {"files"}
-    shown = [log(app), *app.screen.shown]
+    shown = [log(app), app.chat.pane.slots["side"]]
     page = "".join([*shown, *app.still(), show(*app.chat.chat.exchanges)])
     assert "&lt;script&gt;" in page and "<script>" not in page and "<i>" not in page
 
@@ -562,3 +564,26 @@ def test_the_app_in_a_browser(page):
         button("Verify").click()  # with nothing selected
         expect(app.get_by_role("alert")).to_be_in_viewport(ratio=0.9)
         assert errors(page) == []
+
+
+def test_a_request_says_that_it_is_old_once_what_it_had_is_deleted():
+    app = App(guide=False)
+    send(app, "Remember that I am a vegetarian.")
+    told = app.chat.chat
+    press(app, "New chat")
+    send(app, "Suggest a dinner recipe.")
+    assert "have changed since" not in app.chat.pane.slots["side"]
+    app.act(lambda: (app.account.clear_memories(), app.account.delete_chat(told)))
+    assert all(
+        words in app.chat.pane.slots["side"] for words in ("have changed since", "vegetarian")
+    )
+
+
+def test_a_chat_says_when_it_will_never_be_found():
+    app = App(guide=False)
+    app.settings.controls["index_history"].value = False
+    assert "never be found" in app.chat.pane.slots["head"]
+    send(app, "I'm planning a trip to Goa in December.")
+    app.settings.controls["index_history"].value = True
+    assert "never be found" not in app.chat.pane.slots["head"]
+    assert "Goa" not in str(app.account.new_chat().ask("Where is the trip to?"))

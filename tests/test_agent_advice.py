@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import pytest
 from lesson_runner import cells_of
-from memsim.charts.spending import spending_chart
 from test_own_chats import conclusions, figures, plain, words
 
 import memsim
@@ -50,12 +49,6 @@ def test_a_memory_first_cuts_at_the_size_that_the_advice_gives(memory):
 
 def test_a_products_export_with_a_web_search_is_no_agents():
     assert is_an_agents(AGENT) and not is_an_agents(replace(AGENT, product="ChatGPT"))
-
-
-def test_the_chart_has_a_bar_for_each_charge():
-    [axes] = spending_chart({"cache_write": 3.0, "output": 1.0}).axes
-    assert [bar.get_width() for bar in axes.patches] == [3, 1]
-    assert "(75%)" in axes.texts[0].get_text()
 
 
 @needs_dollars

@@ -111,7 +111,7 @@ def test_the_users_figure_is_never_cleared_by_mistake():
 @every_chart
 def test_a_chart_states_its_budget(name):
     (note,) = [words for words in said(charts()[name]()) if words.startswith("Budget")]
-    assert {"recall": "1,200 tokens"}.get(name, "600") in note
+    assert {"survival": "150 words"}.get(name, "600") in note
     has_full = name in ("cost", "bills", "totals", "measures", "sweep")
     assert ("no limit for full history" in note) == has_full
 

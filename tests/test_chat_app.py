@@ -261,7 +261,7 @@ def test_the_one_cell_swaps_in_a_server_and_the_checks_do_not_call_it(serve):
 )
 def test_a_server_that_fails_gives_one_sentence(serve, response, cause):
     server, names = serve(response), {}
-    first, *_ = solved("13")
+    _, first, *_ = solved("13")
     execute(first.replace('SERVER = ""', f'SERVER = "{server.url}"'), names)
     with pytest.raises(memsim.MemsimError, match=cause) as refusal:
         names["model"]([user("Hello")])

@@ -62,7 +62,7 @@ def test_lab_keeps_edits_and_restores_what_is_missing(launches, tmp_path, capsys
 
 def test_only_an_unchanged_lesson_is_trusted(monkeypatch):
     first, second, *_ = lessons.lesson_files()
-    monkeypatch.setattr(lessons, "_changed_in_checkout", lambda: [second.name])
+    monkeypatch.setattr(lessons, "_listed_by_git", lambda *_: [second.name])
     lessons.trust_lessons()
     notary, notebook = NotebookNotary(), nbformat.read(first, 4)
     assert notary.check_signature(notebook)
@@ -88,7 +88,7 @@ def test_lab_opens_the_first_lesson_with_its_styles(page, monkeypatch):
     # As if the lessons were all committed, which they may not be while they are worked on.
     code = (
         "import sys, memsim.cli, memsim.commands.lessons as lessons;"
-        "lessons._changed_in_checkout = list; memsim.cli.main(sys.argv[1:])"
+        "lessons._listed_by_git = lambda *_: []; memsim.cli.main(sys.argv[1:])"
     )
     command = [sys.executable, "-c", code, "lab", "my copies", "--no-browser", "--port", str(port)]
     with serving(command, port):

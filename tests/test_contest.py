@@ -77,7 +77,9 @@ def test_a_function_can_enter_and_its_mistake_names_its_line():
     def broken(messages, room):
         return messages[1000]
 
-    assert "MISSED" in hybrids.practice(RIYA, lambda messages, room: messages[-2:])
+    assert "questions that it misses" in hybrids.practice(
+        RIYA, lambda messages, room: messages[-2:]
+    )
     for shown in (hybrids.leaderboard(broken), hybrids.practice(RIYA, broken)):
         assert shown.count("return messages[1000]") == 1 and "IndexError" in shown
 

@@ -8,8 +8,8 @@ from memsim.widgets.facts import FactsView
 
 
 def shown(*sentences):
-    """The left-hand column and the right-hand one."""
-    return html.unescape(FactsView(sentences).shown[0]).split("Facts in the store")
+    """What the user said, and the store."""
+    return html.unescape(FactsView(sentences).shown[0]).split("<h3>The store")
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ def shown(*sentences):
 )
 def test_it_says_which_rule_stored_a_sentence_or_why_none_did(sentence, reason):
     said, _ = shown("I live in Porto.", sentence)
-    assert reason in said.split("Turn 2")[1]
+    assert reason in said.split("m-bubble")[2]
 
 
 @pytest.mark.parametrize(

@@ -23,10 +23,12 @@ def test_typing_changes_the_store():
     view = FactsView(["I live in Porto."])
     for sentence in ["I live in Graz now.", "  ", HOSTILE]:
         view.box.submit(sentence)
-    said, stored = view.shown[0].split("Facts in the store: 1")
+    said, stored = view.shown[0].split("<h3>The store")
     assert "Graz" in stored and "Porto" not in stored
-    assert "not stored, as" in said.split("Turn 3")[1] and "<img" not in said
-    view.children[0].children[1].click()
+    assert (
+        "not stored, as" in said.split("m-bubble")[3] and "1 fact in" in said and "<img" not in said
+    )
+    view.children[1].children[1].click()
     assert "empty" in view.shown[0]
 
 

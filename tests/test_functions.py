@@ -14,7 +14,7 @@ from langchain_core.messages import convert_to_messages, convert_to_openai_messa
 
 import memsim
 from memsim import MemsimError, Message, Stateful, simple
-from memsim.charts.bill import bills_chart, totals_chart
+from memsim.charts.bill import bills_chart
 from memsim.charts.cost import cost_chart
 
 UPKEEP = ["upkeep_read", "upkeep_written"]
@@ -191,7 +191,7 @@ def test_upkeep_that_is_not_known_is_never_shown_as_nothing():
     assert table["upkeep"].isna().tolist() == [True, False]
     bills = {"ours": bill}
     charts = [cost_chart(run), bills_chart(bills)]
-    for chart in [*charts, totals_chart(bills, "Totals")]:
+    for chart in charts:
         texts = [one.get_text() for one in chart.findobj(lambda one: hasattr(one, "get_text"))]
         assert any("not known" in text or "unknown" in text for text in texts)
 

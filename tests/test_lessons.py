@@ -1,10 +1,12 @@
 """Every notebook: its form, its controls, its solutions and its claims."""
 
 import re
+from itertools import takewhile
 
 import nbformat
 import pytest
 from lesson_runner import (
+    CLAIMS,
     LESSONS,
     NOTEBOOKS,
     cells_of,
@@ -19,6 +21,7 @@ from lesson_runner import (
 import memsim
 from memsim.commands.copies import copy_lessons
 from memsim.support.paths import bundled
+from memsim.widgets.assets import STYLE
 from memsim.widgets.notebook import RUN_ALL
 from memsim.widgets.screen import WIDGET_VIEW
 from memsim.widgets.view import View, slider, switch
@@ -43,9 +46,8 @@ def test_the_check_of_controls_fails_on_a_slider_that_changes_nothing():
 
 @each(LESSONS)
 def test_code_is_folded_in_the_part_for_anyone_and_shown_in_the_part_for_programmers(path):
-    *cells, claims = cells_of(path)
     parts = [None]
-    for cell in cells:
+    for cell in cells_of(path):
         if cell.cell_type == "markdown":
             parts += re.findall(r"^## (.+)", cell.source, re.MULTILINE)
         else:
@@ -53,7 +55,34 @@ def test_code_is_folded_in_the_part_for_anyone_and_shown_in_the_part_for_program
             assert parts[-1] == ("See it" if folded else "Build it")
             assert not folded or cell.source.startswith("# ")  # JupyterLab shows the first line
     assert len(parts) == len(set(parts))
-    assert "claims" in tags(claims) and claims.metadata["jupyter"]["source_hidden"]
+
+
+@each(LESSONS)
+def test_a_lessons_claims_are_tested_but_not_in_the_learners_copy(path):
+    assert "assert " in (CLAIMS / f"{path.stem}.py").read_text(encoding="utf-8")
+    assert not any(re.search(r"^\s*assert ", cell.source, re.MULTILINE) for cell in cells_of(path))
+
+
+@each(LESSONS)
+def test_there_is_something_to_see_or_do_after_a_few_lines(path):
+    text = ""
+    for cell in takewhile(lambda cell: cell.cell_type == "markdown", cells_of(path)):
+        text += f" {cell.source}"
+    assert len(re.sub("<.*?>", "", text.partition("![")[0]).split()) <= 150
+
+
+@each(NOTEBOOKS)
+def test_the_words_suit_a_phone_and_a_newcomer(path):
+    cells = cells_of(path)
+    saved = (out.get("data", {}) for cell in cells for out in cell.get("outputs", []))
+    shown = "".join(bundle.get("text/html", "") for bundle in saved)
+    assert shown.count("<style data-memsim>") == shown.count(STYLE) == 1  # else, build it again
+    views = re.sub(r"(?s)<(style|script|pre).*?</\1>|<.*?>", " ", shown)
+    prose = " ".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    assert not re.search(
+        r"(?i)\b(on the|the) (left|right) (is|chart|half|column)|On the left", prose
+    )
+    assert not re.search("o200k|litellm|drop=|in_steps|saved still|evidence absent", views)
 
 
 @each(LESSONS)
@@ -73,8 +102,9 @@ def test_a_guess_stands_between_its_question_and_a_folded_explanation(path):
     for tag, offset in ("question", -1), ("answer", 1):
         assert [n - offset for n, cell in enumerate(cells) if tag in tags(cell)] == asking
     for n in asking:
+        assert not re.search(r"answer=\(?\d", cells[n].source.rpartition("\nask(")[2])
         (output,) = cells[n].outputs  # anything printed would be outside the fold
-        asked, _ = output.data["text/html"].split('<details class="memsim-answer">')
+        asked, _ = output.data["text/html"].split('<details class="m-answer">')
         assert "<img" not in asked and "<table" not in asked
         assert re.fullmatch(r"(?s)<details>((?!</details>).)*</details>", cells[n + 1].source)
 
@@ -109,7 +139,7 @@ def test_the_next_links_and_the_readme_follow_the_course():
     assert [path.name[:3] for path in course] == [*(f"0{n}_" for n in range(1, 9)), "08b"]
     for lesson, following in zip(course, course[1:], strict=False):
         assert (
-            re.search(r"\]\((.+?)\)", cells_of(lesson)[-2].source.rpartition("</details>")[2])[1]
+            re.search(r"\]\((.+?)\)", cells_of(lesson)[-1].source.rpartition("</details>")[2])[1]
             == following.name
         )
     assert set(links(course[-1])) >= {path.name for path in LESSONS if path not in course}
@@ -140,7 +170,7 @@ def test_links_lead_to_files_that_jupyterlab_can_open(tmp_path):
 )
 def test_a_likely_edit_still_runs(name, written, edits):
     cells = nbformat.read(bundled("notebooks") / f"{name}.ipynb", as_version=4).cells
-    code = [c.source for c in cells if c.cell_type == "code" and "claims" not in tags(c)]
+    code = [c.source for c in cells if c.cell_type == "code"]
     assert any(written in source for source in code)
     for edit in edits:
         namespace = {}

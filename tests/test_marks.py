@@ -55,13 +55,13 @@ def test_every_point_of_a_line_counts_the_same_details_once(compare):
 
 def test_the_chart_draws_the_marks_with_their_spread_and_counts():
     view = summary.what_lasts()
-    chart, counts = view.shown
-    gist = next(line for line in chart.axes[0].lines if "gist" in line.get_label())
+    _, chart, counts = view.shown
+    gist = next(line for line in chart.axes[0].lines if "Gists" in line.get_label())
     assert list(gist.get_ydata()[::5]) == [1, pytest.approx(10 / 51)]
     band = chart.axes[0].collections[2].get_paths()[0].vertices
     assert sorted({y for x, y in band if x == 5}) == pytest.approx([2 / 17, 4 / 17])
     assert counts.count(">23 of 24<") == 3
-    assert "Recording 2" not in view.set(setting="Tell the story, in 60 words").shown[1]
+    assert "Recording 2" not in view.set(setting="Tell the story, in 60 words").shown[2]
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_the_chart_draws_the_marks_with_their_spread_and_counts():
 def test_kept_and_gone_go_by_meaning(words, states):
     chat = "riya" if words == "GX48213" else "companion"
     (page,) = summary.follow_a_detail(chat, words).set(generation=4).shown
-    assert [page.count(f"<br>{state}<") for state in ("not said yet", "kept", "gone")] == states
+    assert [page.count(f"<br>{state}<") for state in ("not yet", "kept", "gone")] == states
     assert page.count("<mark>") == 2
 
 

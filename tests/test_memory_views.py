@@ -31,7 +31,7 @@ def test_the_ranking_marks_exactly_what_is_sent():
     counts = []
     for budget, turn in [(100, 79), (1000, 79), (1000, 12)]:
         shown = view.set(question=question, budget=budget, turn=turn).shown[0]
-        marked = sorted(map(int, re.findall(r"turn (\d+) · score \S+ · sent", shown)))
+        marked = sorted(map(int, re.findall(r"turn (\d+)\. Score \S+ ✓ Sent", shown)))
         request = memsim.simulate(RIYA, "search", budget).ask(question, turn)
         assert marked == sorted(RIYA.turn_of(passage.start) for passage in request.passages)
         counts.append(len(marked))
@@ -47,8 +47,8 @@ def test_the_ranking_keeps_text_as_text():
 
 def test_meaning_finds_the_paraphrase_that_keywords_miss(embedder):
     view = ranking_explorer(RIYA, "How heavy is my pet?", searches())
-    keyword, meaning = view.shown[0].split("By meaning")
-    assert "No message matches" in keyword and re.search(r"turn 32 · score \S+ · sent", meaning)
+    keyword, meaning = view.shown[0].split("<h3>By meaning")
+    assert "No message matches" in keyword and re.search(r"turn 32\. Score \S+ ✓ Sent", meaning)
 
 
 def test_without_the_model_a_lesson_says_what_it_leaves_out(no_model, capsys):

@@ -30,7 +30,7 @@ def texts(figure):
 
 def test_the_summaries_of_a_chat_are_followed_from_where_its_answers_were_said():
     memory = memsim.Stateful(partial(simple.summary, summarise=summarise))
-    chart, _ = summaries_written(memsim.simulate(CHAT, memory, 80, tokenizer="words")).shown
+    _, chart = summaries_written(memsim.simulate(CHAT, memory, 80, tokenizer="words")).shown
     assert chart.axes[0].get_title("left").startswith("2 details")
     no_probes = memsim.simulate(replace(CHAT, probes=[]), memory, 80, tokenizer="words")
     assert "No summary has taken in" in summaries_written(no_probes)
@@ -38,7 +38,7 @@ def test_the_summaries_of_a_chat_are_followed_from_where_its_answers_were_said()
 
 def test_a_growing_chat_is_measured_only_at_turns_that_it_has():
     shown = as_it_grows([CHAT], ["search"], 200)
-    assert re.findall(r"after (\d+) turns", shown) == ["5", "10", "15", "20"]
+    assert re.findall(r"<th>After (\d+) turns", shown) == ["5", "10", "15", "20"]
     assert shown.count("2 of 2") == 4
     with pytest.raises(MemsimError, match="first quarter"):
         as_it_grows([replace(CHAT, probes=[Probe("Which crate?", "K1700")])], ["search"], 200)
@@ -62,7 +62,7 @@ def test_a_turn_past_the_end_is_refused(view):
 
 
 def test_an_update_comes_half_way_by_default():
-    assert "Updated at turn 10." in update_explorer(CHAT).shown[1]
+    assert update_explorer(CHAT).controls["turn"].value == 10
 
 
 def test_three_measures_keeps_budgets_apart():
@@ -105,8 +105,8 @@ def test_what_rules_wrote_is_labelled_in_tables_and_charts():
     assert repr(run).startswith("<Run of window+facts (rules): ")
     assert "window+facts (rules)" in texts(cost_chart(run))
     assert "mine (rules)" in texts(cost_chart({"mine": run}))
-    assert {"window", "facts (rules)"} <= set(texts(parts_chart(run)))
-    assert "sent by facts (rules)" in texts(probe_map(run))
+    assert {"window", "facts (rules)"} <= {t.split("\n")[0] for t in texts(parts_chart(run))}
+    assert "facts (rules)" in texts(probe_map(run))
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ def plain(markup):
 
 
 def conclusions(app):
-    return list(map(plain, re.findall('(?s)<p class="own-lead">(.*?)</p>', words(app))))
+    return list(map(plain, re.findall('(?s)<p class="m-lead">(.*?)</p>', words(app))))
 
 
 def figures(app):
@@ -45,7 +45,7 @@ def figures(app):
 
 def cells(app):
     rows = re.findall("<tr>(.*?)</tr>", words(app), re.DOTALL)
-    found = (re.findall("<t[hd] .*?>(.*?)</t[hd]>", row, re.DOTALL) for row in rows)
+    found = (re.findall(r"<t[hd]\b.*?>(.*?)</t[hd]>", row, re.DOTALL) for row in rows)
     return [[html.unescape(re.sub("<.*?>", "", cell)) for cell in row] for row in found]
 
 
@@ -86,7 +86,7 @@ def test_the_cost_page_bills_each_memory_and_names_the_cheapest():
 @pytest.mark.slow
 def test_more_memories_are_priced_on_request(embedder):
     names = list(figures(OwnChats().set(more=True, chat=2)))
-    assert names[-3:] == ["window and facts (rules)", "search by meaning", "tuned"]
+    assert names[-3:] == ["window and facts (rules)", "search by meaning", "tuned search"]
 
 
 def test_without_the_embedding_model_it_says_what_is_left_out(monkeypatch):

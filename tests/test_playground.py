@@ -1,5 +1,6 @@
 """The playground, driven from Python. test_playground_browser.py has what needs a browser."""
 
+import re
 from itertools import product
 from random import Random
 
@@ -9,23 +10,24 @@ import memsim
 from memsim.analysis.losses import look_into
 from memsim.charts.cost import parts_chart
 from memsim.memory.names import MEMORIES
+from memsim.widgets.markup import text
 from memsim.widgets.playground import OWN, Playground
 from memsim.widgets.playground_layout import WORDS
 from memsim.widgets.playground_parts import COST, PRESETS
 
 SHOWS = {  # on the screen, and in what the Python prints
-    "Eviction": ["window evicted"] * 2,
-    "Quadratic cost": ["times the", "naive"],
-    "Overflow": ["is refused"] * 2,
-    "Summary": ["summary dropped"] * 2,
-    "Facts": ["never extracted"] * 2,
+    "Eviction": ["Pushed out at turn", "window evicted"],
+    "Summary": ["Dropped when the summary", "summary dropped"],
+    "Facts": ["never noted as a fact", "never extracted"],
     "Search: a paraphrase": ["shares no keyword"] * 2,
-    "Search: the old": ["sent the outdated answer"] * 2,
-    "Hybrid": ["window evicted"] * 2,
+    "Quadratic cost": ["times what the user typed", "naive"],
+    "Overflow": ["✗ Refused", "is refused"],
+    "Search: the old": ["old answer and the new one", "sent the outdated answer"],
+    "Hybrid": ["Pushed out at turn", "window evicted"],
     "Agent: one question": ["This turn made 40 calls", "turn 4, call 40"],
-    "Agent: a tool": ["replaced the tool result"] * 2,
-    "Agent: rules": ["Compaction dropped", "compact dropped"],
-    "Agent: a large model": ["compaction sent it", "model_compact sent it"],
+    "Agent: a tool": ["has been cleared", "replaced the tool result"],
+    "Agent: rules": ["Dropped when the summary", "compact dropped"],
+    "Agent: a large model": ["The answer is in the request", "model_compact sent it"],
 }
 
 
@@ -41,7 +43,7 @@ def playground(shared_playground):
 
 
 def words(playground):
-    return "".join(playground.shown)
+    return "".join(one for one in playground.shown if isinstance(one, str))
 
 
 @pytest.mark.slow
@@ -61,7 +63,7 @@ def test_the_cost_preset_draws_and_prints_the_running_total_against_the_naive_on
 ):
     playground.jump_to("Quadratic cost: re-send it all")
     turns = memsim.simulate(memsim.example("riya")).turns
-    total, naive = playground.charts.shown[0].axes[1].lines
+    total, naive = playground.shown[4].axes[1].lines
     assert list(total.get_ydata()) == list(turns["total"])
     assert list(naive.get_ydata()) == list(turns["naive"])
     assert f"{turns['total'].iloc[-1]:,}" in words(playground)
@@ -70,11 +72,24 @@ def test_the_cost_preset_draws_and_prints_the_running_total_against_the_naive_on
     assert str(turns["total"].iloc[-1]) in capsys.readouterr().out
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", PRESETS)
+def test_a_preset_keeps_its_story_and_offers_its_budget_if_that_matters(playground, name):
+    preset, results = PRESETS[name], set()
+    playground.jump_to(name)
+    assert (playground.controls["budget"].layout.display == "none") == preset.fixed
+    for times in 0.25, 1, 8:
+        shown = words(playground.set(budget=round(preset.budget * times)))
+        assert text(WORDS["presets"][name]["story"]) in shown and playground.presets.value == name
+        results.add(re.search(r'<p class="m-lead.*?</p>(<p><b>.*?</p>)*', shown)[0])
+    assert (len(results) == 1) == preset.fixed
+
+
 def test_the_verdict_is_about_the_request_on_screen(playground):
     playground.set(window=False, search=True, budget=300, probe="What is my booking number?")
     assert "answer is in the request" in words(playground) and "GX48213" in words(playground)
     playground.set(asking=False)
-    assert "answer is missing" in words(playground)
+    assert "not in the request" in words(playground)
     assert "GX48213" not in words(playground).split("What the model is sent")[1]
 
 
@@ -105,8 +120,10 @@ def test_a_recording_gets_the_budget_that_it_needs_and_rules_are_named(playgroun
     ticks = playground.set(example="agent").controls
     assert ticks["summary"].value and ticks["model_summary"].layout.display == "none"
     playground.set(example="work", summary=False, facts=True)
-    for chart in playground.charts.shown:
-        assert any("facts (rules)" in name.get_text() for name in chart.legends[0].texts)
+    playground.steps.button.value = True
+    (chart,) = playground.charts.shown
+    assert any("facts (rules)" in name.get_text() for name in chart.legends[0].texts)
+    playground.steps.button.value = False
     assert '"full"' in playground.set(show=COST, facts=False).source
 
 

@@ -22,23 +22,26 @@ COUNT_READS = """() => {
 
 
 def choose(view, preset):
-    (failure := view.get_by_label(WORDS["presets"][preset]["title"])).check()
+    (failure := view.get_by_role("button", name=WORDS["presets"][preset]["title"])).click()
     expect(view).to_contain_text(WORDS["presets"][preset]["story"])
     return failure
 
 
 def presets_and_playing(view):
     view.get_by_role("button", name="See twelve failures").click()
-    assert view.locator("input[type=checkbox]:visible").count() <= 7
+    expect(view.locator(".m-list button:visible")).to_have_count(5)
+    expect(view.locator("input[type=checkbox]:visible, img:visible")).to_have_count(0)
+    for fold in "7 more", "Step through the chat", "Try settings of your own":
+        view.get_by_role("button", name=fold).press("Enter")
     play, stop = (view.get_by_role("button", name=name) for name in ("Play", "Stop"))
     failure = choose(view, "Agent: one question, 40 calls")
     expect(view).to_contain_text("Turn 4, call 40")
     play.click()
     expect(view).to_contain_text(re.compile(r"Turn 4, call [2-9]:"))
     stop.click()
-    expect(failure).to_be_checked()
+    expect(failure).to_contain_class("mod-active")
     view.get_by_label("Clearing", exact=True).check()
-    expect(failure).not_to_be_checked()  # or choosing it again would do nothing
+    expect(failure).not_to_contain_class("mod-active")  # or choosing it again would do nothing
     choose(view, "Agent: one question, 40 calls")
     view.locator(".widget-slider", has_text="Call of").locator(".noUi-handle").press("ArrowLeft")
     expect(view).to_contain_text("Turn 4, call 39")
@@ -48,10 +51,10 @@ def presets_and_playing(view):
 
     choose(view, "Quadratic cost: re-send it all")
     play.click()
-    expect(view).to_contain_text(re.compile(r"Sent up to turn [2-9]:"))
+    expect(view).to_contain_text(re.compile(r"By turn [2-9],"))
     stop.click()
     choose(view, "Facts: never extracted")
-    view.get_by_label("by a large model").first.check()
+    view.get_by_label("Noted by a large model").check()
     expect(view).to_contain_text("has been raised")
     expect(view.get_by_role("alert")).to_have_count(0)
 
@@ -97,7 +100,7 @@ def uploads_and_typing(page, view, folder):
     mine = {"title": "<b>$5 and $6", "messages": [{"role": "user", "content": "Hi"}]}
     (large := folder / "large.json").write_text(f"[{' ' * 11_000_000}{json.dumps(mine)}]")
     view.locator("input[type=file]").set_input_files(large)
-    expect(view.locator(".own-lead").first).to_contain_text(mine["title"])
+    expect(view.locator(".m-lead").first).to_contain_text(mine["title"])
     assert page.evaluate("reads") == 3
 
     view.get_by_label("or type a path").fill(str(SAMPLE))

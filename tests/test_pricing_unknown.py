@@ -16,15 +16,16 @@ from test_own_chats import figures, plain, words
 
 import memsim
 from memsim import MemsimError
-from memsim.charts.bill import bills_chart, totals_chart
+from memsim.charts.bill import bills_chart
 from memsim.chat import tokens
 from memsim.pricing import Price, beside_log, bill, crossover, overview, why_no_dollars
 from memsim.pricing.comparison import COARSE, cheapest_row
 from memsim.pricing.logged import dollars_of, money
 from memsim.pricing.suited import suited_price
 from memsim.readers import Loaded
-from memsim.widgets.agents import savings
+from memsim.widgets.agents import bills_explorer, savings
 from memsim.widgets.bill import as_a_sum
+from memsim.widgets.charges import worked_out
 from memsim.widgets.own_chats import OwnChats
 from memsim.widgets.own_chats.app import COST, FORGOTTEN, PAGES
 from memsim.widgets.playground import Playground
@@ -88,10 +89,10 @@ def test_unknown_upkeep_is_never_the_cheapest():
 def test_charts_and_views_say_unknown():
     run = memsim.simulate(RIYA, summarising)
     bills = {"mine": bill(run, SOL)}
-    totals = totals_chart(bills, "Totals")
-    assert not totals.axes[0].patches
-    for chart in totals, bills_chart(bills):
-        assert any("unknown (at least" in text for text in texts(chart))
+    assert any("unknown (at least" in text for text in texts(bills_chart(bills)))
+    assert "unknown (at least" in worked_out(bills)
+    lanes = bills_explorer({"mine": run}).shown[0].partition("<details")[0]
+    assert "unknown (at least" in lanes and "<i " not in lanes  # a bar would make it look cheap
     assert "unknown" in as_a_sum(run, SOL) and not DOLLARS.search(savings({"mine": run}))
     with pytest.raises(MemsimError, match="unknown"):
         crossover(bills["mine"], bill(memsim.simulate(RIYA), SOL))
@@ -143,8 +144,8 @@ def test_a_choice_that_depends_on_an_unpublished_step_is_not_made(cli):
     assert "Which is the cheapest is unknown" in cli(*options, "gpt-5.2").out
     assert "The cheapest is window" in cli(*options, "gpt-5.5").out
     assert "Doing nothing wins" in cli(*options, SOL).out
-    chart = totals_chart({"full": bill(memsim.simulate(RIYA), "gpt-5.2")}, "Totals")
-    assert "dollars, at gpt-5.2 prices, at best" in texts(chart)
+    chart = bills_chart({"full": bill(memsim.simulate(RIYA), "gpt-5.2")})
+    assert "The bill so far, at gpt-5.2 prices, at best" in texts(chart)
 
 
 def test_words_are_priced_only_when_they_are_named(no_vocabulary, cli):
@@ -246,4 +247,4 @@ def test_what_rules_wrote_is_labelled_once(cli):
     assert (row["memory"], row["written_by"]) == ("summary", "rules")
     billed = bill(memsim.simulate(RIYA, "summary", 500), SOL)
     for name in "summary", "summary (rules)":
-        assert "summary (rules)" in texts(totals_chart({name: billed}, "Totals"))
+        assert any(t.startswith("summary (rules)\n") for t in texts(bills_chart({name: billed})))

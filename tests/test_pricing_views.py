@@ -6,7 +6,7 @@ import pytest
 
 import memsim
 from memsim import Conversation, MemsimError, Message
-from memsim.charts.bill import bills_chart, totals_chart
+from memsim.charts.bill import bills_chart
 from memsim.pricing import Price, bill, crossover, overview, presets
 from memsim.pricing.logged import money
 from memsim.widgets.bill import as_a_sum, caching_explorer, money_multiple, tiers_explorer
@@ -48,9 +48,10 @@ def test_a_small_cost_never_reads_as_nothing(dollars, shown):
 def test_charts_draw_the_bill_and_mark_refusals():
     priced = bill(memsim.simulate(memsim.example("riya"), "full+facts", 3000), "claude-sonnet-4-5")
     refused = priced.index[priced["overflow"]].tolist()
-    axes = totals_chart({"$x^$": priced}, "$_$").axes[0]
-    assert sum(bar.get_width() for bar in axes.patches) == pytest.approx(priced["dollars"].sum())
-    assert f"{len(refused)} refused" in axes.texts[0].get_text()
+    axes = bills_chart({"$x^$": priced}).axes[0]
+    total, crosses = axes.lines
+    assert total.get_ydata()[-1] == pytest.approx(priced["dollars"].sum())
+    assert list(crosses.get_xdata()) == refused
     assert axes.figure.png().startswith(b"\x89PNG")
 
 
@@ -58,14 +59,13 @@ def test_charts_draw_the_bill_and_mark_refusals():
 @pytest.mark.parametrize("messages", [[], [Message("user", "Hi")]])
 def test_charts_cope_with_nothing_to_pay(messages):
     free = bill(memsim.simulate(Conversation(messages)), Price(0, 0))
-    for chart in bills_chart({"a": free}), totals_chart({"a": free}, "Free"):
-        assert chart.png().startswith(b"\x89PNG")
+    assert bills_chart({"a": free}).png().startswith(b"\x89PNG")
 
 
 def test_the_multiple_in_money_follows_the_price_of_output():
     view = money_multiple()
-    assert "21.0 times the input, 5.0 times the money" in repr(view.shown[0])
-    assert "21.0 times the input, 11.0 times the money" in repr(view.set(ratio=1).shown[0])
+    assert "21.0 times the input, but costs 5.0 times the money" in view.shown[0]
+    assert "21.0 times the input, but costs 11.0 times" in view.set(ratio=1).shown[0]
 
 
 @pytest.mark.slow
@@ -73,16 +73,26 @@ def test_the_caching_view_draws_the_three_bills():
     chat = memsim.generate(200)
     view = caching_explorer(chat).set(budget=3000, drop=50, turns=180)
     runs = [("full", None), ("window", 3000), (memsim.Window(drop=0.5), 3000)]
-    for line, run in zip(view.shown[0].axes[1].lines, runs, strict=True):
+    for line, run in zip(view.shown[1].axes[0].lines, runs, strict=True):
         totals = bill(memsim.simulate(chat, *run), "gpt-6.2-sol")["total"].head(180)
         assert list(line.get_ydata()) == totals.tolist()
     full = bill(memsim.simulate(chat), "gpt-6.2-sol").head(180)
-    stated = view.shown[0].legends[0].texts[0].get_text()
-    assert money(full["dollars"].sum()) in stated and f"{full['request'].sum():,}" in stated
-    assert "to the end" in view.shown[1]
-    assert "never above" in view.set(caching=False).shown[1]
-    assert "never above" in view.set(caching=True, pause=31).shown[1]
-    assert "claude-haiku-4-5" in view.set(price=presets()["claude-haiku-4-5"]).shown[2]
+    assert any(money(full["dollars"].sum()) in t.get_text() for t in view.shown[1].axes[0].texts)
+    assert "and costs more" in view.shown[0]
+    assert "costs less" in view.set(caching=False).shown[0]
+    assert "costs less" in view.set(caching=True, pause=31).shown[0]
+    assert "claude-haiku-4-5" in view.set(price=presets()["claude-haiku-4-5"]).shown[-1]
+
+
+@pytest.mark.slow
+def test_each_bill_in_the_caching_view_can_be_checked_by_hand():
+    rows = cells(caching_explorer(memsim.generate(200)).shown[3])
+    assert len(rows) == 3
+    for _, *charges, total in rows:
+        sums = [
+            list(map(float, re.split(" at | a million = ", one))) for one in charges if "=" in one
+        ]
+        assert money(sum(count * rate / 1e6 for count, rate, _ in sums)) == f"${total}"
 
 
 def test_tiers_scale_a_turn_by_turns_and_users():
@@ -93,8 +103,8 @@ def test_tiers_scale_a_turn_by_turns_and_users():
         for budget in (500, 4000)
     )
     assert free < paid
-    assert money(100 * (900 * free + 100 * paid))[1:] in view.shown[1]
-    assert "Nobody pays" in view.set(paying=0).shown[1]
+    assert money(100 * (900 * free + 100 * paid))[1:] in view.shown[0]
+    assert "Nobody pays" in view.set(paying=0).shown[0]
 
 
 def cells(markup):
@@ -123,11 +133,11 @@ def test_a_bill_as_a_sum_can_be_checked_by_hand(memory, price):
 
 def test_a_long_chat_is_billed_until_it_fills_the_context_window():
     chat, price = memsim.generate(200), Price(1, 4, 0.1, cache_lifetime=900, context_window=6000)
-    view, full = at_real_scale(chat, price, 1000), memsim.simulate(chat, "full")
+    shown, full = at_real_scale(chat, price, 1000), memsim.simulate(chat, "full")
     last = int((full.turns["sent"] <= 6000).sum())
-    for pause in (60, 3600):
-        turn, _, cost, *_ = cells(view.set(pause=pause).shown[1])[-1]
-        assert int(turn) == last < 200 and f"After turn {last}," in view.shown[2]
+    for pause, table in zip((60, 3600), shown.split("<table")[1:], strict=True):
+        turn, cost, *_ = cells(table)[-1]
+        assert int(turn) == last < 200 and f"After turn {last}," in shown
         assert f"${cost}" == money(bill(full, price, pause=pause)["total"][last])
     with pytest.raises(MemsimError, match="context window"):
         at_real_scale(chat, Price(1, 4, context_window=2))
@@ -135,5 +145,5 @@ def test_a_long_chat_is_billed_until_it_fills_the_context_window():
 
 def test_the_views_take_a_short_chat_with_no_probes():
     short = memsim.uniform_chat(5)
-    assert "no probes" in tiers_explorer(short).shown[0]
+    assert "no test questions" in tiers_explorer(short).shown[1]
     assert caching_explorer(short).problem is None

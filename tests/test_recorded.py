@@ -103,12 +103,11 @@ def test_a_likely_edit_shows_a_summary_or_the_reason(edit, shown):
 def test_the_answer_views_draw_the_stored_marks():
     marks = [json.loads(steps(name)["marks/window"]["reply"]) for name in memsim.EXAMPLES]
     right = [mark == "right" for each in marks for mark in each.values()]
-    recall, answered = real_models.recall_and_answers().shown[0].axes[0].containers
-    assert answered[0].get_width() == pytest.approx(sum(right) / len(right))
-    assert recall[0].get_width() == pytest.approx(30 / 116)
+    sent, answered, *_ = re.findall(r"(\d+) of 116", real_models.recall_and_answers().shown[0])
+    assert (int(sent), int(answered)) == (30, sum(right))
     view = real_models.answer_reader()
     assert "masala dosa" in view.shown[0] and view.controls["number"].max == 27
-    assert "No answer was" in view.set(case=(True, "wrong")).shown[0]
+    assert "never happened" in view.set(case=(True, "wrong")).shown[0]
 
 
 @pytest.mark.slow
@@ -118,7 +117,7 @@ def test_your_own_model_takes_the_large_models_tests_in_under_400_calls(serve):
     model = memsim.Model("<i>mine</i> $^$", mock.url)
     views = real_models.recall_and_answers, real_models.answer_reader
     bars, page = (view(model).shown[0] for view in views)
-    assert 300 < len(mock.bodies) < 400 and "<b>Biscuit" not in page and bars.png()
+    assert 300 < len(mock.bodies) < 400 and "<b>Biscuit" not in page and "<i>mine" not in bars
     assert set(recorded.answers(model).query("mark == 'right'").question) == {
         "What is my dog called?"
     }

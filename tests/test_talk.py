@@ -177,7 +177,7 @@ def test_what_is_typed_stays_text_and_stays_out_of_a_saved_notebook():
     talk = play(Talk(), typed, None, "What is my <img> cat called?")
     page = "".join(talk.pane.slots.values())
     assert "<img" not in page and "&lt;img" in page and "$5" not in page
-    assert "img" not in str(talk._repr_mimebundle_()["text/html"]).replace('role="img"', "")
+    assert "img" not in talk.saved().replace('role="img"', "")
 
 
 @pytest.mark.filterwarnings("ignore:This chat does not")

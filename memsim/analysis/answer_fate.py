@@ -35,6 +35,8 @@ def fate_of_answer(found: Explanation, by_a_model: bool = False) -> Fate:
         return Fate("no", "Only the old answer is sent.", words)
     if found.recall:
         return Fate("partly", "Only a part of the answer is sent.", words)
+    if not found.causes:
+        return Fate("no", "Not sent.", words)
     cause = found.causes[-1]
     unsure = by_a_model and cause.code in MAY_BE_REWORDED
     return Fate("no", f"Not {'found' if unsure else 'sent'}. {reason(cause, by_a_model)}", words)

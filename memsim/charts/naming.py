@@ -23,8 +23,8 @@ def margin_for(names: Iterable[str]) -> float:
 def name_the_ends(axes: Axes, lines: Sequence[Any], twins: Sequence[Any] = ()) -> None:
     """Write each line's label beside the panel, once its limits are set.
 
-    `twins` are the same series in another panel. The user's own axes may have no room beside them,
-    so there the lines are left to the legend.
+    `twins` are the same series in another panel. Lines are left to the legend if they are too many,
+    or are in the user's own axes, which may have no room beside them.
     """
     if not isinstance(axes.figure, Picture):
         return
@@ -34,6 +34,8 @@ def name_the_ends(axes: Axes, lines: Sequence[Any], twins: Sequence[Any] = ()) -
     names = [_wrapped(line.get_label()) for line in lines]
     line_height = 1.25 * theme.text / 72 * axes.figure.dpi / axes.bbox.height
     heights = [line_height * (name.count("\n") + 1.3) for name in names]
+    if sum(heights) > 1.1:
+        return
     wanted = [(_last_value(line) - low) / (high - low) for line in lines]
     for line, name, place in zip(lines, names, _spread_out(wanted, heights), strict=True):
         style: dict[str, Any] = {"size": theme.text, "color": theme.on_page(line.get_color())}

@@ -15,6 +15,7 @@ def survival_chart(
     styles: Mapping[str, Look],
     title: str,
     across: str,
+    budget: str,
     figure: Picture | None = None,
     *,
     ax: Ax | None = None,
@@ -25,7 +26,7 @@ def survival_chart(
     describe(axes, label(title, 70), across, "share kept")
     axes.set_xticks(table["step"].unique())
     name_the_ends(axes, axes.lines)
-    return finish(figure, ax, columns=2)
+    return finish(figure, ax, budget, columns=2)
 
 
 def spread_lines(axes: Axes, table: pd.DataFrame, styles: Mapping[str, Look]) -> None:

@@ -23,7 +23,9 @@ class Feedback:
         return f"{'Correct.' if self.passed else 'Not yet.'} {self.message}"
 
     def _repr_html_(self) -> str:
-        title, outcome = ("Correct", "yes") if self.passed else ("Not yet", "no")
+        title, outcome = (
+            ("Correct", "yes") if self.passed else ("This exercise is not solved yet", "no")
+        )
         return notice(title, with_code(self.message), outcome)._repr_html_()
 
 

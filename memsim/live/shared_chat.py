@@ -64,7 +64,7 @@ class SharedChat:
         self.guessed = about is not None
         if about:
             self.followed = about.place
-        elif self.followed is None:
+        elif self.followed is None and not is_question(text):
             self.followed = len(self.messages)
         self._finish([])
         self.log.append(Said(text, len(self.messages)))

@@ -39,7 +39,7 @@ class _Renderer(IPythonRenderer):
     def link(self, text: str, url: str, title: str | None = None) -> str:
         file, hash_sign, section = url.removeprefix("./").partition("#")
         if "://" not in url and (name := file.rpartition("/")[2]) in self.pages:
-            url = self.pages[name] + hash_sign + section
+            url = self.pages[name] + hash_sign + section.lower()
         elif "://" not in url:  # a file of the project that is only in the zip
             name = html.escape(file.removeprefix("../"))
             return text if name in text else f"{text} (<code>{name}</code>)"

@@ -24,7 +24,6 @@ from memsim.widgets.markup import (
     Html,
     any_of,
     columns,
-    excerpt,
     fold,
     held,
     joined,
@@ -226,9 +225,7 @@ def _compaction(name: str, run: Run, summary: Generation) -> Html:
     kept = sum(has_answer(summary.text, probe, chat) for probe in instructions)
     words = [answer for probe in instructions for answer in probe.answers]
     lines = [
-        excerpt(line, words, 240)
-        for line in summary.text.splitlines()
-        if any_of(words).search(line)
+        marked(line, words) for line in summary.text.splitlines() if any_of(words).search(line)
     ]
     replaced = [
         p for role in SOURCES for p in details(run, role) if p.evidence[-1] < summary.folded.stop

@@ -42,10 +42,11 @@ def meter(request: Request) -> Html:
     if not (budget := request.limits.budget):
         return Html("")
     sizes = sizes_of(request)
-    whole = max(budget, sum(sizes.values()))
+    reserve = request.limits.reserve
+    whole = max(budget, sum(sizes.values()) + reserve)
     fixed = sum(sizes.pop(part, 0) for part in FIXED)
     pieces = [_piece(fixed / whole), *(_piece(size / whole, part) for part, size in sizes.items())]
-    return _meter(pieces, f' role="img" title="{METER}"')
+    return _meter([*pieces, _piece(reserve / whole, faint=True)], f' role="img" title="{METER}"')
 
 
 def _meter(pieces: Iterable[str], attributes: str = "") -> Html:

@@ -145,7 +145,7 @@ def window_map(
         sent = run.turns["sent"].sum()
         total = (
             f"Adding up every request in the chat, it sends {sent:,} {unit(run)}. That is "
-            f"{sent / max(whole, 1):.0%} of the {whole:,} that sending the full history takes."
+            f"{sent / max(whole, 1):.1%} of the {whole:,} that sending the full history takes."
         )
         return [lead(said), probe_map(run, probes, figure, focus=focus), paragraph(total)]
 

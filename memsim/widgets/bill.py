@@ -1,7 +1,6 @@
 """The views of the lesson on the bill."""
 
 import math
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -18,6 +17,7 @@ from memsim.memory.window import Window
 from memsim.pricing import Price, bill, caveats, crossover, presets, why_no_dollars
 from memsim.pricing.logged import money
 from memsim.pricing.suited import USUAL_PRICE
+from memsim.pricing.totals import ROUNDING
 from memsim.support.errors import MemsimError
 from memsim.widgets.bars import Bar, bars
 from memsim.widgets.charges import as_a_sum as as_a_sum
@@ -33,6 +33,7 @@ from memsim.widgets.markup import (
     unit,
 )
 from memsim.widgets.screen import Shown
+from memsim.widgets.small_print import small_print
 from memsim.widgets.view import View, choice, slider, switch
 
 # Where the controls start, and so what the lesson's questions ask about.
@@ -41,6 +42,7 @@ TIERS_MEMORY = "window+facts"
 FREE = 500
 PAID = 4000
 PAYING = 5
+TERMS = "An estimate, not an invoice: see its terms"
 
 
 def named_prices() -> dict[str, Price]:
@@ -55,13 +57,6 @@ def _price_choice() -> Any:
     """A lesson offers only the models whose caching rules are published."""
     named = {name: price for name, price in named_prices().items() if not price.is_best_case}
     return choice("Prices", named, presets()[USUAL_PRICE])
-
-
-def _folded(sentences: Iterable[str]) -> Html:
-    """A bill's caveats, each said once."""
-    return fold(
-        "An estimate, not an invoice: see its terms", quiet(" ".join(dict.fromkeys(sentences)))
-    )
 
 
 def price_list() -> Html:
@@ -141,7 +136,8 @@ def caching_explorer(chat: Conversation, turns: int = TURNS) -> View | Html:
         bills = {n: billed(run, price, caching, pause).loc[:turns] for n, run in runs.items()}
         everything, sliding, _ = bills.values()
         dearer = crossover(sliding, everything)
-        more = "more" if sliding["total"].iloc[-1] > everything["total"].iloc[-1] else "no more"
+        extra = sliding["total"].iloc[-1] - everything["total"].iloc[-1]
+        more = "the same" if abs(extra) < ROUNDING else "more" if extra > 0 else "less"
         share = sliding["request"].sum() / everything["request"].sum()
         result = (
             f"In {len(sliding):,} turns, the sliding window sends {share:.0%} as much as the full "
@@ -149,10 +145,16 @@ def caching_explorer(chat: Conversation, turns: int = TURNS) -> View | Html:
         )
         span = ""
         if dearer and dearer[1] < len(sliding):
-            span = f"Its bill was the larger of the two from turn {dearer[0]} to turn {dearer[1]}."
+            span = f"The sliding window had the larger bill from turn {dearer[0]} to {dearer[1]:,}."
         said = [s for run in runs.values() for s in caveats(run, price, caching=caching)]
         sums = fold("Check these bills by hand", worked_out(bills))
-        return [lead(result), bills_chart(bills, figure), paragraph(span), sums, _folded(said)]
+        return [
+            lead(result),
+            bills_chart(bills, figure),
+            paragraph(span),
+            sums,
+            small_print(TERMS, said),
+        ]
 
     return View(
         draw,
@@ -199,7 +201,7 @@ def tiers_explorer(chat: Conversation, memory: Any = TIERS_MEMORY) -> View | Htm
             "Users",
             "One turn costs",
         ]
-        measures += [f"One user's {turns:,} turns cost", "All its users cost"]
+        measures += [f"A user's month of {turns:,} turns costs", "All its users cost"]
         result = f"It all costs {money(total)} a month. " + (
             f"To cover that, each paying user must pay {money(total / payers)}."
             if payers
@@ -210,7 +212,7 @@ def tiers_explorer(chat: Conversation, memory: Any = TIERS_MEMORY) -> View | Htm
         return [
             lead(result),
             table(["", "Free tier", "Paid tier"], zip(measures, *rows, strict=True)),
-            _folded(said),
+            small_print(TERMS, said),
         ]
 
     return View(

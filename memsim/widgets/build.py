@@ -6,7 +6,7 @@ from typing import Any
 
 from memsim.analysis.run import Run
 from memsim.analysis.survival import from_original
-from memsim.charts.style import look
+from memsim.charts.style import budget_note, look
 from memsim.charts.survival import survival_chart
 from memsim.models.stand_in import stand_in
 from memsim.widgets.calls import Call, Chosen, ModelFunction, make_call
@@ -33,9 +33,10 @@ def summaries_written(run: Run, writer: str = "rules") -> View | Html:
     steps = min(6, table["age"].max())
     rows = table[(table["oldest"] >= steps) & (table["age"] <= steps)]  # the same ones throughout
     title = f"{sum(rows['age'] == 0)} details, in summaries written by {writer}"
+    budget = budget_note({"": run.limits.budget}, run.unit)
     rows = rows.assign(line="details", recording=1, step=rows["age"])
     chart = survival_chart(
-        rows, {"details": look("summary")}, title, "generations since it was said"
+        rows, {"details": look("summary")}, title, "generations since it was said", budget
     )
 
     def draw(number: int) -> list[Shown]:

@@ -68,7 +68,7 @@ def worked_out(bills: Mapping[str, pd.DataFrame]) -> Html:
     ]
     header = ["", *(NAMES[name].capitalize() for name in charges), *["Upkeep"] * upkeep, "In all"]
     counted_in = next(iter(bills.values())).attrs["unit"].split()[-1]
-    how = f"Each sum is a number of {counted_in}, times the price of a million, over a million."
+    how = f"Each sum starts with a number of {counted_in}."
     return joined([table(header, rows), quiet(how)])
 
 
@@ -77,4 +77,4 @@ def _product(billed: pd.DataFrame, charge: str) -> str:
     count, dollars = billed[charge].sum(), billed[f"{charge}_dollars"].sum(skipna=False)
     if not count or pd.isna(dollars):
         return f"{count:,.0f}"
-    return f"{count:,.0f} × ${dollars * MILLION / count:.4g} = {money(dollars)}"
+    return f"{count:,.0f} at ${dollars * MILLION / count:.4g} a million = {money(dollars)}"

@@ -191,7 +191,8 @@ class Game(Live):
         sign = SIGNS.get(self.mystery.reveal().name)
         shown = [
             f'<p class="m-verdict m-{"yes" if right else "no"}">{text(verdict)}</p>',
-            f"<p>The memory was {text(self.mystery.reveal().setup)}.</p>",
+            f"<p>The memory was: <b>{text(_named(self.mystery.reveal().name))}</b>.</p>",
+            quiet(f"Its settings were: {self.mystery.reveal().setup}."),
             quiet(f"What gives it away: {sign}") if sign else "",
             f'<div class="m-chips">{bubbles.button("New mystery", "restart", is_next=True)}',
             f"{bubbles.tick_box('Combine two memories', 'pair', self.pair)}</div>",

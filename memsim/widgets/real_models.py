@@ -37,7 +37,7 @@ def recall_and_answers(model: Model | None = None) -> View:
     def draw(kind: str) -> Html:
         chosen = answers if kind == "any" else answers[answers["kind"] == kind]
         sent, right = chosen["sent"].sum(), chosen["right"].sum()
-        said = f"Of {len(chosen)} requests, {sent} had the answer, and {reader} got {right} right."
+        said = f"The answer was sent for {sent} of {len(chosen)}, and {reader} got {right} right."
         shown = [lead(said)]
         for memory, rows in chosen.groupby("memory", sort=False):
             counts = {"Answer sent": (memory, "sent"), "Answered rightly": ("system", "right")}
@@ -60,7 +60,7 @@ def answer_reader(model: Model | None = None) -> View:
         alike = [row for row in answers if (row["recall"] == 1, row["mark"]) == case]
         step.max = max(len(alike), 1)
         if not alike:
-            return paragraph("No answer was of this kind.")
+            return paragraph("That never happened.")
         row = alike[min(number, len(alike)) - 1]
         probe = example(row["conversation"]).probes[row["probe"]]
         wanted = " or ".join(f"“{answer}”" for answer in probe.answers)

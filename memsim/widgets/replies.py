@@ -52,7 +52,7 @@ def _recorded(reply: Reply, words: Sequence[str]) -> Html:
                 for m in messages
             )
         else:
-            shown.append(bubbles.gap(counted(len(messages), "other message")))
+            shown.append(bubbles.gap(f"{counted(len(messages), 'other message')} sent"))
     answer = bubbles.bubble(marked(reply.text, words), False, "The model's reply, unedited")
     whole = fold("Read the whole request", bubbles.request(reply.messages, words), str(reply.turn))
     return joined([*shown, bubbles.bubble(question), answer, whole])

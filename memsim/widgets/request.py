@@ -31,6 +31,7 @@ from memsim.widgets.talk import bubbles
 FEW = 7  # messages, which are all shown
 MOST_PASSAGES = 3  # whose first message is shown, such as a search's best matches
 WHOLE, BRIEF, NOTE = 500, 110, 700  # characters of a message that matters, another, and a summary
+REFUSED = "Refused. The request does not fit in the budget, so there is no reply."
 HEADLINES = {
     IN_REQUEST: "The answer is in the request.",
     MISSING: "The answer is on the screen, but not in the request.",
@@ -74,7 +75,7 @@ def whole_request(request: Request, words: Sequence[str] = (), height: int = 520
 
 def what_is_left_out(request: Request) -> Html:
     if request.overflow:
-        return lead("Refused. The request does not fit in the budget, so there is no reply.", "no")
+        return lead(REFUSED, "no")
     chat = request.chat
     sent = {entry.place for entry in request.entries}
     lost = [n for n in range(chat.length_after(request.turn - 1)) if n not in sent]
@@ -108,13 +109,16 @@ def explanation_card(explanation: Explanation) -> Html:
 
 
 def _headline(found: Explanation) -> tuple[str, str]:
+    if found.request.overflow:
+        return REFUSED, "no"
     fate = fate_of_answer(found)
     in_part = found.verdict == MISSING and found.recall
     return fate.sentence if in_part else HEADLINES.get(found.verdict, fate.sentence), fate.sent
 
 
 def _reasons(found: Explanation, writer: str) -> Iterator[Html]:
-    for cause in found.causes:
+    is_plain = len(found.causes) == 1 and found.causes[0].code in ("sent", "refused")
+    for cause in () if is_plain else found.causes:
         name = text(spoken(cause.mechanism).capitalize())
         why = text(reason(cause, by_a_model=writer == "a model"))
         yield paragraph(Html(f"<b>{name}:</b> {why}"))
@@ -159,6 +163,8 @@ class _Shown:
                 yield _more([self._message(place) for place in places])
 
     def sent(self, writer: str) -> Iterator[str]:
+        if extra := self.request.limits.extra:
+            yield held(f"These take {extra:,} {unit(self.request)}.", "Tool definitions")
         following = self.chat.system_length  # the place after the last that is accounted for
         entries = [
             entry._replace(place=self.asked) if entry.part == "question" else entry

@@ -119,8 +119,9 @@ def what_lasts() -> View:
 
     def draw(setting: str) -> list[Shown]:
         rows = details.by_kind(_SETTINGS[setting])
+        words = int(setting.split()[-2])
         titles = "Details still in the summary", "generations since it was said"
-        return _compared(rows, _KINDS, *titles, "After five generations", figure)
+        return _compared(rows, _KINDS, *titles, "After five generations", words, figure)
 
     return View(draw, setting=choice("Instruction", _SETTINGS.keys()))
 
@@ -134,7 +135,7 @@ def reminded() -> View:
     }
     across = "generation (brought up again just before 7 and 9)"
     titles = "Details of past episodes", across
-    return View(lambda: _compared(details.repeated(), lines, *titles, "In generation 10"))
+    return View(lambda: _compared(details.repeated(), lines, *titles, "In generation 10", 150))
 
 
 def _compared(
@@ -143,12 +144,16 @@ def _compared(
     title: str,
     across: str,
     when: str,
+    words: int,
     figure: Picture | None = None,
 ) -> list[Shown]:
     """A chart of one of the comparisons, over the counts behind its last points."""
     rows = rows.assign(line=rows["line"].map(lines))
     styles = dict(zip(lines.values(), _STYLES, strict=False))
-    chart = survival_chart(rows, styles, f"{title} (a large model, recorded)", across, figure)
+    limit = f"Budget: {words} words for each summary"
+    chart = survival_chart(
+        rows, styles, f"{title} (a large model, recorded)", across, limit, figure
+    )
     last = rows[rows["step"] == rows["step"].max()]
     shares = last.groupby("line")["kept"].mean().sort_values(ascending=False)
     said = (

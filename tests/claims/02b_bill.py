@@ -62,3 +62,7 @@ if not why_no_dollars():
     check_the_example(memsim.example("riya"))
     check_the_windows(memsim.generate(2000))
     check_the_pauses(memsim.generate(4000))
+    for price in "gpt-5.5", "claude-haiku-4-5":
+        ways = [("window", 1000), ("full", None), ("window", 2000)]
+        small, whole, large = (priced(memsim.generate(150), *way, price).total[150] for way in ways)
+        assert small < whole < large

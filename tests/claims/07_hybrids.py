@@ -46,3 +46,8 @@ if not why_no_dollars():
     for price in "claude-haiku-4-5", "gpt-5.5":
         table = memsim.compare(examples, ["full", "window"], 1200, price=price)
         assert table.groupby("memory").dollars.sum().idxmin() == "window"
+
+if memsim.get_tokenizer().framed:
+    recorded = memsim.simulate(riya, "window+model_summary+model_facts+search", 2400)
+    sent = sum(one.mechanism == "model_facts" for one in recorded.ask(allergy.question).passages)
+    assert sent < len(recorded.state("model_facts").stored)

@@ -59,3 +59,5 @@ if not why_no_dollars():
         assert cost(halved, prices) < cost(turns, prices)
     uncached = sorted(five.values(), key=lambda run: cost(run, caching=False))
     assert uncached[0] is each and uncached[-1] is five["full history"]
+    for run in five.values():
+        assert memsim.bill(run, "gpt-6.2-sol", by="call").query("turn == 4").cache_read.iloc[0] == 0

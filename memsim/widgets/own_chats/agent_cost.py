@@ -12,9 +12,10 @@ from memsim.pricing.spending import by_charge, cache_misses
 from memsim.widgets.bars import Bar, bars
 from memsim.widgets.losses import titled
 from memsim.widgets.markup import fold, joined, lead, paragraph, quiet, text, unit
-from memsim.widgets.own_chats.parts import listing, without_code_names
+from memsim.widgets.own_chats.parts import listing
 from memsim.widgets.own_chats.replays import Replays
 from memsim.widgets.screen import Shown
+from memsim.widgets.small_print import without_code_names
 
 CHANGES = {
     "window": "keep only the latest {}",

@@ -30,6 +30,10 @@ from memsim.widgets.view import View, choice, offer_if, page_buttons, row, slide
 SAMPLE = bundled("data") / "sample_export.json"
 COST, FORGOTTEN, ASK = PAGES = "What it costs", "What is forgotten", "Ask a question"
 PASTE = "User: I live in York.\nAssistant: Lovely!\nQuestions:\nWhere do I live? York"
+INVITATION = (
+    "Open a file that you have exported from ChatGPT, Claude or another assistant, or an agent's "
+    "log. memsim sends it nowhere, but anyone who can see this screen can read it."
+)
 SUITED = {"to suit the chat": 0}
 MOST_LISTED = 200
 FEW = 10  # chats, which need no box to find one
@@ -75,7 +79,14 @@ class OwnChats(View):
         self.pasted = TypingBox("or paste", self._paste, hint=PASTE, button="Read", lines=4)
         sources = row([self.upload, self.path, self.pasted])
         *settings, question, answer = self.controls.values()
-        self.children = [sources, self.status, row(settings), row([question, answer]), self.screen]
+        self.children = [
+            Screen(quiet(INVITATION)),
+            sources,
+            self.status,
+            row(settings),
+            row([question, answer]),
+            self.screen,
+        ]
         if path is None:
             self._open(
                 "the example export, which is fictional and was written by a model",

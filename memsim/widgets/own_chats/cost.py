@@ -13,9 +13,9 @@ from memsim.widgets.charges import worked_out
 from memsim.widgets.losses import sent_with_upkeep, titled
 from memsim.widgets.markup import fold, joined, lead, paragraph, quiet, unit
 from memsim.widgets.own_chats.agent_cost import advice, reconciled, where_it_went
-from memsim.widgets.own_chats.parts import small_print
 from memsim.widgets.own_chats.replays import Replays
 from memsim.widgets.screen import Shown
+from memsim.widgets.small_print import small_print
 
 AGENTS_MEMORIES = (
     "A window drops the oldest turns, and clearing blanks out old tool results. Either can cost "

@@ -1,6 +1,6 @@
 """An exchange and its layered request, as HTML."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from memsim.account import Exchange, SavedMemory
 from memsim.account.chat import PLACEHOLDER
@@ -29,7 +29,9 @@ from memsim.widgets.markup import (
 from memsim.widgets.talk import bubbles
 
 LOOKS = {"search": "search", "decline": "system", "notice": "system"}  # by the kind of a step
-OLD = "This is an old request. It has something that would not be sent any more."
+OLD = (
+    "Your memories or chats have changed since this was sent. A new request would lack some of it."
+)
 RECENT = 6  # messages of the open chat, before the earlier ones are folded
 
 
@@ -96,14 +98,14 @@ def about(memory: SavedMemory) -> str:
     return ", ".join(filter(None, details))
 
 
-def show(*exchanges: Exchange) -> Html:
-    """Each exchange as the user sees it, beside the request that it was sent with."""
+def show(*exchanges: Exchange, when: Sequence[str] = ()) -> Html:
+    """Each exchange as the user sees it, beside its request. `when` can name each one's day."""
     return joined(
         columns(
             {
-                "What the user sees": conversation(exchange),
+                f"What the user sees {day}".strip(): conversation(exchange),
                 "What the model is sent": _layers(exchange.request) if exchange.request else "",
             }
         )
-        for exchange in exchanges
+        for exchange, day in zip(exchanges, when or [""] * len(exchanges), strict=True)
     )

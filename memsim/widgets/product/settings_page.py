@@ -3,7 +3,7 @@
 from functools import partial
 
 from memsim.account.access import ACCESS
-from memsim.widgets.markup import quiet
+from memsim.widgets.markup import counted, quiet
 from memsim.widgets.product.page import Host, Page, group, offer
 from memsim.widgets.screen import Screen
 from memsim.widgets.view import Fold, choice, offer_if, row, switch
@@ -84,7 +84,7 @@ class SettingsPage(Page):
         levels = {assistant.name: assistant.access for assistant in account.assistants}
         offer(self.assistant, levels, self.assistant.value)
         self.access.value = levels[self.assistant.value]
-        words = f"The search can look through {account.indexed_chunks:,} pieces of past chats."
+        words = f"The search can look through {counted(account.indexed_chunks, 'piece')} of chats."
         if waiting := account.awaiting_index:
             words += f" It is incomplete, with {waiting:,} still to read. Press Update the search."
         self.index.show(quiet(words))
