@@ -520,7 +520,7 @@ def test_the_app_in_a_browser(page):
         open_notebook(page, address("09_product.ipynb"))
         run_all(page)
         app = page.locator(".jp-OutputArea-output", has=page.get_by_placeholder("Type a message"))
-        box, request = app.get_by_placeholder("Type a message"), app.locator(".memsim-request")
+        box, request = app.get_by_placeholder("Type a message"), app.locator(".m-side")
 
         def button(name):
             return app.get_by_role("button", name=name, exact=True).last
@@ -551,8 +551,8 @@ def test_the_app_in_a_browser(page):
         button("Undo").click()
         expect(app).to_contain_text("Memory updated (undone)")
 
-        app.get_by_role("tab", name="Memory").click()
-        app.locator("select[multiple]").select_option(label="1. Is vegetarian (global)")
+        app.get_by_role("button", name="Memory", exact=True).click()
+        app.locator("select[multiple]").select_option(label="1. Is vegetarian")
         for edge in ("end", "start"):
             button("Delete selected").evaluate(f"it => it.scrollIntoView({{block: '{edge}'}})")
             button("Delete selected").click()

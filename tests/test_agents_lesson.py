@@ -36,7 +36,7 @@ def test_a_turn_that_is_not_there_is_refused(full):
 def test_what_was_lost_follows_the_compaction_that_is_on_show():
     view = show.compactions({"The summary": replay(memsim.ModelCompact())})
     lost = [view.set(number=n).shown[0].partition("What was lost")[2] for n in (1, 2, 3)]
-    assert len(set(lost)) == 3 and "CS-88213" in lost[-1]
+    assert len(set(lost)) == 3 and "Tansy Hill" in lost[-1] and "Tansy Hill" not in lost[0]
     assert "Summary 3 has 2 of the 2 instructions" in view.shown[0]
 
 

@@ -63,7 +63,9 @@ def use_a_control(page, output):
         at_the_end = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemax")
         handle.press("ArrowLeft" if at_the_end else "ArrowRight")
     elif (
-        box := output.locator("input[type=text]:visible:not(.m-guess *, .m-upload ~ * *)").first
+        box := output.locator(
+            "input[type=text]:visible:not(.m-guess *, .m-upload ~ * *, .m-list ~ * *)"
+        ).first
     ).count():
         box.fill("I live in Graz.")
         box.press("Enter")
@@ -99,7 +101,7 @@ def test_no_answer_is_readable_before_its_guess_and_a_control_changes_the_pictur
     expect(page.locator(".jp-OutputArea-output").first).to_be_attached()
     expect(page.get_by_text("model not found")).to_have_count(0)
     check_readable(0)
-    first = page.locator(".m-chips > *, .memsim, .jp-RenderedMarkdown img").locator("visible=true")
+    first = page.locator(".jp-CodeCell, .jp-RenderedMarkdown img").locator("visible=true")
     expect(first.first).to_be_in_viewport()
     page.evaluate(
         "() => { jupyterapp.commands.execute('notebook:run-all-cells').then(() => window.ran = 1) }"

@@ -55,7 +55,7 @@ def test_words_fit_the_users_figure(name, layout):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("names", [NAMES[:4], NAMES[4:8], [*NAMES[8:], "sweep", "totals"]])
+@pytest.mark.parametrize("names", [NAMES[:4], NAMES[4:8], [*NAMES[8:], "sweep", "bills", "map"]])
 @pytest.mark.parametrize("layout", [None, "constrained"])
 def test_four_charts_share_a_grid(names, layout):
     figure = Figure((11, 7.5), layout=layout)
@@ -112,7 +112,7 @@ def test_the_users_figure_is_never_cleared_by_mistake():
 def test_a_chart_states_its_budget(name):
     (note,) = [words for words in said(charts()[name]()) if words.startswith("Budget")]
     assert {"survival": "150 words"}.get(name, "600") in note
-    has_full = name in ("cost", "bills", "totals", "measures", "sweep")
+    has_full = name in ("cost", "bills", "measures", "sweep")
     assert ("no limit for full history" in note) == has_full
 
 

@@ -139,7 +139,7 @@ def test_the_leaderboard_follows_the_last_check_on_an_instructors_chats(no_model
     assert check_contest(users_search, chats=WARD).score == 1
     board = hybrids.leaderboard()
     assert "<b>yours</b>: users_search" in board and "Ward" in board and "Thesis" not in board
-    assert "users_search recalls" in hybrids.practice(RIYA)
+    assert "Your entry sends" in hybrids.practice(RIYA)
     assert "noting recalls" in check_contest(noting, 200, [WARD, WARD]).message
     board = hybrids.leaderboard()
     assert all(part in board for part in (": noting", "Ward (2)", "of 200", "upkeep not known"))
@@ -154,7 +154,7 @@ def test_an_entry_that_returns_too_much_is_told_so_of_the_chats_given(no_model):
     refused = memsim.simulate(WARD, everything, 300).calls["overflow"].sum() + 1  # and the probe
     feedback = check_contest(everything, chats=WARD)
     assert not feedback.passed and feedback.score == 0
-    assert feedback.message.startswith("On 'Ward', everything recalls 0%")
+    assert feedback.message.startswith("On 'Ward', your entry sends 0%")
     assert f"{refused} of its 62 requests were refused as too large" in feedback.message
     assert "Keep `size(sent)` within `room`" in feedback.message and "79" not in feedback.message
 

@@ -95,7 +95,7 @@ def test_a_wrong_guess_and_text_that_looks_like_markup():
     for move in "<img src=x> Pepper", "<img src=x>?", ("guess", "full"):
         assert "<img" not in shown(play(game, move)) and "&lt;img" in shown(game)
     assert "Not quite: you guessed full history" in shown(game)
-    assert "memory was search" in shown(game)
+    assert "memory was: <b>search" in shown(game)
 
 
 def test_a_refused_move_is_explained_and_the_game_goes_on():

@@ -35,9 +35,9 @@ def test_typing_changes_the_store():
 @pytest.mark.slow
 def test_the_hybrid_map_draws_only_what_is_ticked():
     view = hybrids.hybrid_map(RIYA)
-    assert {"window", "facts", "search"} <= set(bars(view.shown[0]))
+    assert {"window", "facts", "search"} <= set(bars(view.shown[1]))
     view.set(window=False, summary=False, search=False)
-    assert set(bars(view.shown[0])) == {"facts", "missing"}
+    assert set(bars(view.shown[1])) == {"facts", "track"}
     assert "Tick at least one" in view.set(facts=False).shown[0]
 
 
@@ -50,7 +50,7 @@ def test_a_longer_persona_leaves_less_for_memory():
     view = hybrids.persona_explorer(chat)
 
     def size(part, **values):
-        return int(re.search(rf"{part} (\d+)", view.set(**values).shown[1])[1])
+        return int(re.search(rf"(?i)>{part}<.*?<span>(\d+)", view.set(**values).shown[0])[1])
 
     assert size("window", words=20) > size("window", words=400)
     assert size("system prompt", words=20) < size("system prompt", words=560)
@@ -60,6 +60,6 @@ def test_a_longer_persona_leaves_less_for_memory():
 @pytest.mark.slow
 @pytest.mark.parametrize("turn", [20, 60])
 def test_an_update_ends_one_mechanism_and_starts_another(turn):
-    drawn = bars(hybrids.update_explorer(RIYA).set(turn=turn).shown[0])
+    drawn = bars(hybrids.update_explorer(RIYA).set(turn=turn).shown[1])
     assert max(drawn["facts"]) == turn - 0.5
     assert min(drawn["search"]) > turn

@@ -76,8 +76,8 @@ def test_the_words_suit_a_phone_and_a_newcomer(path):
     cells = cells_of(path)
     saved = (out.get("data", {}) for cell in cells for out in cell.get("outputs", []))
     shown = "".join(bundle.get("text/html", "") for bundle in saved)
-    assert shown.count("<style data-memsim>") == shown.count(STYLE) == 1  # else, build it again
-    views = re.sub(r"(?s)<(style|script|pre).*?</\1>|<.*?>", " ", shown)
+    assert shown.count("<style data-memsim>") == shown.count(STYLE) > 0  # else, build it again
+    views = re.sub(r"(?s)<(style|script|pre).*?</\1>|<table border.*?</table>|<.*?>", " ", shown)
     prose = " ".join(cell.source for cell in cells if cell.cell_type == "markdown")
     assert not re.search(
         r"(?i)\b(on the|the) (left|right) (is|chart|half|column)|On the left", prose

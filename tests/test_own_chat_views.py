@@ -39,7 +39,7 @@ def test_the_summaries_of_a_chat_are_followed_from_where_its_answers_were_said()
 def test_a_growing_chat_is_measured_only_at_turns_that_it_has():
     shown = as_it_grows([CHAT], ["search"], 200)
     assert re.findall(r"<th>After (\d+) turns", shown) == ["5", "10", "15", "20"]
-    assert shown.count("2 of 2") == 4
+    assert shown.count("<div>2 of 2") == 4
     with pytest.raises(MemsimError, match="first quarter"):
         as_it_grows([replace(CHAT, probes=[Probe("Which crate?", "K1700")])], ["search"], 200)
 

@@ -255,7 +255,7 @@ def test_in_a_browser_its_text_is_neither_markup_nor_mathematics(page):
         run_all(page)
         expect(page.locator(".jp-RenderedMarkdown h1")).to_contain_text(ODD)
         expect(page.get_by_text("the model is no longer sent “ZX<b>$9$”")).to_be_visible()
-        view = page.locator(".memsim-live:has(.ms-view)").first
+        view = page.locator(".memsim-live:has(.m-level)").first
         expect(view).to_contain_text("on the screen, but not in the request")
         view.locator(".noUi-handle").press("ArrowLeft")
         expect(view).to_contain_text("The answer is in the request.")

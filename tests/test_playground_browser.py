@@ -54,7 +54,7 @@ def presets_and_playing(view):
     expect(view).to_contain_text(re.compile(r"By turn [2-9],"))
     stop.click()
     choose(view, "Facts: never extracted")
-    view.get_by_label("Noted by a large model").check()
+    view.get_by_label("Written by a large model").check()
     expect(view).to_contain_text("has been raised")
     expect(view.get_by_role("alert")).to_have_count(0)
 

@@ -27,7 +27,6 @@ from memsim.site.frames import frames
 from memsim.site.lesson import HERE, Lesson
 from memsim.site.played import QUESTIONS, TOLD, WAITS
 from memsim.widgets.assets import script as script_of
-from memsim.widgets.diagnosis import OUTCOMES
 from memsim.widgets.playground_layout import WORDS
 from memsim.widgets.playground_parts import PRESETS
 from memsim.widgets.view import View, choice, slider, switch
@@ -151,7 +150,7 @@ def test_a_link_lands_on_its_result_and_gives_no_earlier_answer_away(lesson, pag
     page.get_by_text("It forgot something").click()
     page.locator(".m-symptom[open]").get_by_text("When the chat no longer fits").click()
     expect(page.get_by_role("heading", name="When the chat no longer fits")).to_be_in_viewport()
-    expect(page.locator(".m-frame").last).to_be_visible()
+    expect(page.locator(".m-frame").nth(1)).to_be_visible()
     expect(page.locator(".m-frame").first).to_be_hidden()
     expect(page.locator(".m-explanation p").first).to_be_hidden()
 
@@ -249,7 +248,7 @@ def test_the_game_gives_the_simulators_replies_and_can_be_won(lesson, page, visi
             mystery.tell(message)
         for wait in (0, *WAITS):
             mystery.wait(wait)
-            replies += [OUTCOMES[mystery.ask(*one)][0] for one in QUESTIONS.items()]
+            replies += [repr(mystery.ask(*one)) for one in QUESTIONS.items()]
         signs[tuple(replies)] = spoken(kind)
     assert len(signs) == len(hideable(pair=False))  # no two look alike
     said = page.locator("[data-part=log] .m-verdict")
@@ -260,7 +259,7 @@ def test_the_game_gives_the_simulators_replies_and_can_be_won(lesson, page, visi
                 page.locator("[data-part=wait]").click()
             for question in QUESTIONS:
                 page.get_by_role("button", name=question).click()
-                replies.append(said.last.get_attribute("class").rpartition("-")[2])
+                replies.append(said.last.inner_text()[2:].partition(" We looked")[0])
         page.locator(f"[data-part=suspect][value='{signs.pop(tuple(replies))}']").click()
         expect(page.get_by_role("status")).to_contain_text("✓")
         page.get_by_role("combobox").select_option(index=0)

@@ -6,7 +6,6 @@ from typing import Any
 import nbformat
 from nbclient import NotebookClient
 
-from memsim.widgets.assets import STYLE
 from memsim.widgets.screen import WIDGET_VIEW
 
 METADATA = {
@@ -33,7 +32,3 @@ def run_and_keep_outputs(notebook: Any, folder: Path) -> None:
         cell.id = f"cell-{number}"
         if cell.cell_type == "code":  # a widget is no use without its kernel, and its still follows
             cell.outputs = [out for out in cell.outputs if WIDGET_VIEW not in out.get("data", {})]
-    # One copy of the style sheet serves the whole notebook.
-    bundles = (out.get("data", {}) for cell in notebook.cells for out in cell.get("outputs", ()))
-    for bundle in [one for one in bundles if STYLE in one.get("text/html", "")][1:]:
-        bundle["text/html"] = bundle["text/html"].replace(STYLE, "")

@@ -48,7 +48,9 @@ function readTypedNumbers(view) {
   const tidy = ({ type, key, target }) => {
     if (!target.matches(".widget-readout") || (type === "keydown" && key !== "Enter")) return;
     const whole = !/^-?\d+\.\d\d$/.test(target.textContent); // a slider of fractions shows two places
+    if (target.textContent.includes("–")) return; // a range, which is two numbers
     target.textContent = String(readNumber(target.textContent, "", whole));
+    setTimeout(() => (target.textContent = target.textContent.replace(/^\d+$/, (n) => (+n).toLocaleString("en"))));
   };
   for (const type of ["keydown", "blur"]) view.addEventListener(type, tidy, true);
 }

@@ -32,6 +32,10 @@ function wire(box) {
   const { answer, spelt, unit } = box.dataset;
   const [input, said] = [box.querySelector("input"), box.querySelector("[role=status]")];
   const button = (name) => box.querySelector(`[name=${name}]`);
+  // These are made here, so that a page which runs no script does not show them.
+  for (const [name, textContent] of [["skip", "Skip, and show me"], ["again", "Start the lesson again"]]) {
+    said.parentElement.append(Object.assign(document.createElement("button"), { name, textContent, className: "m-link" }));
+  }
   const choices = [...box.querySelectorAll(".m-choice")];
   box.key = `memsim guess ${box.dataset.key}`;
   box.dataset.ready = box.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes some keys

@@ -171,7 +171,7 @@ def leaderboard(memory: Any = None, budget: int = BUDGET, chats: Any = None) -> 
     except Exception as error:
         return mistake(error)
     unseen = results.columns[1:-3]
-    header = ["Memory", "Practice chat", *(f"Unseen chat {n}" for n, _ in enumerate(unseen, 1))]
+    header = ["Memory", "Practice chat", *map(str, unseen)]
     header += ["Score", "Old answers sent", f"{unit(get_tokenizer()).capitalize()} for each turn"]
     rows: list[Sequence[str]] = []
     for name, result in results.iterrows():

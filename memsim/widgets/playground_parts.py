@@ -18,7 +18,7 @@ COST = "The cost"
 class Preset(NamedTuple):
     """With no `turn`, it is the end of the chat. With a `call`, it is the chat's own request.
 
-    One is `fixed` if a quarter of its budget, or eight times as much, shows the same failure.
+    One is `fixed` if a quarter of its budget, or eight times as much, gives the same result.
     """
 
     memory: str
@@ -51,7 +51,9 @@ PRESETS = {
         "clear", 20_000, "Which port does the mail relay use?", "agent"
     ),
     "Agent: rules compact an instruction away": Preset("compact", 8000, MAREK, "agent", turn=7),
-    "Agent: a large model compacts": Preset("model_compact", 16_000, MAREK, "agent", turn=7),
+    "Agent: a large model compacts": Preset(
+        "model_compact", 16_000, MAREK, "agent", turn=7, fixed=True
+    ),
 }
 
 

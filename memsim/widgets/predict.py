@@ -54,9 +54,7 @@ class Question:
         attributes = " ".join(f'data-{n}="{html.escape(str(value))}"' for n, value in data.items())
         return Html(
             f'<div class="m-guess" {attributes}><div class="m-chips">{inputs}</div>'
-            '<div class="m-row"><p role="status" tabindex="-1"></p>'
-            '<button name="skip" class="m-link" hidden>Skip, and show me</button>'
-            '<button name="again" class="m-link" hidden>Start the lesson again</button></div></div>'
+            '<div class="m-row"><p role="status" tabindex="-1"></p></div></div>'
         )
 
     def over(self, results: str, place: str) -> Html:
