@@ -140,7 +140,7 @@ def test_the_leaderboard_follows_the_last_check_on_an_instructors_chats(no_model
     board = hybrids.leaderboard()
     assert "<b>yours</b>: users_search" in board and "Ward" in board and "Thesis" not in board
     assert "Your entry sends" in hybrids.practice(RIYA)
-    assert "noting recalls" in check_contest(noting, 200, [WARD, WARD]).message
+    assert "your entry sends 100%" in check_contest(noting, 200, [WARD, WARD]).message
     board = hybrids.leaderboard()
     assert all(part in board for part in (": noting", "Ward (2)", "of 200", "upkeep not known"))
     assert not check_contest(broken, chats=WARD).passed and "IndexError" in hybrids.leaderboard()

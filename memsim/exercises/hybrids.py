@@ -58,7 +58,7 @@ def check_contest(memory: Any, budget: int = BUDGET, chats: Any = None) -> Feedb
         hint = "Who says most of what is worth keeping? Could the question tell you what to send?"
         verdict = f"You need a lead of {100 * LEAD:.0f} points. {hint}"
     elif unbeaten:
-        rivals = ", ".join(map(titled, unbeaten))
+        rivals = "; ".join(map(titled, unbeaten))
         verdict = f"To win, beat these by {100 * LEAD:.0f} points too: {rivals}."
     else:
         verdict = "You win, with a clear lead over every rival."
