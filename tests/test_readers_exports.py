@@ -199,3 +199,9 @@ def test_public_samples_match_their_index(shared):
         wanted = ("conversations_with_visible_text", "visible_user", "visible_assistant")
         found = [len(chats), roles.count("user"), roles.count("assistant")]
         assert found == [int(row[column]) for column in wanted], row["file"]
+
+
+def test_an_exports_file_about_the_user_points_to_the_zip(tmp_path):
+    (file := tmp_path / "user.json").write_text('{"id": "user-1", "email": "a@example.test"}')
+    with pytest.raises(memsim.MemsimError, match="open the export's zip"):
+        memsim.load(file)

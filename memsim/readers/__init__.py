@@ -27,6 +27,7 @@ __all__ = ["LoadNotice", "Loaded", "iter_chats", "load", "read", "read_text"]
 
 Source: TypeAlias = "str | os.PathLike[str] | bytes | bytearray | memoryview | pd.DataFrame"
 NO_MEMORY = "there is not enough memory. Close other programs, or split it into smaller files."
+WHOLE_EXPORT = "If it is one file out of an export, open the export's zip instead."
 SIMPLEST = 'The simplest shape to convert it to is [{"role": "user", "content": "Hi"}, ...].'
 
 
@@ -129,7 +130,8 @@ def _stream(
         raise MemsimError(f"Cannot read {label}: {notices.refusal}.")
     if not count:
         advice = [SIMPLEST] if choices else [f"{HOW_TO_CHOOSE}.", SIMPLEST]
-        raise MemsimError(" ".join([f"Found no conversation in {label}.", *lines[:3], *advice]))
+        found = f"Found no conversation in {label}. {WHOLE_EXPORT}"
+        raise MemsimError(" ".join([found, *lines[:3], *advice]))
 
 
 def _unless_no_turns(chats: Iterator[Conversation]) -> Iterator[Conversation]:

@@ -13,11 +13,11 @@ from traitlets import Unicode
 from memsim.charts.style import Picture
 from memsim.support.notices import notebook_shell
 from memsim.widgets.assets import Styled, script
-from memsim.widgets.markup import Html, joined, quiet
+from memsim.widgets.markup import Html, joined
 
 Shown = Picture | str  # a string is HTML
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
-WAKE = quiet("To use the controls, choose Run ▸ Run All Cells from the menu at the top.")
+WAKE = '<p class="m-quiet m-wake">To use the controls, choose Run ▸ Run All Cells at the top.</p>'
 
 
 class Page(Styled):
