@@ -292,7 +292,7 @@ def test_the_app_shows_no_code_and_a_reload_leaves_no_kernel_behind(page, monkey
         expect(page.locator(".memsim-live").get_by_text("never noted as a fact")).to_be_visible()
         assert errors(page) == []
         page.emulate_media(color_scheme="dark")
-        expect(page.locator("body")).to_have_css("background-color", "rgb(22, 24, 29)")
+        expect(page.locator("#rendered_cells")).to_have_css("background-color", "rgb(22, 24, 29)")
         kernel = page.evaluate("JSON.parse(document.all['jupyter-config-data'].text).kernelId")
         address = f"http://127.0.0.1:{port}/api/kernels/{kernel}"
         assert page.request.get(address).ok

@@ -203,5 +203,5 @@ def test_public_samples_match_their_index(shared):
 
 def test_an_exports_file_about_the_user_points_to_the_zip(tmp_path):
     (file := tmp_path / "user.json").write_text('{"id": "user-1", "email": "a@example.test"}')
-    with pytest.raises(memsim.MemsimError, match="open the export's zip"):
-        memsim.load(file)
+    with pytest.raises(MemsimError, match="open the export's zip"):
+        read(file)

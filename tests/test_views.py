@@ -98,6 +98,8 @@ def test_charts_mark_a_refusal_and_never_draw_it_as_cheap():
     each, total = cost_chart(run).axes
     for axes in each, parts_chart(run).axes[0]:
         assert list(lines(axes)["refused: too large"].get_xdata()) == [6, 7, 8]
+    assert "full history" in [one.get_text() for one in total.figure.legends[0].texts]
+    assert not any("full history" in one.get_text() for one in total.texts)
     assert all(value != value for value in lines(total)["full history"].get_ydata()[5:])
 
 

@@ -30,7 +30,7 @@ def name_the_ends(axes: Axes, lines: Sequence[Any], twins: Sequence[Any] = ()) -
         return
     theme = theme_of(axes)
     low, high = axes.get_ylim()
-    lines = sorted(lines, key=_last_value)
+    lines = sorted(filter(_reaches_the_end, lines), key=_last_value)
     names = [_wrapped(line.get_label()) for line in lines]
     line_height = 1.25 * theme.text / 72 * axes.figure.dpi / axes.bbox.height
     heights = [line_height * (name.count("\n") + 1.3) for name in names]
@@ -40,7 +40,8 @@ def name_the_ends(axes: Axes, lines: Sequence[Any], twins: Sequence[Any] = ()) -
     for line, name, place in zip(lines, names, _spread_out(wanted, heights), strict=True):
         style: dict[str, Any] = {"size": theme.text, "color": theme.on_page(line.get_color())}
         axes.text(1.01, place, name, transform=axes.transAxes, va="center", gid=NAMED, **style)
-    for line in (*lines, *twins):
+    labels = {line.get_label() for line in lines}
+    for line in (*lines, *(twin for twin in twins if twin.get_label() in labels)):
         line.set_gid(NAMED)
 
 
@@ -58,9 +59,14 @@ def _spread_out(wanted: Sequence[float], heights: Sequence[float]) -> list[float
     return places
 
 
+def _reaches_the_end(line: Any) -> bool:
+    """A name beside the panel would make a line that stops early, as at a refusal, look cheap."""
+    x, y = np.asarray(line.get_xydata(), float).T
+    return bool(len(x) and np.isfinite(y[-1]) and x[-1] >= 0.9 * line.axes.dataLim.x1)
+
+
 def _last_value(line: Any) -> float:
-    values = np.asarray(line.get_ydata(), float)
-    return float(next(iter(values[np.isfinite(values)][::-1]), 0))
+    return float(line.get_xydata()[-1, 1])
 
 
 def _wrapped(name: str) -> str:

@@ -37,7 +37,7 @@ from memsim.support.errors import MemsimError
 ROWS = 10  # probes shown unless others are given
 MOST_TURNS = 400  # about one for each pixel. A longer chat is sampled, and its axis says so.
 OUTDATED = "old answer sent"
-TRACK = "track"  # the pale strip along which a lane's bars run
+TRACK = "track"  # the pale strip along which a lane's bars run, once the answer has been said
 LANE, LINE, GAP = 0.165, 0.15, 0.1  # inches: a lane, a line of a question, and between two rows
 
 State = tuple[tuple[str, ...], bool]  # the parts that send the answer; whether an old one is sent
@@ -101,7 +101,7 @@ def probe_map(
     for row, states, middle in zip(lanes, spans, middles, strict=True):
         for number, name in enumerate(row):
             level = middle + LANE * (number - (len(row) - 1) / 2)
-            shapes[TRACK].append(_bar(1, last + 1, level))
+            shapes[TRACK] += [_bar(first, last + 1, level) for first, _, _ in states[:1]]
             shapes[name] += [_bar(first, stop, level) for first, stop in _turns_sent(states, name)]
             if by_name:
                 style: dict[str, Any] = {"size": theme.note, "color": theme.on_page(theme.grey)}

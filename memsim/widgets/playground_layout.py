@@ -9,7 +9,7 @@ import ipywidgets
 from memsim.widgets.assets import HERE, Styled, script
 from memsim.widgets.markup import Html, paragraph, quiet, text
 from memsim.widgets.screen import Screen
-from memsim.widgets.view import Fold, beside, pick_list, row
+from memsim.widgets.view import Fold, beside, fold_button, pick_list, row
 
 WORDS = tomllib.loads((HERE / "playground.toml").read_text(encoding="utf-8"))
 FIRST = 5  # failures in the short list, as in style.css
@@ -33,7 +33,7 @@ def failures() -> Any:
 def lay_out(playground: Any, no_model: str) -> Any:
     """A short list of failures, beside one picture. All else is in folds."""
     picks = playground.controls
-    more = ipywidgets.ToggleButton(description=f"{len(WORDS['presets']) - FIRST} more")
+    more = fold_button(f"{len(WORDS['presets']) - FIRST} more")
     listed = playground.presets.add_class("m-short")
     more.observe(
         lambda change: (listed.remove_class if change.new else listed.add_class)("m-short"), "value"
@@ -48,7 +48,7 @@ def lay_out(playground: Any, no_model: str) -> Any:
     ]
     results = [row([picks["budget"]]), playground.steps, playground.screen]
     results += [Fold("Try settings of your own", own), playground.code]
-    return beside([listed, more.add_class("m-fold")], results)
+    return beside([listed, more], results)
 
 
 def memories(group: str, ticks: Mapping[str, Any]) -> Any:

@@ -89,10 +89,14 @@ class Fold(ipywidgets.VBox):
     """Widgets that stay out of sight until `button` is pressed. The keyboard can reach that."""
 
     def __init__(self, title: str, widgets: Iterable[Any]) -> None:
-        self.button = ipywidgets.ToggleButton(description=title).add_class("m-fold")
+        self.button = fold_button(title)
         inside = ipywidgets.VBox(list(widgets), layout={"display": "none"})
         self.button.observe(lambda change: offer_if(inside, change.new), "value")
         super().__init__([self.button, inside])
+
+
+def fold_button(title: str) -> Any:
+    return ipywidgets.ToggleButton(description=title, tooltip=title).add_class("m-fold")
 
 
 def offer_if(widget: Any, wanted: object) -> None:
