@@ -97,7 +97,7 @@ def probe_map(
     theme = theme_of(axes)
     last = len(chat.turns) + 1
 
-    shapes = defaultdict(list)
+    shapes: dict[str, list[Any]] = defaultdict(list)
     for row, states, middle in zip(lanes, spans, middles, strict=True):
         for number, name in enumerate(row):
             level = middle + LANE * (number - (len(row) - 1) / 2)

@@ -130,8 +130,8 @@ def _stream(
         raise MemsimError(f"Cannot read {label}: {notices.refusal}.")
     if not count:
         advice = [SIMPLEST] if choices else [f"{HOW_TO_CHOOSE}.", SIMPLEST]
-        found = f"Found no conversation in {label}. {WHOLE_EXPORT}"
-        raise MemsimError(" ".join([found, *lines[:3], *advice]))
+        opening = f"Found no conversation in {label}. {WHOLE_EXPORT}"
+        raise MemsimError(" ".join([opening, *lines[:3], *advice]))
 
 
 def _unless_no_turns(chats: Iterator[Conversation]) -> Iterator[Conversation]:
