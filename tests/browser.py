@@ -125,6 +125,7 @@ def run_all(page, skip=True):
     if page.locator(".m-still").count():
         page.locator(".jp-OutputArea .memsim-live").first.wait_for(state="attached")
     expect(page.get_by_text("Loading widget...")).to_have_count(0)
+    expect(page.locator(".m-guess:not([data-ready])")).to_have_count(0)  # its script runs later
     waiting = page.locator(".memsim-live .m-waiting")
     expect(waiting).to_have_count(page.locator(".m-still .m-waiting").count())
     for left in reversed(range(waiting.count() if skip else 0)):

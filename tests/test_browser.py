@@ -30,7 +30,7 @@ run = memsim.simulate(chat, "window", 600)
 ask(basics.turn_by_turn(run, 3), answer=6)""",
     "spoiler": "print('It is six.')",
     "typing": "typing = basics.TypingView()\ntyping",
-    "busy": "View(lambda on: str(time.sleep(3 * on)), on=switch('Work'))",
+    "busy": "View(lambda on: str(time.sleep(5 * on)), on=switch('Work'))",
     "request": "basics.probe_explorer(run, memsim.Probe('A snack?', 'peanuts'), 30)",
     "map": "basics.window_map(chat)",
     "foot": "print('\\n' * 60)",
@@ -152,11 +152,11 @@ def check_only_whole_texts_are_sent(page, cells):
     box = live.get_by_label("Your message")
     box.fill("I live in Manch")
     cells["busy"].get_by_label("Work").check()  # clicks away, and busies the kernel
+    expect(page.locator(".m-toast")).to_contain_text("Waiting for Python")
     box.fill("")
     box.press_sequentially("I live in Swansea")
     box.press("Enter")
     box.press_sequentially("And I")
-    expect(page.locator(".m-toast")).to_contain_text("Waiting for Python")
     expect(live).to_contain_text("Your latest message always is")
     expect(page.locator(".m-toast")).to_have_count(0)
     expect(live.locator(".m-log")).to_have_text("I live in Swansea")
