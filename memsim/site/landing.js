@@ -1,6 +1,6 @@
 // A link to a section passes the questions before it, and leaves them unanswered. It opens that
 // section's own, since whoever follows the link has come to see the result.
-function land() {
+function land(fromThisPage) {
   const heading = document.getElementById(decodeURIComponent(location.hash.slice(1)));
   const notice = document.querySelector(".m-midway");
   if (!heading || !notice) return;
@@ -11,7 +11,7 @@ function land() {
   for (const block of after.slice(0, end < 0 ? undefined : end)) {
     block.querySelector(".m-waiting")?.draw(SKIPPED);
   }
-  heading.after(Object.assign(notice, { hidden: false }));
+  heading.after(Object.assign(notice, { hidden: Boolean(fromThisPage) }));
   heading.scrollIntoView();
 }
 addEventListener("hashchange", land);
