@@ -41,7 +41,8 @@ def test_the_ranking_marks_exactly_what_is_sent():
 
 
 def test_the_ranking_keeps_text_as_text():
-    shown = ranking(memsim.simulate(chat_of(HOSTILE), "search"), "alert")
+    run = memsim.simulate(chat_of(HOSTILE), "search")
+    shown = ranking(run, run.ask("alert"))
     assert "&lt;img" in shown and "<img" not in shown
 
 

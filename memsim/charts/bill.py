@@ -21,8 +21,7 @@ from memsim.charts.style import (
     with_writer,
 )
 from memsim.charts.theme import theme_of
-from memsim.pricing.billing import at_least
-from memsim.pricing.logged import money_or_bound
+from memsim.pricing.totals import in_all
 from memsim.support.errors import MemsimError
 
 _BEST_CASE = ", at best"  # for a cache whose step is not published
@@ -33,7 +32,7 @@ def bills_chart(
 ) -> Picture | Ax:
     """The running totals of several bills for one chat. A label's first word picks its look."""
     terms, unit = _common_terms(bills)
-    names = [f"{_name(name, bill, 32)}\n{label(_cost(bill))}" for name, bill in bills.items()]
+    names = [f"{_name(name, bill, 32)}\n{label(in_all(bill))}" for name, bill in bills.items()]
     figure, (axes,) = panels(figure, ax=ax, height=3.3, right=margin_for(names), bottom=0.55)
     theme = theme_of(axes)
     styles = looks([name.partition(" ")[0] for name in bills])
@@ -64,10 +63,6 @@ def budgets_of(bills: Mapping[str, pd.DataFrame]) -> str:
 def _name(name: str, bill: pd.DataFrame, longest: int) -> str:
     by_rules = bill.attrs.get("by_rules") or name.endswith(" (rules)")
     return with_writer(label(spoken(name.removesuffix(" (rules)")), longest), by_rules)
-
-
-def _cost(bill: pd.DataFrame) -> str:
-    return money_or_bound(bill["dollars"].sum(skipna=False), at_least(bill))
 
 
 def _terms(table: pd.DataFrame) -> str:

@@ -14,7 +14,6 @@ from memsim.charts.fitting import fit
 from memsim.charts.fonts import drawable
 from memsim.charts.given import given_axes
 from memsim.charts.picture import Picture as Picture
-from memsim.charts.theme import WARNING as WARNING
 from memsim.charts.theme import setting, theme_of
 from memsim.support.errors import MemsimError
 

@@ -7,13 +7,19 @@ import pandas as pd
 from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation
 from memsim.chat.tokens import Tokenizer, get_tokenizer
-from memsim.pricing.billing import billed_counts, charged, refuse_words
+from memsim.pricing.billing import at_least, billed_counts, charged, refuse_words
+from memsim.pricing.logged import money_or_bound
 from memsim.pricing.price import PriceLike, get_price
 from memsim.support.errors import MemsimError
 from memsim.support.progress import progress
 
 ROUNDING = 1e-12  # dollars
 OVERVIEW_COLUMNS = ["chat", "title", "turns", "sent", "largest", "output", "dollars"]
+
+
+def in_all(billed: pd.DataFrame) -> str:
+    """A bill's total, or the least that it can be if a part is unknown."""
+    return money_or_bound(billed["dollars"].sum(skipna=False), at_least(billed))
 
 
 def crossover(one: pd.DataFrame, other: pd.DataFrame) -> tuple[int, int] | None:

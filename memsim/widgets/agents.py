@@ -17,8 +17,9 @@ from memsim.pricing import bill, why_no_dollars
 from memsim.pricing.billing import call_sizes
 from memsim.pricing.logged import money
 from memsim.pricing.suited import USUAL_PRICE
+from memsim.pricing.totals import in_all
 from memsim.widgets.bars import Bar, bars
-from memsim.widgets.charges import in_all, worked_out
+from memsim.widgets.charges import worked_out
 from memsim.widgets.losses import count_or_unknown, sent_with_upkeep, titled
 from memsim.widgets.markup import (
     Html,

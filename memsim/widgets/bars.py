@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from memsim.charts.style import look
 from memsim.core.request import Request
-from memsim.widgets.markup import Html, text
+from memsim.widgets.markup import Html, colour, text
 
 FIXED = ("system", "extra", "question")  # the parts of a request that no memory chooses
 METER = "The bar is the budget. Its grey part is the system prompt and the new message."
@@ -55,5 +54,4 @@ def _meter(pieces: Iterable[str], attributes: str = "") -> Html:
 
 def _piece(share: float, part: str = "system", faint: bool = False) -> str:
     kind = ' class="m-faint"' * faint
-    colour = look("tuned" if "+" in part else part).colour
-    return f'<i{kind} style="--share:{share:.1%};--colour:{colour}"></i>' if share > 0 else ""
+    return f'<i{kind} style="--share:{share:.1%};--colour:{colour(part)}"></i>' if share > 0 else ""

@@ -8,9 +8,10 @@ import pandas as pd
 from memsim.analysis.run import Run
 from memsim.charts.style import spoken, with_writer
 from memsim.pricing import bill, get_price, why_no_dollars
-from memsim.pricing.billing import MILLION, at_least, priced_upkeep
-from memsim.pricing.logged import money, money_or_bound
+from memsim.pricing.billing import MILLION, priced_upkeep
+from memsim.pricing.logged import money
 from memsim.pricing.price import PriceLike
+from memsim.pricing.totals import in_all
 from memsim.widgets.markup import Html, joined, lead, paragraph, quiet, table, unit
 
 NAMES = {
@@ -47,10 +48,6 @@ def as_a_sum(run: Run, price: PriceLike) -> Html:
     about = "at least" if run.unknown_upkeep else "about"
     header = ["Charge", f"{unit(run).capitalize()} × the price of a million", "Cost"]
     return joined([lead(f"The whole chat costs {about} {money(total)}."), table(header, rows)])
-
-
-def in_all(billed: pd.DataFrame) -> str:
-    return money_or_bound(billed["dollars"].sum(skipna=False), at_least(billed))
 
 
 def worked_out(bills: Mapping[str, pd.DataFrame]) -> Html:

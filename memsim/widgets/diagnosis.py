@@ -11,7 +11,7 @@ from memsim.live.shared_chat import Said, about_which, log_small_talk
 from memsim.support.errors import MemsimError
 from memsim.text.asking import is_question
 from memsim.text.embeddings import default_embedder, has_embedding_model
-from memsim.widgets.markup import Html, fold, quiet, table, text, unit
+from memsim.widgets.markup import Html, card, fold, quiet, table, text, unit, verdict
 from memsim.widgets.screen import Live, Shown
 from memsim.widgets.talk import bubbles
 from memsim.widgets.talk.cards import quoted
@@ -25,10 +25,10 @@ SUGGESTED = {
 NO_HINT = "What have we been talking about?"
 SKIPS = (5, 20, 100)  # turns
 OUTCOMES = {
-    Reply.QUOTED: ("yes", "✓ It could quote that message, word for word."),
-    Reply.KNEW: ("partly", "◐ It could not quote that message, but had these words of it: {}."),
-    Reply.BLANK: ("no", "✗ It had nothing of that message."),
-    Reply.REFUSED: ("no", "✗ It refused the request, as too large."),
+    Reply.QUOTED: ("yes", "It could quote that message, word for word."),
+    Reply.KNEW: ("partly", "It could not quote that message, but had these words of it: {}."),
+    Reply.BLANK: ("no", "It had nothing of that message."),
+    Reply.REFUSED: ("no", "It refused the request, as too large."),
 }
 SIGNS = {
     "full": "Quotes everything, until the chat outgrows the budget. Then it refuses.",
@@ -136,7 +136,7 @@ class Game(Live):
             log="".join(self._line(n, line) for n, line in enumerate(self.lines)),
             note=quiet(self._note()),
             chips="" if self.guessed else "".join(self._chips()),
-            side=f'<div class="m-card">{side}</div>',
+            side=card("", side),
         )
 
     def _line(self, number: int, line: Said | Question | int) -> str:
@@ -152,7 +152,7 @@ class Game(Live):
         kind, sentence = OUTCOMES[line.asked.reply]
         outcome = sentence.format(", ".join(line.asked.answer.split()))
         about = quiet(f"About {quoted(line.about.text, 50)}")
-        return f'{question}<div>{about}<p class="m-verdict m-{kind}">{text(outcome)}</p></div>'
+        return f"{question}<div>{about}{verdict(outcome, kind)}</div>"
 
     def _note(self) -> str:
         if self.guessed:
@@ -187,10 +187,10 @@ class Game(Live):
 
     def _reveal(self) -> str:
         right = self.mystery.guess(self.guessed)
-        verdict = f"{'✓ Right' if right else '✗ Not quite'}: you guessed {_named(self.guessed)}."
+        said = f"{'Right' if right else 'Not quite'}: you guessed {_named(self.guessed)}."
         sign = SIGNS.get(self.mystery.reveal().name)
         shown = [
-            f'<p class="m-verdict m-{"yes" if right else "no"}">{text(verdict)}</p>',
+            verdict(said, "yes" if right else "no"),
             f"<p>The memory was: <b>{text(_named(self.mystery.reveal().name))}</b>.</p>",
             quiet(f"Its settings were: {self.mystery.reveal().setup}."),
             quiet(f"What gives it away: {sign}") if sign else "",

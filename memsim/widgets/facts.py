@@ -18,7 +18,6 @@ from memsim.text.fact_store import FactStore
 from memsim.text.own_words import is_move
 from memsim.widgets.markup import (
     Html,
-    colour_of,
     columns,
     counted,
     fold,
@@ -57,9 +56,9 @@ def said_and_stored(run: Run) -> Html:
             verdict(" ".join(changes), "yes") if changes else verdict("Nothing new is stored.", "")
         )
         reasons = _reasons(messages[0].content, store) if facts.by_rules else []
-        step = f'<div class="m-step" {colour_of("facts" if changes else "system")}>'
         why = "".join(map(paragraph, reasons))
-        said.append(f"{bubbles.bubble(messages[0].shown)}{step}<div>{done}{why}</div></div>")
+        step = bubbles.step(f"<div>{done}{why}</div>", "facts" if changes else "system")
+        said.append(bubbles.bubble(messages[0].shown) + step)
     if (earlier := len(said) - MOST_SAID) > 0:
         said[:earlier] = [fold(counted(earlier, "earlier message"), joined(said[:earlier]), "said")]
     texts = {key: passage.text for key, passage in facts.stored.items()}

@@ -84,9 +84,14 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
+def colour(name: str) -> str:
+    """That of a memory, or of a part of a request. All hybrids share one."""
+    return look("tuned" if "+" in name else name).colour
+
+
 def colour_of(name: str) -> str:
-    """An attribute that gives an element the colour of a memory, or of a part of a request."""
-    return f'style="--colour:{look("tuned" if "+" in name else name).colour}"'
+    """An attribute that gives an element that colour."""
+    return f'style="--colour:{colour(name)}"'
 
 
 def joined(pieces: Iterable[str]) -> Html:

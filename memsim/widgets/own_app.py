@@ -13,7 +13,7 @@ from memsim.models.stand_in import size, stand_in
 from memsim.simple import Messages
 from memsim.support.errors import MemsimError, whole_number
 from memsim.widgets.calls import Call, ModelFunction, checked, make_call
-from memsim.widgets.markup import Html, mistake, quiet, unit
+from memsim.widgets.markup import Html, card, mistake, quiet, unit
 from memsim.widgets.screen import Live, Shown
 from memsim.widgets.talk import bubbles
 from memsim.widgets.talk.pane import ChatPane, still_of
@@ -130,7 +130,7 @@ class OwnApp(Live):
         if turn:
             requests = [call.request for call in turn.calls.values()]
             body = "".join(self._size(one) + bubbles.request(one) for one in requests)
-        return Html(f'<div class="m-card"><h3>What your app sent</h3>{body}</div>')
+        return card("What your app sent", body)
 
     def _size(self, request: Messages) -> Html:
         used = size(request)

@@ -16,7 +16,7 @@ from memsim.support.errors import MemsimError
 from memsim.support.notices import notebook_shell
 from memsim.widgets.assets import script
 from memsim.widgets.markup import Html, joined, paragraph, text
-from memsim.widgets.screen import Live, Page, Screen, Shown, as_html
+from memsim.widgets.screen import Live, Page, Screen, as_html
 
 SCRIPT = script("numbers.js", "guess.js")
 
@@ -77,9 +77,6 @@ class Prediction(Live):
         self.results = [_widget(result) for result in results]
         self.place = _cell_being_run()
         super().__init__([Guess(value=str(question.form(self.place))), *self.results])
-
-    def still(self) -> Sequence[Shown]:
-        return [self.saved()]
 
     def saved(self) -> Html:
         stills = (r.saved() if isinstance(r, Live) else as_html(r.shown) for r in self.results)

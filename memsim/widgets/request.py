@@ -89,7 +89,7 @@ def what_is_left_out(request: Request) -> Html:
     return lead(f"{said} The app leaves out {' and '.join(what)}.")
 
 
-def explained(explanation: Explanation, height: int = 520, writer: str = "") -> Html:
+def explained(explanation: Explanation, writer: str = "") -> Html:
     """Whether an answer is sent, and why, over the request that it is about."""
     probe, request = explanation.probe, explanation.request
     answers = [n for n in probe.evidence if n < _reach(request) and not _is_test(request, n)]
@@ -98,8 +98,9 @@ def explained(explanation: Explanation, height: int = 520, writer: str = "") -> 
     # An answer may be given many times. Its first and last are enough, with one that is sent.
     focus = [*answers[:1], *answers[-1:], *old[:1]]
     focus += [n for places in (answers, old) for n in [n for n in places if n in sent][:1]]
+    words = [*probe.answers, *probe.outdated]
     opening = joined([lead(*_headline(explanation)), *_reasons(explanation, writer)])
-    return side_by_side(request, height, focus, [*probe.answers, *probe.outdated], opening, writer)
+    return side_by_side(request, focus=focus, words=words, opening=opening, writer=writer)
 
 
 def explanation_card(explanation: Explanation) -> Html:

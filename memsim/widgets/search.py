@@ -11,6 +11,7 @@ from memsim.analysis.simulation import simulate
 from memsim.chat.conversation import Conversation
 from memsim.chat.evidence import scorable
 from memsim.chat.probe import Probe
+from memsim.core.request import Request
 from memsim.memory.search import Search
 from memsim.support.errors import MemsimError, as_list, whole_number
 from memsim.text.embeddings import has_embedding_model
@@ -47,12 +48,12 @@ def searches() -> list[str]:
     return ["search"]
 
 
-def ranking(run: Run, question: str, turn: int | None = None) -> Html:
+def ranking(run: Run, request: Request) -> Html:
     """A search's best few matches, and whether each fits in the request. The rest are folded."""
     if not isinstance(run.memory, Search):
         raise MemsimError(f"Only a search has a ranking, and {run.memory.name} is not one.")
-    request = run.ask(question, turn)
-    matches = run.state(run.memory.name, turn).ranking(question)
+    question = request.question.content
+    matches = run.state(run.memory.name, request.turn - 1).ranking(question)
     if request.overflow:
         return paragraph("The question does not fit in the budget, so nothing is sent.")
     if not matches:
@@ -81,12 +82,12 @@ def ranking(run: Run, question: str, turn: int | None = None) -> Html:
 
 
 def _searched(runs: Mapping[str, Run], question: str, turn: int) -> Html:
-    sent = {TITLES.get(m, m): len(run.ask(question, turn).passages) for m, run in runs.items()}
-    said = (
-        f"{name}, the search sends {counted(count, 'message') if count else 'nothing'}."
-        for name, count in sent.items()
-    )
-    found = {TITLES.get(m, m): ranking(run, question, turn) for m, run in runs.items()}
+    said, found = [], {}
+    for memory, run in runs.items():
+        title, request = TITLES.get(memory, memory), run.ask(question, turn)
+        sent = counted(len(request.passages), "message") if request.passages else "nothing"
+        said.append(f"{title}, the search sends {sent}.")
+        found[title] = ranking(run, request)
     return joined([lead(" ".join(said)), columns(found)])
 
 

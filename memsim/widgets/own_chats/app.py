@@ -15,7 +15,7 @@ from memsim.readers import Loaded, read, read_text
 from memsim.support.errors import MemsimError, as_list
 from memsim.support.paths import bundled
 from memsim.widgets.bill import named_prices
-from memsim.widgets.markup import joined, paragraph, problem, quiet
+from memsim.widgets.markup import counted, paragraph, problem, quiet
 from memsim.widgets.own_chats.all_chats import overview, priced
 from memsim.widgets.own_chats.ask import ask_page
 from memsim.widgets.own_chats.cost import cost_page
@@ -127,7 +127,7 @@ class OwnChats(View):
         return self._open("the pasted text", lambda: read_text(pasted))
 
     def _open(self, name: str, load: Callable[[], Loaded]) -> bool:
-        self.status.show(joined([quiet(f"Reading {name}…")]))
+        self.status.show(quiet(f"Reading {name}…"))
         try:
             loaded = load()
         except MemsimError as error:
@@ -136,17 +136,17 @@ class OwnChats(View):
         self.chats = loaded.chats
         self._priced.cache_clear()
         self._replays.cache_clear()
-        opened = f"{len(self.chats):,} chat{'s' * (len(self.chats) != 1)} from {name}."
-        self.status.show(joined([quiet(" ".join([opened, *loaded.notices]))]))
+        opened = f"{counted(len(self.chats), 'chat')} from {name}."
+        self.status.show(quiet(" ".join([opened, *loaded.notices])))
         self.set(find="", question="", answer="", chat=None, budget=0, price=0)
         return True
 
     def _refuse(self, why: str) -> None:
         kept = " The chats that were open are still shown." if self.chats else ""
-        self.status.show(joined([problem(why + kept)]))
+        self.status.show(problem(why + kept))
 
     def _report(self, progress: str) -> None:
-        self.screen.show(joined([quiet(progress)]))
+        self.screen.show(quiet(progress))
 
     def _current(self) -> Replays:
         """The chat that is picked, on the terms that are picked."""

@@ -27,7 +27,7 @@ def ask_page(replays: Replays, question: str, answer: str, probe: Probe | None, 
     elif question:
         probe = Probe(question)
     elif answer:
-        return joined([lead("Type the question that this is the answer to, and press Ask.")])
+        return lead("Type the question that this is the answer to, and press Ask.")
     if not probe:
         return joined([lead("Type a question and its answer, and press Ask."), paragraph(ADD_SOME)])
     runs, notes = replays.runs()

@@ -13,7 +13,6 @@ from memsim.widgets.bars import meter
 from memsim.widgets.markup import (
     Html,
     card,
-    colour_of,
     columns,
     counted,
     fold,
@@ -45,16 +44,12 @@ def outcome(exchange: Exchange, undoable: bool = False) -> Html:
     shown = [bubbles.bubble(exchange.reply, user=False)] if exchange.from_model else []
     for step in exchange.steps:
         undo = bubbles.button("Undo", "undo", step.id) if undoable and step.can_undo else ""
-        shown.append(_from_app(text(step.text) + undo, LOOKS.get(step.kind, "facts")))
+        shown.append(bubbles.step(text(step.text) + undo, LOOKS.get(step.kind, "facts")))
     saved = lines(exchange.request, "saved memories") if exchange.request else []
     if saved and not exchange.from_model and read_commands(exchange.question).recite:
         listed = "\n• ".join(["The app's own list, and not a model's reply:", *saved])
-        shown.append(_from_app(text(listed), "facts"))
+        shown.append(bubbles.step(text(listed), "facts"))
     return Html("".join(shown))
-
-
-def _from_app(html: str, part: str) -> Html:
-    return Html(f'<div class="m-step" {colour_of(part)}>{html}</div>')
 
 
 def request_card(request: Request | None, out_of_date: bool = False) -> Html:
@@ -72,7 +67,7 @@ def _layers(request: Request) -> Html:
     added = [entry for entry in request.entries if entry.message.role == "system"]
     said = [_layer(entry) for entry in request.entries if entry.message.role != "system"]
     if (earlier := len(said) - RECENT) > 0:
-        inside = f'<div class="m-request" tabindex="0">{joined(said[:earlier])}</div>'
+        inside = bubbles.column(said[:earlier])
         said[:earlier] = [fold(counted(earlier, "earlier message"), inside, "earlier")]
     return joined([*map(_layer, added), *said])
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from memsim.chat.conversation import Conversation
-from memsim.widgets.markup import Html, marked, text
+from memsim.widgets.markup import Html, colour_of, marked, text
 from memsim.widgets.talk.pane import LONGEST
 
 MOST = 200  # messages shown of one request
@@ -48,6 +48,16 @@ def tick_box(name: str, action: str, ticked: bool) -> Html:
     return Html(f"<label>{box}{text(name)}</label>")
 
 
+def step(body: str, part: str) -> Html:
+    """What the app did after a message, in the colour of that `part`. `body` is HTML."""
+    return Html(f'<div class="m-step" {colour_of(part)}>{body}</div>')
+
+
+def column(messages: Iterable[str]) -> Html:
+    """Bubbles one under another. Inside a fold it scrolls, and the keyboard can reach it."""
+    return Html(f'<div class="m-request" tabindex="0">{"".join(messages)}</div>')
+
+
 def request(messages: Sequence[Mapping[str, Any]], words: Iterable[str] = ()) -> Html:
     """A list of API messages as a chat, with any of `words` marked."""
     shown = []
@@ -65,7 +75,7 @@ def request(messages: Sequence[Mapping[str, Any]], words: Iterable[str] = ()) ->
         shown.append(bubble(body, role == "user", writer))
     if (hidden := len(shown) - MOST) > 0:
         shown[MOST // 2 : -MOST // 2] = [gap(f"{hidden:,} more messages")]
-    return Html(f'<div class="m-request" tabindex="0">{"".join(shown)}</div>')
+    return column(shown)
 
 
 def whole_chat(chat: Conversation) -> Html:
@@ -75,7 +85,7 @@ def whole_chat(chat: Conversation) -> Html:
     for turn in chat.turns:
         shown.append(gap(f"turn {turn.number}"))
         shown += (bubble(message.shown, message.role == "user") for message in turn.messages)
-    return Html(f'<div class="m-request" tabindex="0">{"".join(shown)}</div>')
+    return column(shown)
 
 
 def _does(action: str, value: object) -> str:
