@@ -91,6 +91,9 @@ def test_charts_and_views_say_unknown():
     bills = {"mine": bill(run, SOL)}
     assert any("unknown (at least" in text for text in texts(bills_chart(bills)))
     assert "unknown (at least" in worked_out(bills)
+    both = {"mine": run, "full": memsim.simulate(RIYA)}
+    assert "Which of these sends the least is unknown" in savings(both)
+    assert "has the smallest bill is unknown" in bills_explorer(both).shown[0]
     lanes = bills_explorer({"mine": run}).shown[0].partition("<details")[0]
     assert "unknown (at least" in lanes and "<i " not in lanes  # a bar would make it look cheap
     assert "unknown" in as_a_sum(run, SOL) and not DOLLARS.search(savings({"mine": run}))

@@ -1,7 +1,7 @@
 """Views for the lesson on agents: a turn's calls, the bills, what is lost, and the compactions."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from memsim.analysis.agent_memories import agent_budget
 from memsim.analysis.run import Run
@@ -102,13 +102,20 @@ def savings(runs: Runs) -> Html:
         rows.append([_named(name, run), *shares])
         amounts[_named(name, run)] = figures
     header = ["", f"{unit(first).capitalize()} sent", *(f"Bill with {price}" for price in prices)]
-    said = f"Of these, {min(amounts, key=lambda name: amounts[name][0])} sends the least."
+    said = _extreme(min, {name: sent for name, (sent, *_) in amounts.items()}, "sends the least")
     if prices:
-        said += (
-            f" With {prices[0]}, {max(amounts, key=lambda name: amounts[name][1])} costs the most."
-        )
+        bills = {name: figures[1] for name, figures in amounts.items()}
+        said += " " + _extreme(max, bills, f"costs the most with {prices[0]}")
     terms = f"Each percentage is of the first row. Writing summaries is included. {_budgets(runs)}"
     return joined([lead(said), table(header, rows), quiet(terms), paragraph(missing)])
+
+
+def _extreme(pick: Callable[..., str], amounts: Mapping[str, float], does: str) -> str:
+    """A sentence that names the least or the most, unless an amount is unknown."""
+    if any(map(math.isnan, amounts.values())):
+        return f"Which of these {does} is unknown."
+    name = pick(amounts, key=amounts.get)
+    return f"{name[:1].upper()}{name[1:]} {does}."
 
 
 def _figures(run: Run, prices: Sequence[str]) -> list[float]:
@@ -136,7 +143,8 @@ def bills_explorer(runs: Runs) -> View | Html:
             for (name, billed), run in zip(bills.items(), runs.values(), strict=True)
         ]
         sums = fold("Check these bills by hand", worked_out(bills))
-        return joined([lead("What the whole run costs"), bars(lanes), quiet(_budgets(runs)), sums])
+        said = _extreme(min, {lane.name: lane.length for lane in lanes}, "has the smallest bill")
+        return joined([lead(said), bars(lanes), quiet(_budgets(runs)), sums])
 
     return View(draw, price=choice("Prices", PRICES), caching=switch("Caching", True))
 
@@ -175,15 +183,20 @@ def lost(run: Run, probes: Sequence[Probe]) -> list[Probe]:
 
 def losses(runs: Runs) -> Html:
     """The answers that each run still sends at the end, and the reused values that it kept."""
-    rows = []
+    rows, totals = [], []
     for name, run in runs.items():
         asked = [details(run, role) for role in SOURCES]
-        kept = [f"{len(probes) - len(lost(run, probes))} of {len(probes)}" for probes in asked]
+        sent = [len(probes) - len(lost(run, probes)) for probes in asked]
+        kept = [f"{count} of {len(probes)}" for count, probes in zip(sent, asked, strict=True)]
+        totals.append(sum(sent))
         reused = run.reused["kept"]
         rows.append([_named(name, run), *kept, f"{reused.sum()} of {len(reused)}"])
     header = ["Memory", *SOURCES.values(), "Names and numbers that it reused"]
     which = fold("Which answers are lost", lost_details(runs))
-    opening = lead("How many answers each memory still sends, by where they came from")
+    opening = lead(
+        f"At the end, these memories still send from {min(totals)} to {max(totals)} of the "
+        f"{sum(map(len, asked))} answers."
+    )
     return joined([opening, table(header, rows), quiet(_budgets(runs)), which])
 
 

@@ -51,3 +51,10 @@ if memsim.get_tokenizer().framed:
     recorded = memsim.simulate(riya, "window+model_summary+model_facts+search", 2400)
     sent = sum(one.mechanism == "model_facts" for one in recorded.ask(allergy.question).passages)
     assert sent < len(recorded.state("model_facts").stored)
+
+explained = ([run.explain(probe) for probe in run.chat.probes] for run in (short, long))
+roomy, tight = (
+    sum(c.code == "sent" for one in each for c in one.causes if c.mechanism == "search")
+    for each in explained
+)
+assert tight > 0.75 * roomy
