@@ -13,6 +13,7 @@ from memsim.memory.names import MEMORIES
 from memsim.support.errors import MemsimError
 
 RECORDED = {"summary": "model_summary", "facts": "model_facts", "compact": "model_compact"}
+A_RECORDING = "What the large model wrote is a recording, made at the same moments at any budget."
 FOR_CHATS = ("window", "summary", "facts", "search")
 
 

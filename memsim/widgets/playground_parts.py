@@ -7,7 +7,7 @@ from memsim.charts.agents import calls_chart
 from memsim.charts.cost import cost_chart
 from memsim.charts.style import Picture
 from memsim.pricing.billing import call_sizes
-from memsim.widgets.losses import RECORDED, has_rules
+from memsim.widgets.losses import A_RECORDING, RECORDED, has_rules
 from memsim.widgets.markup import Html, fold, lead, paragraph, text, unit
 from memsim.widgets.screen import Shown
 
@@ -91,7 +91,7 @@ def origins(memory: str) -> str:
     if has_rules(memory):
         said.append("Simple rules stand in for a model here, and a model would keep other things.")
     if {*RECORDED.values()} & {*memory.split("+")}:
-        said.append("What the large model wrote is a recording, the same at any budget.")
+        said.append(A_RECORDING)
     return " ".join(said)
 
 

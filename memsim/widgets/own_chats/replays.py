@@ -16,7 +16,7 @@ from memsim.pricing.saving import sweep
 from memsim.pricing.suited import Suited, suited_price
 from memsim.support.errors import MemsimError
 from memsim.text.embeddings import has_embedding_model
-from memsim.widgets.losses import FOR_CHATS, least_budget, rivals, titled
+from memsim.widgets.losses import A_RECORDING, FOR_CHATS, RECORDED, least_budget, rivals, titled
 from memsim.widgets.markup import quiet, unit
 
 ROOM_TO_ASK = 60  # tokens
@@ -85,6 +85,8 @@ class Replays:
                 runs[memory] = self.run(memory, budget)
             except MemsimError:
                 too_large.append(titled(memory))
+        if runs.keys() & {*RECORDED.values()}:
+            said.append(A_RECORDING)
         if too_large:
             said.append(f"Left out, for lack of room in this budget: {', '.join(too_large)}.")
         return runs, list(map(quiet, said))
